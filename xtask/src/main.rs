@@ -1,1 +1,22 @@
-fn main() {}
+//! Development tasks, run as `cargo xtask TASK`.
+
+mod dist;
+mod editors;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the binary's archive and the VS Code package into target/dist
+    Dist,
+    /// Test the real editors against the real binary
+    Editors(editors::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Dist => dist::run(),
+        Task::Editors(args) => editors::run(&args),
+    }
+}

@@ -1,0 +1,3 @@
+(comment) @comment.inside
+(comment)+ @comment.around
+(instruction [(register) (register_range) (number) (identifier) (call) (modifier) (flag)] @parameter.inside)

@@ -1,0 +1,136 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { afterEach, beforeEach, describe, it } from "node:test";
+import { COLOUR_SAMPLE, type Colour, wrongColours } from "./support/colours.js";
+import { NewUser, documented } from "./support/user.js";
+import { eventually } from "./support/wait.js";
+
+/** The test theme gives each of these scopes the terminal colour `FIRST_COLOUR` + its position. */
+const SCOPES: [string, Colour][] = [
+  ["ui.text", "plain"],
+  ["attribute", "modifier"],
+  ["comment", "comment"],
+  ["constant.numeric", "number"],
+  ["function", "mnemonic"],
+  ["keyword.directive", "directive"],
+  ["label", "label"],
+  ["string", "string"],
+  ["variable.builtin", "register"],
+  ["variable.other.member", "yamlKey"],
+  ["variable.parameter", "argument"],
+];
+const FIRST_COLOUR = 100;
+
+const THEME = SCOPES.map(([scope], index) => `"${scope}" = "${FIRST_COLOUR + index}"\n`).join("") + '"ui.selection" = {}\n';
+
+const CONFIG = `theme = "test"
+[editor]
+gutters = []
+statusline = { left = ["file-name"], right = ["diagnostics", "file-type"] }
+`;
+
+/** The colour of each character in a screen that tmux has captured with its escape sequences. */
+function colourGrid(screen: string): string[][] {
+  let colour = "plain";
+  return screen.split("\n").map((line) =>
+    line.split("\x1b").flatMap((run) => {
+      const index = /^\[38;5;(\d+)m/.exec(run)?.[1];
+      if (index !== undefined) {
+        colour = SCOPES[Number(index) - FIRST_COLOUR]?.[1] ?? index;
+      }
+      return Array.from(run.replace(/^\[[\d;:]*m/, ""), () => colour);
+    }),
+  );
+}
+
+describe("Helix", () => {
+  let user: NewUser;
+  let health: string;
+
+  const tmux = (...args: string[]): string => user.run("tmux", ["-u", "-S", join(user.home, "tmux.socket"), ...args]);
+  const screen = (): string => tmux("capture-pane", "-p");
+  const type = (keys: string): string => tmux("send-keys", "-l", keys);
+
+  function shows(expected: RegExp): Promise<void> {
+    return eventually(() => {
+      assert.match(screen(), expected);
+    });
+  }
+
+  async function open(place: string, language: string): Promise<void> {
+    tmux("respawn-pane", "-k", "hx", place);
+    await shows(new RegExp(`${place.replace(/:.*/, "")} .* ${language} *$`, "m"));
+  }
+
+  /** Helix ignores the key until the server has started, and says nothing when it has. */
+  function assertHover(expected: RegExp): Promise<void> {
+    return eventually(() => {
+      const shown = screen();
+      if (!expected.test(shown)) {
+        type(" k");
+      }
+      assert.match(shown, expected);
+    });
+  }
+
+  function optIn(): void {
+    user.write(user.project, ".helix/languages.toml", documented("Helix in a project", "toml"));
+  }
+
+  beforeEach(() => {
+    user = new NewUser();
+    user.installServer();
+    tmux("new-session", "-d", "-x", "200", "-y", "60", "sh");
+    health = user.follow("Helix");
+    user.write(user.home, ".config/helix/config.toml", CONFIG);
+    user.write(user.home, ".config/helix/themes/test.toml", THEME);
+  });
+
+  afterEach(() => {
+    tmux("kill-server");
+    user.remove();
+  });
+
+  it("finds the server, the grammar and the queries, and colours", async () => {
+    for (const part of [/✓ amdgcn-ls/, /parser: .*✓/, /Highlight queries: .*✓/, /Textobject queries: .*✓/]) {
+      assert.match(health, part);
+    }
+    user.write(user.project, "colours.gcn", COLOUR_SAMPLE);
+    await open("colours.gcn", "amdgcn");
+    await eventually(() => {
+      const grid = colourGrid(tmux("capture-pane", "-p", "-e"));
+      assert.deepEqual(wrongColours((line, column) => grid[line]?.[column] ?? "off the screen"), []);
+    });
+  });
+
+  it("leaves .s to gas without the opt-in", async () => {
+    await open("x86.s", "gas");
+  });
+
+  it("shows the dmask error, drops it after an edit, and hovers", async () => {
+    optIn();
+    await open("sample.s:2:18", "amdgcn");
+    await shows(/expected 3 registers/);
+    type("4lr5");
+    await shows(/v\[3:5\]/);
+    await shows(/sample\.s\S* +amdgcn *$/m);
+    type("gs");
+    await assertHover(/MIMG/);
+  });
+
+  it("completes after th:", async () => {
+    await open("load.rdna:2:3", "amdgcn");
+    await assertHover(/gfx1201[^"]/);
+    type("A th:");
+    await shows(/TH_LOAD_NT/);
+    assert.doesNotMatch(screen(), /TH_STORE/);
+  });
+
+  it("attaches to lit tests on request", async () => {
+    optIn();
+    await open("AMDGPU/move.ll:2:10", "llvm");
+    await assertHover(/gfx802/);
+    await open("AMDGPU/move.txt:2:10", "lit-text");
+    await assertHover(/gfx802/);
+  });
+});

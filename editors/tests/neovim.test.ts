@@ -1,0 +1,165 @@
+import assert from "node:assert/strict";
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { afterEach, beforeEach, describe, it } from "node:test";
+import { COLOUR_SAMPLE, type Colour, wrongColours } from "./support/colours.js";
+import { DETECTION, NewUser, documented } from "./support/user.js";
+import { eventually } from "./support/wait.js";
+
+const COLOURS: Record<string, Colour> = {
+  "": "plain",
+  amdgcnArgument: "argument",
+  amdgcnComment: "comment",
+  amdgcnDirective: "directive",
+  amdgcnIndex: "plain",
+  amdgcnLabel: "label",
+  amdgcnMnemonic: "mnemonic",
+  amdgcnModifier: "modifier",
+  amdgcnNumber: "number",
+  amdgcnRegister: "register",
+  amdgcnString: "string",
+  amdgcnSymbol: "plain",
+  yamlBlockMappingKey: "yamlKey",
+  attribute: "modifier",
+  comment: "comment",
+  function: "mnemonic",
+  "keyword.directive": "directive",
+  label: "label",
+  number: "number",
+  string: "string",
+  "variable.builtin": "register",
+  "variable.parameter": "argument",
+};
+
+describe("Neovim", () => {
+  let user: NewUser;
+  let editor: ChildProcess | undefined;
+
+  const socket = (): string => join(user.home, "nvim.socket");
+  const remote = (...args: string[]): string => user.run("nvim", ["--clean", "--headless", "--server", socket(), ...args]);
+  const press = (keys: string): string => remote("--remote-send", keys);
+  const lua = (expression: string): unknown =>
+    JSON.parse(remote("--remote-expr", `json_encode(luaeval('${expression.replaceAll("'", "''")}'))`));
+
+  async function start(...docHeadings: string[]): Promise<void> {
+    user.write(user.home, ".config/nvim/init.lua", docHeadings.map((heading) => documented(heading, "lua")).join(""));
+    editor = spawn("nvim", ["--headless", "-n", "--listen", socket()], { cwd: user.project, env: user.env, stdio: "ignore" });
+    await once(editor, "spawn");
+    await becomes("vim.v.vim_did_enter", 1);
+  }
+
+  function becomes(expression: string, expected: unknown): Promise<void> {
+    return eventually(() => {
+      assert.deepEqual(lua(expression), expected);
+    });
+  }
+
+  /** Opens a file, and gives its file type. */
+  function open(name: string): unknown {
+    return lua(`vim.cmd('edit ${name}') and vim.bo.filetype`);
+  }
+
+  const attached = (): Promise<void> => becomes("#vim.lsp.get_clients({ bufnr = 0, name = 'amdgcn_ls' })", 1);
+
+  async function assertHover(expected: RegExp): Promise<void> {
+    press("K");
+    await eventually(() => {
+      const text = lua("vim.fn.getbufline(vim.fn.winbufnr(vim.b.lsp_floating_preview or -1), 1, '$')") as string[];
+      assert.match(text.join("\n"), expected);
+    });
+  }
+
+  function colourMistakes(nameAt: (line: number, column: number) => string, skip?: Colour): string[] {
+    user.write(user.project, "colours.gcn", COLOUR_SAMPLE);
+    open("colours.gcn");
+    return wrongColours((line, column) => {
+      const name = lua(nameAt(line, column)) as string;
+      return COLOURS[name] ?? name;
+    }, skip);
+  }
+
+  beforeEach(() => {
+    user = new NewUser();
+    user.installServer();
+    user.follow("Neovim");
+  });
+
+  afterEach(async () => {
+    if (editor?.kill()) {
+      await once(editor, "exit");
+    }
+    user.remove();
+  });
+
+  it("takes shared extensions by content only", async () => {
+    await start();
+    for (const [kind, texts] of Object.entries(DETECTION)) {
+      texts.forEach((text, index) => {
+        const name = `${kind}${index}.${["s", "S", "asm", "inc", "isa"][index % 5] ?? ""}`;
+        user.write(user.project, name, text);
+        assert.equal(open(name) === "amdgcn", kind === "amdgpu", text);
+      });
+    }
+    assert.equal(open("x86.s"), "asm");
+    user.write(user.project, "binary.s", "\x7fELF\0\0\0");
+    assert.equal(open("binary.s"), "asm");
+    assert.equal(open("empty.amdgcn"), "amdgcn");
+    assert.equal(lua("vim.bo.commentstring"), "; %s");
+  });
+
+  it("colours without a parser", async () => {
+    await start();
+    const group = (line: number, column: number): string =>
+      `vim.fn.synIDattr(vim.fn.synID(${line + 1}, ${column + 1}, 1), 'name')`;
+    assert.deepEqual(colourMistakes(group), []);
+  });
+
+  it("colours with tree-sitter once the parser is built", async () => {
+    user.follow("Tree-sitter in Neovim");
+    await start();
+    const capture = (line: number, column: number): string =>
+      `vim.treesitter.get_parser():parse(true) and (vim.treesitter.get_captures_at_pos(0, ${line}, ${column})[1] or { capture = '' }).capture`;
+    // Neovim comes with no YAML parser.
+    assert.deepEqual(colourMistakes(capture, "yamlKey"), []);
+  });
+
+  it("marks the wrong range on gfx900, hovers, and drops the mark after an edit", async () => {
+    await start("Neovim", "Neovim settings");
+    open("sample.s");
+    const marked =
+      "vim.tbl_map(function(d) return vim.api.nvim_buf_get_text(0, d.lnum, d.col, d.end_lnum, d.end_col, {})[1] end, " +
+      "vim.diagnostic.get(0, { severity = 'ERROR' }))";
+    await becomes(marked, ["v[3:6]"]);
+    assert.match(lua("vim.diagnostic.get(0, { severity = 'ERROR' })[1].message") as string, /dmask/);
+    await becomes("vim.b.amdgcn_target", "gfx900");
+
+    press("2Gf6r5^");
+    await becomes(marked, []);
+    await assertHover(/MIMG/);
+  });
+
+  it("completes after th: with nothing but vim.lsp.enable", async () => {
+    await start("Neovim");
+    open("load.rdna");
+    await attached();
+    press("2GA th:<C-x><C-o>");
+    await eventually(() => {
+      const words = lua("vim.tbl_map(function(item) return item.word end, vim.fn.complete_info().items)") as string[];
+      assert(words.includes("TH_LOAD_NT") && !words.includes("TH_STORE_NT"), words.join());
+    });
+    assert.match(lua("vim.fn.getline(2)") as string, /off th:TH_LOAD_\w+$/);
+  });
+
+  it("attaches to lit tests on request, and leaves their language", async () => {
+    await start("Neovim", "Neovim settings");
+    open("notes.txt");
+    for (const [name, filetype] of Object.entries({ "AMDGPU/move.ll": "llvm", "AMDGPU/move.txt": "text" })) {
+      assert.equal(open(name), filetype);
+      await attached();
+      press("2Gfv");
+      await assertHover(/gfx802/);
+    }
+    assert.equal(lua("#vim.lsp.get_clients({ bufnr = vim.fn.bufnr('notes.txt') })"), 0);
+  });
+});

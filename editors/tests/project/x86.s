@@ -1,0 +1,4 @@
+  .text
+main:
+  movq %rdi, %rax
+  ret

@@ -1,0 +1,99 @@
+import * as vscode from "vscode";
+import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
+import { findServer } from "./binary.js";
+import { documentSelector } from "./language.js";
+import {
+  type FileTarget,
+  type KnownTarget,
+  fileTargetFeature,
+  fileTargetNotification,
+  knownTargetsRequest,
+} from "./protocol.js";
+import { SECTION, configuration, serverSettings } from "./settings.js";
+
+/** The server process. It starts when first needed, so that windows without AMDGPU code pay nothing. */
+export class Server {
+  private client: LanguageClient | undefined;
+  /** The latest start or stop. Each waits for the one before it. */
+  private transition: Promise<void> | undefined;
+
+  constructor(
+    private readonly extensionFolder: string,
+    private readonly log: vscode.LogOutputChannel,
+    private readonly onFileTarget: (target: FileTarget) => void,
+  ) {}
+
+  get wasNeeded(): boolean {
+    return this.transition !== undefined;
+  }
+
+  restart(): Promise<void> {
+    this.transition = this.stop().then(() => this.launch());
+    return this.transition;
+  }
+
+  async stop(): Promise<void> {
+    await this.transition;
+    const client = this.client;
+    this.client = undefined;
+    // The client rejects for a server that has crashed or hangs, and ends the process all the same.
+    await client?.dispose().catch((error: unknown) => {
+      this.log.warn(String(error));
+    });
+  }
+
+  async sendSettings(): Promise<void> {
+    const client = await this.running();
+    await client?.sendNotification(DidChangeConfigurationNotification.type, {
+      settings: { [SECTION]: serverSettings() },
+    });
+  }
+
+  async knownTargets(): Promise<KnownTarget[] | undefined> {
+    return (await this.running())?.sendRequest(knownTargetsRequest);
+  }
+
+  private async running(): Promise<LanguageClient | undefined> {
+    await this.transition;
+    return this.client?.isRunning() ? this.client : undefined;
+  }
+
+  private async launch(): Promise<void> {
+    try {
+      const command = await findServer(configuration().get("server.path", ""), this.extensionFolder);
+      this.log.info(`Starting ${command}`);
+      this.client = this.createClient(command);
+      await this.client.start();
+    } catch (error) {
+      void this.report(error instanceof Error ? error.message : String(error));
+    }
+  }
+
+  private createClient(command: string): LanguageClient {
+    const client = new LanguageClient(
+      SECTION,
+      "amdgcn-ls",
+      { command },
+      {
+        documentSelector: documentSelector(),
+        outputChannel: this.log,
+        initializationOptions: serverSettings,
+        middleware: {
+          workspace: {
+            configuration: ({ items }) => items.map(({ section }) => (section === SECTION ? serverSettings() : null)),
+          },
+        },
+      },
+    );
+    client.registerFeature(fileTargetFeature);
+    client.onNotification(fileTargetNotification, this.onFileTarget);
+    return client;
+  }
+
+  private async report(message: string): Promise<void> {
+    this.log.error(message);
+    if (await vscode.window.showErrorMessage(message, "Open Settings")) {
+      await vscode.commands.executeCommand("workbench.action.openSettings", "amdgcn.server.path");
+    }
+  }
+}
