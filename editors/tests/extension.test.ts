@@ -14,7 +14,7 @@ const SCOPES: [string, Colour][] = [
   ["comment", "comment"],
   ["constant.numeric", "number"],
   ["entity.name.function.label", "label"],
-  ["entity.other.attribute-name", "modifier"],
+  ["support.type.modifier", "modifier"],
   ["keyword.control.directive", "directive"],
   ["meta.embedded.block.yaml", "yamlKey"],
   ["string", "string"],

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, it } from "node:test";
+import { stripVTControlCharacters } from "node:util";
 import { COLOUR_SAMPLE, type Colour, wrongColours } from "./support/colours.js";
 import { NewUser, documented } from "./support/user.js";
 import { eventually } from "./support/wait.js";
@@ -48,7 +49,7 @@ describe("Helix", () => {
   let health: string;
 
   const tmux = (...args: string[]): string => user.run("tmux", ["-u", "-S", join(user.home, "tmux.socket"), ...args]);
-  const screen = (): string => tmux("capture-pane", "-p");
+  const screen = (): string => tmux("capture-pane", "-p").replace(/\n+/g, "\n");
   const type = (keys: string): string => tmux("send-keys", "-l", keys);
 
   function shows(expected: RegExp): Promise<void> {
@@ -81,7 +82,7 @@ describe("Helix", () => {
     user = new NewUser();
     user.installServer();
     tmux("new-session", "-d", "-x", "200", "-y", "60", "sh");
-    health = user.follow("Helix");
+    health = stripVTControlCharacters(user.follow("Helix"));
     user.write(user.home, ".config/helix/config.toml", CONFIG);
     user.write(user.home, ".config/helix/themes/test.toml", THEME);
   });

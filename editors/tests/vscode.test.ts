@@ -113,7 +113,16 @@ describe("VS Code", () => {
   });
 
   it("says how to install a missing server", async () => {
-    code.writeSettings({ "amdgcn.server.path": join(user.home, "missing") });
+    code.writeSettings("Machine", { "amdgcn.server.path": join(user.home, "missing") });
     await code.shows(".notification-toast", /amdgcn\.server\.path.*cargo install/);
+  });
+
+  it("runs the workspace's server once the workspace is trusted", async () => {
+    assert(!existsSync(`${workspaceServer}.ran`));
+    await (await code.shows(STATUS, "Restricted Mode")).click();
+    await (await code.shows(".workspace-trust-editor .monaco-button", /^Trust/)).click();
+    await eventually(() => {
+      assert(existsSync(`${workspaceServer}.ran`));
+    });
   });
 });

@@ -59,6 +59,8 @@ pub(crate) fn vsix(server: &Path, folder: &Path) -> Result<PathBuf> {
         copy(&editors.join("vscode").join(file), &stage.path().join(file))?;
     }
     copy_binary_and_licences(server, &stage.path().join("server"))?;
+    // Everything staged is wanted, and vsce warns unless it is told so.
+    fs::write(stage.path().join(".vscodeignore"), "")?;
 
     let platform = vscode_platform()?;
     let package = folder.join(format!("amdgcn-ls-{VERSION}-{platform}.vsix"));

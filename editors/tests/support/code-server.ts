@@ -35,7 +35,8 @@ export class VsCode {
 
   async start(settings: object = {}, viewport = { width: 1280, height: 800 }): Promise<void> {
     const { user } = this;
-    this.writeSettings(settings);
+    this.writeSettings("User", { ...QUIET_SETTINGS, ...settings });
+    this.writeSettings("Machine", {});
     // An empty gallery keeps it from asking a marketplace about extensions.
     Object.assign(user.env, { EXTENSIONS_GALLERY: "{}" });
     user.run("code-server", ["--install-extension", built("AMDGCN_LS_VSIX")]);
@@ -56,9 +57,9 @@ export class VsCode {
     await this.page.getByRole("treeitem", { name: "x86.s" }).waitFor();
   }
 
-  writeSettings(settings: object): void {
-    const text = JSON.stringify({ ...QUIET_SETTINGS, ...settings });
-    this.user.write(this.user.home, ".local/share/code-server/User/settings.json", text);
+  /** `Machine` is where a remote window keeps the user's settings that name paths. */
+  writeSettings(level: "User" | "Machine", settings: object): void {
+    this.user.write(this.user.home, `.local/share/code-server/${level}/settings.json`, JSON.stringify(settings));
   }
 
   async stop(): Promise<void> {

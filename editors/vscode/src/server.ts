@@ -78,11 +78,6 @@ export class Server {
         documentSelector: documentSelector(),
         outputChannel: this.log,
         initializationOptions: serverSettings,
-        middleware: {
-          workspace: {
-            configuration: ({ items }) => items.map(({ section }) => (section === SECTION ? serverSettings() : null)),
-          },
-        },
       },
     );
     client.registerFeature(fileTargetFeature);
