@@ -105,9 +105,9 @@ export default grammar({
 
     _macro_keyword: () => /\.macro/i,
 
-    _metadata_start: () => /\.amdgpu_(pal_)?metadata/,
+    _metadata_start: () => /\.(amd_)?amdgpu_(pal_|hsa_|code_object_)?metadata/,
 
-    _metadata_end: () => token(prec(2, /[ \t]*\.end_amdgpu_(pal_)?metadata/)),
+    _metadata_end: () => token(prec(2, /[ \t]*\.end_(amd_)?amdgpu_(pal_|hsa_|code_object_)?metadata/)),
 
     _yaml_line: () => token(prec(1, /[^\n]*\n/)),
 

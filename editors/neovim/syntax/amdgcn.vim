@@ -33,7 +33,7 @@ syntax match amdgcnMnemonic /[[:alpha:]_$\\]\%(\k\|\\()\|\\\)*/ contained contai
 syntax match amdgcnDirective /\.\k\+/ contained
 syntax match amdgcnSymbol /\%(\k\|\\\)\+\ze\s*=/ contained contains=amdgcnArgument
 syntax match amdgcnLabel /\%(\k\|\\()\|\\[@+]\=\)\+:/ contained contains=amdgcnArgument nextgroup=@amdgcnStatement skipwhite
-syntax region amdgcnMetadata matchgroup=amdgcnDirective start=/\.amdgpu_\%(pal_\)\=metadata\>/ end=/^\s*\.end_amdgpu_\%(pal_\)\=metadata\>/ contained keepend contains=@amdgcnYaml
+syntax region amdgcnMetadata matchgroup=amdgcnDirective start=/\.\%(amd_\)\=amdgpu_\%(pal_\|hsa_\|code_object_\)\=metadata\>/ end=/^\s*\.end_\%(amd_\)\=amdgpu_\%(pal_\|hsa_\|code_object_\)\=metadata\>/ contained keepend contains=@amdgcnYaml
 
 syntax match amdgcnComment /\%(;\|\/\/\|^\s*#\).*/ contains=@Spell
 syntax region amdgcnComment start=/\/\*/ end=/\*\// contains=@Spell

@@ -28,6 +28,9 @@ const SAMPLE: [string, Record<string, Colour>][] = [
   ["amdhsa.kernels:", { kernels: "yamlKey" }],
   ["  - .name: entry", { name: "yamlKey" }],
   [".end_amdgpu_metadata", { ".": "directive" }],
+  [".amd_amdgpu_hsa_metadata", { ".": "directive" }],
+  ["Kernels:", { Kernels: "yamlKey" }],
+  [".end_amd_amdgpu_hsa_metadata", { ".": "directive" }],
   ["s_endpgm", { s_endpgm: "mnemonic" }],
 ];
 

@@ -650,100 +650,100 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
   eof = lexer->eof(lexer);
   switch (state) {
     case 0:
-      if (eof) ADVANCE(85);
+      if (eof) ADVANCE(117);
       ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '"', 30,
-        '#', 319,
-        '&', 316,
-        '\'', 42,
-        '(', 97,
-        ')', 98,
-        ',', 92,
-        '.', 266,
-        '/', 317,
-        ':', 94,
-        ';', 362,
-        '<', 321,
-        '=', 90,
-        '>', 322,
-        '@', 68,
-        '[', 95,
-        '\\', 32,
-        ']', 96,
-        'a', 146,
-        'c', 203,
-        'd', 115,
-        'e', 253,
-        'f', 205,
-        'g', 164,
-        'i', 171,
-        'l', 168,
-        'm', 114,
-        'n', 247,
-        'o', 185,
-        'r', 116,
-        's', 151,
-        't', 143,
-        'u', 216,
-        'v', 159,
-        'x', 218,
-        '|', 320,
+        '\n', 118,
+        '!', 382,
+        '"', 46,
+        '#', 383,
+        '&', 380,
+        '\'', 58,
+        '(', 129,
+        ')', 130,
+        ',', 124,
+        '.', 302,
+        '/', 381,
+        ':', 126,
+        ';', 426,
+        '<', 385,
+        '=', 122,
+        '>', 386,
+        '@', 100,
+        '[', 127,
+        '\\', 48,
+        ']', 128,
+        'a', 178,
+        'c', 235,
+        'd', 147,
+        'e', 285,
+        'f', 237,
+        'g', 196,
+        'i', 203,
+        'l', 200,
+        'm', 146,
+        'n', 279,
+        'o', 217,
+        'r', 148,
+        's', 183,
+        't', 175,
+        'u', 248,
+        'v', 191,
+        'x', 250,
+        '|', 384,
         '\t', 1,
         ' ', 1,
       );
       if (lookahead == '\f' ||
           lookahead == '\r' ||
-          lookahead == 0xfeff) SKIP(71);
+          lookahead == 0xfeff) SKIP(103);
       if (('%' <= lookahead && lookahead <= '-') ||
           lookahead == '?' ||
           lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
       if (('$' <= lookahead && lookahead <= '_') ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 1:
       ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '"', 30,
-        '#', 319,
-        '&', 316,
-        '\'', 42,
-        '(', 99,
-        ')', 98,
-        ',', 92,
-        '.', 266,
-        '/', 317,
-        ':', 88,
-        ';', 362,
-        '<', 321,
-        '=', 90,
-        '>', 322,
-        '@', 68,
-        '[', 100,
-        '\\', 32,
-        ']', 96,
-        'a', 146,
-        'c', 203,
-        'd', 115,
-        'e', 253,
-        'f', 205,
-        'g', 164,
-        'i', 171,
-        'l', 168,
-        'm', 114,
-        'n', 247,
-        'o', 185,
-        'r', 116,
-        's', 151,
-        't', 143,
-        'u', 216,
-        'v', 159,
-        'x', 218,
-        '|', 320,
+        '\n', 118,
+        '!', 382,
+        '"', 46,
+        '#', 383,
+        '&', 380,
+        '\'', 58,
+        '(', 131,
+        ')', 130,
+        ',', 124,
+        '.', 302,
+        '/', 381,
+        ':', 120,
+        ';', 426,
+        '<', 385,
+        '=', 122,
+        '>', 386,
+        '@', 100,
+        '[', 132,
+        '\\', 48,
+        ']', 128,
+        'a', 178,
+        'c', 235,
+        'd', 147,
+        'e', 285,
+        'f', 237,
+        'g', 196,
+        'i', 203,
+        'l', 200,
+        'm', 146,
+        'n', 279,
+        'o', 217,
+        'r', 148,
+        's', 183,
+        't', 175,
+        'u', 248,
+        'v', 191,
+        'x', 250,
+        '|', 384,
         '\t', 1,
         ' ', 1,
       );
@@ -753,3649 +753,4137 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (('%' <= lookahead && lookahead <= '-') ||
           lookahead == '?' ||
           lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
       if (('$' <= lookahead && lookahead <= '_') ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 2:
-      if (lookahead == '\n') ADVANCE(111);
+      if (lookahead == '\n') ADVANCE(143);
       if (lookahead == '*') ADVANCE(4);
-      if (lookahead == '/') ADVANCE(360);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '/') ADVANCE(424);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 3:
-      if (lookahead == '\n') ADVANCE(111);
+      if (lookahead == '\n') ADVANCE(143);
       if (lookahead == '*') ADVANCE(3);
-      if (lookahead == '/') ADVANCE(361);
+      if (lookahead == '/') ADVANCE(425);
       if (lookahead != 0) ADVANCE(4);
       END_STATE();
     case 4:
-      if (lookahead == '\n') ADVANCE(111);
+      if (lookahead == '\n') ADVANCE(143);
       if (lookahead == '*') ADVANCE(3);
       if (lookahead != 0) ADVANCE(4);
       END_STATE();
     case 5:
       ADVANCE_MAP(
-        '\n', 111,
-        '.', 17,
+        '\n', 143,
+        '.', 26,
         '/', 2,
-        ';', 360,
+        ';', 424,
         '\t', 5,
         ' ', 5,
         '\f', 5,
         '\r', 5,
         0xfeff, 5,
       );
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 6:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == '_') ADVANCE(10);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == '_') ADVANCE(12);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 7:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == '_') ADVANCE(21);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == '_') ADVANCE(19);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 8:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == '_') ADVANCE(22);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == '_') ADVANCE(33);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 9:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'a') ADVANCE(110);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == '_') ADVANCE(37);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 10:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'a') ADVANCE(23);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == '_') ADVANCE(16);
+      if (lookahead == 'g') ADVANCE(39);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 11:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'a') ADVANCE(20);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'a') ADVANCE(142);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 12:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'a') ADVANCE(16);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'a') ADVANCE(34);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 13:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'a') ADVANCE(27);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'a') ADVANCE(32);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 14:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'd') ADVANCE(6);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'a') ADVANCE(8);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 15:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'd') ADVANCE(19);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'a') ADVANCE(25);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 16:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'd') ADVANCE(13);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'a') ADVANCE(35);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 17:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'e') ADVANCE(24);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'a') ADVANCE(43);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 18:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'e') ADVANCE(26);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'b') ADVANCE(31);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 19:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'g') ADVANCE(25);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'c') ADVANCE(38);
+      if (lookahead == 'h') ADVANCE(40);
+      if (lookahead == 'm') ADVANCE(27);
+      if (lookahead == 'p') ADVANCE(13);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 20:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'l') ADVANCE(8);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'c') ADVANCE(41);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 21:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'm') ADVANCE(18);
-      if (lookahead == 'p') ADVANCE(11);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'd') ADVANCE(6);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 22:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'm') ADVANCE(18);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'd') ADVANCE(10);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 23:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'm') ADVANCE(15);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'd') ADVANCE(30);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 24:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'n') ADVANCE(14);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'd') ADVANCE(29);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 25:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'p') ADVANCE(28);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'd') ADVANCE(17);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 26:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 't') ADVANCE(12);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'e') ADVANCE(36);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 27:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 't') ADVANCE(9);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'e') ADVANCE(42);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 28:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead == 'u') ADVANCE(7);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'e') ADVANCE(20);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 29:
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'e') ADVANCE(9);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 30:
-      if (lookahead == '"') ADVANCE(313);
-      if (lookahead == '\\') ADVANCE(69);
-      if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(30);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'g') ADVANCE(39);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 31:
-      if (lookahead == '\'') ADVANCE(313);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'j') ADVANCE(28);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
     case 32:
-      if (lookahead == '(') ADVANCE(35);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'l') ADVANCE(8);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 33:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'm') ADVANCE(27);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 34:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'm') ADVANCE(22);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 35:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'm') ADVANCE(23);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 36:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'n') ADVANCE(21);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 37:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'o') ADVANCE(18);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 38:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'o') ADVANCE(24);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 39:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'p') ADVANCE(44);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 40:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 's') ADVANCE(14);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 41:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 't') ADVANCE(8);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 42:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 't') ADVANCE(15);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 43:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 't') ADVANCE(11);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 44:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead == 'u') ADVANCE(7);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 45:
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead != 0) ADVANCE(45);
+      END_STATE();
+    case 46:
+      if (lookahead == '"') ADVANCE(377);
+      if (lookahead == '\\') ADVANCE(101);
+      if (lookahead != 0 &&
+          lookahead != '\n') ADVANCE(46);
+      END_STATE();
+    case 47:
+      if (lookahead == '\'') ADVANCE(377);
+      END_STATE();
+    case 48:
+      if (lookahead == '(') ADVANCE(51);
       if (lookahead == '+' ||
-          lookahead == '@') ADVANCE(113);
+          lookahead == '@') ADVANCE(145);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(112);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(144);
       END_STATE();
-    case 33:
-      if (lookahead == '(') ADVANCE(35);
+    case 49:
+      if (lookahead == '(') ADVANCE(51);
       if (lookahead == '+' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('@' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 34:
-      if (lookahead == '(') ADVANCE(36);
+    case 50:
+      if (lookahead == '(') ADVANCE(52);
       if (lookahead == '+' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('@' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
-    case 35:
-      if (lookahead == ')') ADVANCE(260);
+    case 51:
+      if (lookahead == ')') ADVANCE(292);
       END_STATE();
-    case 36:
-      if (lookahead == ')') ADVANCE(307);
+    case 52:
+      if (lookahead == ')') ADVANCE(371);
       END_STATE();
-    case 37:
-      if (lookahead == '*') ADVANCE(39);
-      if (lookahead == '/') ADVANCE(362);
+    case 53:
+      if (lookahead == '*') ADVANCE(55);
+      if (lookahead == '/') ADVANCE(426);
       END_STATE();
-    case 38:
-      if (lookahead == '*') ADVANCE(38);
-      if (lookahead == '/') ADVANCE(359);
-      if (lookahead != 0) ADVANCE(39);
+    case 54:
+      if (lookahead == '*') ADVANCE(54);
+      if (lookahead == '/') ADVANCE(423);
+      if (lookahead != 0) ADVANCE(55);
       END_STATE();
-    case 39:
-      if (lookahead == '*') ADVANCE(38);
-      if (lookahead != 0) ADVANCE(39);
+    case 55:
+      if (lookahead == '*') ADVANCE(54);
+      if (lookahead != 0) ADVANCE(55);
       END_STATE();
-    case 40:
-      if (lookahead == '.') ADVANCE(54);
-      if (lookahead == '/') ADVANCE(37);
-      if (lookahead == ';') ADVANCE(362);
-      if (lookahead == '\\') ADVANCE(33);
+    case 56:
+      if (lookahead == '.') ADVANCE(79);
+      if (lookahead == '/') ADVANCE(53);
+      if (lookahead == ';') ADVANCE(426);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(40);
+          lookahead == ' ') ADVANCE(56);
       if (lookahead == '\f' ||
           lookahead == '\r' ||
-          lookahead == 0xfeff) SKIP(40);
+          lookahead == 0xfeff) SKIP(56);
       if (lookahead == '$' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 41:
-      if (lookahead == '=') ADVANCE(315);
-      END_STATE();
-    case 42:
-      if (lookahead == '\\') ADVANCE(70);
-      if (lookahead != 0 &&
-          lookahead != '\n' &&
-          lookahead != '\'') ADVANCE(31);
-      END_STATE();
-    case 43:
-      if (lookahead == '_') ADVANCE(47);
-      END_STATE();
-    case 44:
-      if (lookahead == '_') ADVANCE(59);
-      END_STATE();
-    case 45:
-      if (lookahead == '_') ADVANCE(58);
-      END_STATE();
-    case 46:
-      if (lookahead == 'a') ADVANCE(110);
-      END_STATE();
-    case 47:
-      if (lookahead == 'a') ADVANCE(60);
-      END_STATE();
-    case 48:
-      if (lookahead == 'a') ADVANCE(57);
-      END_STATE();
-    case 49:
-      if (lookahead == 'a') ADVANCE(53);
-      END_STATE();
-    case 50:
-      if (lookahead == 'a') ADVANCE(64);
-      END_STATE();
-    case 51:
-      if (lookahead == 'd') ADVANCE(43);
-      END_STATE();
-    case 52:
-      if (lookahead == 'd') ADVANCE(56);
-      END_STATE();
-    case 53:
-      if (lookahead == 'd') ADVANCE(50);
-      END_STATE();
-    case 54:
-      if (lookahead == 'e') ADVANCE(61);
-      END_STATE();
-    case 55:
-      if (lookahead == 'e') ADVANCE(63);
-      END_STATE();
-    case 56:
-      if (lookahead == 'g') ADVANCE(62);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 57:
-      if (lookahead == 'l') ADVANCE(45);
+      if (lookahead == '=') ADVANCE(379);
       END_STATE();
     case 58:
-      if (lookahead == 'm') ADVANCE(55);
+      if (lookahead == '\\') ADVANCE(102);
+      if (lookahead != 0 &&
+          lookahead != '\n' &&
+          lookahead != '\'') ADVANCE(47);
       END_STATE();
     case 59:
-      if (lookahead == 'm') ADVANCE(55);
-      if (lookahead == 'p') ADVANCE(48);
+      if (lookahead == '_') ADVANCE(65);
       END_STATE();
     case 60:
-      if (lookahead == 'm') ADVANCE(52);
+      if (lookahead == '_') ADVANCE(72);
       END_STATE();
     case 61:
-      if (lookahead == 'n') ADVANCE(51);
+      if (lookahead == '_') ADVANCE(86);
       END_STATE();
     case 62:
-      if (lookahead == 'p') ADVANCE(65);
+      if (lookahead == '_') ADVANCE(90);
       END_STATE();
     case 63:
-      if (lookahead == 't') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(69);
+      if (lookahead == 'g') ADVANCE(92);
       END_STATE();
     case 64:
-      if (lookahead == 't') ADVANCE(46);
+      if (lookahead == 'a') ADVANCE(142);
       END_STATE();
     case 65:
-      if (lookahead == 'u') ADVANCE(44);
+      if (lookahead == 'a') ADVANCE(87);
       END_STATE();
     case 66:
-      if (lookahead == '+' ||
-          lookahead == '-') ADVANCE(67);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(311);
+      if (lookahead == 'a') ADVANCE(85);
       END_STATE();
     case 67:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(311);
+      if (lookahead == 'a') ADVANCE(61);
       END_STATE();
     case 68:
+      if (lookahead == 'a') ADVANCE(78);
+      END_STATE();
+    case 69:
+      if (lookahead == 'a') ADVANCE(88);
+      END_STATE();
+    case 70:
+      if (lookahead == 'a') ADVANCE(96);
+      END_STATE();
+    case 71:
+      if (lookahead == 'b') ADVANCE(84);
+      END_STATE();
+    case 72:
+      if (lookahead == 'c') ADVANCE(91);
+      if (lookahead == 'h') ADVANCE(93);
+      if (lookahead == 'm') ADVANCE(80);
+      if (lookahead == 'p') ADVANCE(66);
+      END_STATE();
+    case 73:
+      if (lookahead == 'c') ADVANCE(94);
+      END_STATE();
+    case 74:
+      if (lookahead == 'd') ADVANCE(59);
+      END_STATE();
+    case 75:
+      if (lookahead == 'd') ADVANCE(63);
+      END_STATE();
+    case 76:
+      if (lookahead == 'd') ADVANCE(83);
+      END_STATE();
+    case 77:
+      if (lookahead == 'd') ADVANCE(82);
+      END_STATE();
+    case 78:
+      if (lookahead == 'd') ADVANCE(70);
+      END_STATE();
+    case 79:
+      if (lookahead == 'e') ADVANCE(89);
+      END_STATE();
+    case 80:
+      if (lookahead == 'e') ADVANCE(95);
+      END_STATE();
+    case 81:
+      if (lookahead == 'e') ADVANCE(73);
+      END_STATE();
+    case 82:
+      if (lookahead == 'e') ADVANCE(62);
+      END_STATE();
+    case 83:
+      if (lookahead == 'g') ADVANCE(92);
+      END_STATE();
+    case 84:
+      if (lookahead == 'j') ADVANCE(81);
+      END_STATE();
+    case 85:
+      if (lookahead == 'l') ADVANCE(61);
+      END_STATE();
+    case 86:
+      if (lookahead == 'm') ADVANCE(80);
+      END_STATE();
+    case 87:
+      if (lookahead == 'm') ADVANCE(75);
+      END_STATE();
+    case 88:
+      if (lookahead == 'm') ADVANCE(76);
+      END_STATE();
+    case 89:
+      if (lookahead == 'n') ADVANCE(74);
+      END_STATE();
+    case 90:
+      if (lookahead == 'o') ADVANCE(71);
+      END_STATE();
+    case 91:
+      if (lookahead == 'o') ADVANCE(77);
+      END_STATE();
+    case 92:
+      if (lookahead == 'p') ADVANCE(97);
+      END_STATE();
+    case 93:
+      if (lookahead == 's') ADVANCE(67);
+      END_STATE();
+    case 94:
+      if (lookahead == 't') ADVANCE(61);
+      END_STATE();
+    case 95:
+      if (lookahead == 't') ADVANCE(68);
+      END_STATE();
+    case 96:
+      if (lookahead == 't') ADVANCE(64);
+      END_STATE();
+    case 97:
+      if (lookahead == 'u') ADVANCE(60);
+      END_STATE();
+    case 98:
+      if (lookahead == '+' ||
+          lookahead == '-') ADVANCE(99);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(375);
+      END_STATE();
+    case 99:
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(375);
+      END_STATE();
+    case 100:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(314);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(378);
       END_STATE();
-    case 69:
+    case 101:
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(30);
+          lookahead != '\n') ADVANCE(46);
       END_STATE();
-    case 70:
+    case 102:
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(31);
+          lookahead != '\n') ADVANCE(47);
       END_STATE();
-    case 71:
-      if (eof) ADVANCE(85);
+    case 103:
+      if (eof) ADVANCE(117);
       ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '"', 30,
-        '#', 319,
-        '&', 316,
-        '\'', 42,
-        '(', 99,
-        ')', 98,
-        ',', 92,
-        '.', 266,
-        '/', 317,
-        ':', 88,
-        ';', 362,
-        '<', 321,
-        '=', 90,
-        '>', 322,
-        '@', 68,
-        '[', 100,
-        '\\', 32,
-        ']', 96,
-        'a', 146,
-        'c', 203,
-        'd', 115,
-        'e', 253,
-        'f', 205,
-        'g', 164,
-        'i', 171,
-        'l', 168,
-        'm', 114,
-        'n', 247,
-        'o', 185,
-        'r', 116,
-        's', 151,
-        't', 143,
-        'u', 216,
-        'v', 159,
-        'x', 218,
-        '|', 320,
+        '\n', 118,
+        '!', 382,
+        '"', 46,
+        '#', 383,
+        '&', 380,
+        '\'', 58,
+        '(', 131,
+        ')', 130,
+        ',', 124,
+        '.', 302,
+        '/', 381,
+        ':', 120,
+        ';', 426,
+        '<', 385,
+        '=', 122,
+        '>', 386,
+        '@', 100,
+        '[', 132,
+        '\\', 48,
+        ']', 128,
+        'a', 178,
+        'c', 235,
+        'd', 147,
+        'e', 285,
+        'f', 237,
+        'g', 196,
+        'i', 203,
+        'l', 200,
+        'm', 146,
+        'n', 279,
+        'o', 217,
+        'r', 148,
+        's', 183,
+        't', 175,
+        'u', 248,
+        'v', 191,
+        'x', 250,
+        '|', 384,
         '\t', 1,
         ' ', 1,
       );
       if (lookahead == '\f' ||
           lookahead == '\r' ||
-          lookahead == 0xfeff) SKIP(71);
+          lookahead == 0xfeff) SKIP(103);
       if (('%' <= lookahead && lookahead <= '-') ||
           lookahead == '?' ||
           lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
       if (('$' <= lookahead && lookahead <= '_') ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 72:
-      if (eof) ADVANCE(85);
+    case 104:
+      if (eof) ADVANCE(117);
       ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '"', 30,
-        '#', 319,
-        '&', 316,
-        '\'', 42,
-        '(', 99,
-        ',', 92,
-        '.', 267,
-        '/', 317,
-        ':', 87,
-        ';', 362,
-        '<', 321,
-        '=', 90,
-        '>', 322,
-        '@', 68,
-        '[', 100,
-        '\\', 32,
-        'a', 147,
-        'e', 253,
-        'f', 205,
-        'l', 169,
-        'm', 114,
-        'n', 248,
-        'o', 186,
-        's', 162,
-        't', 144,
-        'v', 159,
-        'x', 218,
-        '|', 320,
+        '\n', 118,
+        '!', 382,
+        '"', 46,
+        '#', 383,
+        '&', 380,
+        '\'', 58,
+        '(', 131,
+        ',', 124,
+        '.', 303,
+        '/', 381,
+        ':', 119,
+        ';', 426,
+        '<', 385,
+        '=', 122,
+        '>', 386,
+        '@', 100,
+        '[', 132,
+        '\\', 48,
+        'a', 179,
+        'e', 285,
+        'f', 237,
+        'l', 201,
+        'm', 146,
+        'n', 280,
+        'o', 218,
+        's', 194,
+        't', 176,
+        'v', 191,
+        'x', 250,
+        '|', 384,
       );
       if (lookahead == '\t' ||
           lookahead == '\f' ||
           lookahead == '\r' ||
           lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(72);
+          lookahead == 0xfeff) SKIP(104);
       if (lookahead == '%' ||
           ('*' <= lookahead && lookahead <= '-') ||
           lookahead == '?' ||
           lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
       if (lookahead == '$' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 73:
-      if (eof) ADVANCE(85);
-      ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '"', 30,
-        '&', 316,
-        '\'', 42,
-        '(', 97,
-        ')', 98,
-        ',', 92,
-        '.', 307,
-        '/', 317,
-        ':', 87,
-        ';', 362,
-        '<', 321,
-        '=', 90,
-        '>', 322,
-        '@', 68,
-        '[', 95,
-        '\\', 32,
-        ']', 96,
-        'a', 147,
-        'e', 253,
-        'f', 205,
-        'l', 169,
-        'm', 114,
-        'n', 248,
-        'o', 186,
-        's', 162,
-        't', 144,
-        'v', 159,
-        'x', 218,
-        '|', 320,
-      );
-      if (lookahead == '\t' ||
-          lookahead == '\f' ||
-          lookahead == '\r' ||
-          lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(78);
-      if (lookahead == '#' ||
-          ('%' <= lookahead && lookahead <= '-') ||
-          lookahead == '?' ||
-          lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
-      if (('$' <= lookahead && lookahead <= '_') ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 74:
-      if (eof) ADVANCE(85);
-      ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '"', 30,
-        '&', 316,
-        '\'', 42,
-        '(', 97,
-        ',', 92,
-        '.', 307,
-        '/', 317,
-        ':', 94,
-        ';', 362,
-        '<', 321,
-        '=', 90,
-        '>', 322,
-        '@', 68,
-        '[', 95,
-        '\\', 32,
-        'a', 146,
-        'c', 203,
-        'd', 115,
-        'e', 253,
-        'f', 205,
-        'g', 164,
-        'i', 171,
-        'l', 168,
-        'm', 114,
-        'n', 247,
-        'o', 185,
-        'r', 116,
-        's', 151,
-        't', 143,
-        'u', 216,
-        'v', 159,
-        'x', 218,
-        '|', 320,
-      );
-      if (lookahead == '\t' ||
-          lookahead == '\f' ||
-          lookahead == '\r' ||
-          lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(79);
-      if (lookahead == '#' ||
-          lookahead == '%' ||
-          ('*' <= lookahead && lookahead <= '-') ||
-          lookahead == '?' ||
-          lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 75:
-      if (eof) ADVANCE(85);
-      ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '"', 30,
-        '&', 316,
-        '\'', 42,
-        '(', 97,
-        ',', 92,
-        '.', 307,
-        '/', 317,
-        ':', 88,
-        ';', 362,
-        '<', 321,
-        '=', 90,
-        '>', 322,
-        '@', 68,
-        '[', 95,
-        '\\', 32,
-        'a', 146,
-        'c', 203,
-        'd', 115,
-        'e', 253,
-        'f', 205,
-        'g', 164,
-        'i', 171,
-        'l', 168,
-        'm', 114,
-        'n', 247,
-        'o', 185,
-        'r', 116,
-        's', 151,
-        't', 143,
-        'u', 216,
-        'v', 159,
-        'x', 218,
-        '|', 320,
-      );
-      if (lookahead == '\t' ||
-          lookahead == '\f' ||
-          lookahead == '\r' ||
-          lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(79);
-      if (lookahead == '#' ||
-          lookahead == '%' ||
-          ('*' <= lookahead && lookahead <= '-') ||
-          lookahead == '?' ||
-          lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 76:
-      if (eof) ADVANCE(85);
-      ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '"', 30,
-        '&', 316,
-        '\'', 42,
-        '(', 97,
-        ',', 92,
-        '.', 307,
-        '/', 317,
-        ':', 87,
-        ';', 362,
-        '<', 321,
-        '=', 90,
-        '>', 322,
-        '@', 68,
-        '[', 95,
-        '\\', 32,
-        'a', 146,
-        'c', 203,
-        'd', 115,
-        'e', 253,
-        'f', 205,
-        'g', 164,
-        'i', 171,
-        'l', 168,
-        'm', 114,
-        'n', 247,
-        'o', 185,
-        'r', 116,
-        's', 151,
-        't', 143,
-        'u', 216,
-        'v', 159,
-        'x', 218,
-        '|', 320,
-      );
-      if (lookahead == '\t' ||
-          lookahead == '\f' ||
-          lookahead == '\r' ||
-          lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(80);
-      if (lookahead == '#' ||
-          lookahead == '%' ||
-          ('*' <= lookahead && lookahead <= '-') ||
-          lookahead == '?' ||
-          lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 77:
-      if (eof) ADVANCE(85);
-      ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '"', 30,
-        '&', 316,
-        '\'', 42,
-        '(', 97,
-        ',', 92,
-        '.', 307,
-        '/', 317,
-        ':', 93,
-        ';', 362,
-        '<', 321,
-        '=', 90,
-        '>', 322,
-        '@', 68,
-        '[', 95,
-        '\\', 32,
-        'a', 146,
-        'c', 203,
-        'd', 115,
-        'e', 253,
-        'f', 205,
-        'g', 164,
-        'i', 171,
-        'l', 168,
-        'm', 114,
-        'n', 247,
-        'o', 185,
-        'r', 116,
-        's', 151,
-        't', 143,
-        'u', 216,
-        'v', 159,
-        'x', 218,
-        '|', 320,
-      );
-      if (lookahead == '\t' ||
-          lookahead == '\f' ||
-          lookahead == '\r' ||
-          lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(80);
-      if (lookahead == '#' ||
-          lookahead == '%' ||
-          ('*' <= lookahead && lookahead <= '-') ||
-          lookahead == '?' ||
-          lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 78:
-      if (eof) ADVANCE(85);
-      ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '"', 30,
-        '&', 316,
-        '\'', 42,
-        '(', 99,
-        ')', 98,
-        ',', 92,
-        '.', 307,
-        '/', 317,
-        ':', 87,
-        ';', 362,
-        '<', 321,
-        '=', 90,
-        '>', 322,
-        '@', 68,
-        '[', 100,
-        '\\', 32,
-        ']', 96,
-        'a', 147,
-        'e', 253,
-        'f', 205,
-        'l', 169,
-        'm', 114,
-        'n', 248,
-        'o', 186,
-        's', 162,
-        't', 144,
-        'v', 159,
-        'x', 218,
-        '|', 320,
-      );
-      if (lookahead == '\t' ||
-          lookahead == '\f' ||
-          lookahead == '\r' ||
-          lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(78);
-      if (lookahead == '#' ||
-          ('%' <= lookahead && lookahead <= '-') ||
-          lookahead == '?' ||
-          lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
-      if (('$' <= lookahead && lookahead <= '_') ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 79:
-      if (eof) ADVANCE(85);
-      ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '"', 30,
-        '&', 316,
-        '\'', 42,
-        '(', 99,
-        ',', 92,
-        '.', 307,
-        '/', 317,
-        ':', 88,
-        ';', 362,
-        '<', 321,
-        '=', 90,
-        '>', 322,
-        '@', 68,
-        '[', 100,
-        '\\', 32,
-        'a', 146,
-        'c', 203,
-        'd', 115,
-        'e', 253,
-        'f', 205,
-        'g', 164,
-        'i', 171,
-        'l', 168,
-        'm', 114,
-        'n', 247,
-        'o', 185,
-        'r', 116,
-        's', 151,
-        't', 143,
-        'u', 216,
-        'v', 159,
-        'x', 218,
-        '|', 320,
-      );
-      if (lookahead == '\t' ||
-          lookahead == '\f' ||
-          lookahead == '\r' ||
-          lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(79);
-      if (lookahead == '#' ||
-          lookahead == '%' ||
-          ('*' <= lookahead && lookahead <= '-') ||
-          lookahead == '?' ||
-          lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 80:
-      if (eof) ADVANCE(85);
-      ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '"', 30,
-        '&', 316,
-        '\'', 42,
-        '(', 99,
-        ',', 92,
-        '.', 307,
-        '/', 317,
-        ':', 87,
-        ';', 362,
-        '<', 321,
-        '=', 90,
-        '>', 322,
-        '@', 68,
-        '[', 100,
-        '\\', 32,
-        'a', 146,
-        'c', 203,
-        'd', 115,
-        'e', 253,
-        'f', 205,
-        'g', 164,
-        'i', 171,
-        'l', 168,
-        'm', 114,
-        'n', 247,
-        'o', 185,
-        'r', 116,
-        's', 151,
-        't', 143,
-        'u', 216,
-        'v', 159,
-        'x', 218,
-        '|', 320,
-      );
-      if (lookahead == '\t' ||
-          lookahead == '\f' ||
-          lookahead == '\r' ||
-          lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(80);
-      if (lookahead == '#' ||
-          lookahead == '%' ||
-          ('*' <= lookahead && lookahead <= '-') ||
-          lookahead == '?' ||
-          lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 81:
-      if (eof) ADVANCE(85);
-      ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '&', 316,
-        '(', 97,
-        ',', 92,
-        '.', 307,
-        '/', 317,
-        ';', 362,
-        '<', 321,
-        '=', 41,
-        '>', 322,
-        '[', 95,
-        '\\', 32,
-        '|', 320,
-      );
-      if (lookahead == '\t' ||
-          lookahead == '\f' ||
-          lookahead == '\r' ||
-          lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(82);
-      if (lookahead == '#' ||
-          lookahead == '%' ||
-          ('*' <= lookahead && lookahead <= '-') ||
-          lookahead == '?' ||
-          lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 82:
-      if (eof) ADVANCE(85);
-      ADVANCE_MAP(
-        '\n', 86,
-        '!', 318,
-        '&', 316,
-        ',', 92,
-        '.', 307,
-        '/', 317,
-        ';', 362,
-        '<', 321,
-        '=', 41,
-        '>', 322,
-        '\\', 32,
-        '|', 320,
-      );
-      if (lookahead == '\t' ||
-          lookahead == '\f' ||
-          lookahead == '\r' ||
-          lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(82);
-      if (lookahead == '#' ||
-          lookahead == '%' ||
-          ('*' <= lookahead && lookahead <= '-') ||
-          lookahead == '?' ||
-          lookahead == '^' ||
-          ('{' <= lookahead && lookahead <= '~')) ADVANCE(315);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 83:
-      if (eof) ADVANCE(85);
-      ADVANCE_MAP(
-        '\n', 86,
-        '"', 30,
-        '#', 334,
-        '\'', 42,
-        '.', 267,
-        '/', 37,
-        ':', 87,
-        ';', 362,
-        '=', 89,
-        '[', 100,
-        '\\', 32,
-      );
-      if (lookahead == '\t' ||
-          lookahead == '\f' ||
-          lookahead == '\r' ||
-          lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(83);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 84:
-      if (eof) ADVANCE(85);
-      ADVANCE_MAP(
-        '\n', 86,
-        ',', 92,
-        '.', 307,
-        '/', 37,
-        ':', 87,
-        ';', 362,
-        '=', 89,
-        '\\', 32,
-      );
-      if (lookahead == '\t' ||
-          lookahead == '\f' ||
-          lookahead == '\r' ||
-          lookahead == ' ' ||
-          lookahead == 0xfeff) SKIP(84);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 85:
-      ACCEPT_TOKEN(ts_builtin_sym_end);
-      END_STATE();
-    case 86:
-      ACCEPT_TOKEN(anon_sym_LF);
-      END_STATE();
-    case 87:
-      ACCEPT_TOKEN(anon_sym_COLON);
-      END_STATE();
-    case 88:
-      ACCEPT_TOKEN(anon_sym_COLON);
-      if (lookahead == ':') ADVANCE(91);
-      END_STATE();
-    case 89:
-      ACCEPT_TOKEN(anon_sym_EQ);
-      END_STATE();
-    case 90:
-      ACCEPT_TOKEN(anon_sym_EQ);
-      if (lookahead == '=') ADVANCE(315);
-      END_STATE();
-    case 91:
-      ACCEPT_TOKEN(anon_sym_COLON_COLON);
-      END_STATE();
-    case 92:
-      ACCEPT_TOKEN(anon_sym_COMMA);
-      END_STATE();
-    case 93:
-      ACCEPT_TOKEN(anon_sym_COLON2);
-      END_STATE();
-    case 94:
-      ACCEPT_TOKEN(anon_sym_COLON2);
-      if (lookahead == ':') ADVANCE(91);
-      END_STATE();
-    case 95:
-      ACCEPT_TOKEN(anon_sym_LBRACK);
-      END_STATE();
-    case 96:
-      ACCEPT_TOKEN(anon_sym_RBRACK);
-      END_STATE();
-    case 97:
-      ACCEPT_TOKEN(anon_sym_LPAREN);
-      END_STATE();
-    case 98:
-      ACCEPT_TOKEN(anon_sym_RPAREN);
-      END_STATE();
-    case 99:
-      ACCEPT_TOKEN(anon_sym_LPAREN2);
-      END_STATE();
-    case 100:
-      ACCEPT_TOKEN(anon_sym_LBRACK2);
-      END_STATE();
-    case 101:
-      ACCEPT_TOKEN(sym_register);
-      if (lookahead == '.') ADVANCE(258);
-      if (lookahead == '\\') ADVANCE(33);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(101);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 102:
-      ACCEPT_TOKEN(sym_register);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '_') ADVANCE(190);
-      if (lookahead == 'z') ADVANCE(105);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'y')) ADVANCE(260);
-      END_STATE();
-    case 103:
-      ACCEPT_TOKEN(sym_register);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '_') ADVANCE(190);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 104:
-      ACCEPT_TOKEN(sym_register);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'e') ADVANCE(215);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 105:
-      ACCEPT_TOKEN(sym_register);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+      if (eof) ADVANCE(117);
+      ADVANCE_MAP(
+        '\n', 118,
+        '!', 382,
+        '"', 46,
+        '&', 380,
+        '\'', 58,
+        '(', 129,
+        ')', 130,
+        ',', 124,
+        '.', 371,
+        '/', 381,
+        ':', 119,
+        ';', 426,
+        '<', 385,
+        '=', 122,
+        '>', 386,
+        '@', 100,
+        '[', 127,
+        '\\', 48,
+        ']', 128,
+        'a', 179,
+        'e', 285,
+        'f', 237,
+        'l', 201,
+        'm', 146,
+        'n', 280,
+        'o', 218,
+        's', 194,
+        't', 176,
+        'v', 191,
+        'x', 250,
+        '|', 384,
+      );
+      if (lookahead == '\t' ||
+          lookahead == '\f' ||
+          lookahead == '\r' ||
+          lookahead == ' ' ||
+          lookahead == 0xfeff) SKIP(110);
+      if (lookahead == '#' ||
+          ('%' <= lookahead && lookahead <= '-') ||
+          lookahead == '?' ||
+          lookahead == '^' ||
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
+      if (('$' <= lookahead && lookahead <= '_') ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 106:
-      ACCEPT_TOKEN(sym_flag);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '_') ADVANCE(167);
+      if (eof) ADVANCE(117);
+      ADVANCE_MAP(
+        '\n', 118,
+        '!', 382,
+        '"', 46,
+        '&', 380,
+        '\'', 58,
+        '(', 129,
+        ',', 124,
+        '.', 371,
+        '/', 381,
+        ':', 126,
+        ';', 426,
+        '<', 385,
+        '=', 122,
+        '>', 386,
+        '@', 100,
+        '[', 127,
+        '\\', 48,
+        'a', 178,
+        'c', 235,
+        'd', 147,
+        'e', 285,
+        'f', 237,
+        'g', 196,
+        'i', 203,
+        'l', 200,
+        'm', 146,
+        'n', 279,
+        'o', 217,
+        'r', 148,
+        's', 183,
+        't', 175,
+        'u', 248,
+        'v', 191,
+        'x', 250,
+        '|', 384,
+      );
+      if (lookahead == '\t' ||
+          lookahead == '\f' ||
+          lookahead == '\r' ||
+          lookahead == ' ' ||
+          lookahead == 0xfeff) SKIP(111);
+      if (lookahead == '#' ||
+          lookahead == '%' ||
+          ('*' <= lookahead && lookahead <= '-') ||
+          lookahead == '?' ||
+          lookahead == '^' ||
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
       if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 107:
-      ACCEPT_TOKEN(sym_flag);
-      if (lookahead == '\\') ADVANCE(33);
+      if (eof) ADVANCE(117);
+      ADVANCE_MAP(
+        '\n', 118,
+        '!', 382,
+        '"', 46,
+        '&', 380,
+        '\'', 58,
+        '(', 129,
+        ',', 124,
+        '.', 371,
+        '/', 381,
+        ':', 120,
+        ';', 426,
+        '<', 385,
+        '=', 122,
+        '>', 386,
+        '@', 100,
+        '[', 127,
+        '\\', 48,
+        'a', 178,
+        'c', 235,
+        'd', 147,
+        'e', 285,
+        'f', 237,
+        'g', 196,
+        'i', 203,
+        'l', 200,
+        'm', 146,
+        'n', 279,
+        'o', 217,
+        'r', 148,
+        's', 183,
+        't', 175,
+        'u', 248,
+        'v', 191,
+        'x', 250,
+        '|', 384,
+      );
+      if (lookahead == '\t' ||
+          lookahead == '\f' ||
+          lookahead == '\r' ||
+          lookahead == ' ' ||
+          lookahead == 0xfeff) SKIP(111);
+      if (lookahead == '#' ||
+          lookahead == '%' ||
+          ('*' <= lookahead && lookahead <= '-') ||
+          lookahead == '?' ||
+          lookahead == '^' ||
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
       if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 108:
-      ACCEPT_TOKEN(sym__macro_keyword);
-      if (lookahead == '\\') ADVANCE(34);
+      if (eof) ADVANCE(117);
+      ADVANCE_MAP(
+        '\n', 118,
+        '!', 382,
+        '"', 46,
+        '&', 380,
+        '\'', 58,
+        '(', 129,
+        ',', 124,
+        '.', 371,
+        '/', 381,
+        ':', 119,
+        ';', 426,
+        '<', 385,
+        '=', 122,
+        '>', 386,
+        '@', 100,
+        '[', 127,
+        '\\', 48,
+        'a', 178,
+        'c', 235,
+        'd', 147,
+        'e', 285,
+        'f', 237,
+        'g', 196,
+        'i', 203,
+        'l', 200,
+        'm', 146,
+        'n', 279,
+        'o', 217,
+        'r', 148,
+        's', 183,
+        't', 175,
+        'u', 248,
+        'v', 191,
+        'x', 250,
+        '|', 384,
+      );
+      if (lookahead == '\t' ||
+          lookahead == '\f' ||
+          lookahead == '\r' ||
+          lookahead == ' ' ||
+          lookahead == 0xfeff) SKIP(112);
+      if (lookahead == '#' ||
+          lookahead == '%' ||
+          ('*' <= lookahead && lookahead <= '-') ||
+          lookahead == '?' ||
+          lookahead == '^' ||
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
       if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 109:
-      ACCEPT_TOKEN(sym__metadata_start);
-      if (lookahead == '\\') ADVANCE(34);
+      if (eof) ADVANCE(117);
+      ADVANCE_MAP(
+        '\n', 118,
+        '!', 382,
+        '"', 46,
+        '&', 380,
+        '\'', 58,
+        '(', 129,
+        ',', 124,
+        '.', 371,
+        '/', 381,
+        ':', 125,
+        ';', 426,
+        '<', 385,
+        '=', 122,
+        '>', 386,
+        '@', 100,
+        '[', 127,
+        '\\', 48,
+        'a', 178,
+        'c', 235,
+        'd', 147,
+        'e', 285,
+        'f', 237,
+        'g', 196,
+        'i', 203,
+        'l', 200,
+        'm', 146,
+        'n', 279,
+        'o', 217,
+        'r', 148,
+        's', 183,
+        't', 175,
+        'u', 248,
+        'v', 191,
+        'x', 250,
+        '|', 384,
+      );
+      if (lookahead == '\t' ||
+          lookahead == '\f' ||
+          lookahead == '\r' ||
+          lookahead == ' ' ||
+          lookahead == 0xfeff) SKIP(112);
+      if (lookahead == '#' ||
+          lookahead == '%' ||
+          ('*' <= lookahead && lookahead <= '-') ||
+          lookahead == '?' ||
+          lookahead == '^' ||
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 110:
+      if (eof) ADVANCE(117);
+      ADVANCE_MAP(
+        '\n', 118,
+        '!', 382,
+        '"', 46,
+        '&', 380,
+        '\'', 58,
+        '(', 131,
+        ')', 130,
+        ',', 124,
+        '.', 371,
+        '/', 381,
+        ':', 119,
+        ';', 426,
+        '<', 385,
+        '=', 122,
+        '>', 386,
+        '@', 100,
+        '[', 132,
+        '\\', 48,
+        ']', 128,
+        'a', 179,
+        'e', 285,
+        'f', 237,
+        'l', 201,
+        'm', 146,
+        'n', 280,
+        'o', 218,
+        's', 194,
+        't', 176,
+        'v', 191,
+        'x', 250,
+        '|', 384,
+      );
+      if (lookahead == '\t' ||
+          lookahead == '\f' ||
+          lookahead == '\r' ||
+          lookahead == ' ' ||
+          lookahead == 0xfeff) SKIP(110);
+      if (lookahead == '#' ||
+          ('%' <= lookahead && lookahead <= '-') ||
+          lookahead == '?' ||
+          lookahead == '^' ||
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
+      if (('$' <= lookahead && lookahead <= '_') ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 111:
+      if (eof) ADVANCE(117);
+      ADVANCE_MAP(
+        '\n', 118,
+        '!', 382,
+        '"', 46,
+        '&', 380,
+        '\'', 58,
+        '(', 131,
+        ',', 124,
+        '.', 371,
+        '/', 381,
+        ':', 120,
+        ';', 426,
+        '<', 385,
+        '=', 122,
+        '>', 386,
+        '@', 100,
+        '[', 132,
+        '\\', 48,
+        'a', 178,
+        'c', 235,
+        'd', 147,
+        'e', 285,
+        'f', 237,
+        'g', 196,
+        'i', 203,
+        'l', 200,
+        'm', 146,
+        'n', 279,
+        'o', 217,
+        'r', 148,
+        's', 183,
+        't', 175,
+        'u', 248,
+        'v', 191,
+        'x', 250,
+        '|', 384,
+      );
+      if (lookahead == '\t' ||
+          lookahead == '\f' ||
+          lookahead == '\r' ||
+          lookahead == ' ' ||
+          lookahead == 0xfeff) SKIP(111);
+      if (lookahead == '#' ||
+          lookahead == '%' ||
+          ('*' <= lookahead && lookahead <= '-') ||
+          lookahead == '?' ||
+          lookahead == '^' ||
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 112:
+      if (eof) ADVANCE(117);
+      ADVANCE_MAP(
+        '\n', 118,
+        '!', 382,
+        '"', 46,
+        '&', 380,
+        '\'', 58,
+        '(', 131,
+        ',', 124,
+        '.', 371,
+        '/', 381,
+        ':', 119,
+        ';', 426,
+        '<', 385,
+        '=', 122,
+        '>', 386,
+        '@', 100,
+        '[', 132,
+        '\\', 48,
+        'a', 178,
+        'c', 235,
+        'd', 147,
+        'e', 285,
+        'f', 237,
+        'g', 196,
+        'i', 203,
+        'l', 200,
+        'm', 146,
+        'n', 279,
+        'o', 217,
+        'r', 148,
+        's', 183,
+        't', 175,
+        'u', 248,
+        'v', 191,
+        'x', 250,
+        '|', 384,
+      );
+      if (lookahead == '\t' ||
+          lookahead == '\f' ||
+          lookahead == '\r' ||
+          lookahead == ' ' ||
+          lookahead == 0xfeff) SKIP(112);
+      if (lookahead == '#' ||
+          lookahead == '%' ||
+          ('*' <= lookahead && lookahead <= '-') ||
+          lookahead == '?' ||
+          lookahead == '^' ||
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 113:
+      if (eof) ADVANCE(117);
+      ADVANCE_MAP(
+        '\n', 118,
+        '!', 382,
+        '&', 380,
+        '(', 129,
+        ',', 124,
+        '.', 371,
+        '/', 381,
+        ';', 426,
+        '<', 385,
+        '=', 57,
+        '>', 386,
+        '[', 127,
+        '\\', 48,
+        '|', 384,
+      );
+      if (lookahead == '\t' ||
+          lookahead == '\f' ||
+          lookahead == '\r' ||
+          lookahead == ' ' ||
+          lookahead == 0xfeff) SKIP(114);
+      if (lookahead == '#' ||
+          lookahead == '%' ||
+          ('*' <= lookahead && lookahead <= '-') ||
+          lookahead == '?' ||
+          lookahead == '^' ||
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 114:
+      if (eof) ADVANCE(117);
+      ADVANCE_MAP(
+        '\n', 118,
+        '!', 382,
+        '&', 380,
+        ',', 124,
+        '.', 371,
+        '/', 381,
+        ';', 426,
+        '<', 385,
+        '=', 57,
+        '>', 386,
+        '\\', 48,
+        '|', 384,
+      );
+      if (lookahead == '\t' ||
+          lookahead == '\f' ||
+          lookahead == '\r' ||
+          lookahead == ' ' ||
+          lookahead == 0xfeff) SKIP(114);
+      if (lookahead == '#' ||
+          lookahead == '%' ||
+          ('*' <= lookahead && lookahead <= '-') ||
+          lookahead == '?' ||
+          lookahead == '^' ||
+          ('{' <= lookahead && lookahead <= '~')) ADVANCE(379);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 115:
+      if (eof) ADVANCE(117);
+      ADVANCE_MAP(
+        '\n', 118,
+        '"', 46,
+        '#', 398,
+        '\'', 58,
+        '.', 303,
+        '/', 53,
+        ':', 119,
+        ';', 426,
+        '=', 121,
+        '[', 132,
+        '\\', 48,
+      );
+      if (lookahead == '\t' ||
+          lookahead == '\f' ||
+          lookahead == '\r' ||
+          lookahead == ' ' ||
+          lookahead == 0xfeff) SKIP(115);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 116:
+      if (eof) ADVANCE(117);
+      ADVANCE_MAP(
+        '\n', 118,
+        ',', 124,
+        '.', 371,
+        '/', 53,
+        ':', 119,
+        ';', 426,
+        '=', 121,
+        '\\', 48,
+      );
+      if (lookahead == '\t' ||
+          lookahead == '\f' ||
+          lookahead == '\r' ||
+          lookahead == ' ' ||
+          lookahead == 0xfeff) SKIP(116);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 117:
+      ACCEPT_TOKEN(ts_builtin_sym_end);
+      END_STATE();
+    case 118:
+      ACCEPT_TOKEN(anon_sym_LF);
+      END_STATE();
+    case 119:
+      ACCEPT_TOKEN(anon_sym_COLON);
+      END_STATE();
+    case 120:
+      ACCEPT_TOKEN(anon_sym_COLON);
+      if (lookahead == ':') ADVANCE(123);
+      END_STATE();
+    case 121:
+      ACCEPT_TOKEN(anon_sym_EQ);
+      END_STATE();
+    case 122:
+      ACCEPT_TOKEN(anon_sym_EQ);
+      if (lookahead == '=') ADVANCE(379);
+      END_STATE();
+    case 123:
+      ACCEPT_TOKEN(anon_sym_COLON_COLON);
+      END_STATE();
+    case 124:
+      ACCEPT_TOKEN(anon_sym_COMMA);
+      END_STATE();
+    case 125:
+      ACCEPT_TOKEN(anon_sym_COLON2);
+      END_STATE();
+    case 126:
+      ACCEPT_TOKEN(anon_sym_COLON2);
+      if (lookahead == ':') ADVANCE(123);
+      END_STATE();
+    case 127:
+      ACCEPT_TOKEN(anon_sym_LBRACK);
+      END_STATE();
+    case 128:
+      ACCEPT_TOKEN(anon_sym_RBRACK);
+      END_STATE();
+    case 129:
+      ACCEPT_TOKEN(anon_sym_LPAREN);
+      END_STATE();
+    case 130:
+      ACCEPT_TOKEN(anon_sym_RPAREN);
+      END_STATE();
+    case 131:
+      ACCEPT_TOKEN(anon_sym_LPAREN2);
+      END_STATE();
+    case 132:
+      ACCEPT_TOKEN(anon_sym_LBRACK2);
+      END_STATE();
+    case 133:
+      ACCEPT_TOKEN(sym_register);
+      if (lookahead == '.') ADVANCE(290);
+      if (lookahead == '\\') ADVANCE(49);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(133);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 134:
+      ACCEPT_TOKEN(sym_register);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(222);
+      if (lookahead == 'z') ADVANCE(137);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'y')) ADVANCE(292);
+      END_STATE();
+    case 135:
+      ACCEPT_TOKEN(sym_register);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(222);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 136:
+      ACCEPT_TOKEN(sym_register);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'e') ADVANCE(247);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 110:
+    case 137:
+      ACCEPT_TOKEN(sym_register);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 138:
+      ACCEPT_TOKEN(sym_flag);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(199);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 139:
+      ACCEPT_TOKEN(sym_flag);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 140:
+      ACCEPT_TOKEN(sym__macro_keyword);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 141:
+      ACCEPT_TOKEN(sym__metadata_start);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 142:
       ACCEPT_TOKEN(sym__metadata_end);
       END_STATE();
-    case 111:
+    case 143:
       ACCEPT_TOKEN(sym__yaml_line);
       END_STATE();
-    case 112:
+    case 144:
       ACCEPT_TOKEN(sym_macro_argument);
-      if (lookahead == '\\') ADVANCE(33);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == '$' ||
-          lookahead == '.') ADVANCE(260);
+          lookahead == '.') ADVANCE(292);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(112);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(144);
       END_STATE();
-    case 113:
+    case 145:
       ACCEPT_TOKEN(sym_macro_argument);
-      if (lookahead == '\\') ADVANCE(33);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 114:
+    case 146:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '0') ADVANCE(105);
-      if (lookahead == '\\') ADVANCE(33);
+      if (lookahead == '0') ADVANCE(137);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('1' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 115:
+    case 147:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '1') ADVANCE(119);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'a') ADVANCE(107);
-      if (lookahead == 'l') ADVANCE(148);
+      if (lookahead == '1') ADVANCE(151);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'a') ADVANCE(139);
+      if (lookahead == 'l') ADVANCE(180);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 116:
+    case 148:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '1') ADVANCE(117);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'o') ADVANCE(251);
+      if (lookahead == '1') ADVANCE(149);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'o') ADVANCE(283);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 117:
+    case 149:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '2') ADVANCE(121);
-      if (lookahead == '\\') ADVANCE(33);
+      if (lookahead == '2') ADVANCE(153);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 118:
+    case 150:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '4') ADVANCE(107);
-      if (lookahead == '\\') ADVANCE(33);
+      if (lookahead == '4') ADVANCE(139);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 119:
+    case 151:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '6') ADVANCE(107);
-      if (lookahead == '\\') ADVANCE(33);
+      if (lookahead == '6') ADVANCE(139);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 120:
+    case 152:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '6') ADVANCE(118);
-      if (lookahead == '\\') ADVANCE(33);
+      if (lookahead == '6') ADVANCE(150);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 121:
+    case 153:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '8') ADVANCE(107);
-      if (lookahead == '\\') ADVANCE(33);
+      if (lookahead == '8') ADVANCE(139);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 122:
+    case 154:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '_') ADVANCE(191);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(223);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 123:
+    case 155:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '_') ADVANCE(182);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 124:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '_') ADVANCE(145);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 125:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '_') ADVANCE(252);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 126:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '_') ADVANCE(167);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 127:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '_') ADVANCE(212);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 128:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '_') ADVANCE(239);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 129:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == '_') ADVANCE(214);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 130:
+    case 156:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '_') ADVANCE(174);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(177);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 131:
+    case 157:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '_') ADVANCE(200);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(284);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 132:
+    case 158:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(199);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 159:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(244);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 160:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(271);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 161:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(246);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 162:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(206);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 163:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == '_') ADVANCE(232);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 164:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'a') ADVANCE(275);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 165:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'a') ADVANCE(135);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 166:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'a') ADVANCE(278);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 167:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'a') ADVANCE(282);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 168:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'a') ADVANCE(239);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 169:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'a') ADVANCE(276);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 170:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'a') ADVANCE(186);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 171:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'a') ADVANCE(269);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 172:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'a') ADVANCE(272);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 173:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'a') ADVANCE(262);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 174:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == 'a') ADVANCE(243);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 133:
+    case 175:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'a') ADVANCE(103);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'b') ADVANCE(165);
+      if (lookahead == 'f') ADVANCE(204);
+      if (lookahead == 'm') ADVANCE(165);
+      if (lookahead == 't') ADVANCE(242);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 134:
+    case 176:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'a') ADVANCE(246);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'b') ADVANCE(165);
+      if (lookahead == 'm') ADVANCE(165);
+      if (lookahead == 't') ADVANCE(242);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 135:
+    case 177:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'a') ADVANCE(250);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'b') ADVANCE(172);
+      if (lookahead == 'l') ADVANCE(229);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 136:
+    case 178:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'a') ADVANCE(207);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(184);
+      if (lookahead == 'd') ADVANCE(198);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(133);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 179:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(184);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(133);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 180:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(139);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 137:
+    case 181:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'a') ADVANCE(244);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 138:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'a') ADVANCE(154);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 139:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'a') ADVANCE(237);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 140:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'a') ADVANCE(240);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 141:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'a') ADVANCE(230);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 142:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'a') ADVANCE(211);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 143:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'b') ADVANCE(133);
-      if (lookahead == 'f') ADVANCE(172);
-      if (lookahead == 'm') ADVANCE(133);
-      if (lookahead == 't') ADVANCE(210);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 144:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'b') ADVANCE(133);
-      if (lookahead == 'm') ADVANCE(133);
-      if (lookahead == 't') ADVANCE(210);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 145:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'b') ADVANCE(140);
-      if (lookahead == 'l') ADVANCE(197);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 146:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(152);
-      if (lookahead == 'd') ADVANCE(166);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(101);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 147:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(152);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(101);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 148:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(107);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 149:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(105);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(137);
       if (lookahead == '0' ||
-          lookahead == '1') ADVANCE(107);
+          lookahead == '1') ADVANCE(139);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('2' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 150:
+    case 182:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(105);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(137);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 151:
+    case 183:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(149);
-      if (lookahead == 'l') ADVANCE(148);
-      if (lookahead == 'r') ADVANCE(157);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(101);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(181);
+      if (lookahead == 'l') ADVANCE(180);
+      if (lookahead == 'r') ADVANCE(189);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(133);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 152:
+    case 184:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(259);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 153:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(102);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(291);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 154:
+    case 185:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(202);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(134);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 155:
+    case 186:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(257);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(234);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 156:
+    case 187:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(189);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(289);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 157:
+    case 188:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(123);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(221);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
-    case 158:
+    case 189:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(242);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 159:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(153);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(101);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 160:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(232);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 161:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(150);
-      if (lookahead == 'h') ADVANCE(141);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 162:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'c') ADVANCE(150);
-      if (lookahead == 'r') ADVANCE(157);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(101);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 163:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == 'c') ADVANCE(155);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 164:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'd') ADVANCE(235);
-      if (lookahead == 'l') ADVANCE(148);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 165:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'd') ADVANCE(105);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 166:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'd') ADVANCE(229);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 167:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'd') ADVANCE(196);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 168:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'd') ADVANCE(236);
-      if (lookahead == 'w') ADVANCE(172);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 169:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'd') ADVANCE(238);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 170:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'd') ADVANCE(124);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 171:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'd') ADVANCE(254);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 172:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'e') ADVANCE(107);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 173:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'e') ADVANCE(105);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 174:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'e') ADVANCE(255);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 175:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'e') ADVANCE(215);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 176:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'e') ADVANCE(153);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 177:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'e') ADVANCE(170);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 178:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'e') ADVANCE(124);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 179:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'e') ADVANCE(155);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 180:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'e') ADVANCE(158);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 181:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'e') ADVANCE(131);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 182:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'e') ADVANCE(256);
-      if (lookahead == 'l') ADVANCE(169);
-      if (lookahead == 'p') ADVANCE(222);
-      if (lookahead == 's') ADVANCE(161);
-      if (lookahead == 'v') ADVANCE(163);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 183:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'f') ADVANCE(105);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 184:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'f') ADVANCE(104);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 185:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'f') ADVANCE(184);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 186:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'f') ADVANCE(183);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 187:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'f') ADVANCE(129);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 188:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'g') ADVANCE(125);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 189:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'h') ADVANCE(103);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 190:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'h') ADVANCE(192);
-      if (lookahead == 'l') ADVANCE(219);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(274);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 191:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'h') ADVANCE(136);
-      if (lookahead == 'm') ADVANCE(198);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(185);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(133);
       if (lookahead == '$' ||
           lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 192:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'i') ADVANCE(105);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(264);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 193:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'i') ADVANCE(249);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(182);
+      if (lookahead == 'h') ADVANCE(173);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 194:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'i') ADVANCE(242);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(182);
+      if (lookahead == 'r') ADVANCE(189);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(133);
       if (lookahead == '$' ||
           lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 195:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'i') ADVANCE(217);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'c') ADVANCE(187);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 196:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'i') ADVANCE(234);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'd') ADVANCE(267);
+      if (lookahead == 'l') ADVANCE(180);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 197:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'i') ADVANCE(213);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'd') ADVANCE(137);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 198:
       ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'i') ADVANCE(231);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 199:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'i') ADVANCE(245);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 200:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'i') ADVANCE(165);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 201:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'k') ADVANCE(103);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 202:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'k') ADVANCE(127);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 203:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'l') ADVANCE(142);
-      if (lookahead == 'o') ADVANCE(209);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 204:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'l') ADVANCE(105);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 205:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'l') ADVANCE(132);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 206:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'l') ADVANCE(204);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 207:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'l') ADVANCE(187);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 208:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'm') ADVANCE(107);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 209:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'm') ADVANCE(225);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 210:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'm') ADVANCE(224);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 211:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'm') ADVANCE(223);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 212:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'm') ADVANCE(139);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 213:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'm') ADVANCE(194);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 214:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'm') ADVANCE(198);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 215:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'n') ADVANCE(107);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 216:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'n') ADVANCE(220);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 217:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'n') ADVANCE(188);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 218:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'n') ADVANCE(138);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 219:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'o') ADVANCE(105);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 220:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'o') ADVANCE(228);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 221:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'o') ADVANCE(227);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 222:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'o') ADVANCE(226);
-      if (lookahead == 'r') ADVANCE(193);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 223:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'p') ADVANCE(107);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 224:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'p') ADVANCE(259);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 225:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'p') ADVANCE(227);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 226:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'p') ADVANCE(241);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 227:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'r') ADVANCE(107);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 228:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'r') ADVANCE(208);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 229:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'r') ADVANCE(120);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 230:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'r') ADVANCE(177);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 231:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'r') ADVANCE(233);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 232:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'r') ADVANCE(134);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 233:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'r') ADVANCE(221);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 234:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'r') ADVANCE(180);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 235:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 's') ADVANCE(107);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 236:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 's') ADVANCE(106);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 237:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 's') ADVANCE(201);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 238:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 's') ADVANCE(126);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 239:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 's') ADVANCE(160);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 240:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 's') ADVANCE(173);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 241:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 's') ADVANCE(130);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 242:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 't') ADVANCE(105);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 243:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 't') ADVANCE(128);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 244:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 't') ADVANCE(178);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 245:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 't') ADVANCE(195);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 246:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 't') ADVANCE(156);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 247:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'u') ADVANCE(206);
-      if (('t' <= lookahead && lookahead <= 'v')) ADVANCE(107);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 248:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'u') ADVANCE(206);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 249:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'v') ADVANCE(137);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 250:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'v') ADVANCE(181);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 251:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'w') ADVANCE(122);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 252:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'w') ADVANCE(135);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 253:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'x') ADVANCE(176);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 254:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'x') ADVANCE(175);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 255:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'x') ADVANCE(199);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 256:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'x') ADVANCE(179);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 257:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'z') ADVANCE(105);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'y')) ADVANCE(260);
-      END_STATE();
-    case 258:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == 'h' ||
-          lookahead == 'l') ADVANCE(105);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 259:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(101);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 260:
-      ACCEPT_TOKEN(sym__word);
-      if (lookahead == '\\') ADVANCE(33);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(260);
-      END_STATE();
-    case 261:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == '_') ADVANCE(276);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 262:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == '_') ADVANCE(289);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 263:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == '_') ADVANCE(290);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 264:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == '_') ADVANCE(292);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 265:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == '_') ADVANCE(291);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 266:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'a') ADVANCE(288);
-      if (lookahead == 'e') ADVANCE(294);
-      if (lookahead == 'M' ||
-          lookahead == 'm') ADVANCE(303);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 267:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'a') ADVANCE(288);
-      if (lookahead == 'M' ||
-          lookahead == 'm') ADVANCE(303);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 268:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'a') ADVANCE(286);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 269:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'a') ADVANCE(109);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 270:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'a') ADVANCE(110);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 271:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'a') ADVANCE(279);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 272:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'a') ADVANCE(298);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 273:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'a') ADVANCE(299);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 274:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'a') ADVANCE(280);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 275:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'a') ADVANCE(287);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 276:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'a') ADVANCE(293);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 277:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'd') ADVANCE(284);
-      if (lookahead == '$' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
-      END_STATE();
-    case 278:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == 'd') ADVANCE(261);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 199:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'd') ADVANCE(228);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 200:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'd') ADVANCE(268);
+      if (lookahead == 'w') ADVANCE(204);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 201:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'd') ADVANCE(270);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 202:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'd') ADVANCE(156);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 203:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'd') ADVANCE(286);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 204:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'e') ADVANCE(139);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 205:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'e') ADVANCE(137);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 206:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'e') ADVANCE(287);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 207:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'e') ADVANCE(247);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 208:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'e') ADVANCE(185);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 209:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'e') ADVANCE(202);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 210:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'e') ADVANCE(156);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 211:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'e') ADVANCE(187);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 212:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'e') ADVANCE(190);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 213:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'e') ADVANCE(163);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 214:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'e') ADVANCE(288);
+      if (lookahead == 'l') ADVANCE(201);
+      if (lookahead == 'p') ADVANCE(254);
+      if (lookahead == 's') ADVANCE(193);
+      if (lookahead == 'v') ADVANCE(195);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 215:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'f') ADVANCE(137);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 216:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'f') ADVANCE(136);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 217:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'f') ADVANCE(216);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 218:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'f') ADVANCE(215);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 219:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'f') ADVANCE(161);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 220:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'g') ADVANCE(157);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 221:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'h') ADVANCE(135);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 222:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'h') ADVANCE(224);
+      if (lookahead == 'l') ADVANCE(251);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 223:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'h') ADVANCE(168);
+      if (lookahead == 'm') ADVANCE(230);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 224:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'i') ADVANCE(137);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 225:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'i') ADVANCE(281);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 226:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'i') ADVANCE(274);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 227:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'i') ADVANCE(249);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 228:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'i') ADVANCE(266);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 229:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'i') ADVANCE(245);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 230:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'i') ADVANCE(263);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 231:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'i') ADVANCE(277);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 232:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'i') ADVANCE(197);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 233:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'k') ADVANCE(135);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 234:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'k') ADVANCE(159);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 235:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'l') ADVANCE(174);
+      if (lookahead == 'o') ADVANCE(241);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 236:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'l') ADVANCE(137);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 237:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'l') ADVANCE(164);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 238:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'l') ADVANCE(236);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 239:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'l') ADVANCE(219);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 240:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'm') ADVANCE(139);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 241:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'm') ADVANCE(257);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 242:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'm') ADVANCE(256);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 243:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'm') ADVANCE(255);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 244:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'm') ADVANCE(171);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 245:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'm') ADVANCE(226);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 246:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'm') ADVANCE(230);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 247:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'n') ADVANCE(139);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 248:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'n') ADVANCE(252);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 249:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'n') ADVANCE(220);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 250:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'n') ADVANCE(170);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 251:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'o') ADVANCE(137);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 252:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'o') ADVANCE(260);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 253:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'o') ADVANCE(259);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 254:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'o') ADVANCE(258);
+      if (lookahead == 'r') ADVANCE(225);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 255:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'p') ADVANCE(139);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 256:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'p') ADVANCE(291);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 257:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'p') ADVANCE(259);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 258:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'p') ADVANCE(273);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 259:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'r') ADVANCE(139);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 260:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'r') ADVANCE(240);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 261:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'r') ADVANCE(152);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 262:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'r') ADVANCE(209);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 263:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'r') ADVANCE(265);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 264:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'r') ADVANCE(166);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 265:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'r') ADVANCE(253);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 266:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'r') ADVANCE(212);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 267:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 's') ADVANCE(139);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 268:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 's') ADVANCE(138);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 269:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 's') ADVANCE(233);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 270:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 's') ADVANCE(158);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 271:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 's') ADVANCE(192);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 272:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 's') ADVANCE(205);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 273:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 's') ADVANCE(162);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 274:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 't') ADVANCE(137);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 275:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 't') ADVANCE(160);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 276:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 't') ADVANCE(210);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 277:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 't') ADVANCE(227);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
+      END_STATE();
+    case 278:
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 't') ADVANCE(188);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 279:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'd') ADVANCE(272);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'u') ADVANCE(238);
+      if (('t' <= lookahead && lookahead <= 'v')) ADVANCE(139);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 280:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'd') ADVANCE(273);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'u') ADVANCE(238);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 281:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'd') ADVANCE(285);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'v') ADVANCE(169);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 282:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'e') ADVANCE(297);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'v') ADVANCE(213);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 283:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'e') ADVANCE(300);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'w') ADVANCE(154);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 284:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'g') ADVANCE(295);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'w') ADVANCE(167);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 285:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'g') ADVANCE(296);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'x') ADVANCE(208);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 286:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'l') ADVANCE(263);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'x') ADVANCE(207);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 287:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'l') ADVANCE(264);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'x') ADVANCE(231);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 288:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'm') ADVANCE(277);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'x') ADVANCE(211);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 289:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'm') ADVANCE(282);
-      if (lookahead == 'p') ADVANCE(268);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'z') ADVANCE(137);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'y')) ADVANCE(292);
       END_STATE();
     case 290:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'm') ADVANCE(282);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (lookahead == 'h' ||
+          lookahead == 'l') ADVANCE(137);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 291:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'm') ADVANCE(283);
-      if (lookahead == 'p') ADVANCE(275);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(133);
       if (lookahead == '$' ||
           lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 292:
-      ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'm') ADVANCE(283);
+      ACCEPT_TOKEN(sym__word);
+      if (lookahead == '\\') ADVANCE(49);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(292);
       END_STATE();
     case 293:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'm') ADVANCE(281);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == '_') ADVANCE(309);
+      if (lookahead == 'g') ADVANCE(355);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
     case 294:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'n') ADVANCE(278);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == '_') ADVANCE(319);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
     case 295:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'p') ADVANCE(301);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == '_') ADVANCE(345);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
     case 296:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'p') ADVANCE(302);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == '_') ADVANCE(351);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
     case 297:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 't') ADVANCE(271);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == '_') ADVANCE(316);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
     case 298:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 't') ADVANCE(269);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == '_') ADVANCE(347);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
     case 299:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 't') ADVANCE(270);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == '_') ADVANCE(322);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
     case 300:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 't') ADVANCE(274);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == '_') ADVANCE(315);
+      if (lookahead == 'g') ADVANCE(356);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
     case 301:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'u') ADVANCE(262);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == '_') ADVANCE(353);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
     case 302:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
-      if (lookahead == 'u') ADVANCE(265);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(344);
+      if (lookahead == 'e') ADVANCE(350);
+      if (lookahead == 'M' ||
+          lookahead == 'm') ADVANCE(367);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
     case 303:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(344);
+      if (lookahead == 'M' ||
+          lookahead == 'm') ADVANCE(367);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 304:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(342);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 305:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(141);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 306:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(142);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 307:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(295);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 308:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(327);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 309:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(346);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 310:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(361);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 311:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(362);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 312:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(328);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 313:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(298);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 314:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(343);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 315:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(348);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 316:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'a') ADVANCE(349);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 317:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'b') ADVANCE(340);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 318:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'b') ADVANCE(341);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 319:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'c') ADVANCE(352);
+      if (lookahead == 'h') ADVANCE(357);
+      if (lookahead == 'm') ADVANCE(332);
+      if (lookahead == 'p') ADVANCE(304);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 320:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'c') ADVANCE(359);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 321:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'c') ADVANCE(364);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 322:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'c') ADVANCE(354);
+      if (lookahead == 'h') ADVANCE(358);
+      if (lookahead == 'm') ADVANCE(335);
+      if (lookahead == 'p') ADVANCE(314);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 323:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'd') ADVANCE(293);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 324:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'd') ADVANCE(297);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 325:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'd') ADVANCE(338);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 326:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'd') ADVANCE(334);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 327:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'd') ADVANCE(310);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 328:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'd') ADVANCE(311);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 329:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'd') ADVANCE(339);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 330:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'd') ADVANCE(300);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 331:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'd') ADVANCE(337);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 332:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'e') ADVANCE(360);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 333:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'e') ADVANCE(320);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 334:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'e') ADVANCE(296);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 335:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'e') ADVANCE(363);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 336:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'e') ADVANCE(321);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 337:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'e') ADVANCE(301);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 338:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'g') ADVANCE(355);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 339:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'g') ADVANCE(356);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 340:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'j') ADVANCE(333);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 341:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'j') ADVANCE(336);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 342:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'l') ADVANCE(295);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 343:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'l') ADVANCE(298);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 344:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'm') ADVANCE(323);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 345:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'm') ADVANCE(332);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 346:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'm') ADVANCE(325);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 347:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'm') ADVANCE(335);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 348:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'm') ADVANCE(329);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 349:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'm') ADVANCE(330);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 350:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'n') ADVANCE(324);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 351:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'o') ADVANCE(317);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 352:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'o') ADVANCE(326);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 353:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'o') ADVANCE(318);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 354:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'o') ADVANCE(331);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 355:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'p') ADVANCE(365);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 356:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'p') ADVANCE(366);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 357:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 's') ADVANCE(307);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 358:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 's') ADVANCE(313);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 359:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 't') ADVANCE(295);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 360:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 't') ADVANCE(308);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 361:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 't') ADVANCE(305);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 362:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 't') ADVANCE(306);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 363:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 't') ADVANCE(312);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 364:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 't') ADVANCE(298);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 365:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'u') ADVANCE(294);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 366:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
+      if (lookahead == 'u') ADVANCE(299);
+      if (lookahead == '$' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
+      END_STATE();
+    case 367:
+      ACCEPT_TOKEN(sym__dot_word);
+      if (lookahead == '\\') ADVANCE(50);
       if (lookahead == 'A' ||
-          lookahead == 'a') ADVANCE(304);
+          lookahead == 'a') ADVANCE(368);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('B' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
-    case 304:
+    case 368:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
+      if (lookahead == '\\') ADVANCE(50);
       if (lookahead == 'C' ||
-          lookahead == 'c') ADVANCE(306);
+          lookahead == 'c') ADVANCE(370);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
-    case 305:
+    case 369:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
+      if (lookahead == '\\') ADVANCE(50);
       if (lookahead == 'O' ||
-          lookahead == 'o') ADVANCE(108);
+          lookahead == 'o') ADVANCE(140);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
-    case 306:
+    case 370:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
+      if (lookahead == '\\') ADVANCE(50);
       if (lookahead == 'R' ||
-          lookahead == 'r') ADVANCE(305);
+          lookahead == 'r') ADVANCE(369);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
-    case 307:
+    case 371:
       ACCEPT_TOKEN(sym__dot_word);
-      if (lookahead == '\\') ADVANCE(34);
+      if (lookahead == '\\') ADVANCE(50);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(307);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
-    case 308:
+    case 372:
       ACCEPT_TOKEN(sym_number);
-      if (lookahead == '.') ADVANCE(310);
+      if (lookahead == '.') ADVANCE(374);
       if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(309);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(308);
+          lookahead == 'e') ADVANCE(373);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
       if (('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(312);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(376);
       END_STATE();
-    case 309:
+    case 373:
       ACCEPT_TOKEN(sym_number);
       if (lookahead == '+' ||
-          lookahead == '-') ADVANCE(67);
+          lookahead == '-') ADVANCE(99);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(312);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(376);
       END_STATE();
-    case 310:
+    case 374:
       ACCEPT_TOKEN(sym_number);
       if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(66);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(310);
+          lookahead == 'e') ADVANCE(98);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(374);
       END_STATE();
-    case 311:
+    case 375:
       ACCEPT_TOKEN(sym_number);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(311);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(375);
       END_STATE();
-    case 312:
+    case 376:
       ACCEPT_TOKEN(sym_number);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(312);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(376);
       END_STATE();
-    case 313:
+    case 377:
       ACCEPT_TOKEN(sym_string);
       END_STATE();
-    case 314:
+    case 378:
       ACCEPT_TOKEN(sym_relocation);
-      if (lookahead == '@') ADVANCE(68);
+      if (lookahead == '@') ADVANCE(100);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(314);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(378);
       END_STATE();
-    case 315:
+    case 379:
       ACCEPT_TOKEN(sym_operator);
       END_STATE();
-    case 316:
+    case 380:
       ACCEPT_TOKEN(sym_operator);
-      if (lookahead == '&') ADVANCE(315);
+      if (lookahead == '&') ADVANCE(379);
       END_STATE();
-    case 317:
+    case 381:
       ACCEPT_TOKEN(sym_operator);
-      if (lookahead == '*') ADVANCE(39);
-      if (lookahead == '/') ADVANCE(362);
+      if (lookahead == '*') ADVANCE(55);
+      if (lookahead == '/') ADVANCE(426);
       END_STATE();
-    case 318:
+    case 382:
       ACCEPT_TOKEN(sym_operator);
-      if (lookahead == '=') ADVANCE(315);
+      if (lookahead == '=') ADVANCE(379);
       END_STATE();
-    case 319:
+    case 383:
       ACCEPT_TOKEN(sym_operator);
-      if (lookahead == 'd') ADVANCE(338);
-      if (lookahead == 'e') ADVANCE(348);
-      if (lookahead == 'i') ADVANCE(341);
-      if (lookahead == 'p') ADVANCE(354);
-      if (lookahead == 'u') ADVANCE(352);
+      if (lookahead == 'd') ADVANCE(402);
+      if (lookahead == 'e') ADVANCE(412);
+      if (lookahead == 'i') ADVANCE(405);
+      if (lookahead == 'p') ADVANCE(418);
+      if (lookahead == 'u') ADVANCE(416);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(334);
+          lookahead == ' ') ADVANCE(398);
       if (lookahead != 0 &&
           lookahead != '\t' &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 320:
+    case 384:
       ACCEPT_TOKEN(sym_operator);
-      if (lookahead == '|') ADVANCE(315);
+      if (lookahead == '|') ADVANCE(379);
       END_STATE();
-    case 321:
+    case 385:
       ACCEPT_TOKEN(sym_operator);
       if (lookahead == '<' ||
-          lookahead == '=') ADVANCE(315);
+          lookahead == '=') ADVANCE(379);
       END_STATE();
-    case 322:
+    case 386:
       ACCEPT_TOKEN(sym_operator);
       if (lookahead == '=' ||
-          lookahead == '>') ADVANCE(315);
+          lookahead == '>') ADVANCE(379);
       END_STATE();
-    case 323:
+    case 387:
       ACCEPT_TOKEN(sym_preprocessor);
-      if (lookahead == '\n') ADVANCE(327);
-      if (lookahead == '\r') ADVANCE(324);
-      if (lookahead == '\\') ADVANCE(323);
-      if (lookahead != 0) ADVANCE(326);
+      if (lookahead == '\n') ADVANCE(391);
+      if (lookahead == '\r') ADVANCE(388);
+      if (lookahead == '\\') ADVANCE(387);
+      if (lookahead != 0) ADVANCE(390);
       END_STATE();
-    case 324:
+    case 388:
       ACCEPT_TOKEN(sym_preprocessor);
-      if (lookahead == '\n') ADVANCE(327);
-      if (lookahead == '\\') ADVANCE(323);
-      if (lookahead != 0) ADVANCE(326);
+      if (lookahead == '\n') ADVANCE(391);
+      if (lookahead == '\\') ADVANCE(387);
+      if (lookahead != 0) ADVANCE(390);
       END_STATE();
-    case 325:
+    case 389:
       ACCEPT_TOKEN(sym_preprocessor);
-      if (lookahead == '\r') ADVANCE(328);
-      if (lookahead == '\\') ADVANCE(325);
-      if (lookahead != 0) ADVANCE(327);
+      if (lookahead == '\r') ADVANCE(392);
+      if (lookahead == '\\') ADVANCE(389);
+      if (lookahead != 0) ADVANCE(391);
       END_STATE();
-    case 326:
+    case 390:
       ACCEPT_TOKEN(sym_preprocessor);
-      if (lookahead == '\\') ADVANCE(323);
+      if (lookahead == '\\') ADVANCE(387);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(326);
+          lookahead != '\n') ADVANCE(390);
       END_STATE();
-    case 327:
+    case 391:
       ACCEPT_TOKEN(sym_preprocessor);
-      if (lookahead == '\\') ADVANCE(325);
+      if (lookahead == '\\') ADVANCE(389);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(327);
+          lookahead != '\n') ADVANCE(391);
       END_STATE();
-    case 328:
+    case 392:
       ACCEPT_TOKEN(sym_preprocessor);
-      if (lookahead == '\\') ADVANCE(325);
-      if (lookahead != 0) ADVANCE(327);
+      if (lookahead == '\\') ADVANCE(389);
+      if (lookahead != 0) ADVANCE(391);
       END_STATE();
-    case 329:
+    case 393:
       ACCEPT_TOKEN(sym_preprocessor);
-      if (lookahead == 'd') ADVANCE(340);
-      if (lookahead == 'n') ADVANCE(337);
+      if (lookahead == 'd') ADVANCE(404);
+      if (lookahead == 'n') ADVANCE(401);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(326);
+          lookahead == ' ') ADVANCE(390);
       if (lookahead != 0 &&
           lookahead != '\t' &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 330:
+    case 394:
       ACCEPT_TOKEN(sym_preprocessor);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(326);
+          lookahead == ' ') ADVANCE(390);
       if (lookahead != 0 &&
           lookahead != '\t' &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 331:
+    case 395:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'a') ADVANCE(344);
+      if (lookahead == 'a') ADVANCE(408);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 332:
+    case 396:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'a') ADVANCE(330);
+      if (lookahead == 'a') ADVANCE(394);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 333:
+    case 397:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'c') ADVANCE(349);
+      if (lookahead == 'c') ADVANCE(413);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 334:
+    case 398:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'd') ADVANCE(338);
-      if (lookahead == 'e') ADVANCE(348);
-      if (lookahead == 'i') ADVANCE(341);
-      if (lookahead == 'p') ADVANCE(354);
-      if (lookahead == 'u') ADVANCE(352);
+      if (lookahead == 'd') ADVANCE(402);
+      if (lookahead == 'e') ADVANCE(412);
+      if (lookahead == 'i') ADVANCE(405);
+      if (lookahead == 'p') ADVANCE(418);
+      if (lookahead == 'u') ADVANCE(416);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(334);
+          lookahead == ' ') ADVANCE(398);
       if (lookahead != 0 &&
           lookahead != '\t' &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 335:
+    case 399:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'd') ADVANCE(339);
+      if (lookahead == 'd') ADVANCE(403);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 336:
+    case 400:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'd') ADVANCE(347);
+      if (lookahead == 'd') ADVANCE(411);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 337:
+    case 401:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'd') ADVANCE(340);
+      if (lookahead == 'd') ADVANCE(404);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 338:
+    case 402:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'e') ADVANCE(342);
+      if (lookahead == 'e') ADVANCE(406);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 339:
+    case 403:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'e') ADVANCE(330);
+      if (lookahead == 'e') ADVANCE(394);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 340:
+    case 404:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'e') ADVANCE(343);
+      if (lookahead == 'e') ADVANCE(407);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 341:
+    case 405:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'f') ADVANCE(329);
-      if (lookahead == 'n') ADVANCE(333);
+      if (lookahead == 'f') ADVANCE(393);
+      if (lookahead == 'n') ADVANCE(397);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 342:
+    case 406:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'f') ADVANCE(345);
+      if (lookahead == 'f') ADVANCE(409);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 343:
+    case 407:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'f') ADVANCE(330);
+      if (lookahead == 'f') ADVANCE(394);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 344:
+    case 408:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'g') ADVANCE(350);
+      if (lookahead == 'g') ADVANCE(414);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 345:
+    case 409:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'i') ADVANCE(351);
+      if (lookahead == 'i') ADVANCE(415);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 346:
+    case 410:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'i') ADVANCE(343);
-      if (lookahead == 's') ADVANCE(339);
+      if (lookahead == 'i') ADVANCE(407);
+      if (lookahead == 's') ADVANCE(403);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 347:
+    case 411:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'i') ADVANCE(343);
+      if (lookahead == 'i') ADVANCE(407);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 348:
+    case 412:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'l') ADVANCE(346);
-      if (lookahead == 'n') ADVANCE(336);
-      if (lookahead == 'r') ADVANCE(355);
+      if (lookahead == 'l') ADVANCE(410);
+      if (lookahead == 'n') ADVANCE(400);
+      if (lookahead == 'r') ADVANCE(419);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 349:
+    case 413:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'l') ADVANCE(357);
+      if (lookahead == 'l') ADVANCE(421);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 350:
+    case 414:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'm') ADVANCE(332);
+      if (lookahead == 'm') ADVANCE(396);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 351:
+    case 415:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'n') ADVANCE(339);
+      if (lookahead == 'n') ADVANCE(403);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 352:
+    case 416:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'n') ADVANCE(337);
+      if (lookahead == 'n') ADVANCE(401);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 353:
+    case 417:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'o') ADVANCE(356);
+      if (lookahead == 'o') ADVANCE(420);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 354:
+    case 418:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'r') ADVANCE(331);
+      if (lookahead == 'r') ADVANCE(395);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 355:
+    case 419:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'r') ADVANCE(353);
+      if (lookahead == 'r') ADVANCE(417);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 356:
+    case 420:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'r') ADVANCE(330);
+      if (lookahead == 'r') ADVANCE(394);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 357:
+    case 421:
       ACCEPT_TOKEN(sym__hash_comment);
-      if (lookahead == 'u') ADVANCE(335);
+      if (lookahead == 'u') ADVANCE(399);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 358:
+    case 422:
       ACCEPT_TOKEN(sym__hash_comment);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(358);
+          lookahead != '\n') ADVANCE(422);
       END_STATE();
-    case 359:
+    case 423:
       ACCEPT_TOKEN(sym_comment);
       END_STATE();
-    case 360:
+    case 424:
       ACCEPT_TOKEN(sym_comment);
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead != 0) ADVANCE(360);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead != 0) ADVANCE(424);
       END_STATE();
-    case 361:
+    case 425:
       ACCEPT_TOKEN(sym_comment);
-      if (lookahead == '\n') ADVANCE(111);
-      if (lookahead != 0) ADVANCE(29);
+      if (lookahead == '\n') ADVANCE(143);
+      if (lookahead != 0) ADVANCE(45);
       END_STATE();
-    case 362:
+    case 426:
       ACCEPT_TOKEN(sym_comment);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(362);
+          lookahead != '\n') ADVANCE(426);
       END_STATE();
     default:
       return false;
@@ -4404,143 +4892,143 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
 
 static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [0] = {.lex_state = 0},
-  [1] = {.lex_state = 83},
-  [2] = {.lex_state = 79},
-  [3] = {.lex_state = 79},
-  [4] = {.lex_state = 83},
-  [5] = {.lex_state = 79},
-  [6] = {.lex_state = 83},
-  [7] = {.lex_state = 79},
-  [8] = {.lex_state = 78},
-  [9] = {.lex_state = 80},
-  [10] = {.lex_state = 80},
-  [11] = {.lex_state = 80},
-  [12] = {.lex_state = 83},
-  [13] = {.lex_state = 78},
-  [14] = {.lex_state = 78},
-  [15] = {.lex_state = 78},
-  [16] = {.lex_state = 78},
-  [17] = {.lex_state = 78},
-  [18] = {.lex_state = 78},
-  [19] = {.lex_state = 78},
-  [20] = {.lex_state = 79},
-  [21] = {.lex_state = 78},
-  [22] = {.lex_state = 78},
-  [23] = {.lex_state = 78},
-  [24] = {.lex_state = 78},
-  [25] = {.lex_state = 78},
-  [26] = {.lex_state = 78},
-  [27] = {.lex_state = 78},
-  [28] = {.lex_state = 78},
-  [29] = {.lex_state = 78},
-  [30] = {.lex_state = 80},
-  [31] = {.lex_state = 78},
-  [32] = {.lex_state = 78},
-  [33] = {.lex_state = 78},
-  [34] = {.lex_state = 78},
-  [35] = {.lex_state = 78},
-  [36] = {.lex_state = 78},
-  [37] = {.lex_state = 78},
-  [38] = {.lex_state = 78},
-  [39] = {.lex_state = 78},
-  [40] = {.lex_state = 78},
-  [41] = {.lex_state = 78},
-  [42] = {.lex_state = 78},
-  [43] = {.lex_state = 78},
-  [44] = {.lex_state = 78},
-  [45] = {.lex_state = 78},
-  [46] = {.lex_state = 78},
-  [47] = {.lex_state = 78},
-  [48] = {.lex_state = 78},
-  [49] = {.lex_state = 78},
-  [50] = {.lex_state = 78},
-  [51] = {.lex_state = 78},
-  [52] = {.lex_state = 78},
-  [53] = {.lex_state = 78},
-  [54] = {.lex_state = 74},
-  [55] = {.lex_state = 74},
-  [56] = {.lex_state = 73},
-  [57] = {.lex_state = 78},
-  [58] = {.lex_state = 78},
-  [59] = {.lex_state = 78},
-  [60] = {.lex_state = 78},
-  [61] = {.lex_state = 78},
-  [62] = {.lex_state = 75},
-  [63] = {.lex_state = 77},
-  [64] = {.lex_state = 73},
-  [65] = {.lex_state = 75},
-  [66] = {.lex_state = 77},
-  [67] = {.lex_state = 72},
-  [68] = {.lex_state = 76},
-  [69] = {.lex_state = 76},
-  [70] = {.lex_state = 79},
-  [71] = {.lex_state = 79},
-  [72] = {.lex_state = 78},
-  [73] = {.lex_state = 79},
-  [74] = {.lex_state = 79},
-  [75] = {.lex_state = 79},
-  [76] = {.lex_state = 78},
-  [77] = {.lex_state = 79},
-  [78] = {.lex_state = 78},
-  [79] = {.lex_state = 78},
-  [80] = {.lex_state = 79},
-  [81] = {.lex_state = 79},
-  [82] = {.lex_state = 78},
-  [83] = {.lex_state = 78},
-  [84] = {.lex_state = 79},
-  [85] = {.lex_state = 78},
-  [86] = {.lex_state = 78},
-  [87] = {.lex_state = 80},
-  [88] = {.lex_state = 80},
-  [89] = {.lex_state = 80},
-  [90] = {.lex_state = 80},
-  [91] = {.lex_state = 80},
-  [92] = {.lex_state = 80},
-  [93] = {.lex_state = 80},
-  [94] = {.lex_state = 80},
-  [95] = {.lex_state = 80},
-  [96] = {.lex_state = 83},
-  [97] = {.lex_state = 78},
-  [98] = {.lex_state = 83},
-  [99] = {.lex_state = 83},
-  [100] = {.lex_state = 81},
-  [101] = {.lex_state = 81},
-  [102] = {.lex_state = 81},
-  [103] = {.lex_state = 81},
-  [104] = {.lex_state = 81},
-  [105] = {.lex_state = 84},
-  [106] = {.lex_state = 84},
-  [107] = {.lex_state = 81},
-  [108] = {.lex_state = 81},
-  [109] = {.lex_state = 84},
-  [110] = {.lex_state = 81},
-  [111] = {.lex_state = 81},
-  [112] = {.lex_state = 81},
-  [113] = {.lex_state = 81},
-  [114] = {.lex_state = 81},
-  [115] = {.lex_state = 81},
-  [116] = {.lex_state = 81},
-  [117] = {.lex_state = 81},
-  [118] = {.lex_state = 81},
-  [119] = {.lex_state = 81},
-  [120] = {.lex_state = 81},
+  [1] = {.lex_state = 115},
+  [2] = {.lex_state = 111},
+  [3] = {.lex_state = 111},
+  [4] = {.lex_state = 115},
+  [5] = {.lex_state = 111},
+  [6] = {.lex_state = 115},
+  [7] = {.lex_state = 111},
+  [8] = {.lex_state = 110},
+  [9] = {.lex_state = 112},
+  [10] = {.lex_state = 112},
+  [11] = {.lex_state = 112},
+  [12] = {.lex_state = 115},
+  [13] = {.lex_state = 110},
+  [14] = {.lex_state = 110},
+  [15] = {.lex_state = 110},
+  [16] = {.lex_state = 110},
+  [17] = {.lex_state = 110},
+  [18] = {.lex_state = 110},
+  [19] = {.lex_state = 110},
+  [20] = {.lex_state = 111},
+  [21] = {.lex_state = 110},
+  [22] = {.lex_state = 110},
+  [23] = {.lex_state = 110},
+  [24] = {.lex_state = 110},
+  [25] = {.lex_state = 110},
+  [26] = {.lex_state = 110},
+  [27] = {.lex_state = 110},
+  [28] = {.lex_state = 110},
+  [29] = {.lex_state = 110},
+  [30] = {.lex_state = 112},
+  [31] = {.lex_state = 110},
+  [32] = {.lex_state = 110},
+  [33] = {.lex_state = 110},
+  [34] = {.lex_state = 110},
+  [35] = {.lex_state = 110},
+  [36] = {.lex_state = 110},
+  [37] = {.lex_state = 110},
+  [38] = {.lex_state = 110},
+  [39] = {.lex_state = 110},
+  [40] = {.lex_state = 110},
+  [41] = {.lex_state = 110},
+  [42] = {.lex_state = 110},
+  [43] = {.lex_state = 110},
+  [44] = {.lex_state = 110},
+  [45] = {.lex_state = 110},
+  [46] = {.lex_state = 110},
+  [47] = {.lex_state = 110},
+  [48] = {.lex_state = 110},
+  [49] = {.lex_state = 110},
+  [50] = {.lex_state = 110},
+  [51] = {.lex_state = 110},
+  [52] = {.lex_state = 110},
+  [53] = {.lex_state = 110},
+  [54] = {.lex_state = 106},
+  [55] = {.lex_state = 106},
+  [56] = {.lex_state = 105},
+  [57] = {.lex_state = 110},
+  [58] = {.lex_state = 110},
+  [59] = {.lex_state = 110},
+  [60] = {.lex_state = 110},
+  [61] = {.lex_state = 110},
+  [62] = {.lex_state = 107},
+  [63] = {.lex_state = 109},
+  [64] = {.lex_state = 105},
+  [65] = {.lex_state = 107},
+  [66] = {.lex_state = 109},
+  [67] = {.lex_state = 104},
+  [68] = {.lex_state = 108},
+  [69] = {.lex_state = 108},
+  [70] = {.lex_state = 111},
+  [71] = {.lex_state = 111},
+  [72] = {.lex_state = 110},
+  [73] = {.lex_state = 111},
+  [74] = {.lex_state = 111},
+  [75] = {.lex_state = 111},
+  [76] = {.lex_state = 110},
+  [77] = {.lex_state = 111},
+  [78] = {.lex_state = 110},
+  [79] = {.lex_state = 110},
+  [80] = {.lex_state = 111},
+  [81] = {.lex_state = 111},
+  [82] = {.lex_state = 110},
+  [83] = {.lex_state = 110},
+  [84] = {.lex_state = 111},
+  [85] = {.lex_state = 110},
+  [86] = {.lex_state = 110},
+  [87] = {.lex_state = 112},
+  [88] = {.lex_state = 112},
+  [89] = {.lex_state = 112},
+  [90] = {.lex_state = 112},
+  [91] = {.lex_state = 112},
+  [92] = {.lex_state = 112},
+  [93] = {.lex_state = 112},
+  [94] = {.lex_state = 112},
+  [95] = {.lex_state = 112},
+  [96] = {.lex_state = 115},
+  [97] = {.lex_state = 110},
+  [98] = {.lex_state = 115},
+  [99] = {.lex_state = 115},
+  [100] = {.lex_state = 113},
+  [101] = {.lex_state = 113},
+  [102] = {.lex_state = 113},
+  [103] = {.lex_state = 113},
+  [104] = {.lex_state = 113},
+  [105] = {.lex_state = 116},
+  [106] = {.lex_state = 116},
+  [107] = {.lex_state = 113},
+  [108] = {.lex_state = 113},
+  [109] = {.lex_state = 116},
+  [110] = {.lex_state = 113},
+  [111] = {.lex_state = 113},
+  [112] = {.lex_state = 113},
+  [113] = {.lex_state = 113},
+  [114] = {.lex_state = 113},
+  [115] = {.lex_state = 113},
+  [116] = {.lex_state = 113},
+  [117] = {.lex_state = 113},
+  [118] = {.lex_state = 113},
+  [119] = {.lex_state = 113},
+  [120] = {.lex_state = 113},
   [121] = {.lex_state = 5},
-  [122] = {.lex_state = 83},
+  [122] = {.lex_state = 115},
   [123] = {.lex_state = 5},
   [124] = {.lex_state = 5},
   [125] = {.lex_state = 0},
   [126] = {.lex_state = 0},
-  [127] = {.lex_state = 83},
+  [127] = {.lex_state = 115},
   [128] = {.lex_state = 0},
   [129] = {.lex_state = 0},
   [130] = {.lex_state = 0},
   [131] = {.lex_state = 0},
   [132] = {.lex_state = 0},
-  [133] = {.lex_state = 79},
+  [133] = {.lex_state = 111},
   [134] = {.lex_state = 0},
-  [135] = {.lex_state = 40},
-  [136] = {.lex_state = 40},
-  [137] = {.lex_state = 83},
+  [135] = {.lex_state = 56},
+  [136] = {.lex_state = 56},
+  [137] = {.lex_state = 115},
   [138] = {.lex_state = 0},
   [139] = {.lex_state = 0},
 };
