@@ -1,1 +1,29 @@
-//! One instruction at a time.
+//! Targets and instructions, one instruction at a time: matching, rules, encoding, decoding and explanations.
+//! Nothing here reads a file or knows a macro.
+
+mod decode;
+mod encode;
+mod explain;
+mod form;
+mod instruction;
+mod matching;
+mod modifier;
+mod operand;
+mod parse;
+mod problem;
+mod register;
+mod role;
+mod rules;
+mod tables;
+mod target;
+
+pub use decode::{Field, decode};
+pub use explain::{Code, Explanation, Fix, codes, explain};
+pub use form::{mnemonics, processors_with};
+pub use instruction::{Access, Fixup, FixupKind, Instruction, Operand, OperandValue};
+pub use matching::assemble;
+pub use parse::is_register_name;
+pub use problem::Problem;
+pub use register::{Half, Register, RegisterFile};
+pub use role::{Encoding, Property, Role};
+pub use target::{Feature, Processor, ProcessorSet, Target, UnknownFeature};

@@ -2,6 +2,7 @@
 
 mod dist;
 mod editors;
+mod tables;
 
 use clap::Parser;
 
@@ -12,11 +13,14 @@ enum Task {
     Dist,
     /// Test the real editors against the real binary
     Editors(editors::Args),
+    /// Generate the instruction tables from LLVM 22
+    Tables(tables::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Dist => dist::run(),
         Task::Editors(args) => editors::run(&args),
+        Task::Tables(arguments) => tables::run(&arguments),
     }
 }

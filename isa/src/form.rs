@@ -1,0 +1,259 @@
+//! A form is one way to write and encode an instruction: a row of the tables.
+
+use crate::operand::constant::NumberType;
+use crate::register::RegisterClass;
+use crate::tables::row::{BitField, Row, SUFFIXES};
+use crate::tables::{self, ENCODINGS, IMPLICIT, Implicit, MNEMONICS, Mnemonic, PROPERTY_BITS, SLOTS, SPELLINGS};
+use crate::{Encoding, ProcessorSet, Property, Role, Target};
+
+/// One place in a form's operand list.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Slot {
+    pub(crate) role: Role,
+    pub(crate) syntax: Syntax,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Syntax {
+    Value(ValueSlot),
+    Immediate(Immediate),
+    Modifier(Presence),
+    Off,
+    ListStart,
+    ListEnd,
+    /// `::` and this mnemonic.
+    Second(&'static str),
+}
+
+/// A register, or a constant in its place.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ValueSlot {
+    pub(crate) class: RegisterClass,
+    pub(crate) reads: bool,
+    pub(crate) writes: bool,
+    pub(crate) number: NumberType,
+    pub(crate) constants: Constants,
+    pub(crate) modifiers: SourceModifiers,
+}
+
+/// What may stand in place of a register. From `Inline` on, each includes the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Constants {
+    None,
+    OrOff,
+    Inline,
+    Literal,
+    Relocatable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum SourceModifiers {
+    None,
+    NegAbs,
+    Sext,
+}
+
+/// A number that is part of the instruction, and how it is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Immediate {
+    /// Any number; bits that do not fit are dropped.
+    Any,
+    /// 16 bits, signed or not.
+    Signed16,
+    Unsigned16,
+    Constant16,
+    Constant32,
+    Constant64,
+    Offset8,
+    /// Too large for `Offset8`.
+    Offset32,
+    ScalarOffset,
+    Branch,
+    /// The optional operand of `s_endpgm`.
+    EndCode,
+    Counters,
+    DependencyCounters,
+    AluDelay,
+    HardwareRegister,
+    Message,
+    IndexMode,
+    ExportTarget,
+    InterpolationSlot,
+    Attribute,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Presence {
+    Optional,
+    Required,
+    /// A cache policy that asks an atomic for the old value.
+    Returning,
+    /// An optional cache policy that does not.
+    NotReturning,
+    /// An optional `offset:` that takes `swizzle(...)`.
+    Swizzle,
+}
+
+impl Slot {
+    pub(crate) fn value(&self) -> Option<&ValueSlot> {
+        if let Syntax::Value(value) = &self.syntax { Some(value) } else { None }
+    }
+
+    pub(crate) fn is_modifier(&self) -> bool {
+        matches!(self.syntax, Syntax::Modifier(_))
+    }
+
+    pub(crate) fn is_optional(&self) -> bool {
+        use Presence::*;
+        matches!(
+            self.syntax,
+            Syntax::Modifier(Optional | NotReturning | Swizzle) | Syntax::Immediate(Immediate::EndCode)
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Form(pub(crate) u16);
+
+impl Form {
+    pub(crate) fn all() -> impl Iterator<Item = Form> {
+        (0..tables::rows().len() as u16).map(Form)
+    }
+
+    #[inline]
+    pub(crate) fn row(self) -> &'static Row {
+        &tables::rows()[usize::from(self.0)]
+    }
+
+    /// The name that is printed.
+    pub(crate) fn mnemonic(self) -> &'static Mnemonic {
+        &MNEMONICS[usize::from(self.row().mnemonic)]
+    }
+
+    pub(crate) fn printed_suffix(self) -> &'static str {
+        SUFFIXES.get(usize::from(self.row().printed_suffix)).unwrap_or(&"")
+    }
+
+    #[inline]
+    pub(crate) fn encoding(self) -> Encoding {
+        ENCODINGS[usize::from(self.row().encoding)]
+    }
+
+    #[inline]
+    pub(crate) fn is(self, property: Property) -> bool {
+        self.row().properties & PROPERTY_BITS[property as usize] != 0
+    }
+
+    pub(crate) fn processors(self) -> ProcessorSet {
+        ProcessorSet(self.row().processors)
+    }
+
+    #[inline]
+    pub(crate) fn is_on(self, target: &Target) -> bool {
+        self.processors().contains(target.processor()) && self.row().modes & target.mode_bit() != 0
+    }
+
+    #[inline]
+    pub(crate) fn slots(self) -> impl DoubleEndedIterator<Item = &'static Slot> + ExactSizeIterator + Clone {
+        let row = self.row();
+        let list = &tables::slot_lists()[row.first_slot as usize..][..usize::from(row.slot_count)];
+        list.iter().map(|&index| &SLOTS[usize::from(index)])
+    }
+
+    pub(crate) fn slot(self, role: Role) -> Option<&'static Slot> {
+        self.slots().find(|slot| slot.role == role)
+    }
+
+    #[inline]
+    pub(crate) fn fields(self) -> &'static [BitField] {
+        let row = self.row();
+        &tables::fields()[usize::from(row.first_field)..][..usize::from(row.field_count)]
+    }
+
+    /// The bits of a role's value that the encoding holds.
+    pub(crate) fn encoded_bits(self, role: Role) -> u64 {
+        self.fields()
+            .iter()
+            .filter(|field| field.role() == role)
+            .fold(0, |bits, field| bits | field.mask() << field.shift)
+    }
+
+    #[inline]
+    pub(crate) fn implicit(self) -> &'static [Implicit] {
+        IMPLICIT[usize::from(self.row().implicit)]
+    }
+}
+
+/// A mnemonic as it is written: which instruction it names on a target, and which encoding its suffix asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Name {
+    pub(crate) mnemonic: &'static Mnemonic,
+    /// An index into `SUFFIXES`.
+    pub(crate) suffix: Option<u8>,
+}
+
+/// Longer than any mnemonic with its suffix.
+const LONGEST_NAME: usize = 64;
+
+fn with_spelling<T>(written: &str, use_it: impl FnOnce(&'static tables::Spelling, Option<u8>) -> T) -> Option<T> {
+    let mut buffer = [0; LONGEST_NAME];
+    let lower = buffer.get_mut(..written.len())?;
+    lower.copy_from_slice(written.as_bytes());
+    lower.make_ascii_lowercase();
+    let lower = std::str::from_utf8(lower).ok()?;
+    let suffixed = (0..).zip(SUFFIXES).find_map(|(index, suffix)| Some((lower.strip_suffix(suffix)?, Some(index))));
+    let (stem, suffix) = suffixed.unwrap_or((lower, None));
+    Some(use_it(SPELLINGS.get(stem)?, suffix))
+}
+
+impl Name {
+    /// `None` only if no target has the name; otherwise it may have no form on this one.
+    pub(crate) fn look_up(written: &str, target: &Target) -> Option<Name> {
+        with_spelling(written, |spelling, suffix| {
+            let here =
+                spelling.aliases.iter().find(|(processors, _)| ProcessorSet(*processors).contains(target.processor()));
+            let index =
+                here.map(|(_, index)| *index).or(spelling.own).or(spelling.aliases.first().map(|(_, index)| *index))?;
+            let is_foreign_alias = here.is_none() && spelling.own.is_none();
+            let suffix = if is_foreign_alias { Some(FOREIGN_ALIAS) } else { suffix };
+            Some(Name { mnemonic: &MNEMONICS[usize::from(index)], suffix })
+        })?
+    }
+
+    /// In the order in which llvm-mc tries them.
+    #[inline]
+    pub(crate) fn forms(self, target: &Target) -> impl Iterator<Item = Form> + Clone {
+        let selects = move |form: &Form| self.suffix.is_none_or(|suffix| form.row().suffixes >> suffix & 1 != 0);
+        self.mnemonic.forms().filter(move |form| form.is_on(target) && selects(form))
+    }
+}
+
+/// A suffix that selects no form, for a name that is an alias on other targets only.
+const FOREIGN_ALIAS: u8 = SUFFIXES.len() as u8;
+
+impl Mnemonic {
+    #[inline]
+    pub(crate) fn forms(&self) -> impl Iterator<Item = Form> + Clone + use<> {
+        self.rows.clone().map(Form)
+    }
+}
+
+/// The processors that have this mnemonic, in any case, with or without a suffix such as `_e32`, or as an alias.
+pub fn processors_with(mnemonic: &str) -> ProcessorSet {
+    let processors = with_spelling(mnemonic, |spelling, _| {
+        let of = |index: u16| MNEMONICS[usize::from(index)].processors;
+        spelling
+            .aliases
+            .iter()
+            .fold(spelling.own.map_or(0, of), |all, &(processors, index)| all | processors & of(index))
+    });
+    ProcessorSet(processors.unwrap_or(0))
+}
+
+/// The target's own mnemonics, in alphabetical order, without suffixes and aliases.
+pub fn mnemonics(target: &Target) -> impl Iterator<Item = &'static str> + use<> {
+    let target = *target;
+    let is_own =
+        move |mnemonic: &&Mnemonic| mnemonic.forms().any(|form| form.is_on(&target) && form.mnemonic() == *mnemonic);
+    MNEMONICS.iter().filter(is_own).map(|mnemonic| mnemonic.name)
+}

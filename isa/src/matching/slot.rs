@@ -1,0 +1,182 @@
+//! Whether one item fits one slot, and the operand that it makes.
+
+use super::Line;
+use crate::form::{Constants, Form, Immediate, Slot, SourceModifiers, Syntax, ValueSlot};
+use crate::instruction::{Operand, OperandValue};
+use crate::operand::constant::{Forced, LITERAL_64_CODE, LITERAL_CODE, Number, NumberType, fits};
+use crate::parse::{Item, ItemKind, Wrapping};
+use crate::problem::Miss;
+use crate::{Encoding, Feature, Property, Register, Role};
+
+impl Line<'_> {
+    #[inline]
+    pub(super) fn operand(&self, item: &Item, slot: &Slot, form: Form) -> Result<Operand, Miss> {
+        let plain = |value| Ok(Operand::new(slot.role, value, item.span));
+        match (&slot.syntax, item.kind) {
+            (Syntax::Value(value), _) => self.value_operand(item, slot.role, value, form),
+            (Syntax::Immediate(_) | Syntax::Off, ItemKind::Unknown) => plain(OperandValue::Unknown),
+            (Syntax::Immediate(immediate), _) => plain(self.immediate(item, *immediate)?),
+            (Syntax::Off, ItemKind::Off)
+            | (Syntax::ListStart, ItemKind::ListStart)
+            | (Syntax::ListEnd, ItemKind::ListEnd) => plain(OperandValue::Off),
+            (Syntax::Second(name), ItemKind::Second(span)) if span.text(self.text) == *name => plain(OperandValue::Off),
+            _ => Err(Miss::Kind),
+        }
+    }
+
+    #[inline]
+    fn value_operand(&self, item: &Item, role: Role, slot: &ValueSlot, form: Form) -> Result<Operand, Miss> {
+        let mut wrapping = item.wrapping;
+        let (value, code) = match item.kind {
+            ItemKind::Register(register) => {
+                self.admit_register(register, slot, form)?;
+                (OperandValue::Register(register), register.code(self.target))
+            }
+            ItemKind::Unknown => (OperandValue::Unknown, 0),
+            ItemKind::Off if slot.constants == Constants::OrOff => (OperandValue::Off, 0),
+            ItemKind::Number(number) if slot.constants >= Constants::Inline && !self.is_vector_only_sdwa(form) => {
+                self.constant(number, &mut wrapping, role, slot, form)?
+            }
+            ItemKind::Deferred if slot.constants == Constants::Relocatable && slot.number.bits() < 64 => {
+                (OperandValue::Deferred, LITERAL_CODE)
+            }
+            ItemKind::Deferred
+                if slot.constants == Constants::Relocatable && self.target.has(Feature::Has64BitLiterals) =>
+            {
+                (OperandValue::Deferred, LITERAL_64_CODE)
+            }
+            ItemKind::Deferred if slot.constants >= Constants::Inline => return Err(Miss::Deferred),
+            _ => return Err(Miss::Kind),
+        };
+        if !takes(slot, wrapping) {
+            return Err(Miss::SourceModifier);
+        }
+        Ok(Operand { wrapping, code, ..Operand::new(role, value, item.span) })
+    }
+
+    fn is_vector_only_sdwa(&self, form: Form) -> bool {
+        form.is(Property::Sdwa) && !self.target.has(Feature::SdwaScalar)
+    }
+
+    #[inline]
+    fn admit_register(&self, register: Register, slot: &ValueSlot, form: Form) -> Result<(), Miss> {
+        let takes_constants = slot.constants >= Constants::Inline;
+        let miss = |miss| Miss::Class { register, miss };
+        if takes_constants && !register.file.is_vector() && self.is_vector_only_sdwa(form) {
+            return Err(miss(crate::register::ClassMiss::File));
+        }
+        if takes_constants && register.file.is_inline_value() {
+            return Ok(());
+        }
+        slot.class.admits(register, self.target).map_err(miss)
+    }
+
+    /// Folds a sign into the number if the slot has no bit for it, and then clears it in `wrapping`.
+    fn constant(
+        &self,
+        number: Number,
+        wrapping: &mut Wrapping,
+        role: Role,
+        slot: &ValueSlot,
+        form: Form,
+    ) -> Result<(OperandValue, u16), Miss> {
+        let (target, kind) = (self.target, slot.number);
+        let is_signed_integer_double =
+            kind == NumberType::F64 && (wrapping.neg || wrapping.abs) && matches!(number, Number::Integer(_));
+        let is_literal =
+            slot.constants >= Constants::Literal && !is_signed_integer_double && kind.is_literal(number, target);
+        if !is_literal && !(takes(slot, *wrapping) && kind.is_inline(number, target)) {
+            return Err(match slot.constants {
+                _ if !takes(slot, *wrapping) || is_signed_integer_double => Miss::SourceModifier,
+                Constants::Inline => Miss::NotInline,
+                _ => Miss::Range,
+            });
+        }
+        let mut number = number;
+        if !takes(slot, *wrapping) && self.sibling_takes(role, *wrapping) {
+            number = with_sign(number, *wrapping, kind);
+            *wrapping = Wrapping { forced: wrapping.forced, ..Wrapping::default() };
+        }
+        let is_short = !matches!(form.encoding(), Encoding::Vop3 | Encoding::Vop3p);
+        let wide = is_short && target.has(Feature::Has64BitLiterals);
+        let value = kind.value_of(number, wrapping.forced, target);
+        let mut constant = kind.constant(value, wrapping.forced, wide, target);
+        if constant.code == LITERAL_CODE
+            && kind.bits() == 64
+            && !wide
+            && matches!(number, Number::Integer(integer) if !fits(integer, 32))
+            && wrapping.forced == Forced::No
+        {
+            return Err(Miss::Range);
+        }
+        // The constant of `v_fmaak_f64` is the instruction's one literal, and has 64 bits.
+        if constant.code == LITERAL_CODE && kind == NumberType::F64 && form.slot(Role::Imm).is_some() {
+            (constant.code, constant.bits) = (LITERAL_64_CODE, value);
+        }
+        Ok(match constant.code {
+            LITERAL_CODE | LITERAL_64_CODE => (OperandValue::Literal(constant.bits), constant.code),
+            code => (OperandValue::Inline(constant.bits), code),
+        })
+    }
+
+    /// llvm-mc reads a source modifier wherever some form of the mnemonic has one.
+    fn sibling_takes(&self, role: Role, wrapping: Wrapping) -> bool {
+        let mut forms = self.name.mnemonic.forms().filter(|form| form.is_on(self.target));
+        forms.any(|form| form.slot(role).and_then(Slot::value).is_some_and(|slot| takes(slot, wrapping)))
+    }
+
+    fn immediate(&self, item: &Item, immediate: Immediate) -> Result<OperandValue, Miss> {
+        let number = match item.kind {
+            ItemKind::Special(value) => return Ok(OperandValue::Number(value)),
+            ItemKind::Deferred if immediate == Immediate::Branch => return Ok(OperandValue::Deferred),
+            ItemKind::Deferred => return Err(Miss::Deferred),
+            ItemKind::Number(_) if item.wrapping.neg || item.wrapping.abs || item.wrapping.sext => {
+                return Err(Miss::SourceModifier);
+            }
+            ItemKind::Number(number) => number,
+            _ => return Err(Miss::Kind),
+        };
+        let bits = match number {
+            Number::Integer(integer) => integer,
+            Number::Real(real) => real.to_bits() as i64,
+        };
+        let constant = |kind: NumberType| {
+            let forced = if item.wrapping.forced == Forced::No && fits(bits, 32) {
+                Forced::Literal
+            } else {
+                item.wrapping.forced
+            };
+            let value = kind.value_of(number, forced, self.target) & (u64::MAX >> (64 - kind.bits())) as i64;
+            kind.is_literal(number, self.target).then_some(OperandValue::Literal(value)).ok_or(Miss::Range)
+        };
+        let is_in_range = match immediate {
+            Immediate::Constant16 => return constant(NumberType::F16),
+            Immediate::Constant32 => return constant(NumberType::F32),
+            Immediate::Constant64 => return constant(NumberType::F64),
+            Immediate::Signed16 | Immediate::Branch => fits(bits, 16),
+            Immediate::Unsigned16 | Immediate::EndCode => u16::try_from(bits).is_ok(),
+            Immediate::Offset8 => u8::try_from(bits).is_ok(),
+            Immediate::Offset32 => u8::try_from(bits).is_err() && u32::try_from(bits).is_ok(),
+            _ => true,
+        };
+        if is_in_range { Ok(OperandValue::Number(bits)) } else { Err(Miss::Range) }
+    }
+}
+
+#[inline]
+fn takes(slot: &ValueSlot, wrapping: Wrapping) -> bool {
+    match slot.modifiers {
+        _ if wrapping.sext => slot.modifiers == SourceModifiers::Sext,
+        SourceModifiers::NegAbs => true,
+        _ => !wrapping.neg && !wrapping.abs,
+    }
+}
+
+fn with_sign(number: Number, wrapping: Wrapping, kind: NumberType) -> Number {
+    let apply =
+        |bits: i64, sign: i64| bits & !(if wrapping.abs { sign } else { 0 }) ^ if wrapping.neg { sign } else { 0 };
+    match number {
+        Number::Real(real) => Number::Real(f64::from_bits(apply(real.to_bits() as i64, i64::MIN) as u64)),
+        Number::Integer(integer) => Number::Integer(apply(integer, 1 << (kind.bits() - 1))),
+    }
+}

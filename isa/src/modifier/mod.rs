@@ -1,0 +1,267 @@
+//! Modifiers such as `offset:16` and `glc`. Each is declared once, in `declarations`.
+
+pub(crate) mod declarations;
+pub(crate) mod format;
+pub(crate) mod swizzle;
+
+use crate::form::Form;
+use crate::operand::vocabulary::Vocabulary;
+use crate::parse::{Parsed, Parser};
+use crate::problem::ProblemKind;
+use crate::{Property, Role, Target};
+use amdgcn_syntax::{Span, TokenKind};
+use declarations::{DIMENSIONS, HINTS, MODIFIERS};
+use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
+
+#[derive(Debug)]
+pub(crate) struct Modifier {
+    pub(crate) name: &'static str,
+    pub(crate) role: Role,
+    pub(crate) syntax: ValueSyntax,
+    /// Whether the target has it at all. A form's slots say which instructions do.
+    pub(crate) is_on: fn(&Target) -> bool,
+    pub(crate) description: &'static str,
+}
+
+impl PartialEq for Modifier {
+    fn eq(&self, other: &Modifier) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Modifier {}
+
+impl Hash for Modifier {
+    fn hash<State: Hasher>(&self, state: &mut State) {
+        self.name.hash(state);
+    }
+}
+
+/// How a modifier is written, and what it adds to its role's value.
+#[derive(Debug)]
+pub(crate) enum ValueSyntax {
+    /// `name` sets these bits, and `noname` does not.
+    Flag(i64),
+    /// `name` alone, with this value.
+    Keyword(i64),
+    /// `name:n` has the value `base + n`.
+    Integer {
+        min: i64,
+        max: i64,
+        base: i64,
+    },
+    /// `name:n` for any `n`; the instruction decides what fits.
+    AnyInteger,
+    /// `name:n`, as pairs of `n` and its value.
+    Choice(&'static [(i64, i64)]),
+    /// `name:NAME` or `name:index`; the value is the index, shifted.
+    Names {
+        names: &'static [&'static str],
+        shift: u8,
+    },
+    /// `name:[a,b,...]`, each entry of `bits` bits, the first lowest.
+    List {
+        shortest: u8,
+        longest: u8,
+        bits: u8,
+    },
+    Dimension,
+    TemporalHint,
+    Format,
+}
+
+/// Which instructions a `th:` name is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum HintKind {
+    Load,
+    Store,
+    Atomic,
+}
+
+pub(crate) struct Hint {
+    pub(crate) name: &'static str,
+    /// `None` for the name that fits all.
+    pub(crate) kind: Option<HintKind>,
+    pub(crate) value: i64,
+}
+
+impl Hint {
+    /// The value 3 means this with `scope:SCOPE_SYS`, and something else in other scopes.
+    pub(crate) fn bypasses(&self) -> bool {
+        self.name.ends_with("_BYPASS")
+    }
+}
+
+impl HintKind {
+    pub(crate) fn of(form: Form) -> HintKind {
+        match (form.is(Property::AtomicHint), form.is(Property::StoreHint)) {
+            (true, _) => HintKind::Atomic,
+            (_, true) => HintKind::Store,
+            _ => HintKind::Load,
+        }
+    }
+}
+
+pub(crate) struct Dimension {
+    pub(crate) name: &'static str,
+    pub(crate) coordinates: u8,
+    pub(crate) gradients: u8,
+    pub(crate) multisampled: bool,
+}
+
+pub(crate) const DIMENSION_PREFIX: &str = "SQ_RSRC_IMG_";
+
+/// A written modifier's contribution to its role.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Setting {
+    pub(crate) value: i64,
+    /// For `th:`, an index into `HINTS`; for `format:`, 1 if it is given by names.
+    pub(crate) spelling: u8,
+}
+
+impl Modifier {
+    /// Finds `name` or `noname`, and says which it was.
+    pub(crate) fn look_up(word: &str) -> Option<(&'static Modifier, bool)> {
+        static BY_NAME: LazyLock<Vec<&'static Modifier>> = LazyLock::new(|| {
+            let mut sorted = Vec::from_iter(MODIFIERS);
+            sorted.sort_by_key(|modifier| (modifier.name.len(), modifier.name));
+            sorted
+        });
+        let find = |name: &str| {
+            let index =
+                BY_NAME.binary_search_by_key(&(name.len(), name), |modifier| (modifier.name.len(), modifier.name));
+            index.ok().map(|index| BY_NAME[index])
+        };
+        let negated =
+            || find(word.strip_prefix("no")?).filter(|modifier| matches!(modifier.syntax, ValueSyntax::Flag(_)));
+        find(word).map(|modifier| (modifier, false)).or_else(|| Some((negated()?, true)))
+    }
+
+    pub(crate) fn takes_value(&self) -> bool {
+        !matches!(self.syntax, ValueSyntax::Flag(_) | ValueSyntax::Keyword(_))
+    }
+
+    /// On gfx9, `a16` took over the bit of `r128`.
+    pub(crate) fn role_on(&self, target: &Target) -> Role {
+        if self.role == Role::A16 && target.generation() == 9 { Role::R128 } else { self.role }
+    }
+
+    /// Whether the form has a slot that this spelling of the role may fill.
+    pub(crate) fn is_for(&self, form: Form, target: &Target) -> bool {
+        let role = self.role_on(target);
+        (self.is_on)(target)
+            && form.slots().any(|slot| slot.role == role && slot.is_modifier())
+            && self.suits(form, target)
+    }
+
+    /// Where a role has several spellings, whether the form takes this one.
+    pub(crate) fn suits(&self, form: Form, target: &Target) -> bool {
+        let is_scalar = || form.encoding().is_scalar_memory();
+        let has_scope_bits = target.has(crate::Feature::Gfx940Insts) && self.role == Role::Cpol && !is_scalar();
+        match self.name {
+            "inst_offset" => form.encoding().is_flat(),
+            "neg" | "blgp" => form.is(Property::NegatesMatrices) == (self.name == "neg"),
+            "glc" => !has_scope_bits,
+            "slc" | "scc" => !has_scope_bits && !is_scalar(),
+            "sc0" | "sc1" | "nt" => has_scope_bits,
+            "scale_offset" => form.is(Property::ScalableOffset),
+            _ => true,
+        }
+    }
+
+    pub(crate) fn named_values(&self) -> Vec<(&'static str, i64)> {
+        match self.syntax {
+            ValueSyntax::Names { names, .. } => names.iter().copied().zip(0..).collect(),
+            ValueSyntax::Dimension => DIMENSIONS.iter().map(|dimension| dimension.name).zip(0..).collect(),
+            ValueSyntax::TemporalHint => HINTS.iter().map(|hint| hint.name).zip(0..).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The value of a modifier that is left out.
+pub(crate) fn default_value(role: Role, form: Form) -> i64 {
+    match role {
+        Role::RowMask | Role::BankMask => 0xf,
+        Role::DstSel | Role::Src0Sel | Role::Src1Sel => 6,
+        Role::DstUnused => 2,
+        Role::Format => 1,
+        Role::OpSelHi if form.is(Property::Packed) && !form.is(Property::MixedFormats) => -1,
+        _ => 0,
+    }
+}
+
+impl Parser<'_> {
+    /// What follows the modifier's name.
+    pub(crate) fn setting(&mut self, modifier: &'static Modifier, negated: bool) -> Parsed<Setting> {
+        if modifier.takes_value() {
+            self.expect(TokenKind::Colon)?;
+        }
+        let start = self.cursor.peek().span;
+        let value = match modifier.syntax {
+            ValueSyntax::Flag(_) if negated => 0,
+            ValueSyntax::Flag(value) | ValueSyntax::Keyword(value) => value,
+            // Before gfx11, `bound_ctrl:0` is an old spelling of `bound_ctrl:1`.
+            ValueSyntax::Integer { .. } if modifier.role == Role::BoundCtrl => {
+                self.ranged(modifier.name, 0..=1)? | i64::from(self.target.generation() < 11)
+            }
+            ValueSyntax::Integer { min, max, base } => base + self.ranged(modifier.name, min..=max)?,
+            ValueSyntax::AnyInteger => self.absolute()?,
+            ValueSyntax::Choice(choices) => {
+                let written = self.absolute()?;
+                match choices.iter().find(|(choice, _)| *choice == written || self.saw_unknown) {
+                    Some((_, value)) => *value,
+                    None => return Err(unknown_value(modifier, self.cursor.span_from(start))),
+                }
+            }
+            ValueSyntax::Names { shift, .. } if self.cursor.at(TokenKind::Identifier) => {
+                self.name_in(Vocabulary::ValuesOf(modifier))? << shift
+            }
+            ValueSyntax::Names { names, shift } => self.ranged(modifier.name, 0..=names.len() as i64 - 1)? << shift,
+            ValueSyntax::List { shortest, longest, bits } => self.list(modifier.name, shortest, longest, bits)?,
+            ValueSyntax::Dimension => self.dimension(modifier)?,
+            ValueSyntax::TemporalHint => {
+                let index = self.name_in(Vocabulary::ValuesOf(modifier))?;
+                return Ok(Setting { value: HINTS[index as usize].value, spelling: index as u8 });
+            }
+            ValueSyntax::Format => return self.format(),
+        };
+        Ok(Setting { value, spelling: 0 })
+    }
+
+    fn list(&mut self, name: &'static str, shortest: u8, longest: u8, bits: u8) -> Parsed<i64> {
+        self.expect(TokenKind::LeftBracket)?;
+        let mut value = 0;
+        for index in 0..longest {
+            if index >= shortest && self.cursor.at(TokenKind::RightBracket) {
+                break;
+            }
+            if index > 0 {
+                self.expect(TokenKind::Comma)?;
+            }
+            value |= self.ranged(name, 0..=(1 << bits) - 1)? << (index * bits);
+        }
+        self.expect(TokenKind::RightBracket)?;
+        Ok(value)
+    }
+
+    fn dimension(&mut self, modifier: &'static Modifier) -> Parsed<i64> {
+        // `2D` is two tokens.
+        let start = self.cursor.advance().span;
+        if self.cursor.at(TokenKind::Identifier) && self.cursor.peek().span.start == start.end {
+            self.cursor.advance();
+        }
+        let span = self.cursor.span_from(start);
+        let name = self.cursor.text_of(span);
+        match DIMENSIONS.iter().position(|known| known.name == name.strip_prefix(DIMENSION_PREFIX).unwrap_or(name)) {
+            Some(index) => Ok(index as i64),
+            None if self.is_unknown_symbol(name, span) => Ok(0),
+            None => Err(unknown_value(modifier, span)),
+        }
+    }
+}
+
+fn unknown_value(modifier: &'static Modifier, span: Span) -> crate::Problem {
+    ProblemKind::UnknownName(Vocabulary::ValuesOf(modifier)).at(span)
+}

@@ -1,0 +1,34 @@
+//! `cargo xtask tables`: derives `isa/tables/` from Debian's LLVM 22 packages.
+
+mod facts;
+mod numbering;
+mod render;
+mod rows;
+mod signature;
+
+use anyhow::{Result, ensure};
+use std::fs;
+use std::path::Path;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Write nothing, and fail if the committed tables differ.
+    #[arg(long)]
+    check: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let facts = facts::gather(tempfile::tempdir()?.path())?;
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../isa/tables");
+    for (name, text) in render::render(&facts, rows::rows(&facts)?) {
+        let path = folder.join(&name);
+        if arguments.check {
+            ensure!(fs::read_to_string(path)? == text, "isa/tables/{name} is stale: run `cargo xtask tables`");
+        } else {
+            fs::create_dir_all(path.parent().unwrap_or(&folder))?;
+            fs::write(path, &text)?;
+        }
+        println!("{name}: {} rows", text.lines().filter(|line| !line.starts_with('#')).count());
+    }
+    Ok(())
+}
