@@ -5,6 +5,9 @@ use crate::{Cursor, Span, TokenKind, parse_integer, parse_real};
 /// Parentheses and unary operators nest no deeper than this.
 const MAX_DEPTH: u32 = 256;
 
+const SPECIFIERS: [&str; 9] =
+    ["gotpcrel", "gotpcrel32@lo", "gotpcrel32@hi", "rel32@lo", "rel32@hi", "rel64", "abs32@lo", "abs32@hi", "abs64"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     Number(i64),
@@ -23,6 +26,16 @@ pub enum Value {
 pub trait Scope {
     /// Also asked for `.` and for numeric labels such as `1b`.
     fn symbol(&mut self, name: &str, span: Span) -> Value;
+
+    /// The value of an expression under a relocation specifier such as `@rel32@lo`.
+    fn relocated(&mut self, value: Value) -> Value {
+        if value == Value::Unknown { value } else { Value::Deferred }
+    }
+
+    /// The result of `extrasgprs`, `totalnumvgprs` or `occupancy`, which depend on the target.
+    fn call(&mut self, _function: &str, _arguments: &[i64]) -> Value {
+        Value::Unknown
+    }
 }
 
 /// A scope in which nothing is defined.
@@ -43,7 +56,8 @@ pub struct ExpressionError {
 type Evaluation = Result<Value, ExpressionError>;
 
 pub fn evaluate(cursor: &mut Cursor, scope: &mut dyn Scope) -> Evaluation {
-    binary(cursor, scope, 1, 0)
+    let value = binary(cursor, scope, 1, 0)?;
+    specifier(cursor, scope, value)
 }
 
 /// One term without binary operators, as between the bars of `|x|`.
@@ -138,7 +152,8 @@ fn primary(cursor: &mut Cursor, scope: &mut dyn Scope, depth: u32) -> Evaluation
             cursor.advance();
             if matches!(cursor.identifier(), Some("b" | "f")) {
                 let span = token.span.to(cursor.advance().span);
-                return Ok(scope.symbol(cursor.text_of(span), span));
+                let value = scope.symbol(cursor.text_of(span), span);
+                return specifier(cursor, scope, value);
             }
             parse_integer(text).map_or(fail(token.span, "this is not a valid 64-bit number"), |n| Ok(Value::Number(n)))
         }
@@ -147,20 +162,11 @@ fn primary(cursor: &mut Cursor, scope: &mut dyn Scope, depth: u32) -> Evaluation
             parse_real(text)
                 .map_or(fail(token.span, "this is not a valid number"), |real| Ok(Value::Number(real.to_bits() as i64)))
         }
-        Identifier if matches!(text, "max" | "or") && cursor.ahead(1).kind == LeftParen => {
-            cursor.advance();
-            fold_arguments(cursor, scope, depth, if text == "max" { i64::max } else { |left, right| left | right })
-        }
+        Identifier if cursor.ahead(1).kind == LeftParen && is_function(text) => call(cursor, scope, depth),
         Identifier | String => {
             cursor.advance();
             let value = scope.symbol(text.trim_matches('"'), token.span);
-            let mut relocated = false;
-            while cursor.at(At) && cursor.ahead(1).kind == Identifier {
-                cursor.advance();
-                cursor.advance();
-                relocated = true;
-            }
-            Ok(if relocated { Value::Deferred } else { value })
+            specifier(cursor, scope, value)
         }
         LeftParen | LeftBracket => {
             cursor.advance();
@@ -183,15 +189,60 @@ fn primary(cursor: &mut Cursor, scope: &mut dyn Scope, depth: u32) -> Evaluation
     }
 }
 
-fn fold_arguments(cursor: &mut Cursor, scope: &mut dyn Scope, depth: u32, fold: fn(i64, i64) -> i64) -> Evaluation {
-    cursor.advance();
-    let mut result = binary(cursor, scope, 1, depth + 1)?;
-    while cursor.eat(TokenKind::Comma) {
-        result = match (result, binary(cursor, scope, 1, depth + 1)?) {
-            (Value::Number(left), Value::Number(right)) => Value::Number(fold(left, right)),
-            (Value::Unknown, _) | (_, Value::Unknown) => Value::Unknown,
-            _ => Value::Deferred,
-        };
+fn specifier(cursor: &mut Cursor, scope: &mut dyn Scope, value: Value) -> Evaluation {
+    if !cursor.at(TokenKind::At) {
+        return Ok(value);
     }
-    if cursor.eat(TokenKind::RightParen) { Ok(result) } else { fail(cursor.peek().span, "expected `,` or `)`") }
+    let start = cursor.peek().span;
+    while cursor.eat(TokenKind::At) && cursor.eat(TokenKind::Identifier) {}
+    let span = cursor.span_from(start);
+    if SPECIFIERS.iter().any(|known| known.eq_ignore_ascii_case(&cursor.text_of(span)[1..])) {
+        return Ok(scope.relocated(value));
+    }
+    fail(
+        span,
+        "expected a relocation specifier: `@rel32@lo`, `@abs32@lo` or `@gotpcrel32@lo`, their `@hi` halves, \
+         `@rel64`, `@abs64` or `@gotpcrel`",
+    )
+}
+
+fn is_function(name: &str) -> bool {
+    matches!(name, "max" | "or" | "alignto" | "extrasgprs" | "totalnumvgprs" | "occupancy")
+}
+
+fn call(cursor: &mut Cursor, scope: &mut dyn Scope, depth: u32) -> Evaluation {
+    let name = cursor.advance().span;
+    cursor.advance();
+    let mut numbers = Vec::new();
+    let mut unsettled = None;
+    loop {
+        let argument = binary(cursor, scope, 1, depth + 1)?;
+        numbers.push(if let Value::Number(number) = argument { number } else { 0 });
+        unsettled = match argument {
+            Value::Number(_) => unsettled,
+            Value::Unknown => Some(Value::Unknown),
+            _ => unsettled.or(Some(Value::Deferred)),
+        };
+        if !cursor.eat(TokenKind::Comma) {
+            break;
+        }
+    }
+    if !cursor.eat(TokenKind::RightParen) {
+        return fail(cursor.peek().span, "expected `,` or `)`");
+    }
+    let result = match (cursor.text_of(name), &numbers[..]) {
+        ("max", _) => Value::Number(numbers.iter().copied().fold(i64::MIN, i64::max)),
+        ("or", _) => Value::Number(numbers.iter().fold(0, |bits, number| bits | number)),
+        ("alignto", &[value, alignment]) => (value as u64)
+            .checked_next_multiple_of(alignment as u64)
+            .map_or(Value::Unknown, |aligned| Value::Number(aligned as i64)),
+        (function @ "extrasgprs", [_, _, _])
+        | (function @ "totalnumvgprs", [_, _])
+        | (function @ "occupancy", [_, _, _, _, _, _, _]) => scope.call(function, &numbers),
+        _ => {
+            let message = "`alignto` and `totalnumvgprs` take 2 arguments, `extrasgprs` takes 3 and `occupancy` 7";
+            return fail(cursor.span_from(name), message);
+        }
+    };
+    Ok(unsettled.unwrap_or(result))
 }

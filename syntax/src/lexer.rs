@@ -2,6 +2,8 @@
 
 use crate::{Span, Token, TokenKind};
 
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
 /// What a line inherits from the line before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum LexState {
@@ -14,7 +16,7 @@ pub enum LexState {
 pub fn lex_line(line: &str, state: LexState, tokens: &mut Vec<Token>) -> LexState {
     let bytes = line.as_bytes();
     let first_token = tokens.len();
-    let mut start = 0;
+    let mut start = if line.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
     if state == LexState::BlockComment {
         match line.find("*/") {
             Some(close) => start = close + 2,
@@ -54,6 +56,21 @@ pub fn lex_line(line: &str, state: LexState, tokens: &mut Vec<Token>) -> LexStat
         start = end;
     }
     LexState::Code
+}
+
+/// The part of `line` from its first token to the end of its last, and the state that the next line starts in.
+/// `tokens` is scratch space, which only lines with strings or block comments need.
+pub fn code_of_line(line: &str, state: LexState, tokens: &mut Vec<Token>) -> (Span, LexState) {
+    let bytes = line.as_bytes();
+    let stop = skip(bytes, 0, |byte| !matches!(byte, b';' | b'/' | b'#' | b'"' | b'\'' | 0 | 0x80..));
+    let is_plain = matches!(bytes[stop..], [] | [b';', ..] | [b'/', b'/', ..]);
+    if state == LexState::Code && is_plain {
+        let code = line[..stop].trim_end_matches([' ', '\t']);
+        return (Span::new(code.len() - code.trim_start_matches([' ', '\t']).len(), code.len()), state);
+    }
+    tokens.clear();
+    let state = lex_line(line, state, tokens);
+    (tokens.first().zip(tokens.last()).map_or(Span::default(), |(first, last)| first.span.to(last.span)), state)
 }
 
 fn is_identifier_byte(byte: u8) -> bool {

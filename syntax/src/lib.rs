@@ -8,6 +8,6 @@ mod token;
 
 pub use cursor::Cursor;
 pub use expression::{ExpressionError, NoSymbols, Scope, Value, evaluate, evaluate_primary};
-pub use lexer::{LexState, lex_line};
+pub use lexer::{LexState, code_of_line, lex_line};
 pub use number::{parse_integer, parse_real};
 pub use token::{Span, Token, TokenKind};

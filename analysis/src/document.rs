@@ -1,0 +1,155 @@
+//! The text of one file, as lines in shared chunks: a clone is a cheap snapshot, and an edit leaves every chunk that
+//! it does not touch as it was, along with all that is cached for that chunk.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+const CHUNK_LINES: usize = 256;
+
+#[derive(Debug, Default)]
+pub(crate) struct Chunk {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Chunk {
+    fn line(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        &self.text[start..self.ends[index]]
+    }
+
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &str> {
+        (0..self.ends.len()).map(|index| self.line(index))
+    }
+}
+
+/// Lines count from 0 and end at `\n`, `\r\n` or `\r`, as in LSP. Text that ends in a line break has an empty last line.
+#[derive(Clone, Debug)]
+pub struct Document {
+    chunks: Vec<Arc<Chunk>>,
+    /// The number of the first line after each chunk.
+    chunk_ends: Vec<u32>,
+}
+
+impl Document {
+    pub fn new(text: &str) -> Document {
+        Document::from_chunks(chunks_of(split_lines(text), CHUNK_LINES))
+    }
+
+    fn from_chunks(mut chunks: Vec<Arc<Chunk>>) -> Document {
+        if chunks.is_empty() {
+            chunks = chunks_of([""].into_iter(), 1);
+        }
+        let mut lines = 0;
+        let chunk_ends = chunks.iter().map(|chunk| {
+            lines += chunk.ends.len() as u32;
+            lines
+        });
+        Document { chunk_ends: chunk_ends.collect(), chunks }
+    }
+
+    /// Puts `lines`, each with or without its line break, in place of the lines `replaced`.
+    pub fn replace_lines(&mut self, replaced: Range<u32>, lines: impl IntoIterator<Item = impl AsRef<str>>) {
+        let end = replaced.end.min(self.line_count());
+        let start = replaced.start.min(end);
+        let last_chunk = self.chunks.len() - 1;
+        let first = self.chunk_of(start).min(last_chunk);
+        let last = self.chunk_of(end).min(last_chunk);
+        let inserted: Vec<_> = lines.into_iter().collect();
+        let kept = |lines: Range<u32>| lines.map(|line| self.line(line));
+        let lines: Vec<&str> = kept(self.chunk_start(first)..start)
+            .chain(inserted.iter().map(|line| line.as_ref().trim_end_matches(['\n', '\r'])))
+            .chain(kept(end..self.chunk_ends[last]))
+            .collect();
+        // Even shares, so that typing at the end of a full chunk does not leave a trail of tiny ones.
+        let share = lines.len().div_ceil(lines.len().div_ceil(CHUNK_LINES).max(1));
+        let rebuilt = chunks_of(lines.into_iter(), share);
+        self.chunks.splice(first..=last, rebuilt);
+        *self = Document::from_chunks(std::mem::take(&mut self.chunks));
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.chunk_ends[self.chunk_ends.len() - 1]
+    }
+
+    /// The line without its line break; empty past the end.
+    pub fn line(&self, line: u32) -> &str {
+        let index = self.chunk_of(line);
+        self.chunks.get(index).map_or("", |chunk| chunk.line((line - self.chunk_start(index)) as usize))
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        self.chunks.iter().flat_map(|chunk| chunk.lines())
+    }
+
+    pub(crate) fn byte_count(&self) -> usize {
+        self.chunks.iter().map(|chunk| chunk.text.len() + chunk.ends.len()).sum::<usize>() - 1
+    }
+
+    pub(crate) fn chunks(&self) -> &[Arc<Chunk>] {
+        &self.chunks
+    }
+
+    fn chunk_of(&self, line: u32) -> usize {
+        self.chunk_ends.partition_point(|&end| end <= line)
+    }
+
+    fn chunk_start(&self, index: usize) -> u32 {
+        index.checked_sub(1).map_or(0, |previous| self.chunk_ends[previous])
+    }
+}
+
+fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let Some(end) = memchr::memchr2(b'\n', b'\r', text.as_bytes()) else { return Some(text) };
+        rest = Some(&text[end + if text[end..].starts_with("\r\n") { 2 } else { 1 }..]);
+        Some(&text[..end])
+    })
+}
+
+fn chunks_of<'a>(lines: impl Iterator<Item = &'a str>, size: usize) -> Vec<Arc<Chunk>> {
+    let mut lines = lines.peekable();
+    let mut chunks = Vec::new();
+    let mut chunk = Chunk::default();
+    while let Some(line) = lines.next() {
+        chunk.text.push_str(line);
+        chunk.ends.push(chunk.text.len());
+        if chunk.ends.len() == size || lines.peek().is_none() {
+            // Copies are exactly as large as they need to be.
+            chunks.push(Arc::new(Chunk { text: chunk.text.clone(), ends: chunk.ends.clone() }));
+            chunk.text.clear();
+            chunk.ends.clear();
+        }
+    }
+    chunks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_break_ends_a_line() {
+        assert_eq!(Document::new("a\r\nb\rc\n").lines().collect::<Vec<_>>(), ["a", "b", "c", ""]);
+    }
+
+    #[test]
+    fn edits_match_a_plain_list_of_lines() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut document, mut plain) = (Document::new(""), vec![String::new()]);
+        for edit in 0..400 {
+            let start = random.usize(..=plain.len());
+            let end = random.usize(start..=plain.len().min(start + 600));
+            let lines: Vec<String> = (0..random.usize(..500)).map(|line| format!("{edit}.{line}")).collect();
+            document.replace_lines(start as u32..end as u32, &lines);
+            plain.splice(start..end, lines);
+            if plain.is_empty() {
+                plain.push(String::new());
+            }
+            assert!(document.lines().eq(plain.iter().map(String::as_str)));
+            assert_eq!(document.line(start as u32), plain.get(start).map_or("", String::as_str));
+        }
+    }
+}

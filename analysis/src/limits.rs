@@ -1,0 +1,15 @@
+//! How far an analysis goes. Past a limit it reports `limit-exceeded` and goes on with the next line of the file.
+
+/// The size of the file, and of each file that it includes.
+pub const FILE_BYTES: u64 = 256 << 20;
+/// Macros, repeats and includes open at one time.
+pub(crate) const NESTING: usize = 100;
+/// Lines that macros, repeats and includes may add, in all.
+pub(crate) const EXPANDED_LINES: u64 = 4_000_000;
+/// Bytes of text that substitution may produce, in all.
+pub(crate) const EXPANDED_BYTES: u64 = 256 << 20;
+/// Bytes in one line after substitution.
+pub(crate) const EXPANDED_LINE_BYTES: usize = 1 << 20;
+/// Parameters of one macro.
+pub(crate) const PARAMETERS: usize = 256;
+pub(crate) const SECTION_BYTES: u64 = 1 << 30;

@@ -1,0 +1,110 @@
+//! Turns documents into flat lists of interned statements. Only chunks that changed, or that now start on the other
+//! side of a block comment, are lexed again.
+
+use std::sync::Arc;
+
+use amdgcn_syntax::{LexState, Token, code_of_line};
+use rustc_hash::FxHashMap;
+
+use crate::choice::declaration;
+use crate::document::Chunk;
+use crate::statements::Interner;
+use crate::{Document, StatementId};
+
+/// What a comment for the language server starts with.
+pub(crate) const COMMENT_PREFIX: &str = "amdgcn-ls:";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Line {
+    pub(crate) statement: StatementId,
+    pub(crate) indent: u16,
+    flags: u8,
+}
+
+impl Line {
+    pub(crate) const ENDS_IN_COMMENT: u8 = 1;
+    pub(crate) const HAS_BACKSLASH: u8 = 2;
+    /// The statement may name the target or one of its features.
+    pub(crate) const DECLARES: u8 = 4;
+    /// The comment is for the language server or for lit.
+    pub(crate) const HAS_HINT: u8 = 8;
+
+    #[inline]
+    pub(crate) fn has(self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// The line with other text in place of its statement.
+    pub(crate) fn rewritten(self, text: &str, interner: &mut Interner, scratch: &mut Vec<Token>) -> Line {
+        let (line, _) = read_line(text, LexState::Code, interner, scratch);
+        let flags = line.flags & !Line::ENDS_IN_COMMENT | self.flags & Line::ENDS_IN_COMMENT;
+        Line { statement: line.statement, indent: self.indent.saturating_add(line.indent), flags }
+    }
+}
+
+#[derive(Debug)]
+struct LexedChunk {
+    /// Keeps the address that is the key from being used again.
+    _chunk: Arc<Chunk>,
+    lines: Vec<Line>,
+    end_state: LexState,
+    is_used: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct LineCache {
+    chunks: FxHashMap<(usize, LexState), LexedChunk>,
+}
+
+impl LineCache {
+    pub(crate) fn lines(&mut self, document: &Document, interner: &mut Interner) -> Arc<Vec<Line>> {
+        let mut lines = Vec::with_capacity(document.line_count() as usize);
+        let mut state = LexState::Code;
+        for chunk in document.chunks() {
+            let key = (Arc::as_ptr(chunk) as usize, state);
+            let lexed = self.chunks.entry(key).or_insert_with(|| lex_chunk(chunk, state, interner));
+            lexed.is_used = true;
+            lines.extend_from_slice(&lexed.lines);
+            state = lexed.end_state;
+        }
+        Arc::new(lines)
+    }
+
+    /// Forgets the chunks that were not asked for since the last call.
+    pub(crate) fn sweep(&mut self) {
+        self.chunks.retain(|_, chunk| std::mem::take(&mut chunk.is_used));
+    }
+}
+
+fn lex_chunk(chunk: &Arc<Chunk>, mut state: LexState, interner: &mut Interner) -> LexedChunk {
+    let mut scratch = Vec::new();
+    let lines = chunk.lines().map(|text| {
+        let line;
+        (line, state) = read_line(text, state, interner, &mut scratch);
+        line
+    });
+    LexedChunk { _chunk: chunk.clone(), lines: lines.collect(), end_state: state, is_used: true }
+}
+
+fn read_line(text: &str, state: LexState, interner: &mut Interner, scratch: &mut Vec<Token>) -> (Line, LexState) {
+    let (span, end_state) = code_of_line(text, state, scratch);
+    let mut code = span.text(text);
+    if code.is_empty() && state == LexState::Code {
+        code = preprocessor_line(text).unwrap_or("");
+    }
+    let comment = &text[span.end as usize..];
+    let flag = |flag: u8, is_set: bool| if is_set { flag } else { 0 };
+    let has_hint = comment.contains(':') && (comment.contains(COMMENT_PREFIX) || comment.contains("RUN:"));
+    let flags = flag(Line::ENDS_IN_COMMENT, end_state == LexState::BlockComment)
+        | flag(Line::HAS_BACKSLASH, code.as_bytes().contains(&b'\\'))
+        | flag(Line::DECLARES, declaration::may_declare(code))
+        | flag(Line::HAS_HINT, has_hint);
+    let indent = u16::try_from(span.start).unwrap_or(u16::MAX);
+    (Line { statement: interner.statement(code), indent, flags }, end_state)
+}
+
+fn preprocessor_line(text: &str) -> Option<&str> {
+    let line = text.trim_start_matches('\u{feff}').trim();
+    let keyword = line.strip_prefix('#')?.trim_start().split(|c: char| !c.is_ascii_alphabetic()).next()?;
+    matches!(keyword, "define" | "include" | "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif").then_some(line)
+}

@@ -1,0 +1,242 @@
+//! Remembers what each statement assembles to on one target, for each set of values of the symbols that it reads.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use amdgcn_isa::{Feature, Instruction, Operand, RegisterFile, Target};
+use amdgcn_syntax::{LexState, Scope, Span, Token, Value, lex_line};
+use rustc_hash::{FxHashMap, FxHasher};
+
+use crate::failure::{Failure, Read};
+use crate::functions::Functions;
+use crate::shared_vec::SharedVec;
+use crate::statements::Interner;
+use crate::symbols::Symbols;
+use crate::{Analysis, InstructionId, NameId, StatementId, kernel, lints};
+
+/// The most words that one instruction has.
+pub(crate) const LONGEST_INSTRUCTION: usize = 5;
+
+/// What the pass needs of an assembled statement, small enough to stay in the processor's cache.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Outcome {
+    /// An instruction id, or with `FAILED` an index into the failures.
+    index: u32,
+    first_read: u32,
+    read_count: u32,
+    /// One past the highest SGPR, VGPR and AGPR that it names.
+    pub(crate) register_ends: [u16; 3],
+    pub(crate) size: u8,
+    flags: u8,
+}
+
+impl Outcome {
+    const IS_FILLED: u8 = 1;
+    pub(crate) const FAILED: u8 = 2;
+    pub(crate) const HAS_FIXUP: u8 = 4;
+    pub(crate) const HAS_WARNING: u8 = 8;
+    /// An unknown value went into it, so its size is a guess.
+    pub(crate) const READS_UNKNOWN: u8 = 16;
+
+    #[inline]
+    pub(crate) fn has(self, flags: u8) -> bool {
+        self.flags & flags != 0
+    }
+
+    pub(crate) fn instruction(self) -> InstructionId {
+        InstructionId(self.index)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Memo {
+    pub(crate) target: Target,
+    pub(crate) identity: Arc<()>,
+    pub(crate) instructions: SharedVec<Instruction>,
+    failures: Vec<Arc<Failure>>,
+    /// By statement, the outcome that was last used.
+    latest: Vec<Outcome>,
+    /// The others, by a hash of the values that they read.
+    earlier: FxHashMap<(StatementId, u64), Outcome>,
+    reads: Vec<(NameId, Value)>,
+    decoded: FxHashMap<([u32; LONGEST_INSTRUCTION], usize), Option<InstructionId>>,
+    tokens: Vec<Token>,
+    pub(crate) kernel: kernel::Cache,
+    pub(crate) lints: lints::Cache,
+}
+
+fn hash_of(values: impl Iterator<Item = Value>) -> u64 {
+    let mut hasher = FxHasher::default();
+    values.for_each(|value| value.hash(&mut hasher));
+    hasher.finish()
+}
+
+impl Memo {
+    pub(crate) fn new(target: Target) -> Memo {
+        Memo {
+            target,
+            identity: Arc::default(),
+            instructions: SharedVec::default(),
+            failures: Vec::new(),
+            latest: Vec::new(),
+            earlier: FxHashMap::default(),
+            reads: Vec::new(),
+            decoded: FxHashMap::default(),
+            tokens: Vec::new(),
+            kernel: Default::default(),
+            lints: Default::default(),
+        }
+    }
+
+    /// A memo in which the analysis's instruction ids hold.
+    pub(crate) fn resume(analysis: &Analysis) -> Memo {
+        Memo { instructions: analysis.instructions.clone(), ..Memo::new(*analysis.target()) }
+    }
+
+    /// Roughly the memory in use, in bytes.
+    pub(crate) fn weight(&self) -> usize {
+        self.instructions.len() * size_of::<Instruction>()
+            + self.failures.len() * size_of::<Failure>()
+            + self.reads.len() * 24
+    }
+
+    pub(crate) fn functions(&self) -> Functions {
+        Functions {
+            generation: self.target.generation().into(),
+            unified_vgprs: self.target.has(Feature::Gfx90aInsts),
+            architected_flat_scratch: self.target.has(Feature::ArchitectedFlatScratch),
+        }
+    }
+
+    /// The most that `.amdgpu_lds` may ask for.
+    pub(crate) fn local_memory_bytes(&self) -> i64 {
+        1024 * match self.target.processor().version() {
+            (6, ..) => 32,
+            (9, 5, _) => 160,
+            (..=9, ..) => 64,
+            (12, 5, _) => 640,
+            _ => 128,
+        }
+    }
+
+    pub(crate) fn failure(&self, outcome: Outcome) -> &Arc<Failure> {
+        &self.failures[outcome.index as usize]
+    }
+
+    fn reads_of(&self, outcome: Outcome) -> &[(NameId, Value)] {
+        &self.reads[outcome.first_read as usize..][..outcome.read_count as usize]
+    }
+
+    #[inline]
+    pub(crate) fn assemble(
+        &mut self,
+        statement: StatementId,
+        symbols: &mut Symbols,
+        interner: &mut Interner,
+    ) -> Outcome {
+        match self.latest.get(statement.0 as usize) {
+            Some(&outcome) if outcome.has(Outcome::IS_FILLED) && self.holds(outcome, symbols, interner) => outcome,
+            _ => self.replace_latest(statement, symbols, interner),
+        }
+    }
+
+    #[inline]
+    fn holds(&self, outcome: Outcome, symbols: &mut Symbols, interner: &mut Interner) -> bool {
+        outcome.read_count == 0
+            || self.reads_of(outcome).iter().all(|&(name, value)| symbols.operand_value(interner, name) == value)
+    }
+
+    fn replace_latest(&mut self, statement: StatementId, symbols: &mut Symbols, interner: &mut Interner) -> Outcome {
+        let slot = statement.0 as usize;
+        if self.latest.len() <= slot {
+            self.latest.resize(slot + 1, Outcome::default());
+        }
+        let stale = self.latest[slot];
+        let mut known = None;
+        if stale.has(Outcome::IS_FILLED) {
+            let reads = self.reads_of(stale);
+            let then = hash_of(reads.iter().map(|read| read.1));
+            let now = hash_of(reads.iter().map(|read| symbols.operand_value(interner, read.0)));
+            self.earlier.insert((statement, then), stale);
+            known =
+                self.earlier.get(&(statement, now)).copied().filter(|&outcome| self.holds(outcome, symbols, interner));
+        }
+        self.latest[slot] = known.unwrap_or_else(|| self.assemble_anew(statement, symbols, interner));
+        self.latest[slot]
+    }
+
+    fn assemble_anew(&mut self, statement: StatementId, symbols: &mut Symbols, interner: &mut Interner) -> Outcome {
+        let text = interner.tables.text(statement).clone();
+        self.tokens.clear();
+        lex_line(&text, LexState::Code, &mut self.tokens);
+        let mut scope = RecordingScope { symbols, interner, reads: Vec::new() };
+        let result = amdgcn_isa::assemble(&text, &self.tokens, &self.target, &mut scope);
+        let reads = scope.reads;
+        let flag = |flag: u8, is_set: bool| if is_set { flag } else { 0 };
+        let mut outcome = Outcome {
+            first_read: self.reads.len() as u32,
+            read_count: reads.len() as u32,
+            flags: Outcome::IS_FILLED
+                | flag(Outcome::READS_UNKNOWN, reads.iter().any(|read| read.value == Value::Unknown)),
+            ..Outcome::default()
+        };
+        self.reads.extend(reads.iter().map(|read| (read.name, read.value)));
+        match result {
+            Ok(instruction) => {
+                outcome.flags |= flag(Outcome::HAS_FIXUP, instruction.fixup().is_some())
+                    | flag(Outcome::HAS_WARNING, instruction.warning().is_some());
+                outcome.size = instruction.bytes().len() as u8;
+                outcome.register_ends = register_ends(&instruction);
+                outcome.index = self.instructions.push(instruction);
+            }
+            Err(problem) => {
+                outcome.flags |= Outcome::FAILED;
+                outcome.index = self.failures.len() as u32;
+                self.failures.push(Arc::new(Failure::new(problem, reads, self.target)));
+            }
+        }
+        outcome
+    }
+
+    /// The instruction that `words` start with.
+    pub(crate) fn decode(&mut self, words: impl Iterator<Item = u32>) -> Option<InstructionId> {
+        let mut window = [0; LONGEST_INSTRUCTION];
+        let length = window.iter_mut().zip(words).map(|(slot, word)| *slot = word).count();
+        *self.decoded.entry((window, length)).or_insert_with(|| {
+            let bytes = window.map(u32::to_le_bytes);
+            let instruction = amdgcn_isa::decode(bytes[..length].as_flattened(), &self.target)?;
+            Some(InstructionId(self.instructions.push(instruction)))
+        })
+    }
+}
+
+fn register_ends(instruction: &Instruction) -> [u16; 3] {
+    let mut ends = [0; 3];
+    for register in instruction.operands().iter().filter_map(Operand::register) {
+        let bank =
+            [RegisterFile::Sgpr, RegisterFile::Vgpr, RegisterFile::Agpr].iter().position(|file| *file == register.file);
+        bank.inspect(|&bank| ends[bank] = register.end().max(ends[bank]));
+    }
+    ends
+}
+
+struct RecordingScope<'a> {
+    symbols: &'a mut Symbols,
+    interner: &'a mut Interner,
+    reads: Vec<Read>,
+}
+
+impl Scope for RecordingScope<'_> {
+    fn symbol(&mut self, name: &str, span: Span) -> Value {
+        let name = self.interner.name(name);
+        let value = self.symbols.operand_value(self.interner, name);
+        if self.reads.iter().rev().take(8).all(|read| read.name != name) {
+            self.reads.push(Read { name, span, value });
+        }
+        value
+    }
+
+    fn call(&mut self, function: &str, arguments: &[i64]) -> Value {
+        self.symbols.functions.call(function, arguments)
+    }
+}

@@ -1,0 +1,304 @@
+//! The forward pass: it expands, matches and sizes each statement in turn, as llvm-mc does, and never gives up.
+//!
+//! Code that may or may not be assembled, such as the branches of an `.if` on an unknown value, is run *in doubt*: it
+//! reports nothing and emits nothing, and whatever it defines is unknown.
+
+mod arguments;
+mod blocks;
+mod conditions;
+mod data;
+mod finish;
+mod includes;
+mod input;
+mod instructions;
+mod layout;
+mod macros;
+mod names;
+mod statement;
+
+use amdgcn_syntax::{Cursor, LexState, Token, lex_line};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::Record;
+use crate::choice::declaration::Declaration;
+use crate::directive::Directive;
+use crate::finding::Finding;
+use crate::lines::{Line, LineCache};
+use crate::memo::Memo;
+use crate::statements::{Interner, Kind};
+use crate::{
+    Cancellation, Cancelled, Code, Dialect, FileId, Files, NameId, Options, Origin, Severity, SourceFile, codes,
+};
+use statement::{Fault, Outcome, Statement};
+
+/// All that a pass depends on besides the target, which comes with the memo.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup<'a> {
+    pub(crate) main: &'a SourceFile,
+    pub(crate) lines: &'a std::sync::Arc<Vec<Line>>,
+    pub(crate) options: &'a Options,
+    pub(crate) files: &'a dyn Files,
+    pub(crate) cancellation: &'a Cancellation,
+    pub(crate) dialect: Dialect,
+    /// The triple's OS is amdhsa.
+    pub(crate) is_hsa: bool,
+    /// `.altmacro` substitutes parameters that have no backslash, as it does since LLVM 19.
+    pub(crate) bare_parameters: bool,
+    /// The pass stops once it has more errors than this.
+    pub(crate) error_budget: usize,
+}
+
+/// What a pass learns that bears on the choice of target.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Observations {
+    pub(crate) declarations: Vec<(Origin, Declaration)>,
+    /// An `.error` counts many times: it often stops the file, which hides all others.
+    pub(crate) errors: usize,
+    /// Those of them that `kernel` found.
+    pub(crate) kernel_errors: usize,
+    /// Lines read, in the main file and beyond.
+    pub(crate) work: u64,
+    /// An expression reads the processor's version, so other targets may assemble other code.
+    pub(crate) reads_version: bool,
+    pub(crate) substituted_bare_parameter: bool,
+}
+
+struct Pass<'a> {
+    setup: Setup<'a>,
+    interner: &'a mut Interner,
+    line_cache: &'a mut LineCache,
+    memo: &'a mut Memo,
+    record: Record,
+    observations: Observations,
+    inputs: input::Inputs,
+    conditions: Vec<conditions::Condition>,
+    is_skipping: bool,
+    /// How many reasons there are to run the current statement in doubt.
+    doubt: u32,
+    /// The current statement mentions a macro of the C preprocessor.
+    is_muted: bool,
+    /// Macros that were never seen may exist, as after a missing include.
+    has_unseen_macros: bool,
+    /// Labels that were never seen may exist.
+    has_unseen_labels: bool,
+    /// A directive or an assignment has been run, so the file is more than a list of instructions.
+    is_program: bool,
+    macros: macros::Macros,
+    names: names::Names,
+    layout: layout::Layout,
+    includes: includes::Includes,
+    fixups: Vec<finish::Fixup>,
+    /// Repeats are merged here already, so that millions of them take no memory.
+    reported: FxHashSet<(Option<u32>, FileId, u32, &'static str)>,
+    suggestions: FxHashMap<NameId, String>,
+    tokens: Vec<Token>,
+}
+
+pub(crate) fn run(
+    setup: Setup,
+    interner: &mut Interner,
+    line_cache: &mut LineCache,
+    memo: &mut Memo,
+) -> Result<(Record, Observations), Cancelled> {
+    let mut pass = Pass {
+        setup,
+        names: names::Names::new(interner, setup.is_hsa),
+        interner,
+        line_cache,
+        memo,
+        record: Record::default(),
+        observations: Observations::default(),
+        inputs: input::Inputs::default(),
+        conditions: Vec::new(),
+        is_skipping: false,
+        doubt: 0,
+        is_muted: false,
+        has_unseen_macros: false,
+        has_unseen_labels: false,
+        is_program: false,
+        macros: macros::Macros::default(),
+        layout: layout::Layout::default(),
+        includes: includes::Includes::default(),
+        fixups: Vec::new(),
+        reported: FxHashSet::default(),
+        suggestions: FxHashMap::default(),
+        tokens: Vec::new(),
+    };
+    pass.record.items.reserve(setup.lines.len());
+    pass.open_text_section();
+    pass.predefine();
+    pass.open_main_file();
+    while let Some(origin) = pass.next_statement() {
+        pass.observations.work += 1;
+        if pass.observations.work.is_multiple_of(64) {
+            setup.cancellation.check()?;
+            if pass.observations.errors > setup.error_budget {
+                return Ok((pass.record, pass.observations));
+            }
+        }
+        pass.run_line(origin);
+    }
+    pass.finish();
+    Ok((pass.record, pass.observations))
+}
+
+impl Pass<'_> {
+    #[inline]
+    fn run_line(&mut self, mut origin: Origin) {
+        if self.includes.has_preprocessor_names() {
+            self.is_muted = self.mentions_preprocessor_name(origin);
+        }
+        if self.setup.dialect == Dialect::Listing && self.listing_line(origin) {
+            return;
+        }
+        loop {
+            match self.interner.tables.kind(origin.statement) {
+                Kind::Directive(
+                    _,
+                    directive @ (Directive::If(_) | Directive::ElseIf | Directive::Else | Directive::EndIf),
+                ) => {
+                    self.is_program = true;
+                    self.parse(origin, |pass, statement| pass.conditional(directive, statement));
+                }
+                Kind::Preprocessor => self.preprocessor_line(origin),
+                _ if self.is_skipping => {}
+                Kind::Empty => {}
+                Kind::Label { name, rest } => {
+                    self.label(name, origin);
+                    origin = Origin { statement: rest, moment: self.record.symbols.moment(), ..origin };
+                    continue;
+                }
+                Kind::Word(name) | Kind::Directive(name, _) if self.macros.is_defined(name) => {
+                    self.parse(origin, |pass, statement| pass.call_macro(name, statement));
+                }
+                Kind::Word(_) => self.instruction(origin),
+                Kind::Assignment(name) => self.parse(origin, |pass, statement| pass.assignment(name, statement)),
+                Kind::Directive(name, directive) => {
+                    self.is_program = true;
+                    self.parse(origin, |pass, statement| pass.directive(name, directive, statement));
+                }
+                Kind::Malformed => {
+                    self.gap(origin);
+                    let message = "expected an instruction, a directive, a label or an assignment";
+                    self.report(Finding::new(codes::INVALID_DIRECTIVE, origin.whole(), message));
+                }
+            }
+            return;
+        }
+    }
+
+    /// Hands the statement to `handle` with the cursor past its first token, and reports a fault.
+    fn parse(&mut self, origin: Origin, handle: impl FnOnce(&mut Self, &mut Statement) -> Outcome) {
+        let text = self.interner.tables.text(origin.statement).clone();
+        let mut tokens = std::mem::take(&mut self.tokens);
+        tokens.clear();
+        lex_line(&text, LexState::Code, &mut tokens);
+        self.inputs.charge_bytes(text.len());
+        let mut statement =
+            Statement { origin, text: &text, cursor: Cursor::new(&text, &tokens), head: tokens[0].span };
+        statement.cursor.advance();
+        if let Err(Fault { code, span, message }) = handle(self, &mut statement) {
+            self.report(Finding::new(code, origin.at(span), message));
+        }
+        self.tokens = tokens;
+    }
+
+    fn directive(&mut self, name: NameId, directive: Directive, statement: &mut Statement) -> Outcome {
+        use Directive::*;
+        match directive {
+            If(_) | ElseIf | Else | EndIf => self.conditional(directive, statement),
+            Macro => self.define_macro(statement),
+            EndMacro | ExitMacro => self.exit_macro(statement),
+            PurgeMacro => self.purge_macro(statement),
+            AltMacro(is_on) => {
+                self.macros.is_alternate = is_on;
+                statement.end()
+            }
+            Repeat | ForEach | ForEachCharacter => self.repeat(directive, statement),
+            EndRepeat | EndBlock(_) => Err(Fault::new(
+                codes::UNBALANCED_BLOCK,
+                statement.head,
+                format!("`{}` has nothing to close", statement.name()),
+            )),
+            Include => self.include(statement),
+            End => self.end_of_assembly(statement),
+            Error | Warning => self.user_message(directive, statement),
+            Set | SetOnce => self.set(directive, statement),
+            Common | LocalDataShare => self.common(directive, statement),
+            Attribute { exported } => self.attribute(exported, statement),
+            Type => self.symbol_type(statement),
+            Size => self.symbol_size(statement),
+            Integers(_)
+            | Reals(_)
+            | Strings { .. }
+            | Leb128 { .. }
+            | Fill
+            | Space
+            | Origin
+            | Align { .. }
+            | IncludeBytes
+            | Opaque => self.data(directive, statement),
+            NamedSection | Section | PushSection | PopSection | PreviousSection => self.section(directive, statement),
+            Target => self.target_directive(statement),
+            Block(kind) => self.block(kind, statement),
+            Ignored => Ok(()),
+            Unknown => self.unknown_directive(name, statement),
+        }
+    }
+
+    fn unknown_directive(&mut self, name: NameId, statement: &Statement) -> Outcome {
+        self.gap(statement.origin);
+        if self.has_unseen_macros || self.doubt > 0 {
+            return Ok(());
+        }
+        let written = statement.name();
+        let hint = self.suggestions.entry(name).or_insert_with(|| {
+            let macros = self.record.macros.iter().map(|known| self.interner.tables.name(known.name));
+            match nearest(written, crate::directive_names().map(|name| -> &str { name }).chain(macros)) {
+                _ if written.starts_with(".amdhsa_") => "; descriptor fields belong inside `.amdhsa_kernel`".into(),
+                Some(near) => format!("; did you mean `{near}`?"),
+                None => String::new(),
+            }
+        });
+        Err(Fault::new(
+            codes::UNKNOWN_DIRECTIVE,
+            statement.head,
+            format!("`{written}` is neither a directive nor a macro{hint}"),
+        ))
+    }
+
+    /// Whether something with this code is to be reported on the statement. If so, it is counted.
+    fn admits(&mut self, code: Code, origin: Origin) -> bool {
+        let file = self.record.frames[origin.frame.0 as usize].file;
+        let is_admitted = self.doubt == 0
+            && !self.is_muted
+            && (origin.frame.0 == 0 || self.reported.insert((self.inputs.anchor_line(), file, origin.line, code.name)));
+        if is_admitted && code.severity == Severity::Error {
+            self.observations.errors += if code == codes::USER_ERROR { 100 } else { 1 };
+        }
+        is_admitted
+    }
+
+    fn report(&mut self, finding: Finding) {
+        if self.admits(finding.code, finding.site.origin) {
+            self.record.findings.push(finding);
+        }
+    }
+
+    /// For what is reported even in doubt, or after the statement has been left.
+    fn report_always(&mut self, finding: Finding) {
+        self.observations.errors += usize::from(finding.code.severity == Severity::Error);
+        self.record.findings.push(finding);
+    }
+}
+
+/// The candidate that `written` is most likely a slip for.
+pub(crate) fn nearest<'a>(written: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    /// Enough for any real file, and a bound on the time that one suggestion takes.
+    const CANDIDATES: usize = 2000;
+    let allowed = (written.len() / 3).clamp(1, 2);
+    let close =
+        candidates.take(CANDIDATES).filter(|name| written.len() < 64 && name.len().abs_diff(written.len()) <= allowed);
+    let scored = close.map(|name| (strsim::osa_distance(written, name), name));
+    scored.filter(|(distance, _)| (1..=allowed).contains(distance)).min().map(|(_, name)| name)
+}
