@@ -1,1 +1,28 @@
-fn main() {}
+//! The `amdgcn-ls` binary: a language server, and the same checks on the command line.
+
+mod cli;
+mod config;
+mod disk;
+mod lsp;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// For every thread that analyses, so that the limits on nesting mean the same on every system.
+const STACK_BYTES: usize = 16 << 20;
+
+/// A language server and checker for AMD GPU assembly. Without a command, it speaks LSP on stdin and stdout.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<cli::Command>,
+    /// Speak LSP on stdin and stdout, as is the default
+    #[arg(long)]
+    stdio: bool,
+}
+
+fn main() -> ExitCode {
+    Arguments::parse().command.map_or_else(lsp::serve, cli::run)
+}

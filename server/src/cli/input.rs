@@ -1,0 +1,105 @@
+//! The flags that every command takes, and the way from a path to its analysis.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, Options, Severity};
+
+use super::{Failure, Status, snippet};
+use crate::config::values::{Features, SymbolName, SymbolValue, TargetName, Triple};
+use crate::config::{Configurations, Layer};
+use crate::disk::{self, Disk};
+
+const STDIN: &str = "-";
+/// Enough to say that a file has errors, for commands that do not exist to list them.
+const ERRORS_SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Target and build")]
+pub(crate) struct Flags {
+    /// A processor such as gfx90a or tonga, or a target id such as gfx90a:xnack- [default: from the file]
+    #[arg(long, alias = "mcpu", value_name = "NAME")]
+    target: Option<TargetName>,
+    /// Features, as for llvm-mc: +wavefrontsize64,-real-true16
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    mattr: Option<Features>,
+    /// The triple, whose OS decides the predefined symbols [default: from the file, else amdgcn-amd-amdhsa]
+    #[arg(long)]
+    triple: Option<Triple>,
+    /// Look for included files in this folder
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Define a symbol, as llvm-mc's -defsym does
+    #[arg(short = 'D', alias = "defsym", long = "define", value_name = "NAME=VALUE", value_parser = parse_define)]
+    defines: Vec<(SymbolName, SymbolValue)>,
+    #[arg(skip)]
+    configurations: Configurations,
+}
+
+fn parse_define(text: &str) -> Result<(SymbolName, SymbolValue), String> {
+    let (name, value) = text.split_once('=').ok_or_else(|| format!("it needs a value, as in `{text}=1`"))?;
+    Ok((name.parse()?, value.parse()?))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lints {
+    Run,
+    Skip,
+}
+
+impl Flags {
+    /// The flags over the nearest configuration. Standard input counts as a file in the working folder.
+    pub(super) fn options_for(&self, path: &Path) -> Result<Options, Failure> {
+        let mut options = Options { path: (path != STDIN).then(|| path.to_owned()), ..Options::default() };
+        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let absolute = disk::identity(folder).join(path.file_name().unwrap_or_default());
+        let configuration = self.configurations.apply_nearest(&absolute, &Disk, &mut options);
+        if let Some((configuration, mistake)) = configuration.as_ref().and_then(|c| Some((c, c.mistake.as_ref()?))) {
+            return Err(Failure(snippet::configuration_mistake(configuration, mistake)));
+        }
+        let flags = Layer {
+            target: self.target.clone(),
+            features: self.mattr.clone(),
+            triple: self.triple.clone(),
+            include_dirs: self.include_dirs.clone(),
+            defines: self.defines.iter().cloned().collect(),
+            ..Layer::default()
+        };
+        flags.apply(Path::new(""), &mut options, |options| &mut options.command_line);
+        Ok(options)
+    }
+
+    pub(super) fn analyse(&self, path: &Path, lints: Lints) -> Result<Analysis, Failure> {
+        let document = read(path)?;
+        Ok(analyse(&document, &Options { skip_lints: lints == Lints::Skip, ..self.options_for(path)? }))
+    }
+}
+
+pub(super) fn analyse(document: &Document, options: &Options) -> Analysis {
+    Analyzer::default().analyze(document, options, &Disk, &Cancellation::default()).expect("nothing cancels it")
+}
+
+pub(super) fn read(path: &Path) -> Result<Document, Failure> {
+    let bytes = if path == STDIN { disk::read_stream(io::stdin(), 0) } else { disk::read_file(path) };
+    bytes.map(|bytes| disk::document_of(&bytes)).map_err(|error| unreadable(path, &error))
+}
+
+pub(super) fn unreadable(path: &Path, error: &dyn std::error::Error) -> Failure {
+    Failure::new(&format!("cannot read `{}`: {error}", path.display()))
+}
+
+/// As it was named on the command line, or reached from there.
+pub(super) fn file_name(analysis: &Analysis, file: FileId) -> String {
+    analysis.file(file).path.as_ref().map_or("<stdin>".into(), |path| path.display().to_string())
+}
+
+/// Prints the first errors to stderr, for a command whose output is something else.
+pub(super) fn report_errors(analysis: &Analysis) -> Status {
+    let report = analysis.report(FileId::MAIN, ERRORS_SHOWN);
+    let errors: Vec<_> = report.diagnostics.iter().filter(|found| found.severity == Severity::Error).collect();
+    errors.iter().for_each(|error| super::print_to_stderr(&snippet::diagnostic(analysis, error)));
+    if errors.len() == ERRORS_SHOWN && report.omitted > 0 {
+        super::print_to_stderr("`amdgcn-ls check` prints the rest.\n");
+    }
+    if errors.is_empty() { Status::Clean } else { Status::Errors }
+}

@@ -1,0 +1,109 @@
+//! The command line.
+
+mod check;
+mod decode;
+mod encode;
+mod explain;
+mod input;
+mod sarif;
+mod snippet;
+mod targets;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+pub(crate) use targets::{processor_record, target_record};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Report the errors, missing waits and hazards in files and folders
+    Check(check::Args),
+    /// Print the bytes of each instruction, or write the `.text` section
+    Encode(encode::Args),
+    /// Disassemble bytes written as `0x00,0xc0,0x46,0xe4`
+    Decode(decode::Args),
+    /// Describe a diagnostic code or an instruction
+    Explain(explain::Args),
+    /// List the processors
+    Targets(targets::Args),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// For people
+    #[default]
+    Text,
+    /// One object a line
+    Json,
+}
+
+/// The exit status. A worse one is greater.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Clean = 0,
+    Errors = 1,
+    Failed = 2,
+}
+
+/// Why a command could not do its work, as it is printed.
+#[derive(PartialEq)]
+struct Failure(String);
+
+impl Failure {
+    fn new(message: &str) -> Failure {
+        Failure(snippet::plain_error(message))
+    }
+
+    fn print(&self) -> Status {
+        print_to_stderr(&self.0);
+        Status::Failed
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Failure::new(&format!("cannot write the output: {error}"))
+    }
+}
+
+/// Standard output. When its reader has gone, as `head` does, the command still ends with its own status.
+struct Output(Box<dyn Write>);
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).or_else(|error| if is_closed(&error) { Ok(bytes.len()) } else { Err(error) })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) })
+    }
+}
+
+fn is_closed(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+fn print_to_stderr(text: &str) {
+    // There is nowhere left to report that this failed.
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+pub(crate) fn run(command: Command) -> ExitCode {
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_BYTES).build();
+    let threads = threads.map_err(|error| Failure::new(&format!("cannot start threads: {error}")));
+    let status = threads.and_then(|threads| threads.install(|| dispatch(&command)));
+    ExitCode::from(status.unwrap_or_else(|failure| failure.print()) as u8)
+}
+
+fn dispatch(command: &Command) -> Result<Status, Failure> {
+    let mut out = BufWriter::with_capacity(1 << 16, Output(Box::new(anstream::stdout().lock())));
+    let status = match command {
+        Command::Check(args) => check::run(args, &mut out),
+        Command::Encode(args) => encode::run(args, &mut out),
+        Command::Decode(args) => decode::run(args, &mut out),
+        Command::Explain(args) => explain::run(args, &mut out),
+        Command::Targets(args) => targets::run(args, &mut out),
+    }?;
+    out.flush()?;
+    Ok(status)
+}

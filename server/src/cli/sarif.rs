@@ -1,0 +1,82 @@
+//! Diagnostics as a SARIF 2.1.0 log.
+
+use std::io::{self, Write};
+use std::path::{MAIN_SEPARATOR, Path};
+
+use amdgcn_analysis::{Analysis, Code, Diagnostic, Location, Severity};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+use tower_lsp_server::ls_types::Uri;
+
+use super::check::Place;
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+/// Writes the log around what [`result`] gave.
+pub(super) fn write<'a>(results: impl Iterator<Item = &'a String>, out: &mut impl Write) -> io::Result<()> {
+    let rules = Code::all().into_iter().map(|code| {
+        json!({
+            "id": code.name,
+            "shortDescription": message(super::explain::summary(code)),
+            "help": {"text": code.documentation, "markdown": code.documentation},
+            "defaultConfiguration": {"level": level(code.severity)},
+        })
+    });
+    let results: Result<Vec<Value>, _> = results.map(|result| serde_json::from_str(result)).collect();
+    let driver = json!({"name": "amdgcn-ls", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>()});
+    let run = json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results?});
+    writeln!(out, "{}", json!({"version": "2.1.0", "runs": [run]}))
+}
+
+pub(super) fn result(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
+    let physical = |location: Location| {
+        let place = Place::of(analysis, location);
+        json!({"artifactLocation": artifact(&place), "region": region(&place)})
+    };
+    let related = diagnostic.related.iter().enumerate().map(
+        |(id, note)| json!({"id": id, "physicalLocation": physical(note.location), "message": message(&note.message)}),
+    );
+    let fixes = diagnostic.fixes.iter().map(|fix| {
+        let replacements = fix.edits.iter().map(|edit| {
+            json!({"deletedRegion": region(&Place::of(analysis, edit.location)), "insertedContent": {"text": edit.text}})
+        });
+        let file = artifact(&Place::of(analysis, diagnostic.location));
+        let change = json!({"artifactLocation": file, "replacements": replacements.collect::<Vec<_>>()});
+        json!({"description": message(&fix.title), "artifactChanges": [change]})
+    });
+    let result = json!({
+        "ruleId": diagnostic.code.name,
+        "level": level(diagnostic.severity),
+        "message": message(&diagnostic.message),
+        "locations": [{"physicalLocation": physical(diagnostic.location)}],
+        "relatedLocations": related.collect::<Vec<_>>(),
+        "fixes": fixes.collect::<Vec<_>>(),
+    });
+    result.to_string()
+}
+
+fn level(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info | Severity::Hint => "note",
+    }
+}
+
+/// In a SARIF message, `{0}` would be a placeholder.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace('{', "{{").replace('}', "}}")})
+}
+
+/// A relative path stays relative, which is what code scanning matches against a repository.
+fn artifact(place: &Place) -> Value {
+    if Path::new(&place.file).is_absolute() {
+        return json!({"uri": Uri::from_file_path(&place.file)});
+    }
+    let path = place.file.replace(MAIN_SEPARATOR, "/");
+    json!({"uri": utf8_percent_encode(path.trim_start_matches("./"), ESCAPED).to_string()})
+}
+
+fn region(place: &Place) -> Value {
+    json!({"startLine": place.line, "startColumn": place.column, "endColumn": place.end_column})
+}

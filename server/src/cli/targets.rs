@@ -1,0 +1,63 @@
+//! `amdgcn-ls targets`, and how a file's target is put into words.
+
+use std::io::Write;
+
+use amdgcn_analysis::{Analysis, Dialect, FileId, TargetSource};
+use amdgcn_isa::{Processor, Target};
+use serde_json::{Value, json};
+
+use super::input::file_name;
+use super::{Failure, Format, Status};
+
+const NOT_ASSEMBLED: &str = "not AMD GPU assembly in LLVM's syntax";
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> {
+    for processor in Processor::all() {
+        let row = format!("{:<17}{:<12}{}", processor.name(), processor.family(), processor.aliases().join(", "));
+        match args.format {
+            Format::Text => writeln!(out, "{}", row.trim_end())?,
+            Format::Json => writeln!(out, "{}", processor_record(processor))?,
+        }
+    }
+    Ok(Status::Clean)
+}
+
+pub(crate) fn processor_record(processor: Processor) -> Value {
+    json!({"name": processor.name(), "aliases": processor.aliases(), "family": processor.family()})
+}
+
+/// The parameters of the `amdgcn/target` notification. A file that is not assembled has no target, unless it names one.
+pub(crate) fn target_record(analysis: &Analysis) -> Value {
+    let choice = analysis.target_choice();
+    let is_assembled = matches!(analysis.dialect(), Dialect::Llvm | Dialect::Listing);
+    if !is_assembled && stated(analysis).is_none() {
+        return json!({"target": null, "source": "none", "reason": NOT_ASSEMBLED});
+    }
+    json!({"target": choice.target.processor().name(), "source": choice.source.name(), "reason": choice.reason})
+}
+
+pub(super) fn sentence(analysis: &Analysis) -> String {
+    let (file, choice) = (file_name(analysis, FileId::MAIN), analysis.target_choice());
+    match analysis.dialect() {
+        Dialect::Llvm | Dialect::Listing => {
+            format!(
+                "{file}: {}, wave{}, {}\n",
+                choice.target.processor().name(),
+                choice.target.wave_size(),
+                choice.reason
+            )
+        }
+        _ => format!("{file}: not checked, {NOT_ASSEMBLED}\n"),
+    }
+}
+
+/// The target, unless it is a guess.
+pub(super) fn stated(analysis: &Analysis) -> Option<&Target> {
+    (analysis.target_choice().source != TargetSource::Inferred).then(|| analysis.target())
+}

@@ -1,0 +1,173 @@
+//! `.amdgcn-ls.toml`: finding the nearest one, reading it, and applying it to a file.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use amdgcn_analysis::{Document, Files, Options};
+use amdgcn_syntax::Span;
+use dashmap::DashMap;
+use globset::{GlobBuilder, GlobMatcher};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::Layer;
+use super::values::{CodeName, Features, Level, SymbolName, SymbolValue, TargetName, Triple};
+
+pub(crate) const CONFIGURATION_NAME: &str = ".amdgcn-ls.toml";
+
+pub(crate) struct Configuration {
+    pub(crate) path: PathBuf,
+    pub(crate) document: Document,
+    /// With a mistake, nothing in the file applies.
+    pub(crate) mistake: Option<Mistake>,
+    /// In the order in which they apply. The top level has no patterns.
+    layers: Vec<(Vec<Pattern>, Layer)>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Mistake {
+    pub(crate) line: u32,
+    pub(crate) span: Span,
+    pub(crate) message: String,
+}
+
+/// The top level of the file, or one `[[override]]`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Table {
+    target: Option<TargetName>,
+    features: Option<Features>,
+    triple: Option<Triple>,
+    #[serde(default)]
+    include_dirs: Vec<PathBuf>,
+    #[serde(default)]
+    defines: BTreeMap<SymbolName, SymbolValue>,
+    #[serde(default)]
+    severity: BTreeMap<CodeName, Level>,
+    #[serde(default, rename = "override")]
+    overrides: Vec<Spanned<Table>>,
+    files: Option<Spanned<Vec<Pattern>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Pattern(GlobMatcher);
+
+impl TryFrom<String> for Pattern {
+    type Error = globset::Error;
+
+    /// As in `.gitignore`, a pattern without a `/` matches in any folder.
+    fn try_from(text: String) -> Result<Pattern, globset::Error> {
+        let anchored = if text.contains('/') { text } else { format!("**/{text}") };
+        let glob =
+            GlobBuilder::new(anchored.trim_start_matches("./").trim_matches('/')).literal_separator(true).build();
+        Ok(Pattern(glob?.compile_matcher()))
+    }
+}
+
+impl Table {
+    fn into_layer(self) -> (Vec<Pattern>, Layer) {
+        let Table { target, features, triple, include_dirs, defines, severity, files, .. } = self;
+        let layer = Layer { target, features, triple, include_dirs, defines, severity };
+        (files.map(Spanned::into_inner).unwrap_or_default(), layer)
+    }
+}
+
+fn parse(text: &str) -> Result<Vec<(Vec<Pattern>, Layer)>, Mistake> {
+    let mistake = |bytes: Range<usize>, message: &str| Mistake::new(text, bytes, message);
+    let mut top: Table =
+        toml::from_str(text).map_err(|error| mistake(error.span().unwrap_or(0..0), error.message()))?;
+    if let Some(files) = &top.files {
+        return Err(mistake(files.span(), "`files` belongs in an `[[override]]`"));
+    }
+    let overrides = std::mem::take(&mut top.overrides);
+    let mut layers = vec![top.into_layer()];
+    for table in overrides {
+        if let Some(nested) = table.get_ref().overrides.first() {
+            return Err(mistake(nested.span(), "an `[[override]]` cannot hold another"));
+        }
+        if table.get_ref().files.as_ref().is_none_or(|files| files.get_ref().is_empty()) {
+            return Err(mistake(table.span(), "an `[[override]]` needs patterns, such as `files = [\"*_gfx90a.s\"]`"));
+        }
+        layers.push(table.into_inner().into_layer());
+    }
+    Ok(layers)
+}
+
+impl Mistake {
+    pub(crate) const CODE: &str = "invalid-configuration";
+
+    fn new(text: &str, bytes: Range<usize>, message: &str) -> Mistake {
+        let (before, rest) = text.split_at_checked(bytes.start).unwrap_or((text, ""));
+        let start = before.len() - before.rfind('\n').map_or(0, |newline| newline + 1);
+        let length = rest.find('\n').unwrap_or(rest.len()).min(bytes.len());
+        let line = before.matches('\n').count() as u32;
+        Mistake { line, span: Span::new(start, start + length), message: message.to_owned() }
+    }
+}
+
+impl Configuration {
+    fn new(path: PathBuf, document: Document) -> Configuration {
+        match parse(&document.lines().collect::<Vec<_>>().join("\n")) {
+            Ok(layers) => Configuration { path, document, mistake: None, layers },
+            Err(mistake) => Configuration { path, document, mistake: Some(mistake), layers: Vec::new() },
+        }
+    }
+
+    fn apply(&self, file: &Path, options: &mut Options) {
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let relative = file.strip_prefix(folder).unwrap_or(file);
+        // A pattern that matches a folder takes in the files below it.
+        let matches = |pattern: &Pattern| relative.ancestors().any(|path| pattern.0.is_match(path));
+        for (patterns, layer) in &self.layers {
+            if patterns.is_empty() || patterns.iter().any(matches) {
+                layer.apply(folder, options, |options| &mut options.configuration);
+            }
+        }
+    }
+}
+
+/// The configurations read so far. One is parsed again only when its text has changed.
+#[derive(Default)]
+pub(crate) struct Configurations(DashMap<PathBuf, Arc<Configuration>>);
+
+impl Configurations {
+    /// Adds to `options` what the first configuration in the folders above `file` says about it. The path is absolute
+    /// and has no `..`.
+    pub(crate) fn apply_nearest(
+        &self,
+        file: &Path,
+        files: &dyn Files,
+        options: &mut Options,
+    ) -> Option<Arc<Configuration>> {
+        self.nearest(file, files).inspect(|configuration| configuration.apply(file, options))
+    }
+
+    fn nearest(&self, file: &Path, files: &dyn Files) -> Option<Arc<Configuration>> {
+        file.ancestors().skip(1).find_map(|folder| {
+            let path = folder.join(CONFIGURATION_NAME);
+            let document = match files.read(&path) {
+                Ok(document) => document,
+                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return None,
+                Err(error) => {
+                    let mistake = Some(Mistake::new("", 0..0, &format!("cannot read this file: {error}")));
+                    return Some(Arc::new(Configuration {
+                        path,
+                        document: Document::new(""),
+                        mistake,
+                        layers: Vec::new(),
+                    }));
+                }
+            };
+            let parsed = || Arc::new(Configuration::new(path.clone(), document.clone()));
+            let mut known = self.0.entry(path.clone()).or_insert_with(parsed);
+            if !known.document.lines().eq(document.lines()) {
+                *known = parsed();
+            }
+            Some(known.clone())
+        })
+    }
+}

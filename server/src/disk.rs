@@ -1,0 +1,55 @@
+//! Reading files, for the command line and the server alike.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use amdgcn_analysis::limits::FILE_BYTES;
+use amdgcn_analysis::{Document, Files};
+
+pub(crate) struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Document> {
+        self.read_bytes(path).map(|bytes| document_of(&bytes))
+    }
+
+    fn read_bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
+        // Asked first, because opening a pipe waits for a writer.
+        if !fs::metadata(path)?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        read_file(path)
+    }
+}
+
+/// Reads a file of any kind: a user may name a pipe on the command line.
+pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > FILE_BYTES {
+        return Err(too_large());
+    }
+    read_stream(file, size as usize)
+}
+
+pub(crate) fn read_stream(stream: impl Read, expected_size: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected_size);
+    let size = stream.take(FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if size as u64 > FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+fn too_large() -> io::Error {
+    io::Error::other(format!("it is larger than the limit of {} MiB", FILE_BYTES >> 20))
+}
+
+/// Editors do not count a byte order mark as a column, so it is left out.
+pub(crate) fn document_of(bytes: &[u8]) -> Document {
+    Document::new(&String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)))
+}
+
+/// One name for a file however it is reached, even if it has not been saved yet.
+pub(crate) fn identity(path: &Path) -> PathBuf {
+    let through_folder = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+    fs::canonicalize(path).ok().or_else(through_folder).unwrap_or_else(|| path.to_owned())
+}

@@ -1,0 +1,99 @@
+//! Diagnostics in the protocol's form: those of a document, and the mistakes of configuration files.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use amdgcn_analysis::{Diagnostic, Severity};
+use tower_lsp_server::ls_types::{self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Uri};
+
+use super::context::Context;
+use super::workspace::Workspace;
+use crate::config::{Configuration, Mistake};
+
+const SOURCE: &str = "amdgcn-ls";
+
+pub(super) fn all(context: &Context, omitted: usize) -> Vec<lsp::Diagnostic> {
+    let cap = (omitted > 0).then(|| {
+        notice(format!(
+            "{omitted} more diagnostics are not shown: the setting `amdgcn.maxDiagnostics` is {}. `amdgcn-ls check` \
+             prints them all",
+            context.settings.max_diagnostics
+        ))
+    });
+    cap.into_iter().chain(context.diagnostics.iter().map(|diagnostic| convert(context, diagnostic))).collect()
+}
+
+pub(super) fn convert(context: &Context, diagnostic: &Diagnostic) -> lsp::Diagnostic {
+    let related = diagnostic.related.iter().filter_map(|related| {
+        Some(DiagnosticRelatedInformation {
+            location: context.location(related.location)?,
+            message: related.message.clone(),
+        })
+    });
+    lsp::Diagnostic {
+        related_information: Some(related.collect::<Vec<_>>()).filter(|related| !related.is_empty()),
+        ..coded(context.range(diagnostic.location), diagnostic.severity, diagnostic.code.name, &diagnostic.message)
+    }
+}
+
+/// A word from the server about the whole file.
+pub(super) fn notice(message: String) -> lsp::Diagnostic {
+    let severity = Some(DiagnosticSeverity::INFORMATION);
+    lsp::Diagnostic { severity, source: Some(SOURCE.into()), message, ..Default::default() }
+}
+
+fn coded(range: lsp::Range, severity: Severity, code: &str, message: &str) -> lsp::Diagnostic {
+    let severity = Some(match severity {
+        Severity::Error => DiagnosticSeverity::ERROR,
+        Severity::Warning => DiagnosticSeverity::WARNING,
+        Severity::Info => DiagnosticSeverity::INFORMATION,
+        Severity::Hint => DiagnosticSeverity::HINT,
+    });
+    lsp::Diagnostic { range, severity, code: Some(NumberOrString::String(code.into())), ..notice(message.into()) }
+}
+
+/// The faulty configuration of each open document that has one. A mistake is published on the configuration file for
+/// as long as an open document uses it.
+#[derive(Default)]
+pub(super) struct ConfigurationReports(HashMap<Uri, Arc<Configuration>>);
+
+impl ConfigurationReports {
+    pub(super) fn update(&mut self, document: &Uri, configuration: Option<Arc<Configuration>>, workspace: &Workspace) {
+        let old = self.0.remove(document);
+        if let Some(new) = configuration.filter(|new| new.mistake.is_some()) {
+            let known =
+                self.0.values().chain(&old).find(|known| known.path == new.path && known.mistake == new.mistake);
+            if known.is_none() {
+                publish(&new, new.mistake.as_ref(), workspace);
+            }
+            if !self.0.values().chain(&old).any(|known| known.path == new.path) {
+                warn(&new, workspace);
+            }
+            self.0.insert(document.clone(), new);
+        }
+        if let Some(old) = old.filter(|old| self.0.values().all(|known| known.path != old.path)) {
+            publish(&old, None, workspace);
+        }
+    }
+}
+
+fn publish(configuration: &Configuration, mistake: Option<&Mistake>, workspace: &Workspace) {
+    let diagnostic = mistake.map(|Mistake { line, span, message }| {
+        let range = workspace.session().encoding.range(configuration.document.line(*line), *line, *span);
+        coded(range, Severity::Error, Mistake::CODE, message)
+    });
+    if let Some(uri) = Uri::from_file_path(&configuration.path) {
+        workspace.outbox.publish(uri, diagnostic.into_iter().collect(), None);
+    }
+}
+
+/// Most editors show nothing of the diagnostics of a file that is not open.
+fn warn(configuration: &Configuration, workspace: &Workspace) {
+    if let Some(Mistake { line, message, .. }) = &configuration.mistake {
+        workspace.outbox.warn(format!(
+            "{}:{} has a mistake, so the file is ignored: {message}",
+            configuration.path.display(),
+            line + 1
+        ));
+    }
+}

@@ -1,0 +1,54 @@
+//! The language server.
+//!
+//! `handlers` applies each edit to the `workspace` at once, which makes a new revision of the document. The document's
+//! `worker` thread analyses it, and a request is answered from the revision that was current when it arrived.
+
+mod buffer;
+mod code_actions;
+mod context;
+mod dependencies;
+mod diagnostics;
+mod document;
+mod extensions;
+mod features;
+mod handlers;
+mod includers;
+mod outbox;
+mod position;
+mod requests;
+mod session;
+mod worker;
+mod workspace;
+
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tower_lsp_server::{LspService, Server};
+
+use handlers::Backend;
+
+/// Waiting requests count against this, and at the limit no edit is read.
+const CONCURRENT_MESSAGES: usize = 1 << 16;
+
+pub(crate) fn serve() -> ExitCode {
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
+    let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(crate::STACK_BYTES).build();
+    let runtime = runtime.expect("a runtime without drivers needs nothing of the system");
+    let shut_down = Arc::new(AtomicBool::new(false));
+    runtime.block_on(async {
+        let (service, socket) = LspService::build(|client| Backend::new(client, shut_down.clone()))
+            .custom_method(extensions::TARGETS_REQUEST, Backend::targets)
+            .finish();
+        let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
+        server.concurrency_level(CONCURRENT_MESSAGES).serve(service).await;
+    });
+    // Dropping the runtime would wait for a read of stdin.
+    runtime.shutdown_background();
+    if shut_down.load(Ordering::Relaxed) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// The server goes on after a panic, and so do its locks.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,108 @@
+//! Keeps the generated page and the configuration's schema true. `UPDATE_DOCS=1 cargo test` writes them again.
+
+use std::path::Path;
+
+use amdgcn_analysis::Code;
+use amdgcn_isa::Processor;
+use serde_json::{Value, json};
+
+use crate::harness::Project;
+
+const INTRODUCTION: &str = "# Diagnostics
+
+<!-- Generated from the documentation on each code: UPDATE_DOCS=1 cargo test -p amdgcn-ls documentation -->
+
+Every diagnostic has a stable code. `amdgcn-ls explain CODE` prints its section of this page.
+
+To silence codes on one line, end it with `; amdgcn-ls: allow(hazard, missing-wait)`. To change a code's severity or
+turn it off, see [Configuration](configuration.md).
+
+| Code | Severity |
+|---|---|
+";
+
+#[track_caller]
+fn assert_current(name: &str, generated: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(name);
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(&path, generated).unwrap();
+    }
+    let committed = std::fs::read_to_string(path).unwrap();
+    assert!(committed.lines().eq(generated.lines()), "{name} is out of date: run this test with UPDATE_DOCS=1");
+}
+
+#[test]
+fn the_page_of_diagnostics_is_current() {
+    let codes = Code::all();
+    let rows = codes.iter().map(|code| format!("| [`{0}`](#{0}) | {1} |\n", code.name, code.severity.name()));
+    let sections = codes.iter().map(|code| format!("\n## {}\n\n{}\n", code.name, code.documentation.trim_end()));
+    assert_current("docs/diagnostics.md", &(INTRODUCTION.to_owned() + &rows.chain(sections).collect::<String>()));
+}
+
+fn schema() -> Value {
+    let levels = Code::all().into_iter().map(|code| (code.name.to_owned(), json!({"$ref": "#/definitions/level"})));
+    let shared = json!({
+        "target": {
+            "description": "The processor, or a target id such as gfx90a:xnack-, for files that name none.",
+            "type": "string",
+            "examples": Processor::all().map(Processor::name).collect::<Vec<_>>(),
+        },
+        "features": {"description": "As llvm-mc's -mattr, such as +wavefrontsize64,-real-true16.", "type": "string"},
+        "triple": {"description": "Its OS decides the predefined symbols.", "type": "string", "pattern": "^amdgcn(-|$)"},
+        "include-dirs": {
+            "description": "Folders for .include, relative to this file.",
+            "type": "array",
+            "items": {"type": "string"},
+        },
+        "defines": {
+            "description": "Symbols that the build passes with -defsym.",
+            "type": "object",
+            "additionalProperties": {"type": ["integer", "string"]},
+        },
+        "severity": {
+            "description": "The level of a diagnostic code.",
+            "type": "object",
+            "properties": Value::Object(levels.collect()),
+            "additionalProperties": false,
+        },
+    });
+    let table = |key: &str, property: Value| {
+        let keys = shared.as_object().unwrap().keys();
+        let references = keys.map(|key| (key.clone(), json!({"$ref": format!("#/definitions/{key}")})));
+        let properties = Value::Object(references.chain([(key.to_owned(), property)]).collect());
+        json!({"type": "object", "properties": properties, "additionalProperties": false})
+    };
+    let files = "Glob patterns, relative to this file. One without a / matches in any folder.";
+    let mut one_override =
+        table("files", json!({"description": files, "type": "array", "items": {"type": "string"}, "minItems": 1}));
+    one_override["required"] = json!(["files"]);
+    let overrides = "Settings for some files. Those that match apply in order.";
+    let mut schema = table("override", json!({"description": overrides, "type": "array", "items": one_override}));
+    schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
+    schema["title"] = json!(".amdgcn-ls.toml");
+    schema["definitions"] = shared;
+    schema["definitions"]["level"] = json!({"enum": ["error", "warning", "info", "hint", "off"]});
+    schema
+}
+
+#[test]
+fn the_schema_is_current() {
+    assert_current("docs/amdgcn-ls.schema.json", &format!("{:#}\n", schema()));
+}
+
+#[test]
+fn the_schema_has_the_keys_that_are_read() {
+    let said = Project::new().file(".amdgcn-ls.toml", "unheard-of = 1").file("a.s", "").run("check a.s").stderr;
+    let expected = said.lines().next().unwrap().split_once("expected one of").unwrap().1;
+    let mut read: Vec<_> = expected.split('`').skip(1).step_by(2).filter(|key| *key != "files").collect();
+    read.sort();
+    assert_eq!(read, schema()["properties"].as_object().unwrap().keys().collect::<Vec<_>>());
+}
+
+#[test]
+fn the_manual_s_configuration_is_accepted() {
+    let page = include_str!("../docs/configuration.md");
+    let example = page.split("```toml").nth(1).unwrap().split("```").next().unwrap();
+    let outcome = Project::new().file(".amdgcn-ls.toml", example).file("a_rdna.s", "s_endpgm").run("check -v a_rdna.s");
+    assert!(outcome.status == 0 && outcome.stderr.contains("gfx1100, wave64"), "{outcome:?}");
+}

@@ -1,0 +1,10 @@
+//! End-to-end tests of the real binary, over LSP and on the command line.
+
+mod command_line;
+mod configuration;
+mod documentation;
+mod harness;
+mod includes;
+mod limits;
+mod load;
+mod protocol;

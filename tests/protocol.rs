@@ -1,0 +1,140 @@
+//! The core of the protocol: edits, positions, diagnostics, fixes, settings, and the server's life.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Editor, Project, RDNA_ONLY, WRONG_SIZE, for_target, range};
+
+fn code_actions(editor: &mut Editor, needle: &str, only: Value) -> Value {
+    let mut params = editor.document("a.s");
+    params["range"] = editor.range_of("a.s", needle);
+    params["context"] = json!({"diagnostics": [], "only": only});
+    editor.request("textDocument/codeAction", params)
+}
+
+#[test]
+fn an_error_is_marked_on_its_operand_until_it_is_mended() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    editor.open_text("a.s", &for_target("gfx900", WRONG_SIZE).replace('\n', "\r\n"));
+    let [error] = &editor.diagnostics("a.s")[..] else { panic!("not one diagnostic") };
+    assert_eq!((&error["range"], &error["severity"]), (&editor.range_of("a.s", "v[3:6]"), &json!(1)));
+    editor.replace("a.s", "3:6", "3:5");
+    assert!(editor.diagnostics("a.s").is_empty());
+}
+
+#[test]
+fn columns_are_in_the_encoding_that_was_agreed() {
+    let project = Project::new();
+    for (offered, agreed, column) in [(json!(["utf-32"]), "utf-16", 25), (json!(["utf-16", "utf-8"]), "utf-8", 28)] {
+        let mut editor = Editor::start_with(&project, json!({"general": {"positionEncodings": offered}}), Value::Null);
+        assert_eq!(editor.capabilities["positionEncoding"], agreed);
+        editor.open_text("a.s", &for_target("gfx900", &format!("/* é😀 */ {WRONG_SIZE}")));
+        let operand = range((1, column), (1, column + 6));
+        assert_eq!(editor.diagnostics("a.s")[0]["range"], operand);
+        editor.change("a.s", json!([{"range": operand, "text": "v[3:5]"}]));
+        assert!(editor.diagnostics("a.s").is_empty());
+    }
+}
+
+#[test]
+fn a_fix_is_a_code_action() {
+    let project = Project::new().file("a.s", for_target("gfx900", WRONG_SIZE));
+    let mut editor = Editor::start(&project);
+    editor.open("a.s");
+    let edits = json!([{"range": editor.range_of("a.s", "v[3:6]"), "newText": "v[3:5]"}]);
+    assert_eq!(code_actions(&mut editor, "image", Value::Null)[0]["edit"]["changes"][project.uri("a.s")], edits);
+    assert_eq!(code_actions(&mut editor, "amdhsa", Value::Null), json!([]));
+    assert_eq!(code_actions(&mut editor, "image", json!(["refactor"])), Value::Null);
+
+    let mut editor =
+        Editor::start_with(&project, json!({"workspace": {"workspaceEdit": {"documentChanges": true}}}), Value::Null);
+    editor.open("a.s");
+    let versioned = json!([{"textDocument": {"uri": project.uri("a.s"), "version": 1}, "edits": edits}]);
+    assert_eq!(code_actions(&mut editor, "image", json!(["quickfix"]))[0]["edit"]["documentChanges"], versioned);
+}
+
+#[test]
+fn the_target_setting_can_change_while_running() {
+    let project = Project::new();
+    let capabilities = json!({"experimental": {"amdgcnTarget": true}});
+    let mut editor = Editor::start_with(&project, capabilities, json!({"target": "gfx900"}));
+    editor.open_text("a.s", RDNA_ONLY);
+    assert_eq!(editor.diagnostics("a.s").len(), 1);
+    editor.notify("workspace/didChangeConfiguration", json!({"settings": {"amdgcn": {"target": "gfx1030"}}}));
+    editor.diagnostics_when("a.s", <[Value]>::is_empty);
+    let status = editor.notification("amdgcn/target", |status| status["target"] == "gfx1030");
+    assert_eq!((&status["uri"], &status["source"]), (&json!(project.uri("a.s")), &json!("editor")));
+}
+
+#[test]
+fn settings_are_asked_for_where_the_client_allows() {
+    let project = Project::new();
+    let capabilities = json!({"workspace": {"configuration": true, "inlayHint": {"refreshSupport": true}}});
+    let mut editor = Editor::start_with(&project, capabilities, json!({"target": "gfx1030"}));
+    editor.open_text("a.s", RDNA_ONLY);
+    assert!(editor.diagnostics("a.s").is_empty());
+    editor.settings = json!({"target": "gfx900", "features": "", "defines": [], "server": {"path": "x"}});
+    editor.notify("workspace/didChangeConfiguration", json!({"settings": null}));
+    editor.diagnostics_when("a.s", |found| found.len() == 1);
+    editor.notification("workspace/inlayHint/refresh", |_| true);
+    assert!(editor.received.iter().all(|message| message["method"] != "window/showMessage"));
+}
+
+#[test]
+fn a_wrong_setting_is_named_and_the_others_apply() {
+    let project = Project::new().file("inc/n.inc", ".if n != 16\n.error \"n\"\n.endif\n.warning \"seen\"");
+    let settings = json!({"target": "gfx90z", "includeDirs": ["inc"], "defines": {"n": "0x10"}, "severity": {"user-warning": "hint"}});
+    let mut editor = Editor::start_with(&project, json!({}), settings);
+    editor.notification("window/showMessage", |shown| shown["message"].as_str().unwrap().contains("`amdgcn.target`"));
+    editor.open_text("src/a.s", ".include \"n.inc\"\ns_endpgm");
+    let [found] = &editor.diagnostics("src/a.s")[..] else { panic!("not one diagnostic") };
+    assert_eq!((&found["code"], &found["severity"]), (&json!("user-warning"), &json!(4)));
+}
+
+#[test]
+fn the_targets_can_be_listed() {
+    let project = Project::new();
+    let targets = Editor::start(&project).request("amdgcn/targets", Value::Null);
+    assert_eq!(targets, json!(project.run("targets --format json").records()));
+}
+
+#[test]
+fn stray_edits_and_requests_do_no_harm() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    let unopened = json!({"uri": project.uri("other.s"), "version": 2});
+    editor.notify("textDocument/didChange", json!({"textDocument": unopened, "contentChanges": [{"text": "x"}]}));
+    editor.close("other.s");
+    assert_eq!(editor.request("textDocument/codeLens", editor.document("other.s")), Value::Null);
+    assert_eq!(editor.try_request("textDocument/codeLens", json!({"textDocument": 3})).unwrap_err()["code"], -32602);
+
+    editor.open_text("a.s", &for_target("gfx900", "s_nop 0"));
+    editor.change("a.s", json!([{"range": range((90, 5), (70, u32::MAX)), "text": WRONG_SIZE}]));
+    assert_eq!(editor.diagnostics("a.s")[0]["range"], range((2, 15), (2, 21)));
+}
+
+#[test]
+fn a_document_that_is_no_file_is_checked() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    let text = for_target("gfx900", WRONG_SIZE);
+    let document = json!({"uri": "untitled:Untitled-1", "languageId": "amdgcn", "version": 7, "text": text});
+    editor.notify("textDocument/didOpen", json!({"textDocument": document}));
+    let published = editor.notification("textDocument/publishDiagnostics", |_| true);
+    assert_eq!((&published["version"], published["diagnostics"].as_array().unwrap().len()), (&json!(7), 1));
+}
+
+#[test]
+fn the_server_ends_on_exit_and_when_its_input_closes() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    assert_eq!(editor.request("shutdown", Value::Null), Value::Null);
+    editor.notify("exit", Value::Null);
+    assert_eq!(editor.exit_status(), Some(0));
+
+    // This client never answers the request for its settings.
+    let mut editor = Editor::start_with(&project, json!({"workspace": {"configuration": true}}), Value::Null);
+    editor.open_text("a.s", RDNA_ONLY);
+    editor.close_input();
+    assert_eq!(editor.exit_status(), Some(1));
+}
