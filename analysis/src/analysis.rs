@@ -46,6 +46,7 @@ pub struct Analysis {
     pub(crate) instructions: SharedVec<Instruction>,
     /// Tells which memo the instruction ids belong to.
     pub(crate) memo_identity: std::sync::Arc<()>,
+    pub(crate) program: std::sync::OnceLock<crate::flow::Program>,
     pub(crate) choice: TargetChoice,
     pub(crate) dialect: Dialect,
     pub(crate) severities: Vec<(String, Option<Severity>)>,

@@ -158,6 +158,7 @@ impl Analyzer {
             tables: self.interner.tables.clone(),
             instructions: memo.instructions.clone(),
             memo_identity: memo.identity.clone(),
+            program: Default::default(),
             choice,
             dialect: setup.dialect,
             severities: setup.options.severities.clone(),

@@ -29,6 +29,7 @@ mod document;
 mod environment;
 mod failure;
 mod finding;
+mod flow;
 mod functions;
 pub mod kernel;
 pub mod limits;
@@ -51,5 +52,7 @@ pub use diagnostic::{Diagnostic, Edit, FileId, Fix, Location, Related, Severity}
 pub use directive::directive_names;
 pub use document::Document;
 pub use environment::{Cancellation, Cancelled, Files, MemoryFiles, Options, TargetSetting};
+pub use flow::Live;
+pub use lints::{Operation, WaitEffect};
 pub use model::*;
 pub use report::Report;

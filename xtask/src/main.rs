@@ -1,7 +1,9 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod corpus;
 mod dist;
 mod editors;
+mod quiet;
 mod tables;
 
 use clap::Parser;
@@ -13,6 +15,8 @@ enum Task {
     Dist,
     /// Test the real editors against the real binary
     Editors(editors::Args),
+    /// Check that compiler output draws no warning
+    Quiet(quiet::Arguments),
     /// Generate the instruction tables from LLVM 22
     Tables(tables::Arguments),
 }
@@ -21,6 +25,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Dist => dist::run(),
         Task::Editors(args) => editors::run(&args),
+        Task::Quiet(arguments) => quiet::run(&arguments),
         Task::Tables(arguments) => tables::run(&arguments),
     }
 }

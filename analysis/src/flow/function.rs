@@ -1,0 +1,143 @@
+//! A stretch of code that no known branch enters or leaves, and its control-flow graph.
+
+use std::ops::Range;
+
+use super::Summary;
+use crate::InstructionId;
+
+/// One item of a function. It holds no address, so a function that only moved compares equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Step {
+    pub(super) content: Content,
+    /// How many steps ahead its branch target is.
+    pub(super) jump: Option<i32>,
+    pub(super) falls_through: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Content {
+    Instruction(InstructionId),
+    Padding(u8),
+    Unknown,
+}
+
+/// Long blocks are split, so that a second round through a loop stops soon after its state has settled.
+const LONGEST_BLOCK: usize = 256;
+
+/// Each round carries a state over one more backward branch. Real code needs a handful.
+const MOST_ROUNDS: usize = 32;
+
+pub(crate) struct Function<'a> {
+    steps: &'a [Step],
+    pub(crate) code: Vec<&'a Summary>,
+    pub(crate) blocks: Vec<Block>,
+}
+
+pub(crate) struct Block {
+    pub(crate) steps: Range<usize>,
+    successors: [Option<u32>; 2],
+}
+
+impl Block {
+    pub(crate) fn successors(&self) -> impl Iterator<Item = usize> {
+        self.successors.into_iter().flatten().map(|block| block as usize)
+    }
+}
+
+/// What is known at a point of the code, whichever path led there.
+pub(crate) trait State: Clone {
+    /// Adds the paths of `other`, which came over a backward branch if `looped`. True if that changed anything.
+    fn join(&mut self, other: &Self, looped: bool) -> bool;
+}
+
+pub(crate) struct Solution<S> {
+    /// The state at the start of each block.
+    pub(crate) entries: Vec<S>,
+    /// False if the rounds ran out, so that some paths are missing.
+    pub(crate) complete: bool,
+}
+
+impl<'a> Function<'a> {
+    pub(super) fn new(steps: &'a [Step], code: Vec<&'a Summary>) -> Function<'a> {
+        let mut function = Function { steps, code, blocks: Vec::new() };
+        let mut starts: Vec<usize> = (0..steps.len()).step_by(LONGEST_BLOCK).chain([steps.len()]).collect();
+        for (index, step) in steps.iter().enumerate() {
+            if step.jump.is_some() || !step.falls_through {
+                starts.extend(function.target(index).into_iter().chain([index + 1]));
+            }
+        }
+        starts.sort_unstable();
+        starts.dedup();
+        let block_at = |step: usize| starts.partition_point(|&start| start < step) as u32;
+        let block = |bounds: &[usize]| Block {
+            steps: bounds[0]..bounds[1],
+            successors: [function.next(bounds[1] - 1).map(block_at), function.target(bounds[1] - 1).map(block_at)],
+        };
+        function.blocks = starts.windows(2).map(block).collect();
+        function
+    }
+
+    pub(crate) fn next(&self, step: usize) -> Option<usize> {
+        (self.steps[step].falls_through && step + 1 < self.steps.len()).then_some(step + 1)
+    }
+
+    pub(crate) fn target(&self, step: usize) -> Option<usize> {
+        step.checked_add_signed(self.steps[step].jump? as isize)
+    }
+
+    pub(crate) fn block_of(&self, step: usize) -> usize {
+        self.blocks.partition_point(|block| block.steps.end <= step)
+    }
+
+    /// Runs `transfer` over the blocks until their states settle; its last run on a block sees the final state. The
+    /// first block starts from `first`, and any that no earlier block reaches from `unreached`.
+    pub(crate) fn solve<S: State>(
+        &self,
+        first: S,
+        unreached: S,
+        mut transfer: impl FnMut(usize, &mut S),
+    ) -> Solution<S> {
+        let mut entries: Vec<Option<S>> = vec![None; self.blocks.len()];
+        let mut stale = vec![true; self.blocks.len()];
+        entries[0] = Some(first);
+        for _ in 0..MOST_ROUNDS {
+            for (index, block) in self.blocks.iter().enumerate() {
+                if !std::mem::take(&mut stale[index]) {
+                    continue;
+                }
+                let mut state = entries[index].get_or_insert_with(|| unreached.clone()).clone();
+                transfer(index, &mut state);
+                for successor in block.successors() {
+                    match &mut entries[successor] {
+                        Some(entry) => stale[successor] |= entry.join(&state, successor <= index),
+                        entry => *entry = Some(state.clone()),
+                    }
+                }
+            }
+            if !stale.contains(&true) {
+                break;
+            }
+        }
+        Solution { entries: entries.into_iter().flatten().collect(), complete: !stale.contains(&true) }
+    }
+
+    /// The counterpart of `solve` for facts that flow against control.
+    pub(crate) fn solve_backward<S: State>(&self, last: S, mut transfer: impl FnMut(usize, &mut S)) {
+        let mut exits = vec![last.clone(); self.blocks.len()];
+        let mut entries = vec![last; self.blocks.len()];
+        for round in 0..MOST_ROUNDS {
+            let mut changed = false;
+            for (index, block) in self.blocks.iter().enumerate().rev() {
+                let grew = block.successors().fold(false, |grew, next| grew | exits[index].join(&entries[next], false));
+                if grew || round == 0 {
+                    entries[index] = exits[index].clone();
+                    transfer(index, &mut entries[index]);
+                    changed = true;
+                }
+            }
+            if !changed {
+                break;
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Finds where `s_getpc_b64`, some arithmetic on a label, and `s_setpc_b64` lead, by running that arithmetic.
+
+use amdgcn_isa::{Instruction, OperandValue, RegisterFile, Role};
+use smallvec::SmallVec;
+
+use super::program::Layout;
+use super::summary::Exit;
+use crate::{Analysis, Item, Place, Resolved};
+
+/// The idiom's forms are shorter than this.
+const LONGEST: usize = 24;
+
+/// The SGPRs whose values are known. Addresses are offsets in the section, so only their low halves matter.
+#[derive(Default)]
+struct Known(SmallVec<[(u16, u32); 4]>);
+
+impl Known {
+    fn get(&self, sgpr: u16) -> Option<u32> {
+        self.0.iter().find(|known| known.0 == sgpr).map(|known| known.1)
+    }
+}
+
+/// From the step of an `s_getpc_b64`, the step of the jump that uses the address, and that of its target.
+pub(super) fn follow(analysis: &Analysis, layout: &Layout, mut step: usize) -> Option<(usize, usize)> {
+    let mut known = Known::default();
+    let mut scc: Option<bool> = None;
+    for _ in 0..LONGEST {
+        let index = layout.item(step)?;
+        let item = &analysis.items()[index as usize];
+        let instruction = analysis.instruction(item.instruction()?);
+        let source = |role: Role| match instruction.operand(role)?.value {
+            OperandValue::Register(register) if register.known && register.file == RegisterFile::Sgpr => {
+                known.get(register.first)
+            }
+            OperandValue::Deferred => literal(analysis, index, item, instruction),
+            _ => instruction.number(role).map(|number| number as u32),
+        };
+        let (first, second) = (source(Role::Src0), source(Role::Src1));
+        let pair = first.zip(second);
+        let name = instruction.mnemonic();
+        let result = match Exit::of(instruction) {
+            Exit::ComputedJump if name.contains("set") => {
+                return Some((step, layout.step_at(Place { offset: first?, ..item.place }, analysis.items())?));
+            }
+            Exit::Branch if name.starts_with("s_cbranch_scc") && scc == Some(name.ends_with('1')) => {
+                let Resolved::Place(place) = analysis.reference(index)?.value else { return None };
+                step = layout.step_at(place, analysis.items())?;
+                continue;
+            }
+            Exit::TakesAddress => Some(item.place.offset.wrapping_add(4)),
+            Exit::Next | Exit::Branch => match name.replace("_co_", "_").replace("_nc_", "_").as_str() {
+                "s_add_u32" | "s_add_i32" | "s_add_u64" => pair.map(|(first, second)| first.wrapping_add(second)),
+                "s_sub_u32" | "s_sub_i32" | "s_sub_u64" => pair.map(|(first, second)| first.wrapping_sub(second)),
+                "s_abs_i32" => first.map(|value| (value as i32).unsigned_abs()),
+                "s_mov_b32" | "s_mov_b64" => first,
+                _ => None,
+            },
+            _ => return None,
+        };
+        for register in instruction.accesses().filter(|access| access.writes).map(|access| access.register) {
+            match register.file {
+                RegisterFile::Sgpr if register.known => {
+                    known.0.retain(|known| known.0.wrapping_sub(register.first) >= register.count.into());
+                    known.0.extend(result.map(|value| (register.first, value)));
+                }
+                RegisterFile::Scc => {
+                    scc = pair.filter(|_| name == "s_cmp_ge_i32").map(|(first, second)| first as i32 >= second as i32);
+                }
+                _ => {}
+            }
+        }
+        step += 1;
+    }
+    None
+}
+
+/// A literal that names a label holds the distance from itself to that label.
+fn literal(analysis: &Analysis, index: u32, item: &Item, instruction: &Instruction) -> Option<u32> {
+    match analysis.reference(index)?.value {
+        Resolved::Number(number) => Some(number as u32),
+        Resolved::Place(place) if place.section == item.place.section => {
+            Some(place.offset.wrapping_sub(item.place.offset).wrapping_sub(instruction.fixup()?.offset.into()))
+        }
+        _ => None,
+    }
+}

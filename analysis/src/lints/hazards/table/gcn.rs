@@ -1,0 +1,273 @@
+//! Hazards of gfx6 to gfx9, CDNA included, apart from those of matrix instructions.
+
+use amdgcn_isa::{Feature, Target};
+
+use crate::flow::Trait::*;
+use crate::flow::{SCALARS, Slot, VCC, VECTORS};
+use crate::lints::hazards::rule::Distance::*;
+use crate::lints::hazards::rule::Link::*;
+use crate::lints::hazards::rule::{Encounter, READ, ROW, Rule, TOUCHED, WRITTEN, any, is};
+
+pub(super) const RULES: &[Rule] = &[
+    Rule {
+        name: "a scalar load reads an SGPR that a VALU wrote",
+        targets: |target| target.generation() == 6,
+        producer: is(Valu).and(WritesScalar),
+        consumer: is(Smem),
+        link: Overlap(WRITTEN.of(SCALARS), READ),
+        distance: States(4),
+        ..ROW
+    },
+    Rule {
+        name: "a scalar buffer load reads an SGPR that an SALU wrote",
+        targets: |target| target.generation() == 6,
+        producer: is(Salu).and(WritesScalar),
+        consumer: is(ScalarBuffer),
+        link: Overlap(WRITTEN.of(SCALARS), READ),
+        distance: States(4),
+        ..ROW
+    },
+    Rule {
+        name: "vector memory reads an SGPR that a VALU wrote",
+        targets: gfx8_or_9,
+        producer: is(Valu).and(WritesScalar),
+        consumer: is(Vmem),
+        link: Overlap(WRITTEN.of(SCALARS), READ),
+        distance: States(5),
+        ..ROW
+    },
+    Rule {
+        name: "a lane select reads an SGPR that a VALU wrote",
+        targets: up_to_gfx9,
+        producer: is(Valu).and(WritesScalar),
+        consumer: is(SelectsLane),
+        link: Overlap(WRITTEN.of(SCALARS), READ.as_only(Slot::Source1)),
+        distance: States(4),
+        ..ROW
+    },
+    Rule {
+        name: "`v_div_fmas` reads a `vcc` that a VALU wrote",
+        targets: up_to_gfx9,
+        producer: is(Valu).and(WritesScalar),
+        consumer: is(DivFmas),
+        link: Overlap(WRITTEN.of(VCC), READ),
+        distance: States(4),
+        ..ROW
+    },
+    Rule {
+        name: "DPP uses a VGPR that a VALU wrote",
+        targets: gfx8_or_9,
+        producer: is(Valu).and(WritesVector),
+        consumer: is(Dpp),
+        link: Overlap(WRITTEN.of(VECTORS), TOUCHED),
+        distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "DPP follows a VALU's write of `exec`",
+        targets: gfx8_or_9,
+        producer: is(Valu).and(WritesExec),
+        consumer: is(Dpp),
+        distance: States(5),
+        ..ROW
+    },
+    Rule {
+        name: "a VALU overwrites the data of a store wider than 64 bits",
+        targets: |target| (7..=9).contains(&target.generation()) && !cdna3_or_4(target),
+        producer: is(WideStore),
+        consumer: is(Valu),
+        link: Overlap(READ.as_only(Slot::Data), WRITTEN),
+        distance: States(1),
+        ..ROW
+    },
+    Rule {
+        name: "a VALU overwrites the data of a store wider than 64 bits",
+        targets: cdna3_or_4,
+        producer: is(WideStore),
+        consumer: is(Valu),
+        link: Overlap(READ.as_only(Slot::Data), WRITTEN),
+        distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "`s_getreg` reads what `s_setreg` wrote",
+        targets: up_to_gfx9,
+        producer: is(SetReg),
+        consumer: is(GetReg),
+        distance: States(2),
+        condition: |encounter| encounter.producer.value == encounter.consumer.value,
+        ..ROW
+    },
+    Rule {
+        name: "`s_setreg` writes a hardware register again",
+        targets: |target| target.generation() <= 7,
+        producer: is(SetReg),
+        consumer: is(SetReg),
+        distance: States(1),
+        condition: |encounter| encounter.producer.value == encounter.consumer.value,
+        ..ROW
+    },
+    Rule {
+        name: "`s_setreg` writes a hardware register again",
+        targets: gfx8_or_9,
+        producer: is(SetReg),
+        consumer: is(SetReg),
+        distance: States(2),
+        condition: |encounter| encounter.producer.value == encounter.consumer.value,
+        ..ROW
+    },
+    Rule {
+        name: "`s_rfe` follows a write of the trap status",
+        targets: gfx8_or_9,
+        producer: is(SetsTrapStatus),
+        consumer: is(ReturnFromException),
+        distance: States(1),
+        ..ROW
+    },
+    Rule {
+        name: "a message or GDS uses an `m0` that an SALU wrote",
+        targets: gfx8_or_9,
+        producer: is(Salu).and(WritesM0),
+        consumer: is(SendsM0),
+        distance: States(1),
+        ..ROW
+    },
+    Rule {
+        name: "an index or LDS address comes from an `m0` that an SALU wrote",
+        targets: |target| target.generation() == 9,
+        producer: is(Salu).and(WritesM0),
+        consumer: is(IndexesByM0),
+        distance: States(1),
+        ..ROW
+    },
+    Rule {
+        name: "a VALU reads a transcendental's result",
+        targets: cdna3_or_4,
+        producer: is(Trans),
+        consumer: is(Valu).but_not(Trans),
+        link: Overlap(WRITTEN.of(VECTORS), READ),
+        distance: States(1),
+        ..ROW
+    },
+    Rule {
+        name: "a VALU uses a register that SDWA or `op_sel` wrote in part",
+        targets: cdna3_or_4,
+        producer: is(PartialResult),
+        consumer: is(Valu),
+        link: Overlap(WRITTEN.of(VECTORS), TOUCHED),
+        distance: States(1),
+        ..ROW
+    },
+    Rule {
+        name: "a VALU reads an SGPR that a VALU wrote",
+        targets: cdna3_or_4,
+        producer: is(Valu).and(WritesScalar),
+        consumer: is(Valu),
+        link: Overlap(WRITTEN.of(SCALARS), READ),
+        distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "a lane is read from a VGPR that a VALU wrote",
+        targets: cdna3_or_4,
+        producer: is(Valu).and(WritesVector),
+        consumer: is(ReadsLane),
+        link: Overlap(WRITTEN.of(VECTORS), READ),
+        distance: States(1),
+        ..ROW
+    },
+    Rule {
+        name: "a lane is read or written after a VALU's write of `exec`",
+        targets: cdna3_or_4,
+        producer: is(Valu).and(WritesExec),
+        consumer: any(&[ReadsLane, SelectsLane]),
+        distance: States(4),
+        ..ROW
+    },
+    Rule {
+        name: "`v_permlane` reads a VGPR that a VALU wrote",
+        targets: cdna4,
+        producer: is(Valu).and(WritesVector),
+        consumer: is(Permlane),
+        link: Overlap(WRITTEN.of(VECTORS), READ),
+        distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "`v_permlane` follows `v_cmpx`",
+        targets: cdna4,
+        producer: is(Compare).and(WritesExec),
+        consumer: is(Permlane),
+        distance: States(4),
+        ..ROW
+    },
+    // After a page fault, xnack runs a whole clause of adjacent memory instructions again.
+    Rule {
+        name: "a scalar load overwrites a source of its clause, which xnack may replay",
+        targets: gfx8_or_9,
+        producer: is(Smem),
+        consumer: is(Smem),
+        link: Overlap(READ, WRITTEN),
+        only_with_xnack: true,
+        cleared_by: &[is(Anything).but_not(Smem)],
+        condition: clause_has_a_load,
+        remedy: Some("s_nop 0"),
+        ..ROW
+    },
+    Rule {
+        name: "a scalar load that overwrites its own source is in a clause, which xnack may replay",
+        targets: gfx8_or_9,
+        producer: is(Smem),
+        consumer: is(Smem),
+        link: OwnSource,
+        only_with_xnack: true,
+        cleared_by: &[is(Anything)],
+        condition: clause_has_a_load,
+        remedy: Some("s_nop 0"),
+        ..ROW
+    },
+    Rule {
+        name: "a vector load overwrites a source of its clause, which xnack may replay",
+        targets: gfx8_or_9,
+        producer: is(Vmem),
+        consumer: is(Vmem),
+        link: Overlap(READ, WRITTEN),
+        only_with_xnack: true,
+        cleared_by: &[is(Anything).but_not(Vmem)],
+        condition: clause_has_a_load,
+        remedy: Some("s_nop 0"),
+        ..ROW
+    },
+    Rule {
+        name: "a vector load that overwrites its own source is in a clause, which xnack may replay",
+        targets: gfx8_or_9,
+        producer: is(Vmem),
+        consumer: is(Vmem),
+        link: OwnSource,
+        only_with_xnack: true,
+        cleared_by: &[is(Anything)],
+        condition: clause_has_a_load,
+        remedy: Some("s_nop 0"),
+        ..ROW
+    },
+];
+
+fn up_to_gfx9(target: &Target) -> bool {
+    target.generation() <= 9
+}
+
+fn gfx8_or_9(target: &Target) -> bool {
+    matches!(target.generation(), 8 | 9)
+}
+
+pub(super) fn cdna3_or_4(target: &Target) -> bool {
+    target.has(Feature::Gfx940Insts)
+}
+
+pub(super) fn cdna4(target: &Target) -> bool {
+    target.has(Feature::Gfx950Insts)
+}
+
+fn clause_has_a_load(encounter: &Encounter) -> bool {
+    encounter.between.iter().chain([&encounter.producer]).any(|summary| summary.writes().next().is_some())
+}

@@ -1,0 +1,11 @@
+//! Every hazard that is checked. `docs/hazards.md` lists the rows, and `examples` has a test for each.
+
+mod gcn;
+mod matrix;
+mod rdna;
+
+use super::rule::Rule;
+
+pub(super) fn rules() -> impl Iterator<Item = &'static Rule> {
+    gcn::RULES.iter().chain(matrix::RULES).chain(rdna::RULES)
+}
