@@ -30,7 +30,7 @@ pub(in crate::lints) struct Rulebook {
     /// Each rule as the assembled target has it, then as the other candidates do.
     rules: Vec<Vec<&'static Rule>>,
     pub(super) parts: Vec<Parts>,
-    /// Those that can fire without a register in common.
+    /// Those that can fire although neither writes a register of the other.
     pub(super) unlinked: RuleSet,
 }
 
@@ -43,7 +43,8 @@ impl Rulebook {
         let applies = |rule: &&Rule| (rule.targets)(&machine.target) && (machine.xnack || !rule.only_with_xnack);
         let rules = table::rules().filter(applies).filter_map(on_all_candidates).collect();
         let mut rulebook = Rulebook { rules, parts: Vec::new(), unlinked: 0 };
-        rulebook.unlinked = rulebook.those(|rule| !matches!(rule.link, Link::Overlap(..)));
+        rulebook.unlinked =
+            rulebook.those(|rule| !matches!(&rule.link, Link::Overlap(first, second) if first.writes || second.writes));
         rulebook
     }
 
