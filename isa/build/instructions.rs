@@ -123,14 +123,14 @@ fn parse_words(column: &str) -> [u32; 5] {
 
 fn mnemonic_source(name: &str, first: usize, rows: &[Row], texts: &[Vec<String>]) -> String {
     let signatures = || texts.iter().map(|columns| columns[3].split_whitespace());
-    let counts = || signatures().map(|signature| signature.filter(|slot| !slots::is_modifier(slot)).count());
+    let operands = || signatures().map(|signature| signature.filter(|slot| !slots::is_modifier(slot)));
     let worded = signatures().flatten().filter(|slot| slots::is_modifier(slot) || *slot == "off");
     format!(
         "Mnemonic {{ name: {name:?}, rows: {first}..{}, processors: {}, fewest_operands: {}, most_operands: {}, words: &[{}] }}",
         first + rows.len(),
         rows.iter().fold(0, |processors, row| processors | row.processors),
-        counts().min().unwrap_or(0),
-        counts().max().unwrap_or(0),
+        operands().map(|slots| slots.filter(|slot| !slots::is_optional_operand(slot)).count()).min().unwrap_or(0),
+        operands().map(Iterator::count).max().unwrap_or(0),
         String::from_iter(BTreeSet::from_iter(worded.map(slots::role)).iter().map(|role| format!("Role::{role},"))),
     )
 }

@@ -10,6 +10,10 @@ pub(crate) fn is_modifier(slot: &str) -> bool {
     slot.starts_with("Cpol:") || slot == "Offset:Swizzle" || !slot.contains([':', '[', ']']) && slot != "off"
 }
 
+pub(crate) fn is_optional_operand(slot: &str) -> bool {
+    [":EndCode", ":Offset8", ":ScalarOffset"].iter().any(|syntax| slot.ends_with(syntax))
+}
+
 pub(crate) fn role(slot: &str) -> &str {
     match slot {
         "off" => "Off",

@@ -107,7 +107,8 @@ impl Slot {
         use Presence::*;
         matches!(
             self.syntax,
-            Syntax::Modifier(Optional | NotReturning | Swizzle) | Syntax::Immediate(Immediate::EndCode)
+            Syntax::Modifier(Optional | NotReturning | Swizzle)
+                | Syntax::Immediate(Immediate::EndCode | Immediate::Offset8 | Immediate::ScalarOffset)
         )
     }
 }

@@ -102,6 +102,11 @@ impl Encoding {
         matches!(self, Encoding::Flat | Encoding::Global | Encoding::Scratch)
     }
 
+    pub fn is_vector_alu(self) -> bool {
+        use Encoding::*;
+        matches!(self, Vop1 | Vop2 | Vopc | Vop3 | Vop3p | Vopd | Vopd3 | Vintrp | Vinterp)
+    }
+
     pub fn is_dual(self) -> bool {
         matches!(self, Encoding::Vopd | Encoding::Vopd3)
     }

@@ -48,7 +48,8 @@ impl Line<'_> {
             ItemKind::Deferred if slot.constants >= Constants::Inline => return Err(Miss::Deferred),
             _ => return Err(Miss::Kind),
         };
-        if !takes(slot, wrapping) {
+        let has_modifier_bits = slot.modifiers != SourceModifiers::None;
+        if !(takes(slot, wrapping) || has_modifier_bits && self.sibling_takes(role, wrapping)) {
             return Err(Miss::SourceModifier);
         }
         Ok(Operand { wrapping, code, ..Operand::new(role, value, item.span) })
@@ -141,10 +142,10 @@ impl Line<'_> {
             Number::Real(real) => real.to_bits() as i64,
         };
         let constant = |kind: NumberType| {
-            let forced = if item.wrapping.forced == Forced::No && fits(bits, 32) {
+            let forced = if item.wrapping.forced != Forced::Literal64 && fits(bits, 32) {
                 Forced::Literal
             } else {
-                item.wrapping.forced
+                Forced::Literal64
             };
             let value = kind.value_of(number, forced, self.target) & (u64::MAX >> (64 - kind.bits())) as i64;
             kind.is_literal(number, self.target).then_some(OperandValue::Literal(value)).ok_or(Miss::Range)

@@ -4,7 +4,7 @@ mod primitives;
 mod register;
 mod source;
 
-use crate::form::{Form, Immediate, Name, Presence, Syntax};
+use crate::form::{Form, Immediate, Name, Presence, Slot, SourceModifiers, Syntax};
 use crate::modifier::{Modifier, Setting, format};
 use crate::operand::constant::{Forced, Number};
 use crate::operand::vocabulary::Vocabulary;
@@ -107,7 +107,8 @@ impl<'a> Parser<'a> {
 
     fn item(&mut self, name: Name, guide: Form, operands: usize) -> Parsed<(ItemKind, Wrapping)> {
         let plain = |kind| Ok((kind, Wrapping::default()));
-        if self.cursor.at(TokenKind::Colon) && self.cursor.ahead(1).kind == TokenKind::Colon {
+        let (first, second) = (self.cursor.peek(), self.cursor.ahead(1));
+        if (first.kind, second.kind) == (TokenKind::Colon, TokenKind::Colon) && first.span.end == second.span.start {
             self.cursor.advance();
             self.cursor.advance();
             return plain(ItemKind::Second(self.identifier("the second instruction of the pair")?.1));
@@ -125,6 +126,19 @@ impl<'a> Parser<'a> {
             if let Some(modifier) = self.modifier(word, name, guide, operands)? {
                 return plain(modifier);
             }
+        }
+        let is_ambiguous = match self.cursor.identifier() {
+            Some("neg" | "abs") => second.kind != TokenKind::LeftParen,
+            _ => (first.kind, second.kind) == (TokenKind::Minus, TokenKind::Minus),
+        };
+        let negates = |form: Form| {
+            form.slots()
+                .nth(operands)
+                .and_then(Slot::value)
+                .is_some_and(|slot| slot.modifiers == SourceModifiers::NegAbs)
+        };
+        if is_ambiguous && name.mnemonic.forms().any(|form| form.is_on(self.target) && negates(form)) {
+            return Err(ProblemKind::InvalidValue("this could be a source modifier: write `neg(x)` or `abs(x)` in full, or put the expression in parentheses").at(first.span.to(second.span)));
         }
         self.source()
     }

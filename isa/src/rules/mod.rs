@@ -159,7 +159,7 @@ fn check_all(instruction: &Instruction) -> Checked {
         bus::one_literal(instruction)?;
         return memory::wait_register(instruction);
     }
-    if !instruction.is(Property::Valu) || instruction.encoding().is_flat() || instruction.encoding().is_buffer() {
+    if !instruction.encoding().is_vector_alu() {
         image::check(instruction)?;
         return memory::check(instruction);
     }

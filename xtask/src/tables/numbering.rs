@@ -44,6 +44,8 @@ const MODIFIERS: [&str; 60] = [
     "ScaleSel?",
 ];
 
+/// One register, whose opcode lists an aligned pair to keep it even.
+pub(super) const EVEN_REGISTER_CLASS: u16 = 1018;
 pub(super) const OP_SEL_HI_CLASS: u16 = 1156;
 pub(super) const WAIT_VA_VDST_CLASS: u16 = 1175;
 
@@ -181,6 +183,7 @@ pub(super) mod flag {
     pub(in crate::tables) const VOP3P: u8 = 12;
     pub(in crate::tables) const SDWA: u8 = 14;
     pub(in crate::tables) const DPP: u8 = 15;
+    pub(in crate::tables) const FLAT: u8 = 24;
     pub(in crate::tables) const VINTERP: u8 = 29;
 
     #[rustfmt::skip]
@@ -196,6 +199,6 @@ pub(super) mod flag {
     pub(in crate::tables) const ENCODINGS: [(u8, &str); 21] = [
         (2, "Sop1"), (3, "Sop2"), (4, "Sopc"), (5, "Sopk"), (6, "Sopp"), (30, "Vopd3"), (VOP3P, "Vop3p"), (54, "Vop3p"),
         (VINTERP, "Vinterp"), (28, "Ldsdir"), (17, "Mubuf"), (18, "Mtbuf"), (19, "Smem"), (21, "Vimage"), (22, "Vsample"),
-        (20, "Mimg"), (23, "Exp"), (51, "Global"), (56, "Scratch"), (24, "Flat"), (25, "Ds"),
+        (20, "Mimg"), (23, "Exp"), (51, "Global"), (56, "Scratch"), (FLAT, "Flat"), (25, "Ds"),
     ];
 }

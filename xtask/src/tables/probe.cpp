@@ -268,9 +268,13 @@ void addNearbyAliases(std::set<std::string> &candidates, std::vector<std::string
   words.insert("");
   while (!seeds.empty()) {
     std::string seed = "_" + seeds.back() + "_", name;
+    // Matrix instructions also go by their names with the last words joined.
+    for (name = seeds.back(); name.rfind('_') != name.npos;)
+      if (isAlias(name.erase(name.rfind('_'), 1))) candidates.insert(name);
     seeds.pop_back();
     for (size_t start = 0; start != seed.npos; start = seed.find('_', start + 1))
-      for (size_t end : {start, std::min(seed.find('_', start + 1), seed.size() - 1)})
+      // Insert a word, replace the underscore, or replace the word.
+      for (size_t end : {start, start + 1, std::min(seed.find('_', start + 1), seed.size() - 1)})
         for (auto &word : words) {
           name.assign(seed, 0, start).append(word).append(seed, end);
           StringRef trimmed = StringRef(name).trim('_');

@@ -29,7 +29,8 @@ pub(super) fn render(facts: &Facts, mut rows: Vec<Row>) -> Files {
         add("features", "name", feature.clone());
     }
 
-    rows.sort_by(|left, right| (&left.form.mnemonic, left.rank).cmp(&(&right.form.mnemonic, right.rank)));
+    // A pair that both dual-issue encodings can hold gets the shorter.
+    rows.sort_by_cached_key(|row| (row.form.mnemonic.clone(), row.form.encoding == "Vopd3", row.rank));
     let mut layouts = BTreeMap::new();
     let mut classes = BTreeSet::new();
     for Row { form, reach, .. } in &rows {

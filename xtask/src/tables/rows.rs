@@ -1,6 +1,6 @@
 //! Makes the rows of the instruction tables, each shared by as many processors as agree on it.
 
-use super::facts::{Entry, Facts, Opcode};
+use super::facts::{Entry, Facts, Opcode, Processor};
 use super::numbering::flag;
 use super::signature::{Field, has_flag, signature};
 use anyhow::{Result, bail};
@@ -47,6 +47,9 @@ pub(super) fn rows(facts: &Facts) -> Result<Vec<Row>> {
                     continue;
                 }
                 let opcode = &facts.opcodes[probed];
+                if is_refused_later(opcode, &facts.processors[processor]) {
+                    continue;
+                }
                 let index = match known.get(&(probed, wave32)) {
                     Some(&index) => index,
                     None => match form(entry, opcode, facts.processors[processor].version[0], wave32) {
@@ -72,6 +75,20 @@ pub(super) fn rows(facts: &Facts) -> Result<Vec<Row>> {
     }
     let rows = merge_image_sizes(rows, |slots| slots.iter().position(|slot| slot.starts_with("Vdata:")));
     Ok(merge_image_sizes(rows, |slots| slots.iter().rposition(|slot| slot.starts_with("Vaddr"))))
+}
+
+/// The match tables offer these on processors where llvm-mc then refuses every use.
+fn is_refused_later(opcode: &Opcode, processor: &Processor) -> bool {
+    let lacks = |feature: &str| processor.features.iter().all(|name| name != feature);
+    let moves_accumulators = opcode.name.ends_with("_agpr") || opcode.name.contains("_agpr_");
+    let has_wide_source = || {
+        opcode
+            .operands
+            .iter()
+            .any(|operand| !operand.defines && operand.tied < 0 && operand.class.starts_with("VReg_64"))
+    };
+    moves_accumulators && lacks("gfx90a-insts")
+        || has_flag(opcode, flag::DPP) && has_wide_source() && lacks("dpp-64bit")
 }
 
 fn forced_suffix(entry: &Entry, opcode: &Opcode) -> Option<&'static str> {

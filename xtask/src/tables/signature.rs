@@ -13,6 +13,8 @@ pub(super) struct Field {
     pub(super) shift: u8,
 }
 
+const HIGH_HALF_BIT: u8 = 10;
+
 pub(super) struct Signature {
     pub(super) slots: Vec<String>,
     pub(super) layout: Vec<Field>,
@@ -60,8 +62,11 @@ pub(super) fn signature(entry: &Entry, opcode: &Opcode, wave32: bool) -> Result<
             Class::Register { constants, modifiers, vector_only } => {
                 let register = registers.next().with_context(|| format!("no operand for class {number}"))?;
                 let number_type = numbering::number_type(register.operand.kind).filter(|_| !constants.is_empty());
-                let class =
-                    if vector_only { vector_part(&register.operand.class) } else { register.operand.class.clone() };
+                let class = match &register.operand.class {
+                    class if vector_only => vector_part(class),
+                    class if number == numbering::EVEN_REGISTER_CLASS => class.replace("64_Align2", "32"),
+                    class => class.clone(),
+                };
                 let arguments = [&class, number_type.unwrap_or(""), constants, modifiers];
                 let arguments: Vec<&str> = arguments.into_iter().filter(|argument| !argument.is_empty()).collect();
                 format!("{}:{}({})", register.role, register.access, arguments.join(","))
@@ -95,7 +100,7 @@ fn is_positional(role: &str) -> bool {
 /// Opcodes list their operands in the written order, except in flat memory and dual issue.
 fn written_order(role: &str, opcode: &Opcode) -> u8 {
     match role {
-        "Vdata" if named(opcode, "Saddr").is_some() => 1,
+        "Vdata" if has_flag(opcode, flag::FLAT) => 1,
         "Saddr" => 2,
         "VdstY" | "Src0Y" | "Src1Y" | "Src2Y" | "Imm" => 3,
         _ => 0,
@@ -175,6 +180,12 @@ fn layout(entry: &Entry, opcode: &Opcode, visible: &[Visible]) -> Vec<Field> {
         if let OperandName::SourceModifiers(source) = numbering::operand_name(operand.name) {
             add(&operand.fields, &|bit| source_modifier_place(entry, opcode, source, bit));
         }
+    }
+    // Where the encoder does not look at a 16-bit destination's half, the parser copies it to `op_sel`.
+    let has_half = |operand: &Visible| operand.role == "Vdst" && operand.operand.class.starts_with("VGPR_16");
+    if visible.iter().any(has_half) && !bits.iter().any(|&(role, _, shift)| (role, shift) == ("Vdst", HIGH_HALF_BIT)) {
+        let last_selection = bits.iter().filter(|(role, ..)| *role == "OpSel").max_by_key(|(.., shift)| *shift);
+        bits.extend(last_selection.map(|&(_, low, _)| ("Vdst", low, HIGH_HALF_BIT)));
     }
     bits.sort_unstable();
     bits.dedup();
