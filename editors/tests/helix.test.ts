@@ -81,7 +81,7 @@ describe("Helix", () => {
   beforeEach(() => {
     user = new NewUser();
     user.installServer();
-    tmux("new-session", "-d", "-x", "200", "-y", "60", "sh");
+    tmux("new-session", "-d", "-x", "500", "-y", "60", "sh");
     health = stripVTControlCharacters(user.follow("Helix"));
     user.write(user.home, ".config/helix/config.toml", CONFIG);
     user.write(user.home, ".config/helix/themes/test.toml", THEME);

@@ -39,17 +39,17 @@ describe("VS Code", () => {
 
   it("runs the bundled server, not the one that an untrusted workspace names", async () => {
     await code.shows(STATUS, "Restricted Mode");
-    await code.shows(STATUS, /\(infer/);
+    await code.shows(STATUS, "(inferred)");
     assert(!existsSync(`${workspaceServer}.ran`));
   });
 
   it("sets the target from the status bar, and shows the dmask error", async () => {
-    await (await code.shows(STATUS, /\(infer/)).click();
+    await (await code.shows(STATUS, "(inferred)")).click();
     await code.shows(".quick-input-list", "gfx600");
     await code.pick("gfx900");
     await code.shows(".quick-input-list", "This file");
     await code.pick("Files that name no target");
-    await code.shows(STATUS, /gfx900 \(.*setting/);
+    await code.shows(STATUS, "gfx900 (editor)");
     assert.match(readFileSync(join(user.project, ".vscode/settings.json"), "utf8"), /"amdgcn.target": "gfx900"/);
 
     await code.page.locator(ERROR_MARK).waitFor();
