@@ -47,6 +47,7 @@ pub struct Analysis {
     /// Tells which memo the instruction ids belong to.
     pub(crate) memo_identity: std::sync::Arc<()>,
     pub(crate) program: std::sync::OnceLock<crate::flow::Program>,
+    pub(crate) kernels: Vec<crate::kernel::Kernel>,
     pub(crate) choice: TargetChoice,
     pub(crate) dialect: Dialect,
     pub(crate) severities: Vec<(String, Option<Severity>)>,

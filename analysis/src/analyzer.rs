@@ -159,12 +159,14 @@ impl Analyzer {
             instructions: memo.instructions.clone(),
             memo_identity: memo.identity.clone(),
             program: Default::default(),
+            kernels: Vec::new(),
             choice,
             dialect: setup.dialect,
             severities: setup.options.severities.clone(),
         };
         if observations.errors <= setup.error_budget {
-            let findings = kernel::check(&analysis, &mut memo.kernel);
+            let findings;
+            (findings, analysis.kernels) = kernel::check(&analysis, &mut memo.kernel);
             observations.kernel_errors =
                 findings.iter().filter(|finding| finding.code.severity == Severity::Error).count();
             observations.errors += observations.kernel_errors;
@@ -247,5 +249,6 @@ fn conclude(mut analysis: Analysis, merged: Merged, alternatives: Vec<Target>) -
     };
     analysis.choice = TargetChoice { source, reason, alternatives, ..analysis.choice };
     analysis.record.findings.extend(merged.findings);
+    kernel::allow_for_alternatives(&mut analysis);
     analysis
 }

@@ -1,0 +1,76 @@
+//! The sizes of each target's register files, LDS and wave slots.
+
+use amdgcn_isa::{Feature, Target};
+
+/// A kernel on a processor with the SGPR initialisation bug is always given this many SGPRs.
+pub(super) const SGPRS_WITH_INIT_BUG: u64 = 96;
+pub(super) const SGPR_ENCODING_GRANULE: u64 = 8;
+
+/// VGPRs and AGPRs are two parts of one allocation.
+pub(super) fn has_unified_vgprs(target: &Target) -> bool {
+    target.has(Feature::Gfx90aInsts)
+}
+
+pub(super) fn has_wgp_mode(target: &Target) -> bool {
+    target.generation() >= 10 && !target.has(Feature::Gfx1250Insts)
+}
+
+/// The unit in which a descriptor counts VGPRs.
+pub(super) fn vgpr_encoding_granule(target: &Target, wave_size: u8) -> u64 {
+    let granule = if has_unified_vgprs(target) || wave_size == 32 { 8 } else { 4 };
+    if target.has(Feature::Gfx1250Insts) { 2 * granule } else { granule }
+}
+
+/// The VGPRs of one SIMD, and the unit in which waves get them.
+pub(super) fn vgpr_file(target: &Target, wave_size: u8) -> (u32, u32) {
+    let (size, granule) = match target.generation() {
+        _ if has_unified_vgprs(target) => return (512, 8),
+        ..10 => return (256, 4),
+        _ if target.has(Feature::Allocate1_5xvgprs) => (768, 12),
+        _ if target.has(Feature::Gfx10_3Insts) => (512, 8),
+        _ => (512, 4),
+    };
+    if wave_size == 32 { (2 * size, 2 * granule) } else { (size, granule) }
+}
+
+/// The SGPRs that are allocated above the numbered ones, for `vcc`, `xnack_mask` and `flat_scratch` in that order.
+pub(super) fn extra_sgprs(target: &Target, vcc: bool, xnack: bool, flat_scratch: bool) -> u64 {
+    match target.generation() {
+        ..8 if flat_scratch => 4,
+        8 | 9 if flat_scratch || target.has(Feature::ArchitectedFlatScratch) => 6,
+        8 | 9 if xnack => 4,
+        _ => 2 * u64::from(vcc),
+    }
+}
+
+pub(super) fn max_waves_per_simd(target: &Target) -> u32 {
+    match target.generation() {
+        _ if has_unified_vgprs(target) => 8,
+        ..10 => 10,
+        _ if target.has(Feature::Gfx10_3Insts) => 16,
+        _ => 20,
+    }
+}
+
+/// The SIMDs that the waves of one workgroup are spread over, and what they share.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ComputeUnit {
+    pub(super) simds: u32,
+    pub(super) barriers: u32,
+    pub(super) lds_bytes: u32,
+    pub(super) lds_granule: u32,
+}
+
+pub(super) fn compute_unit(target: &Target, wgp_mode: bool) -> ComputeUnit {
+    let (lds_bytes, lds_granule) = match target.generation() {
+        _ if target.has(Feature::Gfx1250Insts) => (320 << 10, 2048),
+        _ if target.has(Feature::Gfx950Insts) => (160 << 10, 1280),
+        6 => (32 << 10, 256),
+        _ => (64 << 10, 512),
+    };
+    match (has_wgp_mode(target), wgp_mode) {
+        (true, true) => ComputeUnit { simds: 4, barriers: 32, lds_bytes: 2 * lds_bytes, lds_granule },
+        (true, false) => ComputeUnit { simds: 2, barriers: 16, lds_bytes, lds_granule },
+        (false, _) => ComputeUnit { simds: 4, barriers: 16, lds_bytes, lds_granule },
+    }
+}

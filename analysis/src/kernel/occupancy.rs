@@ -1,0 +1,110 @@
+//! How many waves of a kernel fit on one SIMD, and what keeps more from fitting.
+
+use std::ops::RangeInclusive;
+
+use amdgcn_isa::Target;
+
+use super::hardware;
+
+/// Something that keeps another wave off the SIMD.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// One more wave fits if no more than `goal` are allocated. AGPRs count where they share the allocation.
+    Vgprs { allocated: u32, goal: u32 },
+    /// Both figures include `vcc` and the other reserved SGPRs.
+    Sgprs { allocated: u32, goal: u32 },
+    /// In bytes a workgroup.
+    Lds { allocated: u32, goal: u32 },
+    /// Another whole workgroup finds no wave slots or no barrier.
+    WorkgroupSize,
+}
+
+impl Limit {
+    pub fn name(self) -> &'static str {
+        match self {
+            Limit::Vgprs { .. } => "vgprs",
+            Limit::Sgprs { .. } => "sgprs",
+            Limit::Lds { .. } => "lds",
+            Limit::WorkgroupSize => "workgroup_size",
+        }
+    }
+}
+
+/// What each wave and workgroup of a kernel is given.
+#[derive(Clone, Debug)]
+pub(super) struct Demand {
+    pub(super) vgprs: u32,
+    pub(super) sgprs: u32,
+    pub(super) lds_bytes: u32,
+    pub(super) wave_size: u8,
+    pub(super) wgp_mode: bool,
+    /// The sizes that it may be launched with. The best of them counts.
+    pub(super) workgroup_sizes: RangeInclusive<u32>,
+}
+
+impl Demand {
+    pub(super) fn waves(&self, target: &Target) -> u32 {
+        self.by_vgprs(target, self.vgprs).min(by_sgprs(target, self.sgprs)).min(self.by_lds(target, self.lds_bytes))
+    }
+
+    /// All that must change for one more wave; nothing where the SIMD is full.
+    pub(super) fn limits(&self, target: &Target) -> Vec<Limit> {
+        let waves = self.waves(target);
+        if waves == hardware::max_waves_per_simd(target) {
+            return Vec::new();
+        }
+        if self.by_lds(target, 0) == waves {
+            return vec![Limit::WorkgroupSize];
+        }
+        let (vgprs, sgprs, lds) = (self.vgprs, self.sgprs, self.lds_bytes);
+        let limits = [
+            goal(vgprs, |count| self.by_vgprs(target, count) > waves)
+                .map(|goal| Limit::Vgprs { allocated: vgprs, goal }),
+            goal(sgprs, |count| by_sgprs(target, count) > waves).map(|goal| Limit::Sgprs { allocated: sgprs, goal }),
+            goal(lds, |bytes| self.by_lds(target, bytes) > waves).map(|goal| Limit::Lds { allocated: lds, goal }),
+        ];
+        limits.into_iter().flatten().collect()
+    }
+
+    fn by_vgprs(&self, target: &Target, vgprs: u32) -> u32 {
+        let (size, granule) = hardware::vgpr_file(target, self.wave_size);
+        (size / granule / vgprs.div_ceil(granule).max(1)).clamp(1, hardware::max_waves_per_simd(target))
+    }
+
+    fn by_lds(&self, target: &Target, bytes: u32) -> u32 {
+        let unit = hardware::compute_unit(target, self.wgp_mode);
+        let max_waves = hardware::max_waves_per_simd(target);
+        let groups_in_lds = (unit.lds_bytes / unit.lds_granule).checked_div(bytes.div_ceil(unit.lds_granule));
+        let waves_of = |size: &u32| (*size).clamp(1, 1024).div_ceil(self.wave_size.into());
+        let resident = |group_waves: u32| {
+            let barriers = if group_waves == 1 { u32::MAX } else { unit.barriers };
+            let groups = (max_waves * unit.simds / group_waves).min(barriers).min(groups_in_lds.unwrap_or(u32::MAX));
+            (groups * group_waves).div_ceil(unit.simds)
+        };
+        let group_waves = waves_of(self.workgroup_sizes.start())..=waves_of(self.workgroup_sizes.end());
+        group_waves.map(resident).max().unwrap_or(1).clamp(1, max_waves)
+    }
+}
+
+fn by_sgprs(target: &Target, sgprs: u32) -> u32 {
+    let waves = match target.generation() {
+        ..8 => (512 / 8 / sgprs.div_ceil(8).max(1)).max(5),
+        8 | 9 => (800 / sgprs.max(1)).max(7),
+        _ => u32::MAX,
+    };
+    waves.min(hardware::max_waves_per_simd(target))
+}
+
+/// The largest amount that `fits`, unless `amount` itself does. Zero must fit.
+fn goal(amount: u32, fits: impl Fn(u32) -> bool) -> Option<u32> {
+    if fits(amount) {
+        return None;
+    }
+    let (mut fitting, mut too_much) = (0, amount);
+    while too_much - fitting > 1 {
+        let middle = fitting.midpoint(too_much);
+        *if fits(middle) { &mut fitting } else { &mut too_much } = middle;
+    }
+    Some(fitting)
+}
