@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Project, WRONG_SIZE, for_target};
+use crate::harness::{Project, WRONG_SIZE, for_target, small_kernel};
 
 fn with_error() -> Project {
     Project::new().file("bad.s", for_target("gfx900", &format!("/* é */ {WRONG_SIZE}")))
@@ -67,10 +67,10 @@ fn an_unreadable_file_does_not_stop_the_others() {
 #[test]
 fn a_wrong_flag_names_its_cause() {
     for (flag, advice) in [
-        ("--target gfx90z", "`gfx90a`"),
-        ("--target tongo", "`tonga`"),
+        ("--target gfx90aa", "are gfx90a"),
+        ("--target tongo", "are tonga"),
         ("--mattr=+wavefrontsize46", "wavefrontsize46"),
-        ("--triple x86_64-linux", "not an amdgcn triple"),
+        ("--triple x86_64-linux", "not an AMD GPU triple"),
         ("-D size", "`size=1`"),
         ("-D size=big", "not `big`"),
     ] {
@@ -151,4 +151,14 @@ fn explain_describes_a_code_or_offers_the_nearest() {
     assert!(project.run("explain missing-include").stdout.starts_with("missing-include (error)\n\nAn included file"));
     let outcome = project.run("explain missing-includ");
     assert!(outcome.status == 2 && outcome.stderr.contains("`missing-include`"), "{outcome:?}");
+}
+
+#[test]
+fn stats_gives_each_kernel_s_resources() {
+    let project = Project::new().file("a.s", small_kernel());
+    let [record] = &project.run("stats --format json a.s").records()[..] else { panic!("not one kernel") };
+    let found =
+        ["kernel", "vgprs", "agprs", "lds_bytes", "code_bytes", "waves_per_simd"].map(|key| record[key].clone());
+    assert_eq!(json!(found), json!(["k", 100, 0, 256, 8, 2]));
+    assert!(project.run("stats a.s").stdout.starts_with("k: 100 VGPRs"));
 }

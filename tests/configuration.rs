@@ -56,7 +56,7 @@ fn a_mistake_is_reported_with_its_line() {
     for (text, line, words) in [
         ("target = gfx900", 1, "string"),
         ("\ntaget = 'gfx900'", 2, "`target`"),
-        ("\n\ntarget = 'gfx90z'", 3, "`gfx90a`"),
+        ("\n\ntarget = 'gfx90aa'", 3, "are gfx90a"),
         ("include-dirs = 'inc'", 1, "sequence"),
         ("[defines]\na = 1\nb = 1.5", 3, "integer"),
         ("[severity]\n\nmising-include = 'off'", 3, "`missing-include`"),
@@ -93,11 +93,11 @@ fn a_change_on_disk_takes_effect_without_a_word_from_the_editor() {
 
 #[test]
 fn a_mistake_is_published_on_the_file_until_it_is_mended() {
-    let project = Project::new().file(NAME, "# é\ntarget = 'gfx90z'").file("a.s", RDNA_ONLY);
+    let project = Project::new().file(NAME, "# é\ntarget = 'gfx90aa'").file("a.s", RDNA_ONLY);
     let mut editor = Editor::start(&project);
     editor.open("a.s");
     let [mistake] = &editor.diagnostics(NAME)[..] else { panic!("not one diagnostic") };
-    assert_eq!((&mistake["code"], &mistake["range"]), (&json!("invalid-configuration"), &range((1, 9), (1, 17))));
+    assert_eq!((&mistake["code"], &mistake["range"]), (&json!("invalid-configuration"), &range((1, 9), (1, 18))));
     editor.notification("window/showMessage", |shown| shown["message"].as_str().unwrap().contains(".toml:2"));
     project.write(NAME, "target = 'gfx900'");
     editor.diagnostics_when(NAME, <[Value]>::is_empty);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Editor, Project, RDNA_ONLY, WRONG_SIZE, for_target, range};
+use crate::harness::{Editor, Project, RDNA_ONLY, WRONG_SIZE, for_target, range, small_kernel};
 
 fn code_actions(editor: &mut Editor, needle: &str, only: Value) -> Value {
     let mut params = editor.document("a.s");
@@ -83,7 +83,7 @@ fn settings_are_asked_for_where_the_client_allows() {
 #[test]
 fn a_wrong_setting_is_named_and_the_others_apply() {
     let project = Project::new().file("inc/n.inc", ".if n != 16\n.error \"n\"\n.endif\n.warning \"seen\"");
-    let settings = json!({"target": "gfx90z", "includeDirs": ["inc"], "defines": {"n": "0x10"}, "severity": {"user-warning": "hint"}});
+    let settings = json!({"target": "gfx90aa", "includeDirs": ["inc"], "defines": {"n": "0x10"}, "severity": {"user-warning": "hint"}});
     let mut editor = Editor::start_with(&project, json!({}), settings);
     editor.notification("window/showMessage", |shown| shown["message"].as_str().unwrap().contains("`amdgcn.target`"));
     editor.open_text("src/a.s", ".include \"n.inc\"\ns_endpgm");
@@ -137,4 +137,14 @@ fn the_server_ends_on_exit_and_when_its_input_closes() {
     editor.open_text("a.s", RDNA_ONLY);
     editor.close_input();
     assert_eq!(editor.exit_status(), Some(1));
+}
+
+#[test]
+fn a_kernel_s_label_has_a_lens_with_its_resources() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    editor.open_text("a.s", &small_kernel());
+    let lens = &editor.request("textDocument/codeLens", editor.document("a.s"))[0];
+    assert_eq!(lens["range"]["start"]["line"], 1);
+    assert!(lens["command"]["title"].as_str().unwrap().starts_with("100 VGPRs"), "{lens}");
 }

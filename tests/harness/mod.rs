@@ -16,3 +16,12 @@ pub(crate) const RDNA_ONLY: &str = "s_code_end\n";
 pub(crate) fn for_target(processor: &str, code: &str) -> String {
     format!(".amdgcn_target \"amdgcn-amd-amdhsa--{processor}\"\n{code}\n")
 }
+
+/// A kernel named `k`, on line 1, that uses 100 VGPRs and so runs 2 waves on a SIMD of gfx900.
+pub(crate) fn small_kernel() -> String {
+    let descriptor = ".amdhsa_next_free_vgpr 100\n.amdhsa_next_free_sgpr 8\n.amdhsa_group_segment_fixed_size 256";
+    for_target(
+        "gfx900",
+        &format!("k:\nv_mov_b32 v99, 0\ns_endpgm\n.rodata\n.amdhsa_kernel k\n{descriptor}\n.end_amdhsa_kernel"),
+    )
+}

@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod bench;
 mod corpus;
 mod dist;
 mod editors;
@@ -11,6 +12,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Measure the release binary against llvm-mc
+    Bench(bench::Args),
     /// Build the binary's archive and the VS Code package into target/dist
     Dist,
     /// Test the real editors against the real binary
@@ -23,6 +26,7 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Bench(args) => bench::run(&args),
         Task::Dist => dist::run(),
         Task::Editors(args) => editors::run(&args),
         Task::Quiet(arguments) => quiet::run(&arguments),

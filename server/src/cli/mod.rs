@@ -7,6 +7,7 @@ mod explain;
 mod input;
 mod sarif;
 mod snippet;
+mod stats;
 mod targets;
 
 use std::io::{self, BufWriter, Write};
@@ -22,6 +23,8 @@ pub(crate) enum Command {
     Encode(encode::Args),
     /// Disassemble bytes written as `0x00,0xc0,0x46,0xe4`
     Decode(decode::Args),
+    /// Print each kernel's registers, LDS and occupancy
+    Stats(stats::Args),
     /// Describe a diagnostic code or an instruction
     Explain(explain::Args),
     /// List the processors
@@ -101,6 +104,7 @@ fn dispatch(command: &Command) -> Result<Status, Failure> {
         Command::Check(args) => check::run(args, &mut out),
         Command::Encode(args) => encode::run(args, &mut out),
         Command::Decode(args) => decode::run(args, &mut out),
+        Command::Stats(args) => stats::run(args, &mut out),
         Command::Explain(args) => explain::run(args, &mut out),
         Command::Targets(args) => targets::run(args, &mut out),
     }?;

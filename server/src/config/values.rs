@@ -1,7 +1,6 @@
 //! The values that options take. Each is checked as it is read, so that a mistake is reported where it was made.
 
-use amdgcn_analysis::{Code, Severity};
-use amdgcn_isa::{Processor, Target};
+use amdgcn_analysis::{Code, Severity, TargetSetting};
 use serde::Deserialize;
 
 /// Defines a string that has passed a check, for both clap and serde.
@@ -47,25 +46,15 @@ checked_string!(CodeName, check_code);
 checked_string!(SymbolName, check_symbol);
 
 fn check_target(text: &str) -> Result<(), String> {
-    let id = text.rsplit_once("--").map_or(text, |(_, id)| id);
-    let name = id.split([':', '+']).next().unwrap_or(id);
-    if Processor::from_name(name).is_some() {
-        return Ok(());
-    }
-    let names = Processor::all().flat_map(|processor| processor.aliases().iter().copied().chain([processor.name()]));
-    Err(unknown("target", name, names))
+    TargetSetting { target: Some(text.to_owned()), ..TargetSetting::default() }.validate()
 }
 
 fn check_features(text: &str) -> Result<(), String> {
-    let any = Target::new(Processor::all().next().expect("there are processors"));
-    any.with_attributes(text).map(drop).map_err(|error| error.to_string())
+    TargetSetting { features: Some(text.to_owned()), ..TargetSetting::default() }.validate()
 }
 
 fn check_triple(text: &str) -> Result<(), String> {
-    match text.split('-').next() {
-        Some("amdgcn") => Ok(()),
-        _ => Err(format!("`{text}` is not an amdgcn triple, such as `amdgcn-amd-amdhsa` or `amdgcn-amd-amdpal`")),
-    }
+    TargetSetting { triple: Some(text.to_owned()), ..TargetSetting::default() }.validate()
 }
 
 fn check_code(text: &str) -> Result<Code, String> {

@@ -11,7 +11,7 @@ use tower_lsp_server::{Client, LanguageServer};
 use super::outbox::Outbox;
 use super::session::{Session, path_of};
 use super::workspace::Workspace;
-use super::{code_actions, features};
+use super::{code_actions, code_lens, features};
 use crate::config::Settings;
 
 pub(super) struct Backend {
@@ -130,6 +130,6 @@ impl LanguageServer for Backend {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.answer(&params.text_document.uri, |_| None).await
+        self.answer(&params.text_document.uri, code_lens::answer).await
     }
 }

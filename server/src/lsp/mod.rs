@@ -5,6 +5,7 @@
 
 mod buffer;
 mod code_actions;
+mod code_lens;
 mod context;
 mod dependencies;
 mod diagnostics;

@@ -1,0 +1,114 @@
+//! Runs llvm-mc, `check` and the server in turn on one input.
+
+use anyhow::{Context, Result, ensure};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::{Command, Output};
+use std::time::Instant;
+
+use super::session::{Session, milliseconds_since};
+
+const LLVM_MC: [&str; 5] = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o=/dev/null"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Measure {
+    LlvmTime,
+    LlvmMemory,
+    Start,
+    Check,
+    Open,
+    Keystroke,
+    Hover,
+    Completion,
+    Highlight,
+    Hints,
+    SetEdit,
+    MacroEdit,
+    OpenedComment,
+    NoTarget,
+    Memory,
+}
+
+/// The request's name, and whether it is made at an operand.
+const REQUESTS: [(Measure, &str, bool); 4] = [
+    (Measure::Hover, "hover", false),
+    (Measure::Completion, "completion", false),
+    (Measure::Highlight, "documentHighlight", true),
+    (Measure::Hints, "inlayHint", false),
+];
+
+/// Replacements made in one edit. It applies to the inputs that have any of the old texts.
+const WORST_EDITS: [(Measure, &[(&str, &str)]); 4] = [
+    (Measure::SetEdit, &[(".set vgprBase, 0", ".set vgprBase, 8")]),
+    (Measure::MacroEdit, &[(r"offen offset:\offset", r"offen offset:\offset+4")]),
+    (Measure::OpenedComment, &[(".amdhsa_code_object", "/* .amdhsa_code_object"), (".globl gemm", "/* .globl gemm")]),
+    (
+        Measure::NoTarget,
+        &[(r#".amdgcn_target "amdgcn-amd-amdhsa--gfx942""#, ""), ("amdhsa.target:   amdgcn-amd-amdhsa--gfx942", "")],
+    ),
+];
+
+/// Milliseconds or mebibytes.
+#[derive(Default)]
+pub(super) struct Samples(BTreeMap<Measure, Vec<f64>>);
+
+impl Samples {
+    fn add(&mut self, measure: Measure, values: impl IntoIterator<Item = f64>) {
+        self.0.entry(measure).or_default().extend(values);
+    }
+
+    pub(super) fn percentile(&self, measure: Measure, percent: usize) -> Option<f64> {
+        let mut values = self.0.get(&measure)?.clone();
+        values.sort_by(f64::total_cmp);
+        values.get(values.len() * percent / 100).copied()
+    }
+}
+
+pub(super) fn start_up(binary: &Path, runs: usize) -> Result<Samples> {
+    let mut samples = Samples::default();
+    for _ in 0..runs * 5 {
+        samples.add(Measure::LlvmTime, [timed(Command::new(LLVM_MC[0]).args(&LLVM_MC[1..]).arg("/dev/null"))?.0]);
+        samples.add(Measure::Start, [Session::start(binary)?.1]);
+    }
+    Ok(samples)
+}
+
+pub(super) fn input(binary: &Path, path: &Path, runs: usize) -> Result<Samples> {
+    let text = std::fs::read_to_string(path)?;
+    let mut samples = Samples::default();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..runs {
+        let (time, output) = timed(Command::new("time").arg("--format=%M").args(LLVM_MC).arg(path))?;
+        samples.add(Measure::LlvmTime, [time]);
+        samples.add(Measure::LlvmMemory, [String::from_utf8(output.stderr)?.trim().parse::<f64>()? / 1024.0]);
+        samples.add(Measure::Check, [timed(Command::new(binary).arg("check").arg(path))?.0]);
+        edit(Session::start(binary)?.0, &text, &mut samples, &mut random)?;
+    }
+    Ok(samples)
+}
+
+fn edit(mut session: Session, text: &str, samples: &mut Samples, random: &mut fastrand::Rng) -> Result<()> {
+    samples.add(Measure::Open, [session.open(text)]);
+    for line in session.some_lines(&["v_", "STEP"], 4, random) {
+        samples.add(Measure::Keystroke, session.type_instruction(line));
+    }
+    for line in session.some_lines(&["v_", "ds_", "buffer_", "global_"], 40, random) {
+        for (measure, method, at_operand) in REQUESTS {
+            samples.add(measure, [session.ask_about(method, line, at_operand)?]);
+        }
+    }
+    samples.add(Measure::Memory, [session.peak_mebibytes()]);
+    for (measure, replacements) in WORST_EDITS {
+        samples.add(measure, session.replace_and_undo(replacements));
+    }
+    Ok(())
+}
+
+fn timed(command: &mut Command) -> Result<(f64, Output)> {
+    let start = Instant::now();
+    let output = command.output().with_context(|| format!("cannot run {command:?}: install llvm-22 and time"))?;
+    let time = milliseconds_since(start);
+    let said = String::from_utf8_lossy(&[&output.stderr[..], &output.stdout].concat()).into_owned();
+    ensure!(output.status.success(), "{command:?} failed: {said:.2000}");
+    Ok((time, output))
+}

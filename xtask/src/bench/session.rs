@@ -1,0 +1,121 @@
+//! One editing session with the real server, timed from sending a message to having parsed its answer.
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+#[path = "../../../tests/harness/connection.rs"]
+mod connection;
+use connection::Connection;
+
+const URI: &str = "file:///benchmark.s";
+const TYPED: &str = "v_add_f32 v1, v2, v3";
+const LINES_ON_A_SCREEN: usize = 60;
+
+pub(super) struct Session {
+    connection: Connection,
+    lines: Vec<String>,
+    version: i64,
+}
+
+/// Times are in milliseconds.
+impl Session {
+    /// Also gives the time from the start of the process to the answer to `initialize`.
+    pub(super) fn start(binary: &Path) -> Result<(Session, f64)> {
+        let start = Instant::now();
+        let connection = Connection::spawn(&mut Command::new(binary));
+        let mut session = Session { connection, lines: Vec::new(), version: 1 };
+        session.request("initialize", json!({"capabilities": {}}))?;
+        let time = milliseconds_since(start);
+        session.connection.notify("initialized", json!({}));
+        Ok((session, time))
+    }
+
+    pub(super) fn open(&mut self, text: &str) -> f64 {
+        self.lines = text.lines().map(str::to_owned).collect();
+        let document = json!({"uri": URI, "languageId": "amdgcn", "version": self.version, "text": text});
+        self.notify_and_wait("textDocument/didOpen", json!({"textDocument": document}))
+    }
+
+    /// Types an instruction on a new line, one key at a time, and takes it out again.
+    pub(super) fn type_instruction(&mut self, line: usize) -> Vec<f64> {
+        let mut times = vec![self.edit(vec![change((line, 0), (line, 0), "\n")])];
+        for (column, key) in TYPED.char_indices() {
+            times.push(self.edit(vec![change((line, column), (line, column), &key.to_string())]));
+        }
+        times.push(self.edit(vec![change((line, 0), (line + 1, 0), "")]));
+        times
+    }
+
+    /// Replaces old texts by new ones, then undoes that, and gives the longer time. `None` if nothing is replaced.
+    pub(super) fn replace_and_undo(&mut self, replacements: &[(&str, &str)]) -> Option<f64> {
+        let (mut changes, mut undoing) = (Vec::new(), Vec::new());
+        for (line, text) in self.lines.iter().enumerate() {
+            for (column, old, new) in replacements.iter().filter_map(|(old, new)| Some((text.find(old)?, old, new))) {
+                changes.push(change((line, column), (line, column + old.len()), new));
+                undoing.push(change((line, column), (line, column + new.len()), old));
+            }
+        }
+        (!changes.is_empty()).then(|| self.edit(changes).max(self.edit(undoing)))
+    }
+
+    /// Lines chosen at random among those that start with one of `prefixes`.
+    pub(super) fn some_lines(&self, prefixes: &[&str], count: usize, random: &mut fastrand::Rng) -> Vec<usize> {
+        let fits = |line: &usize| prefixes.iter().any(|prefix| self.lines[*line].trim_start().starts_with(prefix));
+        random.choose_multiple((0..self.lines.len()).filter(fits), count)
+    }
+
+    /// A request of the protocol's `textDocument/` group, at the mnemonic of `line` or at its first operand.
+    pub(super) fn ask_about(&mut self, method: &str, line: usize, at_operand: bool) -> Result<f64> {
+        let text = &self.lines[line];
+        let word = text.split_whitespace().nth(at_operand.into()).context("the line has an operand")?;
+        let column = word.as_ptr() as usize - text.as_ptr() as usize + if at_operand { 0 } else { 2 };
+        let params = json!({
+            "textDocument": {"uri": URI},
+            "position": position((line, column)),
+            "range": {"start": position((line, 0)), "end": position((line + LINES_ON_A_SCREEN, 0))},
+        });
+        self.request(&format!("textDocument/{method}"), params)
+    }
+
+    pub(super) fn peak_mebibytes(&self) -> f64 {
+        self.connection.kibibytes("VmHWM") as f64 / 1024.0
+    }
+
+    fn edit(&mut self, changes: Vec<Value>) -> f64 {
+        self.version += 1;
+        let params = json!({"textDocument": {"uri": URI, "version": self.version}, "contentChanges": changes});
+        self.notify_and_wait("textDocument/didChange", params)
+    }
+
+    fn notify_and_wait(&mut self, method: &str, params: Value) -> f64 {
+        let start = Instant::now();
+        self.connection.notify(method, params);
+        while self.connection.receive()["params"]["version"] != self.version {}
+        milliseconds_since(start)
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Result<f64> {
+        let start = Instant::now();
+        let id = self.connection.ask(method, params);
+        let response = std::iter::repeat_with(|| self.connection.receive()).find(|message| message["id"] == id);
+        let time = milliseconds_since(start);
+        let error = &response.unwrap_or_default()["error"];
+        ensure!(error.is_null(), "{method} failed: {error}");
+        Ok(time)
+    }
+}
+
+pub(super) fn milliseconds_since(start: Instant) -> f64 {
+    start.elapsed().as_secs_f64() * 1000.0
+}
+
+fn position((line, character): (usize, usize)) -> Value {
+    json!({"line": line, "character": character})
+}
+
+fn change(start: (usize, usize), end: (usize, usize), text: &str) -> Value {
+    json!({"range": {"start": position(start), "end": position(end)}, "text": text})
+}
