@@ -10,9 +10,9 @@ use crate::{Encoding, Property, RegisterFile, Role};
 
 /// In DPP8, the first source's field holds this, plus 1 for `fi:1`.
 pub(crate) const DPP8_MARKER: u64 = 0xe9;
-const EXPORT_SOURCES: [Role; 4] = [Role::Src0, Role::Src1, Role::Src2, Role::Src3];
+pub(crate) const EXPORT_SOURCES: [Role; 4] = [Role::Src0, Role::Src1, Role::Src2, Role::Src3];
 
-struct Values([u64; Role::COUNT]);
+pub(crate) struct Values(pub(crate) [u64; Role::COUNT]);
 
 impl std::ops::Index<Role> for Values {
     type Output = u64;

@@ -10,6 +10,7 @@ mod matching;
 mod modifier;
 mod operand;
 mod parse;
+mod print;
 mod problem;
 mod register;
 mod role;

@@ -1,0 +1,105 @@
+//! Finds the forms whose fixed bits some bytes have.
+
+use crate::form::Form;
+use crate::tables::MNEMONICS;
+use crate::{Role, Target};
+use std::cmp::Reverse;
+use std::sync::OnceLock;
+
+type Words = [u32; 5];
+
+struct Pattern {
+    form: Form,
+    /// The bits that are neither in a field nor ignored.
+    fixed: Words,
+    bits: Words,
+}
+
+/// A decision tree over the first word.
+enum Node {
+    /// By the value of the bits that are fixed in every pattern below.
+    Branch {
+        mask: u32,
+        children: Vec<(u32, Node)>,
+    },
+    Leaf(Vec<Pattern>),
+}
+
+/// The best reading first.
+pub(super) fn forms_matching(bytes: &[u8], target: &Target) -> impl Iterator<Item = Form> {
+    let mut words: Words = [0; 5];
+    for (word, bytes) in words.iter_mut().zip(bytes.as_chunks().0) {
+        *word = u32::from_le_bytes(*bytes);
+    }
+    let matches = move |pattern: &&Pattern| {
+        (0..words.len()).all(|index| words[index] & pattern.fixed[index] == pattern.bits[index])
+            && usize::from(pattern.form.row().size) <= bytes.len()
+    };
+    tree(target).patterns_for(words[0]).iter().filter(matches).map(|pattern| pattern.form)
+}
+
+/// Built on first use, for each processor and mode.
+fn tree(target: &Target) -> &'static Node {
+    static TREES: [[OnceLock<Node>; 4]; 64] = [const { [const { OnceLock::new() }; 4] }; 64];
+    let processor = crate::ProcessorSet::from_iter([target.processor()]).0.trailing_zeros();
+    TREES[processor as usize][target.mode_bit().trailing_zeros() as usize].get_or_init(|| {
+        let on_target = MNEMONICS.iter().filter(|mnemonic| mnemonic.processors >> processor & 1 != 0);
+        let forms = on_target.flat_map(|mnemonic| mnemonic.forms()).filter(|form| form.is_on(target));
+        Node::new(forms.map(Pattern::of).collect(), 0, target)
+    })
+}
+
+impl Pattern {
+    fn of(form: Form) -> Pattern {
+        let row = form.row();
+        let mut fixed: Words = [0; 5];
+        // Past its second word an image instruction has only addresses, and those that it does not need are unused.
+        let length = if form.encoding().is_image() && form.slot(Role::Vdata).is_some() { 2 } else { row.size / 4 };
+        for (fixed, ignored) in fixed.iter_mut().zip(row.ignored).take(usize::from(length)) {
+            *fixed = !ignored;
+        }
+        for field in form.fields() {
+            let bits = u128::from(field.mask()) << (field.low % 32);
+            for (index, word) in fixed.iter_mut().skip(usize::from(field.low / 32)).take(3).enumerate() {
+                *word &= !(bits >> (32 * index)) as u32;
+            }
+        }
+        Pattern { form, fixed, bits: std::array::from_fn(|index| row.words[index] & fixed[index]) }
+    }
+
+    /// Of the forms that share bits, llvm-mc prints the longest, in the target's mode, with `off` for an absent
+    /// address and every `vcc` written out.
+    fn merit(&self, target: &Target) -> impl Ord + use<> {
+        let form = self.form;
+        let has_halves = form.slots().any(|slot| slot.value().is_some_and(|value| value.class.halves));
+        let is_own_spelling = form.mnemonic().forms().any(|own| own == form);
+        let fixed_bits: u32 = self.fixed.iter().map(|word| word.count_ones()).sum();
+        let specific = if form.encoding().is_image() { 0 } else { fixed_bits };
+        (form.row().size, has_halves == target.uses_true16(), is_own_spelling, specific, form.slots().len())
+    }
+}
+
+impl Node {
+    fn new(mut patterns: Vec<Pattern>, decided: u32, target: &Target) -> Node {
+        let mask = patterns.iter().fold(!decided, |mask, pattern| mask & pattern.fixed[0]);
+        if mask == 0 || patterns.len() == 1 {
+            patterns.sort_by_cached_key(|pattern| Reverse(pattern.merit(target)));
+            return Node::Leaf(patterns);
+        }
+        let mut groups = std::collections::BTreeMap::<u32, Vec<Pattern>>::new();
+        for pattern in patterns {
+            groups.entry(pattern.bits[0] & mask).or_default().push(pattern);
+        }
+        let children = groups.into_iter().map(|(bits, group)| (bits, Node::new(group, decided | mask, target)));
+        Node::Branch { mask, children: children.collect() }
+    }
+
+    fn patterns_for(&self, word: u32) -> &[Pattern] {
+        match self {
+            Node::Leaf(patterns) => patterns,
+            Node::Branch { mask, children } => children
+                .binary_search_by_key(&(word & mask), |(bits, _)| *bits)
+                .map_or(&[], |index| children[index].1.patterns_for(word)),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Modifiers, from the values of their roles.
+
+use super::Reader;
+use crate::form::{Form, Presence};
+use crate::modifier::declarations::{HINTS, MODIFIERS, RETURN_BIT, SCOPE_SHIFT};
+use crate::modifier::{HintKind, Modifier, Setting, ValueSyntax, default_value};
+use crate::{Operand, OperandValue, Property, Role};
+use amdgcn_syntax::Span;
+use std::sync::LazyLock;
+
+/// The modifiers that may fill a role.
+pub(super) fn spellings(role: Role) -> &'static [&'static Modifier] {
+    static BY_ROLE: LazyLock<Vec<Vec<&'static Modifier>>> = LazyLock::new(|| {
+        let mut by_role = vec![Vec::new(); Role::COUNT];
+        MODIFIERS.iter().for_each(|modifier| by_role[modifier.role as usize].push(modifier));
+        // On gfx9, `a16` has the bit of `r128`.
+        let shared = by_role[Role::A16 as usize].clone();
+        by_role[Role::R128 as usize].extend(shared);
+        by_role
+    });
+    &BY_ROLE[role as usize]
+}
+
+/// How many entries llvm-mc prints in a list with one for each source.
+pub(crate) fn list_length(role: Role, form: Form) -> u32 {
+    if form.is(Property::LanePermute) {
+        return 2;
+    }
+    if form.is(Property::Wmma) || form.is(Property::Swmmac) || role == Role::Blgp {
+        return 3;
+    }
+    let sources = [Role::Src0, Role::Src1, Role::Src2].into_iter().filter(|&source| form.slot(source).is_some());
+    let destination = u32::from(role == Role::OpSel && form.is(Property::DestinationSelect));
+    // An instruction that adds to its destination has an entry for it as a source too.
+    let encoded = if form.is(Property::Packed) { 0 } else { u64::BITS - form.encoded_bits(role).leading_zeros() };
+    encoded.max(sources.count() as u32 + destination)
+}
+
+impl Reader<'_> {
+    /// Adds the modifiers that llvm-mc prints for the role. `None` if the target has no way to write its value.
+    pub(super) fn modifiers(&mut self, role: Role, presence: Presence) -> Option<()> {
+        let (form, target) = (self.form, self.target);
+        let mut value = self.number(role);
+        let mut default = default_value(role, form);
+        match role {
+            Role::Offen | Role::Idxen | Role::Addr64 | Role::Lds | Role::Gds | Role::Tfe | Role::Done | Role::RowEn => {
+                value |= i64::from(presence == Presence::Required)
+            }
+            Role::A16 => value |= i64::from(form.is(Property::HalfRay)),
+            Role::Cpol if form.is(Property::AtomicReturn) && !form.encoding().is_image() => value |= RETURN_BIT,
+            Role::OpSelHi => {
+                let entries = (1 << list_length(role, form)) - 1;
+                value = (value | !form.encoded_bits(role) as i64) & entries;
+                default = if form.is(Property::Packed) { entries } else { 0 };
+            }
+            Role::OpSel | Role::NegLo | Role::NegHi if value != 0 => value &= (1 << list_length(role, form)) - 1,
+            _ => {}
+        }
+        let is_always_printed = presence == Presence::Required
+            || matches!(role, Role::RowMask | Role::BankMask | Role::Dim | Role::WaitVdst | Role::WaitExp)
+            || matches!(role, Role::WaitVaVdst | Role::WaitVmVsrc)
+            || matches!(role, Role::DstSel | Role::DstUnused | Role::Src0Sel | Role::Src1Sel)
+            || role == Role::Offset && form.encoding().is_scalar_memory();
+        if value == default && !is_always_printed {
+            return Some(());
+        }
+        let mut unexplained = value;
+        for &modifier in spellings(role) {
+            if !(modifier.is_on)(target) || modifier.role_on(target) != role || !modifier.suits(form, target) {
+                continue;
+            }
+            let Some(setting) = part(modifier, value, form).filter(|part| role != Role::Cpol || part.value != 0) else {
+                continue;
+            };
+            self.instruction.operands.push(Operand {
+                modifier: Some(modifier),
+                spelling: setting.spelling,
+                ..Operand::new(role, OperandValue::Number(setting.value), Span::default())
+            });
+            if role != Role::Cpol {
+                return Some(());
+            }
+            unexplained &= !setting.value;
+        }
+        (role == Role::Cpol && unexplained == 0).then_some(())
+    }
+}
+
+/// The share of a role's value that this modifier can write.
+fn part(modifier: &Modifier, value: i64, form: Form) -> Option<Setting> {
+    let (value, is_written) = match modifier.syntax {
+        ValueSyntax::Flag(bits) => (bits, value & bits != 0),
+        ValueSyntax::Keyword(keyword) => (value, value == keyword),
+        ValueSyntax::Integer { min, max, base } => (value, (min..=max).contains(&(value - base))),
+        ValueSyntax::Choice(choices) => (value, choices.iter().any(|&(_, choice)| choice == value)),
+        ValueSyntax::Names { shift: SCOPE_SHIFT, .. } => (value & 3 << SCOPE_SHIFT, true),
+        ValueSyntax::Names { names, .. } => (value, value < names.len() as i64),
+        ValueSyntax::List { longest, bits, .. } => (value, value >> (longest * bits) == 0),
+        ValueSyntax::AnyInteger | ValueSyntax::Dimension | ValueSyntax::Format => (value, true),
+        ValueSyntax::TemporalHint => {
+            let (hint, is_system_wide) = (value & 7, value >> SCOPE_SHIFT & 3 == 3);
+            let named = |bypasses: bool| {
+                HINTS.iter().position(|known| {
+                    known.value == hint && known.kind == Some(HintKind::of(form)) && known.bypasses() == bypasses
+                })
+            };
+            let index = named(is_system_wide).or_else(|| named(false))?;
+            return Some(Setting { value: hint, spelling: index as u8 });
+        }
+    };
+    is_written.then_some(Setting { value, spelling: 0 })
+}
