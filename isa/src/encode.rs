@@ -1,7 +1,7 @@
 //! Puts operand values into the fields of a form's layout.
 
-use crate::form::{Immediate, Syntax};
-use crate::instruction::{Instruction, OperandValue};
+use crate::form::{Form, Immediate, Syntax};
+use crate::instruction::{Instruction, LONGEST, OperandValue};
 use crate::modifier::default_value;
 use crate::operand::constant::{LITERAL_64_CODE, LITERAL_CODE, fits};
 use crate::problem::ProblemKind;
@@ -29,22 +29,23 @@ impl std::ops::IndexMut<Role> for Values {
 }
 
 pub(crate) fn encode(instruction: &mut Instruction) {
-    let values = values(instruction);
-    let row = instruction.form.row();
+    instruction.bytes = pack(instruction.form, &values(instruction));
+    instruction.size = instruction.form.row().size;
+    append_literal(instruction);
+    instruction.warning = instruction.warning.take().or_else(|| truncation(instruction).map(Box::new));
+}
+
+pub(crate) fn pack(form: Form, values: &Values) -> [u8; LONGEST] {
     let mut changes = [0_u32; 7];
-    for field in instruction.form.fields() {
+    for field in form.fields() {
         let bits = u128::from(values[field.role()] >> field.shift & field.mask()) << (field.low % 32);
         for (index, word) in changes[usize::from(field.low / 32)..][..3].iter_mut().enumerate() {
             *word |= (bits >> (32 * index)) as u32;
         }
     }
     // A row's words are those of all-zero values, and some fields are stored inverted.
-    for (index, bytes) in instruction.bytes.as_chunks_mut().0.iter_mut().enumerate() {
-        *bytes = (row.words[index] ^ changes[index]).to_le_bytes();
-    }
-    instruction.size = row.size;
-    append_literal(instruction);
-    instruction.warning = instruction.warning.take().or_else(|| truncation(instruction).map(Box::new));
+    let words: [[u8; 4]; 5] = std::array::from_fn(|index| (form.row().words[index] ^ changes[index]).to_le_bytes());
+    bytemuck::cast(words)
 }
 
 fn values(instruction: &Instruction) -> Values {

@@ -15,6 +15,8 @@ mod problem;
 mod register;
 mod role;
 mod rules;
+#[doc(hidden)]
+pub mod sample;
 mod tables;
 mod target;
 

@@ -1,6 +1,7 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
 mod bench;
+mod compare;
 mod corpus;
 mod dist;
 mod editors;
@@ -14,6 +15,8 @@ use clap::Parser;
 enum Task {
     /// Measure the release binary against llvm-mc
     Bench(bench::Args),
+    /// Compare the instruction set with llvm-mc 22 on random lines and machine words
+    Compare(compare::Arguments),
     /// Build the binary's archive and the VS Code package into target/dist
     Dist,
     /// Test the real editors against the real binary
@@ -27,6 +30,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::Compare(arguments) => compare::run(&arguments),
         Task::Dist => dist::run(),
         Task::Editors(args) => editors::run(&args),
         Task::Quiet(arguments) => quiet::run(&arguments),

@@ -58,6 +58,10 @@ impl Pattern {
         for (fixed, ignored) in fixed.iter_mut().zip(row.ignored).take(usize::from(length)) {
             *fixed = !ignored;
         }
+        // An untyped buffer access has a format field too, and takes the format from its descriptor.
+        if form.encoding() == crate::Encoding::Vbuffer {
+            fixed[1] &= !(0x7f << 23);
+        }
         for field in form.fields() {
             let bits = u128::from(field.mask()) << (field.low % 32);
             for (index, word) in fixed.iter_mut().skip(usize::from(field.low / 32)).take(3).enumerate() {
@@ -75,7 +79,9 @@ impl Pattern {
         let is_own_spelling = form.mnemonic().forms().any(|own| own == form);
         let fixed_bits: u32 = self.fixed.iter().map(|word| word.count_ones()).sum();
         let specific = if form.encoding().is_image() { 0 } else { fixed_bits };
-        (form.row().size, has_halves == target.uses_true16(), is_own_spelling, specific, form.slots().len())
+        // Of two names for one opcode, the one that later targets keep.
+        let reach = form.mnemonic().processors.count_ones();
+        (form.row().size, has_halves == target.uses_true16(), is_own_spelling, specific, form.slots().len(), reach)
     }
 }
 

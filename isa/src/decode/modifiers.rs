@@ -4,7 +4,7 @@ use super::Reader;
 use crate::form::{Form, Presence};
 use crate::modifier::declarations::{HINTS, MODIFIERS, RETURN_BIT, SCOPE_SHIFT};
 use crate::modifier::{HintKind, Modifier, Setting, ValueSyntax, default_value};
-use crate::{Operand, OperandValue, Property, Role};
+use crate::{Encoding, Operand, OperandValue, Property, Role};
 use amdgcn_syntax::Span;
 use std::sync::LazyLock;
 
@@ -30,9 +30,13 @@ pub(crate) fn list_length(role: Role, form: Form) -> u32 {
         return 3;
     }
     let sources = [Role::Src0, Role::Src1, Role::Src2].into_iter().filter(|&source| form.slot(source).is_some());
-    let destination = u32::from(role == Role::OpSel && form.is(Property::DestinationSelect));
+    if role != Role::OpSel || form.encoding() == Encoding::Vop3p {
+        return sources.count() as u32;
+    }
+    let has_destination = form.slot(Role::Vdst).or(form.slot(Role::Sdst)).is_some();
+    let destination = u32::from(has_destination && form.is(Property::DestinationSelect));
     // An instruction that adds to its destination has an entry for it as a source too.
-    let encoded = if form.is(Property::Packed) { 0 } else { u64::BITS - form.encoded_bits(role).leading_zeros() };
+    let encoded = if has_destination { u64::BITS - form.encoded_bits(role).leading_zeros() } else { 0 };
     encoded.max(sources.count() as u32 + destination)
 }
 
@@ -48,6 +52,8 @@ impl Reader<'_> {
             }
             Role::A16 => value |= i64::from(form.is(Property::HalfRay)),
             Role::Cpol if form.is(Property::AtomicReturn) && !form.encoding().is_image() => value |= RETURN_BIT,
+            // The scales have two entries, and llvm-mc always prints three.
+            Role::OpSelHi if form.is(Property::MixedFormats) => default = 0b111,
             Role::OpSelHi => {
                 let entries = (1 << list_length(role, form)) - 1;
                 value = (value | !form.encoded_bits(role) as i64) & entries;
@@ -104,7 +110,8 @@ fn part(modifier: &Modifier, value: i64, form: Form) -> Option<Setting> {
                     known.value == hint && known.kind == Some(HintKind::of(form)) && known.bypasses() == bypasses
                 })
             };
-            let index = named(is_system_wide).or_else(|| named(false))?;
+            // Only a store has a name for 7, and an atomic that cascades does not return.
+            let index = named(is_system_wide).or_else(|| named(false)).unwrap_or(0);
             return Some(Setting { value: hint, spelling: index as u8 });
         }
     };
