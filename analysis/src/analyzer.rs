@@ -22,6 +22,9 @@ const MEMOS: usize = 3;
 /// The caches start afresh when they have grown to twice their first size and this many bytes.
 const CACHE_SLACK: usize = 8 << 20;
 
+/// Lines that all the passes for the padding of branches may read.
+const PADDING_WORK: u64 = 4_000_000;
+
 /// Holds what one analysis of a document saves for the next. The result never depends on what is held.
 #[derive(Debug, Default)]
 pub struct Analyzer {
@@ -77,6 +80,7 @@ impl Analyzer {
             dialect,
             is_hsa: true,
             bare_parameters: true,
+            padded_branches: &[],
             error_budget: usize::MAX,
         };
         let mut analysis = self.choose_target(setup, &claims)?;
@@ -125,9 +129,9 @@ impl Analyzer {
     }
 
     fn try_target(&mut self, setup: Setup, target: Target, stated: &Stated) -> Result<Trial, Cancelled> {
-        let mut trial = self.run_pass(setup, target, stated)?;
+        let mut trial = self.run_passes(setup, target, stated)?;
         if trial.observations.errors > 0 && trial.observations.substituted_bare_parameter {
-            let mut old_way = self.run_pass(Setup { bare_parameters: false, ..setup }, target, stated)?;
+            let mut old_way = self.run_passes(Setup { bare_parameters: false, ..setup }, target, stated)?;
             old_way.observations.work += trial.observations.work;
             if let Some(note) = bare_parameter_note(&trial, &old_way) {
                 old_way.analysis.record.findings.push(note);
@@ -136,6 +140,21 @@ impl Analyzer {
                 trial.observations.work = old_way.observations.work;
             }
         }
+        Ok(trial)
+    }
+
+    /// gfx10.1 mistakes a branch offset of 0x3f, so llvm-mc puts an `s_nop` after such a branch. That moves other
+    /// labels, which may make further such branches.
+    fn run_passes(&mut self, setup: Setup, target: Target, stated: &Stated) -> Result<Trial, Cancelled> {
+        let mut trial = self.run_pass(setup, target, stated)?;
+        let (mut padded, mut work) = (Vec::new(), trial.observations.work);
+        while trial.observations.errors == 0 && !trial.observations.branches_to_pad.is_empty() && work < PADDING_WORK {
+            padded.append(&mut trial.observations.branches_to_pad);
+            padded.sort_unstable();
+            trial = self.run_pass(Setup { padded_branches: &padded, ..setup }, target, stated)?;
+            work += trial.observations.work;
+        }
+        trial.observations.work = work;
         Ok(trial)
     }
 

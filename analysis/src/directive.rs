@@ -1,6 +1,6 @@
 //! The names of the directives.
 
-use crate::BlockKind;
+use crate::{BlockKind, NameId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Directive {
@@ -23,6 +23,15 @@ pub(crate) enum Directive {
     Warning,
     Set,
     SetOnce,
+    /// `.set NAME, 4`. This and the next two stand for whole statements that compilers emit by the thousand.
+    SetTo {
+        symbol: NameId,
+        value: i32,
+    },
+    /// `.globl NAME`
+    Export(NameId),
+    /// `.type NAME,@function`
+    Function(NameId),
     Common,
     LocalDataShare,
     /// With the size in bytes.

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 const CHUNK_LINES: usize = 256;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Chunk {
-    text: String,
+    pub(crate) text: Arc<str>,
     ends: Vec<usize>,
 }
 
@@ -18,7 +18,12 @@ impl Chunk {
         &self.text[start..self.ends[index]]
     }
 
-    pub(crate) fn lines(&self) -> impl Iterator<Item = &str> {
+    /// Where each line lies in the text.
+    pub(crate) fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        [0].into_iter().chain(self.ends.iter().copied()).zip(&self.ends).map(|(start, &end)| start..end)
+    }
+
+    fn lines(&self) -> impl Iterator<Item = &str> {
         (0..self.ends.len()).map(|index| self.line(index))
     }
 }
@@ -112,15 +117,14 @@ fn split_lines(text: &str) -> impl Iterator<Item = &str> {
 fn chunks_of<'a>(lines: impl Iterator<Item = &'a str>, size: usize) -> Vec<Arc<Chunk>> {
     let mut lines = lines.peekable();
     let mut chunks = Vec::new();
-    let mut chunk = Chunk::default();
+    let (mut text, mut ends) = (String::new(), Vec::new());
     while let Some(line) = lines.next() {
-        chunk.text.push_str(line);
-        chunk.ends.push(chunk.text.len());
-        if chunk.ends.len() == size || lines.peek().is_none() {
-            // Copies are exactly as large as they need to be.
-            chunks.push(Arc::new(Chunk { text: chunk.text.clone(), ends: chunk.ends.clone() }));
-            chunk.text.clear();
-            chunk.ends.clear();
+        text.push_str(line);
+        ends.push(text.len());
+        if ends.len() == size || lines.peek().is_none() {
+            chunks.push(Arc::new(Chunk { text: text.as_str().into(), ends: ends.clone() }));
+            text.clear();
+            ends.clear();
         }
     }
     chunks

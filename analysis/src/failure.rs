@@ -66,11 +66,12 @@ pub(crate) struct Failure {
     target: Target,
     pub(crate) reads: Vec<Read>,
     only_lacks_values: OnceLock<bool>,
+    holds_for_any_values: OnceLock<bool>,
 }
 
 impl Failure {
     pub(crate) fn new(problem: Problem, reads: Vec<Read>, target: Target) -> Failure {
-        Failure { problem, target, reads, only_lacks_values: OnceLock::new() }
+        Failure { problem, target, reads, only_lacks_values: OnceLock::new(), holds_for_any_values: OnceLock::new() }
     }
 
     /// Whether the target lacks the mnemonic, which may then be a macro that was not seen.
@@ -103,16 +104,19 @@ impl Failure {
         self.retry(target, statement, tables, Value::Deferred)
     }
 
+    pub(crate) fn holds_for_any_values(&self, statement: StatementId, tables: &Tables) -> bool {
+        *self.holds_for_any_values.get_or_init(|| !assembles_with_unknown_names(&self.target, statement, tables))
+    }
+
     /// Whether it would assemble if the names that had no value had fitting ones.
     pub(crate) fn only_lacks_values(&self, statement: StatementId, tables: &Tables) -> bool {
         *self.only_lacks_values.get_or_init(|| self.retry(&self.target, statement, tables, Value::Unknown))
     }
 }
 
-/// Whether a statement that assembled in the analysis also does on another target.
-pub(crate) fn assembles_on(target: &Target, analysis: &Analysis, origin: Origin) -> bool {
-    let text = analysis.text(origin);
-    let mut scope = Replay { reads: &[], tables: &analysis.tables, deferred: Value::Unknown };
+pub(crate) fn assembles_with_unknown_names(target: &Target, statement: StatementId, tables: &Tables) -> bool {
+    let text = tables.text(statement);
+    let mut scope = Replay { reads: &[], tables, deferred: Value::Unknown };
     amdgcn_isa::assemble(text, &tokens_of(text), target, &mut scope).is_ok()
 }
 

@@ -43,6 +43,7 @@ mod report;
 mod shared_vec;
 mod statements;
 mod symbols;
+mod text;
 
 pub use analysis::Analysis;
 pub use analyzer::{Analyzer, analyze};

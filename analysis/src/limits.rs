@@ -5,7 +5,9 @@ pub const FILE_BYTES: u64 = 256 << 20;
 /// Macros, repeats and includes open at one time.
 pub(crate) const NESTING: usize = 100;
 /// Lines that macros, repeats and includes may add, in all.
-pub(crate) const EXPANDED_LINES: u64 = 4_000_000;
+pub(crate) const EXPANDED_LINES: u64 = 3_000_000;
+/// Instructions that macros and repeats may make, counting those with the same text and values once.
+pub(crate) const EXPANDED_INSTRUCTIONS: u64 = 1_000_000;
 /// Bytes of text that substitution may produce, in all.
 pub(crate) const EXPANDED_BYTES: u64 = 256 << 20;
 /// Bytes in one line after substitution.

@@ -1,14 +1,16 @@
 //! Turns documents into flat lists of interned statements. Only chunks that changed, or that now start on the other
 //! side of a block comment, are lexed again.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use amdgcn_syntax::{LexState, Token, code_of_line};
+use amdgcn_syntax::{LexState, Span, Token, code_of_line};
 use rustc_hash::FxHashMap;
 
 use crate::choice::declaration;
 use crate::document::Chunk;
 use crate::statements::Interner;
+use crate::text::Text;
 use crate::{Document, StatementId};
 
 /// What a comment for the language server starts with.
@@ -36,7 +38,7 @@ impl Line {
 
     /// The line with other text in place of its statement.
     pub(crate) fn rewritten(self, text: &str, interner: &mut Interner, scratch: &mut Vec<Token>) -> Line {
-        let (line, _) = read_line(text, LexState::Code, interner, scratch);
+        let (line, _) = read_line(text, LexState::Code, interner, scratch, |range| text[range].into());
         let flags = line.flags & !Line::ENDS_IN_COMMENT | self.flags & Line::ENDS_IN_COMMENT;
         Line { statement: line.statement, indent: self.indent.saturating_add(line.indent), flags }
     }
@@ -54,6 +56,8 @@ struct LexedChunk {
 #[derive(Debug, Default)]
 pub(crate) struct LineCache {
     chunks: FxHashMap<(usize, LexState), LexedChunk>,
+    /// New statements now come from edits. They are copied, or each would keep a whole dead chunk alive.
+    is_editing: bool,
 }
 
 impl LineCache {
@@ -62,7 +66,7 @@ impl LineCache {
         let mut state = LexState::Code;
         for chunk in document.chunks() {
             let key = (Arc::as_ptr(chunk) as usize, state);
-            let lexed = self.chunks.entry(key).or_insert_with(|| lex_chunk(chunk, state, interner));
+            let lexed = self.chunks.entry(key).or_insert_with(|| lex_chunk(chunk, state, interner, self.is_editing));
             lexed.is_used = true;
             lines.extend_from_slice(&lexed.lines);
             state = lexed.end_state;
@@ -72,39 +76,54 @@ impl LineCache {
 
     /// Forgets the chunks that were not asked for since the last call.
     pub(crate) fn sweep(&mut self) {
+        self.is_editing = true;
         self.chunks.retain(|_, chunk| std::mem::take(&mut chunk.is_used));
     }
 }
 
-fn lex_chunk(chunk: &Arc<Chunk>, mut state: LexState, interner: &mut Interner) -> LexedChunk {
+fn lex_chunk(chunk: &Arc<Chunk>, mut state: LexState, interner: &mut Interner, copies: bool) -> LexedChunk {
     let mut scratch = Vec::new();
-    let lines = chunk.lines().map(|text| {
+
+    let lines = chunk.ranges().map(|Range { start, end }| {
+        let keep = |range: Range<usize>| {
+            let range = start + range.start..start + range.end;
+            if copies { chunk.text[range].into() } else { Text::new(&chunk.text, range) }
+        };
         let line;
-        (line, state) = read_line(text, state, interner, &mut scratch);
+        (line, state) = read_line(&chunk.text[start..end], state, interner, &mut scratch, keep);
         line
     });
+
     LexedChunk { _chunk: chunk.clone(), lines: lines.collect(), end_state: state, is_used: true }
 }
 
-fn read_line(text: &str, state: LexState, interner: &mut Interner, scratch: &mut Vec<Token>) -> (Line, LexState) {
-    let (span, end_state) = code_of_line(text, state, scratch);
-    let mut code = span.text(text);
-    if code.is_empty() && state == LexState::Code {
-        code = preprocessor_line(text).unwrap_or("");
+fn read_line(
+    text: &str,
+    state: LexState,
+    interner: &mut Interner,
+    scratch: &mut Vec<Token>,
+    keep: impl FnOnce(Range<usize>) -> Text,
+) -> (Line, LexState) {
+    let (mut span, end_state) = code_of_line(text, state, scratch);
+    if span.is_empty() && state == LexState::Code {
+        span = preprocessor_line(text).unwrap_or(span);
     }
+    let code = span.text(text);
+
     let comment = &text[span.end as usize..];
     let flag = |flag: u8, is_set: bool| if is_set { flag } else { 0 };
     let has_hint = comment.contains(':') && (comment.contains(COMMENT_PREFIX) || comment.contains("RUN:"));
     let flags = flag(Line::ENDS_IN_COMMENT, end_state == LexState::BlockComment)
-        | flag(Line::HAS_BACKSLASH, code.as_bytes().contains(&b'\\'))
+        | flag(Line::HAS_BACKSLASH, memchr::memchr(b'\\', code.as_bytes()).is_some())
         | flag(Line::DECLARES, declaration::may_declare(code))
         | flag(Line::HAS_HINT, has_hint);
     let indent = u16::try_from(span.start).unwrap_or(u16::MAX);
-    (Line { statement: interner.statement(code), indent, flags }, end_state)
+    (Line { statement: interner.statement(code, || keep(span.range())), indent, flags }, end_state)
 }
 
-fn preprocessor_line(text: &str) -> Option<&str> {
-    let line = text.trim_start_matches('\u{feff}').trim();
+fn preprocessor_line(text: &str) -> Option<Span> {
+    let line = text.trim_start_matches('\u{feff}').trim_start();
     let keyword = line.strip_prefix('#')?.trim_start().split(|c: char| !c.is_ascii_alphabetic()).next()?;
-    matches!(keyword, "define" | "include" | "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif").then_some(line)
+    matches!(keyword, "define" | "include" | "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif")
+        .then(|| Span::new(text.len() - line.len(), text.trim_end().len()))
 }

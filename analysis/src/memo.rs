@@ -3,14 +3,15 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use amdgcn_isa::{Feature, Instruction, Operand, RegisterFile, Target};
-use amdgcn_syntax::{LexState, Scope, Span, Token, Value, lex_line};
+use amdgcn_isa::{Feature, Fixup, Instruction, Operand, RegisterFile, Target};
+use amdgcn_syntax::{LexState, Scope, Span, Token, TokenKind, Value, lex_line, parse_integer};
 use rustc_hash::{FxHashMap, FxHasher};
+use smallvec::SmallVec;
 
 use crate::failure::{Failure, Read};
 use crate::functions::Functions;
 use crate::shared_vec::SharedVec;
-use crate::statements::Interner;
+use crate::statements::{Interner, Kind};
 use crate::symbols::Symbols;
 use crate::{Analysis, InstructionId, NameId, StatementId, kernel, lints};
 
@@ -22,6 +23,8 @@ pub(crate) const LONGEST_INSTRUCTION: usize = 5;
 pub(crate) struct Outcome {
     /// An instruction id, or with `FAILED` an index into the failures.
     index: u32,
+    /// The statement's first word, which a macro may take over.
+    pub(crate) mnemonic: u32,
     first_read: u32,
     read_count: u32,
     /// One past the highest SGPR, VGPR and AGPR that it names.
@@ -43,8 +46,39 @@ impl Outcome {
         self.flags & flags != 0
     }
 
+    /// Small, and different for each outcome of a memo.
+    pub(crate) fn key(self) -> usize {
+        2 * self.index as usize + usize::from(self.has(Outcome::FAILED))
+    }
+
     pub(crate) fn instruction(self) -> InstructionId {
         InstructionId(self.index)
+    }
+}
+
+/// A fixup's expression in its usual form: `name`, or `name@specifier+4`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlainName {
+    pub(crate) name: NameId,
+    pub(crate) addend: i32,
+    pub(crate) is_relocated: bool,
+}
+
+impl PlainName {
+    fn of(expression: Span, text: &str, tokens: &[Token], reads: &[Read]) -> Option<PlainName> {
+        use TokenKind::*;
+        let tokens = tokens.iter().filter(|token| expression.range().contains(&(token.span.start as usize)));
+        let kinds: SmallVec<[TokenKind; 8]> = tokens.clone().map(|token| token.kind).collect();
+        let (addend, is_relocated) = match kinds[..] {
+            [Identifier] => (0, false),
+            [Identifier, At, Identifier, At, Identifier, Plus, Integer]
+            | [Identifier, At, Identifier, Plus, Integer] => {
+                (parse_integer(tokens.clone().next_back()?.span.text(text))?.try_into().ok()?, true)
+            }
+            _ => return None,
+        };
+        let read = reads.iter().find(|read| read.span.start == expression.start && read.span.text(text) != ".")?;
+        Some(PlainName { name: read.name, addend, is_relocated })
     }
 }
 
@@ -60,6 +94,7 @@ pub(crate) struct Memo {
     earlier: FxHashMap<(StatementId, u64), Outcome>,
     reads: Vec<(NameId, Value)>,
     decoded: FxHashMap<([u32; LONGEST_INSTRUCTION], usize), Option<InstructionId>>,
+    fixups: FxHashMap<InstructionId, (Fixup, Option<PlainName>)>,
     tokens: Vec<Token>,
     pub(crate) kernel: kernel::Cache,
     pub(crate) lints: lints::Cache,
@@ -82,6 +117,7 @@ impl Memo {
             earlier: FxHashMap::default(),
             reads: Vec::new(),
             decoded: FxHashMap::default(),
+            fixups: FxHashMap::default(),
             tokens: Vec::new(),
             kernel: Default::default(),
             lints: Default::default(),
@@ -127,17 +163,29 @@ impl Memo {
         &self.reads[outcome.first_read as usize..][..outcome.read_count as usize]
     }
 
+    pub(crate) fn fixup(&self, outcome: Outcome) -> Option<(Fixup, Option<PlainName>)> {
+        self.fixups.get(&outcome.instruction()).copied()
+    }
+
+    /// The statement's last outcome, if it is an instruction and the symbols that it read are as they were.
     #[inline]
+    pub(crate) fn recall(
+        &self,
+        statement: StatementId,
+        symbols: &mut Symbols,
+        interner: &mut Interner,
+    ) -> Option<Outcome> {
+        let outcome = *self.latest.get(statement.0 as usize)?;
+        (outcome.has(Outcome::IS_FILLED) && self.holds(outcome, symbols, interner)).then_some(outcome)
+    }
+
     pub(crate) fn assemble(
         &mut self,
         statement: StatementId,
         symbols: &mut Symbols,
         interner: &mut Interner,
     ) -> Outcome {
-        match self.latest.get(statement.0 as usize) {
-            Some(&outcome) if outcome.has(Outcome::IS_FILLED) && self.holds(outcome, symbols, interner) => outcome,
-            _ => self.replace_latest(statement, symbols, interner),
-        }
+        self.recall(statement, symbols, interner).unwrap_or_else(|| self.replace_latest(statement, symbols, interner))
     }
 
     #[inline]
@@ -174,6 +222,7 @@ impl Memo {
         let reads = scope.reads;
         let flag = |flag: u8, is_set: bool| if is_set { flag } else { 0 };
         let mut outcome = Outcome {
+            mnemonic: if let Kind::Word(name) = interner.tables.kind(statement) { name.0 } else { 0 },
             first_read: self.reads.len() as u32,
             read_count: reads.len() as u32,
             flags: Outcome::IS_FILLED
@@ -183,11 +232,18 @@ impl Memo {
         self.reads.extend(reads.iter().map(|read| (read.name, read.value)));
         match result {
             Ok(instruction) => {
-                outcome.flags |= flag(Outcome::HAS_FIXUP, instruction.fixup().is_some())
+                let fixup = if reads.is_empty() { None } else { instruction.fixup() };
+                outcome.flags |= flag(Outcome::HAS_FIXUP, fixup.is_some())
                     | flag(Outcome::HAS_WARNING, instruction.warning().is_some());
                 outcome.size = instruction.bytes().len() as u8;
                 outcome.register_ends = register_ends(&instruction);
                 outcome.index = self.instructions.push(instruction);
+                if let Some(fixup) = fixup {
+                    self.fixups.insert(
+                        outcome.instruction(),
+                        (fixup, PlainName::of(fixup.expression, &text, &self.tokens, &reads)),
+                    );
+                }
             }
             Err(problem) => {
                 outcome.flags |= Outcome::FAILED;

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use amdgcn_syntax::{LexState, Token, TokenKind, lex_line, parse_integer};
+use amdgcn_syntax::{Cursor, LexState, NoSymbols, Token, TokenKind, Value, evaluate, lex_line, parse_integer};
 use rustc_hash::FxHashMap;
 
 use crate::directive::Directive;
 use crate::shared_vec::SharedVec;
+use crate::text::{Text, TextIndex, hash_text};
 use crate::{NameId, StatementId};
 
-/// Each label copies the rest of its line, so a line of nothing but labels would take quadratic space.
+/// The rest of the line is lexed again after each label, so a line of nothing but labels would take quadratic time.
 const LABELS_PER_LINE: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +33,7 @@ pub(crate) enum Kind {
 
 #[derive(Clone, Debug)]
 struct Statement {
-    text: Arc<str>,
+    text: Text,
     kind: Kind,
 }
 
@@ -40,8 +41,8 @@ struct Statement {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tables {
     statements: SharedVec<Statement>,
-    names: SharedVec<Arc<str>>,
-    name_ids: Arc<FxHashMap<Arc<str>, NameId>>,
+    names: SharedVec<Text>,
+    name_ids: Arc<TextIndex>,
 }
 
 impl Tables {
@@ -50,7 +51,7 @@ impl Tables {
         self.statements[statement.0].kind
     }
 
-    pub(crate) fn text(&self, statement: StatementId) -> &Arc<str> {
+    pub(crate) fn text(&self, statement: StatementId) -> &Text {
         &self.statements[statement.0].text
     }
 
@@ -59,7 +60,7 @@ impl Tables {
     }
 
     pub(crate) fn find_name(&self, name: &str) -> Option<NameId> {
-        self.name_ids.get(name).copied()
+        self.name_ids.find(hash_text(name), |id| &*self.names[id] == name).map(NameId)
     }
 }
 
@@ -70,16 +71,24 @@ impl StatementId {
 #[derive(Debug)]
 pub(crate) struct Interner {
     pub(crate) tables: Tables,
-    statement_ids: FxHashMap<Arc<str>, StatementId>,
+    statement_ids: TextIndex,
     directives: FxHashMap<NameId, Directive>,
+    /// Of the text that statements keep alive.
     bytes: usize,
+    tokens: Vec<Token>,
 }
 
 impl Default for Interner {
     fn default() -> Interner {
         let mut tables = Tables::default();
         tables.statements.push(Statement { text: "".into(), kind: Kind::Empty });
-        Interner { tables, statement_ids: FxHashMap::default(), directives: FxHashMap::default(), bytes: 0 }
+        Interner {
+            tables,
+            statement_ids: TextIndex::default(),
+            directives: FxHashMap::default(),
+            bytes: 0,
+            tokens: Vec::new(),
+        }
     }
 }
 
@@ -90,75 +99,111 @@ impl Interner {
     }
 
     pub(crate) fn name(&mut self, name: &str) -> NameId {
+        self.name_kept_as(name, || name.into())
+    }
+
+    fn name_kept_as(&mut self, name: &str, keep: impl FnOnce() -> Text) -> NameId {
         self.tables.find_name(name).unwrap_or_else(|| {
-            let name: Arc<str> = name.into();
-            let id = NameId(self.tables.names.push(name.clone()));
-            Arc::make_mut(&mut self.tables.name_ids).insert(name, id);
-            id
+            let id = self.tables.names.push(keep());
+            Arc::make_mut(&mut self.tables.name_ids).insert(hash_text(name), id);
+            NameId(id)
         })
     }
 
-    /// `text` runs from the start of a token to the end of one.
-    pub(crate) fn statement(&mut self, text: &str) -> StatementId {
-        self.statement_after_labels(text, 0)
+    fn name_in(&mut self, text: &Text, range: std::ops::Range<usize>) -> NameId {
+        self.name_kept_as(&text[range.clone()], || text.part(range))
     }
 
-    fn statement_after_labels(&mut self, text: &str, labels: u32) -> StatementId {
+    /// `text` runs from the start of a token to the end of one. `keep` is asked for it if it is new.
+    pub(crate) fn statement(&mut self, text: &str, keep: impl FnOnce() -> Text) -> StatementId {
         if text.is_empty() {
             return StatementId::EMPTY;
         }
-        if let Some(&id) = self.statement_ids.get(text) {
-            return id;
-        }
-        let kind = self.classify(text, labels);
-        let text: Arc<str> = text.into();
+        let hash = hash_text(text);
+        let known = self.statement_ids.find(hash, |id| &*self.tables.statements[id].text == text);
+        StatementId(known.unwrap_or_else(|| self.add_statement(keep(), hash)))
+    }
+
+    fn add_statement(&mut self, text: Text, hash: u32) -> u32 {
         self.bytes += text.len();
-        let id = StatementId(self.tables.statements.push(Statement { text: text.clone(), kind }));
-        self.statement_ids.insert(text, id);
+        let kind = match plain_mnemonic(&text) {
+            Some(length) => Kind::Word(self.name_in(&text, 0..length)),
+            None if text.starts_with('#') => Kind::Preprocessor,
+            None => {
+                let mut tokens = std::mem::take(&mut self.tokens);
+                tokens.clear();
+                lex_line(&text, LexState::Code, &mut tokens);
+                let kind = self.classify(&text, &tokens);
+                self.tokens = tokens;
+                kind
+            }
+        };
+        let id = self.tables.statements.push(Statement { text, kind });
+        self.statement_ids.insert(hash, id);
         id
     }
 
-    fn classify(&mut self, text: &str, labels: u32) -> Kind {
-        if let Some(mnemonic) = plain_mnemonic(text) {
-            return Kind::Word(self.name(mnemonic));
-        }
-        if text.starts_with('#') {
-            return Kind::Preprocessor;
-        }
-        let tokens = tokens_of(text);
+    fn classify(&mut self, text: &Text, tokens: &[Token]) -> Kind {
         let Some(first) = tokens.first() else { return Kind::Empty };
-        let word = first.span.text(text);
+        let (word, range) = (first.span.text(text), first.span.range());
         let name = match first.kind {
-            TokenKind::Identifier => word,
-            TokenKind::String => &word[1..word.len() - 1],
-            TokenKind::Integer => &parse_integer(word).map_or(String::new(), |number| number.to_string()),
+            TokenKind::Identifier => self.name_in(text, range),
+            TokenKind::String if word.len() > 2 => self.name_in(text, range.start + 1..range.end - 1),
+            TokenKind::Integer => match parse_integer(word) {
+                Some(number @ 0..) => self.name(&number.to_string()),
+                _ => return Kind::Malformed,
+            },
             _ => return Kind::Malformed,
         };
         match tokens.get(1).map(|token| token.kind) {
-            _ if name.is_empty() => Kind::Malformed,
-            Some(TokenKind::Colon) if name == "." => Kind::Malformed,
-            Some(TokenKind::Colon) if labels == 0 && leading_labels(&tokens) > LABELS_PER_LINE => Kind::Malformed,
+            Some(TokenKind::Colon) if word == "." || leading_labels(tokens) > LABELS_PER_LINE => Kind::Malformed,
             Some(TokenKind::Colon) => {
-                let rest = tokens.get(2).map_or("", |token| &text[token.span.start as usize..]);
-                Kind::Label { name: self.name(name), rest: self.statement_after_labels(rest, labels + 1) }
+                let start = tokens.get(2).map_or(text.len(), |token| token.span.start as usize);
+                Kind::Label { name, rest: self.statement(&text[start..], || text.part(start..text.len())) }
             }
             _ if first.kind == TokenKind::Integer => Kind::Malformed,
-            Some(TokenKind::Equal) => Kind::Assignment(self.name(name)),
-            _ if name.starts_with('.') => {
-                let id = self.name(name);
-                Kind::Directive(id, *self.directives.entry(id).or_insert_with(|| Directive::named(name)))
+            Some(TokenKind::Equal) => Kind::Assignment(name),
+            _ if word.starts_with('.') => {
+                let directive = *self.directives.entry(name).or_insert_with(|| Directive::named(word));
+                Kind::Directive(name, self.specialize(directive, text, &tokens[1..]).unwrap_or(directive))
             }
-            _ => Kind::Word(self.name(name)),
+            _ => Kind::Word(name),
+        }
+    }
+
+    /// Reads the arguments now where they are plain and correct, so that no pass has to.
+    fn specialize(&mut self, directive: Directive, text: &Text, arguments: &[Token]) -> Option<Directive> {
+        let (symbol, rest) = arguments.split_first().filter(|(first, _)| first.kind == TokenKind::Identifier)?;
+        let after_comma = rest.split_first().filter(|(first, _)| first.kind == TokenKind::Comma).map(|(_, rest)| rest);
+        let value = || {
+            let mut cursor = Cursor::new(text, after_comma?);
+            evaluate(&mut cursor, &mut NoSymbols).ok().filter(|_| cursor.at_end())
+        };
+        let range = symbol.span.range();
+        match directive {
+            Directive::Set if text[range.clone()] != *"." => {
+                let Value::Number(number) = value()? else { return None };
+                Some(Directive::SetTo { value: number.try_into().ok()?, symbol: self.name_in(text, range) })
+            }
+            Directive::Attribute { exported: true } if rest.is_empty() => {
+                Some(Directive::Export(self.name_in(text, range)))
+            }
+            Directive::Attribute { exported: false } if rest.is_empty() => Some(Directive::Ignored),
+            Directive::Type if text[range.end..] == *",@function" => {
+                Some(Directive::Function(self.name_in(text, range)))
+            }
+            Directive::Size => value().map(|_| Directive::Ignored),
+            _ => None,
         }
     }
 }
 
-/// The first word of the usual instruction, which is told without lexing: a word, a space, and a letter or digit.
-fn plain_mnemonic(text: &str) -> Option<&str> {
+/// The length of the first word of the usual instruction, which is told without lexing: a word, a space, and a letter or digit.
+fn plain_mnemonic(text: &str) -> Option<usize> {
     let end = text.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_')?;
     let bytes = text.as_bytes();
     let is_plain = bytes[0].is_ascii_alphabetic() && bytes[end] == b' ' && bytes.get(end + 1)?.is_ascii_alphanumeric();
-    is_plain.then(|| &text[..end])
+    is_plain.then_some(end)
 }
 
 fn leading_labels(tokens: &[Token]) -> u32 {

@@ -78,7 +78,16 @@ impl Symbols {
     /// The index of the definition that `text`, a name or a numeric label such as `1b`, means at `moment`.
     pub(crate) fn binding(&self, tables: &Tables, text: &str, moment: u32) -> Option<usize> {
         let (name, direction) = split_direction(text);
-        let indices = self.all_of(tables.find_name(&name)?);
+        self.binding_towards(tables.find_name(&name)?, direction, moment)
+    }
+
+    pub(crate) fn binding_of(&self, name: NameId, moment: u32) -> Option<usize> {
+        self.binding_towards(name, None, moment)
+    }
+
+    fn binding_towards(&self, name: NameId, direction: Option<Direction>, moment: u32) -> Option<usize> {
+        let indices = self.all_of(name);
+
         let (before, after) = indices.split_at(indices.partition_point(|&index| index < moment));
         let index = match direction {
             Some(Direction::Backward) => before.last(),

@@ -225,14 +225,9 @@ impl Search {
     /// One mode of each other processor that takes a sample of the file: one instruction of each mnemonic.
     fn alternatives(&self, analysis: &Analysis, best_cost: usize, mut equals: Vec<Target>) -> Vec<Target> {
         let tables = &analysis.tables;
-        let instructions = || analysis.items().iter().filter(|item| matches!(item.kind, ItemKind::Instruction(_)));
-        let used = mnemonics(instructions().map(|item| item.origin.statement), tables);
-        let mut origins: FxHashMap<StatementId, Option<Origin>> =
-            used.iter().map(|(_, statement)| (*statement, None)).collect();
-        for item in instructions() {
-            origins.entry(item.origin.statement).and_modify(|origin| _ = origin.get_or_insert(item.origin));
-        }
-        let sample: Vec<Origin> = used.iter().filter_map(|(_, statement)| origins[statement]).take(WITNESSES).collect();
+        let instructions = analysis.items().iter().filter(|item| matches!(item.kind, ItemKind::Instruction(_)));
+        let used = mnemonics(instructions.map(|item| item.origin.statement), tables);
+
         for candidate in self
             .candidates
             .iter()
@@ -241,7 +236,10 @@ impl Search {
             let processor = candidate.target.processor();
             if equals.iter().all(|other| other.processor() != processor)
                 && used.iter().all(|(set, _)| set.contains(processor))
-                && sample.iter().all(|&origin| failure::assembles_on(&candidate.target, analysis, origin))
+                && used
+                    .iter()
+                    .take(WITNESSES)
+                    .all(|used| failure::assembles_with_unknown_names(&candidate.target, used.1, tables))
             {
                 equals.push(candidate.target);
             }

@@ -3,7 +3,7 @@
 use amdgcn_syntax::{TokenKind, Value, parse_integer, parse_real};
 
 use super::Pass;
-use super::finish::{Fixup, FixupKind};
+use super::fixups::{Fixup, FixupKind};
 use super::names::check;
 use super::statement::{Fault, Outcome, Statement};
 use crate::bytes::Piece;
@@ -72,6 +72,7 @@ impl Pass<'_> {
                 span: evaluation.span,
                 place,
                 item: None,
+                plain: None,
             });
             return Ok(());
         };
@@ -123,6 +124,10 @@ impl Pass<'_> {
         }
     }
 
+    pub(super) fn emit_nops(&mut self, count: u64, origin: Origin) {
+        self.emit_fill(count, 4, NO_OPERATION, origin);
+    }
+
     /// Counts the bytes without holding them.
     fn emit_fill(&mut self, count: u64, size: u8, value: u64, origin: Origin) {
         self.decode_words();
@@ -150,6 +155,7 @@ impl Pass<'_> {
             span,
             place,
             item: None,
+            plain: None,
         }));
         Ok(None)
     }
@@ -242,7 +248,7 @@ impl Pass<'_> {
         }
         if self.layout.is_executable && (!has_value || value == 0) {
             self.emit_fill(padding % 4, 1, 0, origin);
-            self.emit_fill(padding / 4, 4, NO_OPERATION, origin);
+            self.emit_nops(padding / 4, origin);
         } else {
             self.emit_fill(padding % u64::from(fill_size), 1, 0, origin);
             self.emit_fill(

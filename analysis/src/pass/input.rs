@@ -7,7 +7,7 @@ use super::Pass;
 use super::arguments::Substitution;
 use crate::directive::Directive;
 use crate::finding::Finding;
-use crate::limits::{EXPANDED_BYTES, EXPANDED_LINE_BYTES, EXPANDED_LINES, NESTING};
+use crate::limits::{EXPANDED_BYTES, EXPANDED_INSTRUCTIONS, EXPANDED_LINE_BYTES, EXPANDED_LINES, NESTING};
 use crate::lines::Line;
 use crate::statements::Kind;
 use crate::{FileId, Frame, FrameId, FrameKind, Origin, StatementId, codes};
@@ -33,6 +33,8 @@ pub(super) struct Input {
     pub(super) outer_conditions: usize,
     /// It adds one to the pass's doubt.
     pub(super) is_doubtful: bool,
+    /// Nothing is in doubt but how often it runs.
+    pub(super) lacks_only_count: bool,
     /// The line of the main file with the outermost macro call or include that leads here.
     anchor_line: Option<u32>,
 }
@@ -42,6 +44,9 @@ pub(super) struct Inputs {
     pub(super) stack: Vec<Input>,
     spent_lines: u64,
     spent_bytes: u64,
+    spent_instructions: u64,
+    /// A bit for each outcome of the memo that has been counted.
+    counted: Vec<u64>,
     is_on_reserve: bool,
     has_overlong_line: bool,
     text: String,
@@ -56,6 +61,15 @@ impl Inputs {
     pub(super) fn charge_bytes(&mut self, bytes: usize) {
         if self.stack.len() > 1 && self.text.is_empty() {
             self.spent_bytes += bytes as u64;
+        }
+    }
+
+    /// Counts an outcome the first time that an expansion makes it, whether or not the memo had it already.
+    pub(super) fn charge_instruction(&mut self, key: usize) {
+        if !self.is_in_file() {
+            self.counted.resize(self.counted.len().max(key / 64 + 1), 0);
+            self.spent_instructions += !self.counted[key / 64] >> (key % 64) & 1;
+            self.counted[key / 64] |= 1 << (key % 64);
         }
     }
 
@@ -76,6 +90,29 @@ impl Inputs {
         self.stack.iter().any(|input| input.kind == FrameKind::File && input.body.file == file)
     }
 
+    /// The lines that are left of the current input, if they need no substitution, with the first one's position.
+    pub(super) fn plain_lines(&self) -> Option<(&[Line], FrameId, u32)> {
+        let input = self.stack.last().filter(|input| input.kind == FrameKind::File)?;
+        Some((&input.body.lines[input.position..], input.frame, input.body.first_line + input.position as u32))
+    }
+
+    /// Passes lines that were taken from `plain_lines`.
+    pub(super) fn pass_over(&mut self, count: usize) {
+        self.rewind(self.mark() + count);
+        if self.stack.len() > 1 {
+            self.spent_lines += count as u64;
+        }
+    }
+
+    /// How many lines may be read before a limit has to be looked at.
+    pub(super) fn allowance(&self) -> usize {
+        match self.stack.len() {
+            1 => usize::MAX,
+            _ if self.is_spent() => 0,
+            _ => self.lines_left() as usize,
+        }
+    }
+
     pub(super) fn mark(&self) -> usize {
         self.stack.last().map_or(0, |input| input.position)
     }
@@ -88,7 +125,10 @@ impl Inputs {
     }
 
     fn is_spent(&self) -> bool {
-        self.spent_lines > EXPANDED_LINES || self.spent_bytes > EXPANDED_BYTES || self.has_overlong_line
+        self.spent_lines > EXPANDED_LINES
+            || self.spent_bytes > EXPANDED_BYTES
+            || self.spent_instructions > EXPANDED_INSTRUCTIONS
+            || self.has_overlong_line
     }
 }
 
@@ -122,6 +162,7 @@ impl Pass<'_> {
             substitution,
             outer_conditions,
             is_doubtful,
+            lacks_only_count: false,
             anchor_line,
         });
     }
@@ -154,14 +195,19 @@ impl Pass<'_> {
         let message = if std::mem::take(&mut inputs.has_overlong_line) {
             format!("substitution makes a line of more than {} MiB", EXPANDED_LINE_BYTES >> 20)
         } else {
-            let message = match inputs.spent_lines > EXPANDED_LINES {
-                true => format!("macros, repeats and includes expand to more than {EXPANDED_LINES} lines"),
-                false => format!("macros and repeats expand to more than {} MiB of text", EXPANDED_BYTES >> 20),
+            let message = if inputs.spent_lines > EXPANDED_LINES {
+                format!("macros, repeats and includes expand to more than {EXPANDED_LINES} lines")
+            } else if inputs.spent_bytes > EXPANDED_BYTES {
+                format!("macros and repeats expand to more than {} MiB of text", EXPANDED_BYTES >> 20)
+            } else {
+                format!("macros and repeats make more than {EXPANDED_INSTRUCTIONS} different instructions")
             };
+
             if std::mem::replace(&mut inputs.is_on_reserve, true) {
                 String::new()
             } else {
                 inputs.spent_lines = EXPANDED_LINES - EXPANDED_LINES / RESERVE_SHARE;
+                inputs.spent_instructions = EXPANDED_INSTRUCTIONS - EXPANDED_INSTRUCTIONS / RESERVE_SHARE;
                 inputs.spent_bytes = EXPANDED_BYTES - EXPANDED_BYTES / RESERVE_SHARE;
                 message
             }
@@ -253,7 +299,7 @@ impl Pass<'_> {
         let [start, _, ..] = parts[..] else { return parts.pop().unwrap_or(first) };
         let texts: Vec<&str> = parts.iter().map(|part| &**self.interner.tables.text(part.statement)).collect();
         let joined = texts.join(" ");
-        Origin { statement: self.interner.statement(&joined), ..start }
+        Origin { statement: self.interner.statement(&joined, || joined.as_str().into()), ..start }
     }
 
     fn end_of_input(&mut self) {

@@ -3,22 +3,83 @@
 use amdgcn_syntax::Value;
 
 use super::Pass;
-use super::finish::{Fixup, FixupKind};
+use super::fixups::{Fixup, FixupKind};
 use crate::failure::Failure;
 use crate::finding::Finding;
+use crate::limits::SECTION_BYTES;
+use crate::lines::Line;
 use crate::memo::Outcome;
-use crate::{Code, Item, ItemKind, NameId, Origin, Place, Severity, codes};
+use crate::{Code, Item, ItemKind, NameId, Origin, Place, Severity, StatementId, codes};
 
 /// Tensile frees a register's name with `.set name, UNDEF`. No build defines that.
 const FREED: &str = "UNDEF";
 
+const LOOSE_ENDS: u8 = Outcome::HAS_FIXUP | Outcome::HAS_WARNING | Outcome::READS_UNKNOWN;
+
 impl Pass<'_> {
-    #[inline]
+    /// The fast path: passes over the lines ahead for as long as each is empty, or an instruction with nothing to it
+    /// but its remembered size. It does exactly what the pass would do for them, and returns their number.
+    pub(super) fn replay_instructions(&mut self) -> u64 {
+        let is_plain = !self.is_skipping
+            && self.doubt == 0
+            && self.layout.words.is_empty()
+            && !self.includes.has_preprocessor_names();
+        let Some((lines, frame, first_line)) = self.inputs.plain_lines().filter(|_| is_plain) else { return 0 };
+        let room =
+            (SECTION_BYTES - u64::from(self.layout.place.offset)) as usize / (4 * crate::memo::LONGEST_INSTRUCTION);
+        let (mut place, moment) = (self.layout.place, self.record.symbols.moment());
+        let mut count = 0;
+        for line in
+            lines.iter().take(self.inputs.allowance().min(room)).take_while(|line| !line.has(Line::ENDS_IN_COMMENT))
+        {
+            if line.statement != StatementId::EMPTY {
+                let Some(outcome) = self.memo.recall(line.statement, &mut self.record.symbols, self.interner) else {
+                    break;
+                };
+                if outcome.has(Outcome::FAILED | LOOSE_ENDS)
+                    || self.macros.is_defined(NameId(outcome.mnemonic))
+                    || self.names.would_raise_counts(outcome.register_ends)
+                {
+                    break;
+                }
+                let origin = Origin { frame, line: first_line + count, statement: line.statement, moment };
+                self.record.items.push(Item { kind: ItemKind::Instruction(outcome.instruction()), place, origin });
+                place.offset += u32::from(outcome.size);
+            }
+            count += 1;
+        }
+        self.layout.place = place;
+        self.inputs.pass_over(count as usize);
+        count.into()
+    }
+
+    fn assemble(&mut self, origin: Origin) -> Outcome {
+        let outcome = self.memo.assemble(origin.statement, &mut self.record.symbols, self.interner);
+        self.inputs.charge_instruction(outcome.key());
+        outcome
+    }
+
+    /// A repeat whose count is unknown still holds code that is meant to run, though with other values each round.
+    fn instruction_in_doubt(&mut self, origin: Origin) {
+        let repeats = self.inputs.stack.iter().filter(|input| input.lacks_only_count).count() as u32;
+        if repeats == self.doubt && !self.is_muted {
+            let outcome = self.assemble(origin);
+            let is_wrong = |failure: &Failure| failure.holds_for_any_values(origin.statement, &self.interner.tables);
+            if outcome.has(Outcome::FAILED) && is_wrong(self.memo.failure(outcome)) {
+                self.doubt = 0;
+                self.failed_instruction(outcome, origin);
+                self.doubt = repeats;
+            }
+        }
+        self.gap(origin);
+    }
+
     pub(super) fn instruction(&mut self, origin: Origin) {
         if self.doubt > 0 || self.is_muted {
-            return self.gap(origin);
+            return self.instruction_in_doubt(origin);
         }
-        let outcome = self.memo.assemble(origin.statement, &mut self.record.symbols, self.interner);
+
+        let outcome = self.assemble(origin);
         if outcome.has(Outcome::FAILED) {
             return self.failed_instruction(outcome, origin);
         }
@@ -31,28 +92,29 @@ impl Pass<'_> {
         let Some(place) = self.advance(outcome.size.into(), origin) else { return };
         self.record.items.push(Item { kind: ItemKind::Instruction(outcome.instruction()), place, origin });
         self.count_registers(outcome.register_ends);
-        if outcome.has(Outcome::HAS_FIXUP | Outcome::HAS_WARNING | Outcome::READS_UNKNOWN) {
+        if outcome.has(LOOSE_ENDS) {
             self.note_loose_ends(outcome, place, origin);
         }
     }
 
     fn note_loose_ends(&mut self, outcome: Outcome, place: Place, origin: Origin) {
-        let instruction = &self.memo.instructions[outcome.instruction().0];
-        if let Some(fixup) = instruction.fixup() {
+        if let Some((fixup, plain)) = self.memo.fixup(outcome) {
             let kind = match fixup.kind {
-                amdgcn_isa::FixupKind::Branch => FixupKind::Branch,
+                amdgcn_isa::FixupKind::Branch => FixupKind::Branch(self.branches),
                 amdgcn_isa::FixupKind::Data32 => FixupKind::Literal(4),
                 amdgcn_isa::FixupKind::Data64 => FixupKind::Literal(8),
             };
             let place = Place { offset: place.offset + u32::from(fixup.offset), ..place };
-            self.fixups.push(Fixup {
-                kind,
-                origin,
-                span: fixup.expression,
-                place,
-                item: Some(self.record.items.len() as u32 - 1),
-            });
+            let item = Some(self.record.items.len() as u32 - 1);
+            self.fixups.push(Fixup { kind, origin, span: fixup.expression, place, item, plain });
+            if fixup.kind == amdgcn_isa::FixupKind::Branch {
+                if self.setup.padded_branches.binary_search(&self.branches).is_ok() {
+                    self.emit_nops(1, origin);
+                }
+                self.branches += 1;
+            }
         }
+
         if outcome.has(Outcome::HAS_WARNING) && self.admits_instruction(Severity::Warning, origin) {
             self.record.warnings.push((origin, outcome.instruction()));
         }

@@ -212,7 +212,11 @@ impl Pass<'_> {
         match header {
             Ok((substitution, _)) if substitution.rounds == 0 || body.lines.is_empty() => {}
             Ok((substitution, is_doubtful)) => {
+                let depth = self.inputs.stack.len();
                 self.open(FrameKind::Repeat, body, Some(statement.origin), Some(substitution), is_doubtful);
+                if let Some(input) = self.inputs.stack.get_mut(depth) {
+                    input.lacks_only_count = is_doubtful && directive == Directive::Repeat;
+                }
             }
             Err(fault) => {
                 self.lose_sight_of_names();

@@ -8,6 +8,7 @@ mod blocks;
 mod conditions;
 mod data;
 mod finish;
+mod fixups;
 mod includes;
 mod input;
 mod instructions;
@@ -44,6 +45,8 @@ pub(crate) struct Setup<'a> {
     pub(crate) is_hsa: bool,
     /// `.altmacro` substitutes parameters that have no backslash, as it does since LLVM 19.
     pub(crate) bare_parameters: bool,
+    /// Which branches to labels, counted in order, are followed by an `s_nop`. Sorted.
+    pub(crate) padded_branches: &'a [u32],
     /// The pass stops once it has more errors than this.
     pub(crate) error_budget: usize,
 }
@@ -61,6 +64,8 @@ pub(crate) struct Observations {
     /// An expression reads the processor's version, so other targets may assemble other code.
     pub(crate) reads_version: bool,
     pub(crate) substituted_bare_parameter: bool,
+    /// Branches that the hardware would get wrong, for `Setup::padded_branches`.
+    pub(crate) branches_to_pad: Vec<u32>,
 }
 
 struct Pass<'a> {
@@ -87,7 +92,8 @@ struct Pass<'a> {
     names: names::Names,
     layout: layout::Layout,
     includes: includes::Includes,
-    fixups: Vec<finish::Fixup>,
+    fixups: Vec<fixups::Fixup>,
+    branches: u32,
     /// Repeats are merged here already, so that millions of them take no memory.
     reported: FxHashSet<(Option<u32>, FileId, u32, &'static str)>,
     suggestions: FxHashMap<NameId, String>,
@@ -120,6 +126,7 @@ pub(crate) fn run(
         layout: layout::Layout::default(),
         includes: includes::Includes::default(),
         fixups: Vec::new(),
+        branches: 0,
         reported: FxHashSet::default(),
         suggestions: FxHashMap::default(),
         tokens: Vec::new(),
@@ -128,16 +135,19 @@ pub(crate) fn run(
     pass.open_text_section();
     pass.predefine();
     pass.open_main_file();
+    let mut steps = 0u32;
     while let Some(origin) = pass.next_statement() {
-        pass.observations.work += 1;
-        if pass.observations.work.is_multiple_of(64) {
+        pass.run_line(origin);
+        pass.observations.work += 1 + pass.replay_instructions();
+        steps = steps.wrapping_add(1);
+        if steps.is_multiple_of(64) {
             setup.cancellation.check()?;
             if pass.observations.errors > setup.error_budget {
                 return Ok((pass.record, pass.observations));
             }
         }
-        pass.run_line(origin);
     }
+
     pass.finish();
     Ok((pass.record, pass.observations))
 }
@@ -175,7 +185,9 @@ impl Pass<'_> {
                 Kind::Assignment(name) => self.parse(origin, |pass, statement| pass.assignment(name, statement)),
                 Kind::Directive(name, directive) => {
                     self.is_program = true;
-                    self.parse(origin, |pass, statement| pass.directive(name, directive, statement));
+                    if !self.plain_directive(directive, origin) {
+                        self.parse(origin, |pass, statement| pass.directive(name, directive, statement));
+                    }
                 }
                 Kind::Malformed => {
                     self.gap(origin);
@@ -185,6 +197,18 @@ impl Pass<'_> {
             }
             return;
         }
+    }
+
+    /// Runs a directive whose arguments need no reading, and says whether it was one.
+    fn plain_directive(&mut self, directive: Directive, origin: Origin) -> bool {
+        match directive {
+            Directive::SetTo { symbol, value } => return self.set_quickly(symbol, value.into(), origin),
+            Directive::Export(name) => _ = self.names.exported.insert(name),
+            Directive::Function(name) => self.record.functions.push(name),
+            Directive::Ignored => {}
+            _ => return false,
+        }
+        true
     }
 
     /// Hands the statement to `handle` with the cursor past its first token, and reports a fault.
@@ -223,7 +247,7 @@ impl Pass<'_> {
             Include => self.include(statement),
             End => self.end_of_assembly(statement),
             Error | Warning => self.user_message(directive, statement),
-            Set | SetOnce => self.set(directive, statement),
+            Set | SetOnce | SetTo { .. } => self.set(directive, statement),
             Common | LocalDataShare => self.common(directive, statement),
             Attribute { exported } => self.attribute(exported, statement),
             Type => self.symbol_type(statement),
@@ -241,7 +265,7 @@ impl Pass<'_> {
             NamedSection | Section | PushSection | PopSection | PreviousSection => self.section(directive, statement),
             Target => self.target_directive(statement),
             Block(kind) => self.block(kind, statement),
-            Ignored => Ok(()),
+            Ignored | Export(_) | Function(_) => Ok(()),
             Unknown => self.unknown_directive(name, statement),
         }
     }

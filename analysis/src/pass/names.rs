@@ -63,6 +63,11 @@ impl Names {
         self.foreign.contains(&name)
     }
 
+    #[inline]
+    pub(super) fn would_raise_counts(&self, ends: [u16; 3]) -> bool {
+        (ends[0] > self.counts[0]) | (ends[1] > self.counts[1]) | (ends[2] > self.counts[2])
+    }
+
     pub(super) fn is_surely_defined(&self, name: NameId) -> bool {
         !self.doubtful.contains(&name)
     }
@@ -101,9 +106,8 @@ impl Pass<'_> {
     /// `ends` are one past the highest SGPR, VGPR and AGPR that an instruction names.
     #[inline]
     pub(super) fn count_registers(&mut self, ends: [u16; 3]) {
-        let counts = self.names.counts;
-        if ends[0] > counts[0] || ends[1] > counts[1] || ends[2] > counts[2] {
-            self.set_register_counts([0, 1, 2].map(|bank| counts[bank].max(ends[bank])));
+        if self.names.would_raise_counts(ends) {
+            self.set_register_counts([0, 1, 2].map(|bank| self.names.counts[bank].max(ends[bank])));
         }
     }
 
@@ -193,6 +197,18 @@ impl Pass<'_> {
             return Err(fault);
         }
         self.assign(name, span, directive == Directive::SetOnce, statement)
+    }
+
+    /// Assigns a number where nothing can be wrong with that, and says whether it did.
+    pub(super) fn set_quickly(&mut self, name: NameId, number: i64, origin: Origin) -> bool {
+        let symbols = &self.record.symbols;
+        let is_label =
+            symbols.latest(name).is_some_and(|index| symbols.definitions[index].kind == DefinitionKind::Label);
+        let is_plain = !is_label && !self.names.count_names.contains(&name);
+        if is_plain {
+            self.define(name, DefinitionKind::Assignment, Some(origin), Value::Number(number));
+        }
+        is_plain
     }
 
     pub(super) fn assignment(&mut self, name: NameId, statement: &mut Statement) -> Outcome {

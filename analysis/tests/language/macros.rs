@@ -100,6 +100,11 @@ fn a_recursion_on_an_unknown_value_ends() {
 }
 
 #[test]
+fn a_repeat_of_unknown_count_reports_what_is_wrong_in_any_round() {
+    check("i = -1\n.rept n ; => undefined-symbol\nv_mov_b32 v[i], 0\nv_mov_b32 v[0:1], 0 ; => error\n.endr");
+}
+
+#[test]
 fn an_unclosed_macro_is_one_error() {
     check("s_branch end\n.macro m a ; => unbalanced-block .endm\nv_mov_b32 \\a, 0\nend:");
 }

@@ -62,6 +62,18 @@ fn a_branch_has_a_range() {
 }
 
 #[test]
+fn a_branch_that_gfx10_1_would_mistake_is_padded() {
+    let text = "s_branch end\n.rept 63\ns_nop 1\n.endr\nend:";
+    let start = |target: &str| text_words(&check_with(text, &on(target), &MemoryFiles::default()))[..2].to_vec();
+    assert_eq!((start("gfx1010"), start("gfx1030")), (vec![0xbf82_0040, NOP], vec![0xbf82_003f, NOP + 1]));
+}
+
+#[test]
+fn a_branch_to_another_section_is_left_to_the_linker() {
+    assert_eq!(words("s_branch cold\n.section .text.cold\ncold:"), [0xbf82_ffff]);
+}
+
+#[test]
 fn a_label_is_defined_once() {
     check("top:\ntop: ; => redefinition top\ntop = 1 ; => redefinition label\nx = 1\n.equiv x, 2 ; => redefinition x");
 }

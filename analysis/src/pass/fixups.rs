@@ -1,0 +1,179 @@
+//! Operands and data whose values are filled in once every label has its place.
+
+use amdgcn_isa::Feature;
+use amdgcn_syntax::{Cursor, LexState, Span, Token, TokenKind, Value, lex_line};
+
+use super::Pass;
+use crate::bytes::Patch;
+use crate::finding::Finding;
+use crate::memo::PlainName;
+use crate::symbols::{Standpoint, computes};
+use crate::{Origin, Place, Reference, Resolved, codes};
+
+/// The branch offset that processors with `Offset3fBug` get wrong.
+const FAULTY_OFFSET: i64 = 0x3f;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum FixupKind {
+    /// With the number of such branches before it.
+    Branch(u32),
+    /// With its size in bytes, as are the next.
+    Literal(u8),
+    Data(u8),
+    /// The count of a `.fill` or the like, which only has to be defined.
+    Size,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Fixup {
+    pub(super) kind: FixupKind,
+    pub(super) origin: Origin,
+    /// Of the expression.
+    pub(super) span: Span,
+    /// Of the bytes that it fills.
+    pub(super) place: Place,
+    pub(super) item: Option<u32>,
+    pub(super) plain: Option<PlainName>,
+}
+
+impl Pass<'_> {
+    /// Settles a branch to a label, or a relocation, without reading its text. Says whether it was one.
+    fn resolve_plainly(&mut self, fixup: Fixup) -> bool {
+        let (Some(PlainName { name, addend, is_relocated }), Some(item)) = (fixup.plain, fixup.item) else {
+            return false;
+        };
+        let symbols = &self.record.symbols;
+        let target = match symbols
+            .binding_of(name, fixup.origin.moment)
+            .map(|index| Resolved::of(symbols.states[index].value))
+        {
+            Some(Resolved::Place(place)) if is_relocated || matches!(fixup.kind, FixupKind::Branch(_)) => Some(place),
+            None if is_relocated && !self.interner.tables.name(name).starts_with(".L") => None,
+            _ => return false,
+        };
+        let value = target
+            .map(|place| Value::Address { base: place.section, offset: i64::from(place.offset) + i64::from(addend) });
+        self.record.references.push(Reference {
+            item,
+            value: value.map_or(Resolved::Elsewhere, Resolved::of),
+            label: target,
+        });
+        if let (FixupKind::Branch(number), Some(value), false) = (fixup.kind, value, is_relocated) {
+            self.patch_branch(fixup, number, value, self.names.exported.contains(&name));
+        }
+        true
+    }
+
+    pub(super) fn resolve(&mut self, fixup: Fixup, tokens: &mut Vec<Token>) {
+        if self.resolve_plainly(fixup) {
+            return;
+        }
+        let text = self.interner.tables.text(fixup.origin.statement).clone();
+        tokens.clear();
+        lex_line(fixup.span.text(&text), LexState::Code, tokens);
+        for token in tokens.iter_mut() {
+            token.span = Span { start: token.span.start + fixup.span.start, end: token.span.end + fixup.span.start };
+        }
+        let statement_place = fixup.item.map_or(fixup.place, |item| self.record.items[item as usize].place);
+        let at = Standpoint { moment: fixup.origin.moment, here: self.record.symbols.address(0, statement_place) };
+        let evaluation =
+            self.record.symbols.evaluate_settled(&self.interner.tables, &mut Cursor::new(&text, tokens), at);
+        if let Some(item) = fixup.item {
+            let label = evaluation.first_address.map(Resolved::of);
+            let label = if let Some(Resolved::Place(place)) = label { Some(place) } else { None };
+            self.record.references.push(Reference { item, value: Resolved::of(evaluation.value), label });
+        }
+        if let Some(message) = evaluation.error {
+            return self.report_late(Finding::new(
+                codes::INVALID_EXPRESSION,
+                fixup.origin.at(evaluation.span),
+                message,
+            ));
+        }
+        self.check_undefined(fixup, &evaluation, &text, computes(tokens));
+        let first_name = tokens.iter().find_map(|token| self.interner.tables.find_name(token.span.text(&text)));
+        let is_exported = first_name.is_some_and(|name| self.names.exported.contains(&name));
+        let distance = match evaluation.value {
+            Value::Address { base, offset } if base == fixup.place.section => {
+                Some(offset.wrapping_sub(fixup.place.offset.into()))
+            }
+            _ => None,
+        };
+        let (size, value) = match (fixup.kind, evaluation.value) {
+            _ if evaluation.is_relocated => return,
+            (FixupKind::Branch(number), value) => return self.patch_branch(fixup, number, value, is_exported),
+
+            // llvm-mc takes a literal's symbol relative to the literal, unless it is part of a difference.
+            (FixupKind::Literal(size), Value::Number(number)) => {
+                (size, Some(number).filter(|_| self.is_absolute(tokens, &text, at.moment)))
+            }
+            (FixupKind::Literal(size), _) => {
+                (size, distance.filter(|_| !is_exported && !self.is_absolute(tokens, &text, at.moment)))
+            }
+            (FixupKind::Data(size), Value::Number(number)) => (size, Some(number)),
+            _ => return,
+        };
+        self.record.contents.patches.extend(value.map(|value| Patch { place: fixup.place, size, value: value as u64 }));
+    }
+
+    fn patch_branch(&mut self, fixup: Fixup, number: u32, target: Value, is_exported: bool) {
+        let Value::Address { base, offset } = target else { return };
+        let is_local = base == fixup.place.section;
+        let words = offset.wrapping_sub(i64::from(fixup.place.offset) + 4) / 4;
+        if is_local && i16::try_from(words).is_err() {
+            let message = format!("the label is {words} words away, and a branch reaches from -32768 to 32767");
+            return self.report_late(Finding::new(codes::BRANCH_RANGE, fixup.origin.at(fixup.span), message));
+        }
+        // llvm-mc leaves these to the linker, with the offset of a branch to itself in place.
+        let is_relocated = !is_local || is_exported;
+        if (is_relocated || words == FAULTY_OFFSET)
+            && self.memo.target.has(Feature::Offset3fBug)
+            && self.setup.padded_branches.binary_search(&number).is_err()
+        {
+            self.observations.branches_to_pad.push(number);
+        }
+        self.record.contents.patches.push(Patch {
+            place: fixup.place,
+            size: 2,
+            value: if is_relocated { u64::MAX } else { words as u64 },
+        });
+    }
+
+    /// Whether each name that was not a plain number stands within a subtraction.
+    fn is_absolute(&self, tokens: &[Token], text: &str, moment: u32) -> bool {
+        let symbols = &self.record.symbols;
+        let is_constant = |name: &str| {
+            let state = symbols
+                .binding(&self.interner.tables, name, moment)
+                .filter(|&index| index < moment as usize)
+                .map(|index| symbols.states[index]);
+            state.is_some_and(|state| !state.from_layout && matches!(state.value, Value::Number(_)))
+        };
+        // For each open parenthesis: whether its sum so far has such a name outside a subtraction, and whether the
+        // current term is subtracted. Sums group to the left, so a `-` covers all that stands before it.
+        let mut levels = vec![(false, false)];
+        for (index, token) in tokens.iter().enumerate() {
+            let follows_operand = index > 0
+                && matches!(
+                    tokens[index - 1].kind,
+                    TokenKind::Identifier | TokenKind::Integer | TokenKind::String | TokenKind::RightParen
+                );
+            let is_free = match token.kind {
+                TokenKind::LeftParen => {
+                    levels.push((false, false));
+                    continue;
+                }
+                TokenKind::RightParen if levels.len() > 1 => levels.pop().is_some_and(|level| level.0),
+                TokenKind::Identifier | TokenKind::String => !is_constant(token.span.text(text)),
+                _ => false,
+            };
+            let Some((has_free_name, is_subtracted)) = levels.last_mut() else { break };
+            match token.kind {
+                TokenKind::Minus if follows_operand => (*has_free_name, *is_subtracted) = (false, true),
+                TokenKind::Plus if follows_operand => *is_subtracted = false,
+                _ => *has_free_name |= is_free && !*is_subtracted,
+            }
+        }
+        !levels[0].0
+    }
+}
