@@ -1,5 +1,9 @@
 //! The names of the directives.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use crate::{BlockKind, NameId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -200,8 +204,13 @@ impl Directive {
         if name.starts_with(".cfi_") || name.starts_with(".cv_") {
             return Directive::Ignored;
         }
-        let row = DIRECTIVES.iter().find(|(names, _)| names.split(' ').any(|known| known.eq_ignore_ascii_case(name)));
-        row.map_or(Directive::Unknown, |row| row.1)
+        static BY_NAME: LazyLock<FxHashMap<&str, Directive>> = LazyLock::new(|| {
+            DIRECTIVES
+                .iter()
+                .flat_map(|&(names, directive)| names.split(' ').map(move |name| (name, directive)))
+                .collect()
+        });
+        BY_NAME.get(name.to_ascii_lowercase().as_str()).copied().unwrap_or(Directive::Unknown)
     }
 }
 

@@ -9,7 +9,7 @@ pub(crate) const EXPANDED_LINES: u64 = 3_000_000;
 /// Instructions that macros and repeats may make, counting those with the same text and values once.
 pub(crate) const EXPANDED_INSTRUCTIONS: u64 = 1_000_000;
 /// Bytes of text that substitution may produce, in all.
-pub(crate) const EXPANDED_BYTES: u64 = 256 << 20;
+pub(crate) const EXPANDED_BYTES: u64 = 128 << 20;
 /// Bytes in one line after substitution.
 pub(crate) const EXPANDED_LINE_BYTES: usize = 1 << 20;
 /// Parameters of one macro.

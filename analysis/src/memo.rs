@@ -26,7 +26,7 @@ pub(crate) struct Outcome {
     /// The statement's first word, which a macro may take over.
     pub(crate) mnemonic: u32,
     first_read: u32,
-    read_count: u32,
+    pub(crate) read_count: u32,
     /// One past the highest SGPR, VGPR and AGPR that it names.
     pub(crate) register_ends: [u16; 3],
     pub(crate) size: u8,
@@ -78,6 +78,10 @@ impl PlainName {
             _ => return None,
         };
         let read = reads.iter().find(|read| read.span.start == expression.start && read.span.text(text) != ".")?;
+        if is_relocated && read.span.text(text).starts_with(".L") {
+            // A local name must be defined, which takes a closer look.
+            return None;
+        }
         Some(PlainName { name: read.name, addend, is_relocated })
     }
 }
@@ -94,7 +98,9 @@ pub(crate) struct Memo {
     earlier: FxHashMap<(StatementId, u64), Outcome>,
     reads: Vec<(NameId, Value)>,
     decoded: FxHashMap<([u32; LONGEST_INSTRUCTION], usize), Option<InstructionId>>,
-    fixups: FxHashMap<InstructionId, (Fixup, Option<PlainName>)>,
+    /// The instructions that have a fixup, in order, and beside them their fixups.
+    with_fixups: Vec<u32>,
+    fixups: Vec<(Fixup, Option<PlainName>)>,
     tokens: Vec<Token>,
     pub(crate) kernel: kernel::Cache,
     pub(crate) lints: lints::Cache,
@@ -117,7 +123,8 @@ impl Memo {
             earlier: FxHashMap::default(),
             reads: Vec::new(),
             decoded: FxHashMap::default(),
-            fixups: FxHashMap::default(),
+            with_fixups: Vec::new(),
+            fixups: Vec::new(),
             tokens: Vec::new(),
             kernel: Default::default(),
             lints: Default::default(),
@@ -164,7 +171,7 @@ impl Memo {
     }
 
     pub(crate) fn fixup(&self, outcome: Outcome) -> Option<(Fixup, Option<PlainName>)> {
-        self.fixups.get(&outcome.instruction()).copied()
+        self.with_fixups.binary_search(&outcome.index).ok().map(|index| self.fixups[index])
     }
 
     /// The statement's last outcome, if it is an instruction and the symbols that it read are as they were.
@@ -239,10 +246,8 @@ impl Memo {
                 outcome.register_ends = register_ends(&instruction);
                 outcome.index = self.instructions.push(instruction);
                 if let Some(fixup) = fixup {
-                    self.fixups.insert(
-                        outcome.instruction(),
-                        (fixup, PlainName::of(fixup.expression, &text, &self.tokens, &reads)),
-                    );
+                    self.with_fixups.push(outcome.index);
+                    self.fixups.push((fixup, PlainName::of(fixup.expression, &text, &self.tokens, &reads)));
                 }
             }
             Err(problem) => {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use amdgcn_syntax::{Cursor, LexState, NoSymbols, Token, TokenKind, Value, evaluate, lex_line, parse_integer};
-use rustc_hash::FxHashMap;
 
 use crate::directive::Directive;
 use crate::shared_vec::SharedVec;
@@ -72,7 +71,7 @@ impl StatementId {
 pub(crate) struct Interner {
     pub(crate) tables: Tables,
     statement_ids: TextIndex,
-    directives: FxHashMap<NameId, Directive>,
+
     /// Of the text that statements keep alive.
     bytes: usize,
     tokens: Vec<Token>,
@@ -82,13 +81,7 @@ impl Default for Interner {
     fn default() -> Interner {
         let mut tables = Tables::default();
         tables.statements.push(Statement { text: "".into(), kind: Kind::Empty });
-        Interner {
-            tables,
-            statement_ids: TextIndex::default(),
-            directives: FxHashMap::default(),
-            bytes: 0,
-            tokens: Vec::new(),
-        }
+        Interner { tables, statement_ids: TextIndex::default(), bytes: 0, tokens: Vec::new() }
     }
 }
 
@@ -164,7 +157,7 @@ impl Interner {
             _ if first.kind == TokenKind::Integer => Kind::Malformed,
             Some(TokenKind::Equal) => Kind::Assignment(name),
             _ if word.starts_with('.') => {
-                let directive = *self.directives.entry(name).or_insert_with(|| Directive::named(word));
+                let directive = Directive::named(word);
                 Kind::Directive(name, self.specialize(directive, text, &tokens[1..]).unwrap_or(directive))
             }
             _ => Kind::Word(name),

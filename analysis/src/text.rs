@@ -20,6 +20,10 @@ impl Text {
         Text { source: source.clone(), start: range.start as u32, end: range.end as u32 }
     }
 
+    pub(crate) fn len(&self) -> usize {
+        (self.end - self.start) as usize
+    }
+
     pub(crate) fn part(&self, range: Range<usize>) -> Text {
         Text::new(&self.source, self.start as usize + range.start..self.start as usize + range.end)
     }

@@ -91,7 +91,10 @@ impl Pass<'_> {
     fn emit_words(&mut self, bytes: &[u8], origin: Origin) {
         let (words @ [_, ..], []) = bytes.as_chunks::<4>() else { return self.emit_bytes(bytes, origin) };
         if self.store(bytes, origin).is_some() && self.layout.is_executable {
-            self.layout.words.extend(words.iter().map(|word| (u32::from_le_bytes(*word), origin)));
+            for word in words.iter().copied().map(u32::from_le_bytes) {
+                self.inputs.charge_word(word);
+                self.layout.words.push((word, origin));
+            }
         }
     }
 

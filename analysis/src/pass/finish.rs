@@ -4,14 +4,11 @@ use amdgcn_syntax::{TokenKind, Value};
 
 use super::fixups::{Fixup, FixupKind};
 use super::names::how_to_define;
-use super::{Pass, nearest};
+use super::{Pass, SUGGESTIONS, nearest};
 use crate::choice::declaration::Declaration;
 use crate::finding::{Change, Finding, Site};
 use crate::symbols::{Evaluation, computes};
 use crate::{DefinitionKind, NameId, codes};
-
-/// Suggestions are costly, and a file with more unknown names than this lacks something larger.
-const SUGGESTIONS: usize = 50;
 
 impl Pass<'_> {
     pub(super) fn finish(&mut self) {

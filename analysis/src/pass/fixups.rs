@@ -48,7 +48,7 @@ impl Pass<'_> {
             .map(|index| Resolved::of(symbols.states[index].value))
         {
             Some(Resolved::Place(place)) if is_relocated || matches!(fixup.kind, FixupKind::Branch(_)) => Some(place),
-            None if is_relocated && !self.interner.tables.name(name).starts_with(".L") => None,
+            None if is_relocated => None,
             _ => return false,
         };
         let value = target

@@ -47,6 +47,7 @@ pub(super) struct Inputs {
     spent_instructions: u64,
     /// A bit for each outcome of the memo that has been counted.
     counted: Vec<u64>,
+    counted_words: rustc_hash::FxHashSet<u32>,
     is_on_reserve: bool,
     has_overlong_line: bool,
     text: String,
@@ -65,12 +66,19 @@ impl Inputs {
     }
 
     /// Counts an outcome the first time that an expansion makes it, whether or not the memo had it already.
-    pub(super) fn charge_instruction(&mut self, key: usize) {
+    pub(super) fn charge_instruction(&mut self, key: usize, bytes: usize, reads: u32) {
         if !self.is_in_file() {
             self.counted.resize(self.counted.len().max(key / 64 + 1), 0);
-            self.spent_instructions += !self.counted[key / 64] >> (key % 64) & 1;
+            let is_new = self.counted[key / 64] >> (key % 64) & 1 == 0;
             self.counted[key / 64] |= 1 << (key % 64);
+            self.spent_instructions += u64::from(is_new);
+            self.charge_bytes(if is_new { bytes } else { reads as usize });
         }
+    }
+
+    /// Counts a data word in code, which is decoded as an instruction.
+    pub(super) fn charge_word(&mut self, word: u32) {
+        self.spent_instructions += u64::from(!self.is_in_file() && self.counted_words.insert(word));
     }
 
     pub(super) fn charge_lines(&mut self, lines: u64) {

@@ -55,7 +55,11 @@ impl Pass<'_> {
 
     fn assemble(&mut self, origin: Origin) -> Outcome {
         let outcome = self.memo.assemble(origin.statement, &mut self.record.symbols, self.interner);
-        self.inputs.charge_instruction(outcome.key());
+        self.inputs.charge_instruction(
+            outcome.key(),
+            self.interner.tables.text(origin.statement).len(),
+            outcome.read_count,
+        );
         outcome
     }
 

@@ -98,6 +98,8 @@ impl Pass<'_> {
         if let Some(&section) = self.layout.by_name.get(name) {
             return section;
         }
+        // A section costs far more than a line does.
+        self.inputs.charge_lines(8);
         let section = self.record.sections.len() as SectionId;
         self.record.sections.push(Section { name: name.into(), executable, size: 0 });
         self.layout.by_name.insert(name.into(), section);

@@ -32,6 +32,9 @@ use crate::{
 };
 use statement::{Fault, Outcome, Statement};
 
+/// Suggestions are costly, and a file with more unknown names than this lacks something larger.
+const SUGGESTIONS: usize = 50;
+
 /// All that a pass depends on besides the target, which comes with the memo.
 #[derive(Clone, Copy)]
 pub(crate) struct Setup<'a> {
@@ -276,9 +279,11 @@ impl Pass<'_> {
             return Ok(());
         }
         let written = statement.name();
+        let may_suggest = self.suggestions.len() < SUGGESTIONS;
         let hint = self.suggestions.entry(name).or_insert_with(|| {
             let macros = self.record.macros.iter().map(|known| self.interner.tables.name(known.name));
-            match nearest(written, crate::directive_names().map(|name| -> &str { name }).chain(macros)) {
+            let known = crate::directive_names().map(|name| -> &str { name }).chain(macros);
+            match may_suggest.then(|| nearest(written, known)).flatten() {
                 _ if written.starts_with(".amdhsa_") => "; descriptor fields belong inside `.amdhsa_kernel`".into(),
                 Some(near) => format!("; did you mean `{near}`?"),
                 None => String::new(),

@@ -177,12 +177,15 @@ impl Pass<'_> {
         false
     }
 
+    fn may_define_label_again(&mut self, name: NameId, origin: Origin) -> bool {
+        let written = self.interner.tables.name(name);
+        written.as_bytes()[0].is_ascii_digit()
+            || self.check_redefinition(name, origin.at(Span::new(0, written.len())), false)
+    }
+
     pub(super) fn label(&mut self, name: NameId, origin: Origin) {
         self.decode_words();
-        let written = self.interner.tables.name(name);
-        let is_numeric = written.as_bytes()[0].is_ascii_digit();
-        let span = Span::new(0, written.len());
-        if is_numeric || self.check_redefinition(name, origin.at(span), false) {
+        if self.record.symbols.latest(name).is_none() || self.may_define_label_again(name, origin) {
             // The rounds of a repeat are not run in doubt, so other labels may be pasted together there.
             self.has_unseen_labels |= self.doubt > 0 && !self.inputs.is_in_file();
             self.define(name, DefinitionKind::Label, Some(origin), self.here());
