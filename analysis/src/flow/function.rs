@@ -1,5 +1,6 @@
 //! A stretch of code that no known branch enters or leaves, and its control-flow graph.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Summary;
@@ -39,13 +40,18 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    pub(crate) fn successors(&self) -> impl Iterator<Item = usize> {
+    fn successors(&self) -> impl Iterator<Item = usize> {
         self.successors.into_iter().flatten().map(|block| block as usize)
     }
 }
 
 /// What is known at a point of the code, whichever path led there.
 pub(crate) trait State: Clone {
+    /// The state after a block's branch is taken, or is not.
+    fn along(&self, _taken: bool) -> Cow<'_, Self> {
+        Cow::Borrowed(self)
+    }
+
     /// Adds the paths of `other`, which came over a backward branch if `looped`. True if that changed anything.
     fn join(&mut self, other: &Self, looped: bool) -> bool;
 }
@@ -107,10 +113,12 @@ impl<'a> Function<'a> {
                 }
                 let mut state = entries[index].get_or_insert_with(|| unreached.clone()).clone();
                 transfer(index, &mut state);
-                for successor in block.successors() {
+                for (successor, taken) in block.successors.into_iter().zip([false, true]) {
+                    let Some(successor) = successor.map(|block| block as usize) else { continue };
+                    let state = state.along(taken);
                     match &mut entries[successor] {
                         Some(entry) => stale[successor] |= entry.join(&state, successor <= index),
-                        entry => *entry = Some(state.clone()),
+                        entry => *entry = Some(state.into_owned()),
                     }
                 }
             }

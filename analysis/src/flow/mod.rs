@@ -1,6 +1,7 @@
 //! The expanded code as a program: what each instruction does to registers and counters, and where control goes.
 
 mod addressing;
+mod condition;
 mod counters;
 mod function;
 mod liveness;
@@ -13,6 +14,7 @@ mod tests;
 mod touch;
 mod traits;
 
+pub(crate) use condition::{Facts, Test};
 pub(crate) use counters::{Counter, Line, Queue, UNLIMITED, Waits};
 pub(crate) use function::{Function, State, Step};
 pub use liveness::Live;

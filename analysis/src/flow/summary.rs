@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use amdgcn_isa::{Instruction, Property, Role};
 
-use super::Machine;
 use super::counters::{self, Queues, Waits};
 use super::touch::{self, Signature, Slot, Touch, Touches};
 use super::traits::{self, Trait, Traits};
+use super::{Machine, Test};
 
 /// What sets an instruction's hazards, registers aside. Programs have few distinct kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -102,6 +102,7 @@ pub(crate) struct Summary {
     pub(crate) states: u8,
     /// The hardware register of `s_setreg` and `s_getreg`, or the `wait_vdst` of an LDS-direct load.
     pub(crate) value: u8,
+    pub(super) test: Option<Test>,
     pub(super) addressing: Option<Addressing>,
 }
 
@@ -131,6 +132,7 @@ impl Summary {
             queues: counters::queues(instruction, traits, machine),
             states: states.min(LONGEST_PADDING.into()) as u8,
             value: value as u8,
+            test: Test::of(instruction, &touches),
             addressing: Addressing::set_by(instruction),
             ..Summary::fixed(0, 0)
         };
@@ -150,6 +152,7 @@ impl Summary {
             queues: Queues::new(),
             states,
             value: 0,
+            test: None,
             addressing: None,
         }
     }

@@ -17,6 +17,7 @@ pub(crate) enum Trait {
     WritesExec,
     WritesM0,
     WritesScalar,
+    WritesScc,
     WritesVector,
     HasLiteral,
 
@@ -37,6 +38,7 @@ pub(crate) enum Trait {
     Trans,
     Dpp,
     Dot,
+    Dual,
     Compare,
     DivFmas,
     FmaF64,
@@ -194,6 +196,8 @@ fn classify_scalar(instruction: &Instruction, waits: &Waits, traits: &mut Traits
     let immediate = instruction.number(Role::Simm16);
     let sets_register = name.starts_with("s_setreg");
     traits.set(Trait::Salu, true);
+    let writes_scc = instruction.accesses().any(|access| access.writes && access.register.file == RegisterFile::Scc);
+    traits.set(Trait::WritesScc, writes_scc);
     traits.set(Trait::Sopp, instruction.encoding() == Encoding::Sopp);
     traits.set(Trait::ReadsExec, name.contains("saveexec") || name.contains("wrexec"));
     traits.set(Trait::SetReg, sets_register && immediate.is_some());
@@ -239,7 +243,9 @@ fn classify_vector(instruction: &Instruction, target: &Target, traits: &mut Trai
     traits.set(Trait::ReadsLane, matches!(name, "v_readlane_b32" | "v_readfirstlane_b32"));
     traits.set(Trait::SelectsLane, matches!(name, "v_readlane_b32" | "v_writelane_b32"));
     traits.set(Trait::Permlane, name.starts_with("v_permlane"));
-    traits.set(Trait::ReadsMask, starts(&["v_cndmask", "v_div_fmas"]) || name.ends_with("_co_ci_u32"));
+    let takes_carry = starts(&["v_addc", "v_subb"]) || name.ends_with("_co_ci_u32");
+    traits.set(Trait::ReadsMask, takes_carry || starts(&["v_cndmask", "v_div_fmas"]));
+    traits.set(Trait::Dual, instruction.encoding().is_dual());
     traits.set(Trait::AccRead, name.starts_with("v_accvgpr_read"));
     traits.set(Trait::AccWrite, name.starts_with("v_accvgpr_write"));
     traits.set(Trait::PartialResult, has_partial_result(instruction));

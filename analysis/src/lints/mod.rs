@@ -12,6 +12,7 @@ use crate::finding::{Finding, Site};
 use crate::flow::{Extent, Machine, Program, Setting, Step, Summaries, Touch};
 use crate::{Analysis, Cancellation, Cancelled, Code, Item, ItemKind, Severity};
 use hazards::{Hazard, Rulebook};
+use waits::{MissingWait, RedundantWait};
 pub use waits::{Operation, WaitEffect};
 
 const MISSING_WAIT: Code = Code {
@@ -34,7 +35,8 @@ const HAZARD: Code = Code {
     severity: Severity::Warning,
     documentation: "Two instructions are closer together than the hardware allows, so the second may see or leave a \
         wrong value. Each instruction between them gives one wait state, and `s_nop N` gives N + 1. On RDNA, most \
-        hazards need a certain instruction between the two instead.",
+        hazards need a certain instruction between the two instead. It is only a hint where LLVM pads and AMD's own \
+        kernels do not.",
 };
 
 pub(crate) const CODES: &[Code] = &[MISSING_WAIT, REDUNDANT_WAIT, HAZARD];
@@ -54,7 +56,8 @@ struct Memory {
 #[derive(Debug)]
 struct Verdict {
     setting: Setting,
-    waits: waits::Faults,
+    missing: Vec<MissingWait>,
+    redundant: Vec<RedundantWait>,
     hazards: Vec<Hazard>,
     in_use: bool,
 }
@@ -80,7 +83,8 @@ pub(crate) fn run(
         let listing = Listing { analysis, program, extent };
         let mut report = |verdict: &mut Verdict| {
             verdict.in_use = true;
-            verdict.waits.report(&listing, &mut findings);
+            findings.extend(verdict.missing.iter().map(|wait| wait.finding(&listing)));
+            findings.extend(verdict.redundant.iter().map(|wait| wait.finding(&listing)));
             findings.extend(verdict.hazards.iter().map(|hazard| hazard.finding(&listing)));
         };
         let steps = program.steps(extent);
@@ -91,7 +95,8 @@ pub(crate) fn run(
         cancellation.check()?;
         let mut verdict = program.with_function(extent, |function| Verdict {
             setting: extent.setting,
-            waits: waits::Checker::new(function, extent.setting, &machine).check(),
+            missing: waits::Checker::new(function, &machine).missing_waits(),
+            redundant: waits::redundant_waits(function, extent.setting, &machine),
             hazards: hazards::check(function, rulebook),
             in_use: false,
         });

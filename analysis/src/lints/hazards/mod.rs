@@ -177,7 +177,8 @@ fn overlaps<'a>(first: &'a Summary, second: &'a Summary) -> impl Iterator<Item =
     first.touches.iter().flat_map(move |&producer| {
         // Sources come last among the operands, and a read says more than a write.
         second.touches.iter().rev().filter_map(move |&consumer| {
-            Some(Overlap { producer, consumer, registers: producer.registers.shared_with(consumer.registers)? })
+            let registers = producer.registers.shared_with(consumer.registers)?;
+            producer.part.surely_meets(consumer.part).then_some(Overlap { producer, consumer, registers })
         })
     })
 }
@@ -185,13 +186,19 @@ fn overlaps<'a>(first: &'a Summary, second: &'a Summary) -> impl Iterator<Item =
 /// Keeps the worst hazard of each remedy on a line, and drops those that the remedies further up would mend too.
 fn one_for_each_cause(mut found: Vec<Hazard>) -> Vec<Hazard> {
     let remedy = |hazard: &Hazard| (hazard.rule.remedy, hazard.rule.distance.unit() == Unit::WaitStates);
-    found.sort_by_key(|hazard| (hazard.consumer, std::cmp::Reverse((hazard.lacking(), hazard.producer))));
+    found.sort_by_key(|hazard| {
+        (hazard.consumer, hazard.rule.cautious, std::cmp::Reverse((hazard.lacking(), hazard.producer)))
+    });
     let mut kept: Vec<Hazard> = Vec::new();
     for hazard in found {
         let on_the_way = |earlier: &&Hazard| {
             earlier.consumer == hazard.consumer || (hazard.straight && earlier.consumer > hazard.producer)
         };
-        let same_remedy = kept.iter().rev().take_while(on_the_way).filter(|earlier| remedy(earlier) == remedy(&hazard));
+        let same_remedy = kept
+            .iter()
+            .rev()
+            .take_while(on_the_way)
+            .filter(|earlier| remedy(earlier) == remedy(&hazard) && earlier.rule.cautious <= hazard.rule.cautious);
         // A named remedy ends the hazard whatever the distance.
         let gained = |earlier: &Hazard| if earlier.rule.remedy.is_some() { u8::MAX } else { earlier.lacking() };
         if same_remedy.map(gained).fold(0, u8::saturating_add) < hazard.lacking() {

@@ -6,6 +6,7 @@ use super::Hazard;
 use super::rule::Unit;
 use crate::finding::{Change, Finding, Remedy};
 use crate::lints::{HAZARD, Listing};
+use crate::{Code, Severity};
 
 impl Hazard {
     pub(in crate::lints) fn finding(&self, listing: &Listing) -> Finding {
@@ -15,10 +16,11 @@ impl Hazard {
             None => format!("`{consumer}` comes too soon after `{producer}`"),
         };
         let (needed, present) = (self.needed, self.present);
+        let demand = if self.rule.cautious { "LLVM keeps" } else { "It needs" };
         let counted = |noun: &str| {
             let (plural, verb) = (if needed == 1 { "" } else { "s" }, if present == 1 { "is" } else { "are" });
             let path = if self.straight { "" } else { " on one path" };
-            format!(" It needs {needed} {noun}{plural} between them, and there {verb} {present}{path}.")
+            format!(" {demand} {needed} {noun}{plural} between them, and there {verb} {present}{path}.")
         };
         let arithmetic = match self.rule.distance.unit() {
             Unit::WaitStates => counted("wait state"),
@@ -35,7 +37,8 @@ impl Hazard {
             listing.site(self.consumer, self.overlap.map(|overlap| overlap.consumer).filter(|_| self.marks_operand()));
         let start =
             listing.site(self.producer, self.overlap.map(|overlap| overlap.producer).filter(|_| self.marks_operand()));
-        let mut finding = Finding::new(HAZARD, site, message).related(start, "the hazard starts here");
+        let code = if self.rule.cautious { Code { severity: Severity::Hint, ..HAZARD } } else { HAZARD };
+        let mut finding = Finding::new(code, site, message).related(start, "the hazard starts here");
         if listing.starts_statement(self.consumer) {
             let changes = lines.into_iter().map(|line| Change::InsertBefore(site.origin, line)).collect();
             finding.remedies.push(Remedy { title: format!("Insert {remedy}"), preferred: true, changes });

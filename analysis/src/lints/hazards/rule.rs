@@ -13,6 +13,8 @@ pub(super) struct Rule {
     pub(super) name: &'static str,
     pub(super) targets: fn(&Target) -> bool,
     pub(super) only_with_xnack: bool,
+    /// LLVM keeps this distance, but kernels that AMD ships do not. It is reported as a hint.
+    pub(super) cautious: bool,
     pub(super) producer: Class,
     pub(super) consumer: Class,
     pub(super) link: Link,
@@ -30,6 +32,7 @@ pub(super) const ROW: Rule = Rule {
     name: "",
     targets: |_| false,
     only_with_xnack: false,
+    cautious: false,
     producer: is(Trait::Anything),
     consumer: is(Trait::Anything),
     link: Link::Always,
@@ -169,6 +172,10 @@ pub(super) struct Overlap {
 impl Encounter<'_> {
     pub(super) fn count_between(&self, member: Trait) -> usize {
         self.between.iter().filter(|summary| summary.is(member)).count()
+    }
+
+    pub(super) fn consumes_as(&self, slot: Slot) -> bool {
+        self.overlap.is_some_and(|overlap| overlap.consumer.slot == slot)
     }
 
     /// The two operands are the very same registers.

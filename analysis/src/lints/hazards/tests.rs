@@ -5,6 +5,7 @@ use amdgcn_isa::{Processor, ProcessorSet, Target};
 use super::rule::{Distance, Rule};
 use super::rulebook::RuleSet;
 use super::table;
+use crate::Severity;
 use crate::lints::testing::{analyse, assert_lints, fixed, lints};
 
 #[test]
@@ -74,7 +75,8 @@ fn the_manual_lists_the_table() {
         } else {
             ""
         };
-        writeln!(rows, "| {} | {needs} | {processors}{mode} |", rule.name).unwrap();
+        let level = if rule.cautious { " (hint)" } else { "" };
+        writeln!(rows, "| {}{level} | {needs} | {processors}{mode} |", rule.name).unwrap();
     }
     let manual = include_str!("../../../../docs/hazards.md").replace('\r', "");
     assert!(manual.contains(&format!("\n{rows}\n")), "docs/hazards.md must hold this table:\n{rows}");
@@ -120,6 +122,14 @@ fn one_remedy_gives_one_warning() {
 }
 
 #[test]
+fn padding_that_shipped_kernels_do_without_is_a_hint_and_hides_no_warning() {
+    let text = "v_add_co_u32 v0, vcc, v0, v2\nv_addc_co_u32 v1, vcc, v1, v3, vcc\nv_mov_b32 v4, vcc_lo";
+    let found = lints("gfx942", text, "hazard");
+    let found: Vec<(u32, Severity)> = found.iter().map(|one| (one.location.line, one.severity)).collect();
+    assert_eq!(found, [(1, Severity::Hint), (2, Severity::Warning)]);
+}
+
+#[test]
 fn safe_sequences_are_quiet() {
     for (target, text) in [
         ("gfx942", "v_pk_add_f32 v[0:1], v[2:3], v[4:5]; v_mov_b32 v6, v0"),
@@ -133,6 +143,8 @@ fn safe_sequences_are_quiet() {
         ("gfx900", "v_mov_b32 v1, 0; s_endpgm; v_mov_b32 v2, v1 row_shr:1"),
         ("gfx900", "v_mov_b32 v1, 0; s_swappc_b64 s[0:1], s[2:3]; v_mov_b32 v2, v1 row_shr:1"),
         ("gfx942", "s_load_dword s4, s[0:1], 0; s_load_dword s0, s[2:3], 0"),
+        ("gfx90a", "v_cmpx_le_u32 vcc, 1, v0; s_mov_b64 exec, -1; v_mfma_f32_4x4x1f32 a[0:3], v0, v1, 0"),
+        ("gfx1100 +real-true16", "v_sqrt_f16 v1.h, v1.h; v_sqrt_f16 v1.l, v1.l"),
         ("gfx1201", "s_mov_b32 s3, 0; v_mov_b32 v1, s3"),
     ] {
         assert_lints(target, &text.replace(';', "\n"));

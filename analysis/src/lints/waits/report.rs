@@ -1,20 +1,13 @@
 //! Puts what the wait checker found into words.
 
-use super::{Checker, Faults, MissingWait, RedundantWait};
+use super::{Checker, MissingWait, RedundantWait};
 use crate::Analysis;
 use crate::finding::{Change, Finding, Remedy};
 use crate::flow::{Counter, Line, Waits};
 use crate::lints::{Listing, MISSING_WAIT, REDUNDANT_WAIT};
 
-impl Faults {
-    pub(in crate::lints) fn report(&self, listing: &Listing, findings: &mut Vec<Finding>) {
-        findings.extend(self.missing.iter().map(|missing| missing.finding(listing)));
-        findings.extend(self.redundant.iter().map(|redundant| redundant.finding(listing)));
-    }
-}
-
 impl MissingWait {
-    fn finding(&self, listing: &Listing) -> Finding {
+    pub(in crate::lints) fn finding(&self, listing: &Listing) -> Finding {
         let (registers, cause) = (self.registers, self.cause.step as usize);
         let operation = listing.mnemonic(cause);
         let sending = self.cause.queue.line == Line::Sending;
@@ -45,7 +38,7 @@ impl MissingWait {
 }
 
 impl RedundantWait {
-    fn finding(&self, listing: &Listing) -> Finding {
+    pub(in crate::lints) fn finding(&self, listing: &Listing) -> Finding {
         let generation = listing.analysis.target().generation();
         let levels = self.ceiling.limits().map(|(counter, level)| match level {
             0 => format!("`{}` is already 0", counter.name(generation)),
@@ -85,7 +78,7 @@ impl Analysis {
         }
         let machine = &program.summaries.machine;
         let [mut before, after] =
-            program.with_function(extent, |function| Checker::new(function, extent.setting, machine).around(step));
+            program.with_function(extent, |function| Checker::new(function, machine).around(step));
         before.retain(|operation| !after.contains(operation));
         let describe = |(step, counter): (usize, Counter)| Operation {
             item: program.item(extent, step),

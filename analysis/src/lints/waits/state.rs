@@ -1,11 +1,15 @@
 //! The memory operations that may be in flight at a point of the code.
 
-use crate::flow::{Counter, Line, Queue, Signature, State, Summary, Trait, UNLIMITED, Waits};
+use std::borrow::Cow;
+
+use crate::flow::{Facts, Line, Queue, Signature, State, Summary, Test, Trait, Waits};
 
 /// More are forgotten, which raises no alarm. All counters together hold fewer.
 const MOST_PENDING: usize = 512;
+/// More are merged, and their facts lost.
+const MOST_CASES: usize = 6;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Pending {
     pub(super) step: u32,
     pub(super) queue: Queue,
@@ -18,80 +22,54 @@ impl Pending {
     fn key(&self) -> (u32, Queue) {
         (self.step, self.queue)
     }
+
+    fn is_sending(&self) -> bool {
+        self.queue.line == Line::Sending
+    }
+
+    fn guarded(&self, code: &[&Summary]) -> Signature {
+        let operation = code[self.step as usize];
+        if self.is_sending() { operation.touched } else { operation.written }
+    }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct InFlight {
     /// Sorted by step and queue.
     pub(super) pending: Vec<Pending>,
     /// Holds every register of a pending operation that is not yet safe to use.
     pub(super) guarded: Signature,
-    /// No counter is higher than this.
-    pub(super) ceiling: Waits,
 }
 
 impl InFlight {
-    pub(super) fn new(ceiling: Waits) -> InFlight {
-        InFlight { pending: Vec::new(), guarded: Signature::default(), ceiling }
-    }
-
     pub(super) fn retire(&mut self, waits: &Waits, code: &[&Summary]) {
         let done = |pending: &Pending| pending.younger >= waits[pending.queue.counter];
-        if !self.pending.iter().any(done) {
+        if *waits == Waits::NONE || !self.pending.iter().any(done) {
             return;
         }
-        // An operation that has finished has also read its sources.
-        let sent = |pending: &&Pending| {
-            done(pending) && code[pending.step as usize].queues.last().is_some_and(|queue| queue.line == Line::Sending)
-        };
-        let finished: Vec<u32> = match self.pending.iter().any(|pending| pending.queue.line == Line::Sending) {
-            true => self.pending.iter().filter(sent).map(|pending| pending.step).collect(),
-            false => Vec::new(),
-        };
-        self.pending.retain(|pending| {
-            !(done(pending) || pending.queue.line == Line::Sending && finished.contains(&pending.step))
-        });
-        self.guarded = self
-            .pending
-            .iter()
-            .fold(Signature::default(), |all, pending| all | guarded(code[pending.step as usize], pending.queue));
+        if self.pending.iter().any(Pending::is_sending) {
+            // An operation that has finished has also read its sources.
+            let finished: Vec<u32> = self.pending.iter().filter(|one| done(one)).map(|one| one.step).collect();
+            self.pending.retain(|pending| !pending.is_sending() || !finished.contains(&pending.step));
+        }
+        self.pending.retain(|pending| !done(pending));
+        self.guarded = self.pending.iter().fold(Signature::default(), |all, pending| all | pending.guarded(code));
     }
 
-    /// Applies the wait that is part of an instruction, before it touches its registers.
-    pub(super) fn wait(&mut self, summary: &Summary, code: &[&Summary]) {
-        if summary.waits == Waits::NONE {
-            return;
+    pub(super) fn issue(&mut self, step: usize, code: &[&Summary], capacity: &Waits) {
+        if code[step].is(Trait::Opaque) {
+            *self = InFlight::default();
         }
-        self.retire(&summary.waits, code);
-        if summary.waits_are_exact {
-            summary.waits.limits().for_each(|(counter, limit)| self.ceiling.tighten(counter, limit));
-        }
-    }
-
-    pub(super) fn issue(&mut self, step: usize, summary: &Summary, capacity: &Waits) {
-        if summary.is(Trait::Opaque) {
-            *self = InFlight::new(Waits::NONE);
-        }
-        for &queue in &summary.queues {
-            self.raise_ceiling(summary, queue);
+        for &queue in &code[step].queues {
             if queue.line != Line::Unordered {
                 self.pending.retain_mut(|pending| {
                     pending.younger += u8::from(pending.queue == queue);
                     pending.younger < capacity[pending.queue.counter]
                 });
             }
-            self.add(Pending { step: step as u32, queue, younger: 0 });
-            self.guarded = self.guarded | guarded(summary, queue);
-        }
-    }
-
-    fn raise_ceiling(&mut self, summary: &Summary, queue: Queue) {
-        // A scalar load may count more than once.
-        let amount = if queue.line == Line::Unordered { UNLIMITED } else { 1 };
-        self.ceiling[queue.counter] = self.ceiling[queue.counter].saturating_add(amount);
-        if summary.is(Trait::Vmem) && (queue.counter == Counter::Store || !summary.is(Trait::WritesVector)) {
-            // Which counters a store or a cache operation raises is not documented for every generation.
-            self.ceiling[Counter::Export] = UNLIMITED;
+            let new = Pending { step: step as u32, queue, younger: 0 };
+            self.add(new);
+            self.guarded = self.guarded | new.guarded(code);
         }
     }
 
@@ -103,23 +81,59 @@ impl InFlight {
         }
         true
     }
-}
 
-fn guarded(summary: &Summary, queue: Queue) -> Signature {
-    if queue.line == Line::Sending { summary.touched } else { summary.written }
-}
-
-impl State for InFlight {
-    fn join(&mut self, other: &InFlight, looped: bool) -> bool {
-        let mut changed = other.pending.iter().fold(false, |changed, pending| changed | self.add(*pending));
+    pub(super) fn absorb(&mut self, other: &InFlight) -> bool {
         self.guarded = self.guarded | other.guarded;
-        for counter in Counter::ALL {
-            if other.ceiling[counter] > self.ceiling[counter] {
-                // What rises in one round of a loop may rise in each.
-                self.ceiling[counter] = if looped { UNLIMITED } else { other.ceiling[counter] };
-                changed = true;
+        other.pending.iter().fold(false, |changed, pending| changed | self.add(*pending))
+    }
+}
+
+/// What is in flight on the paths where some facts hold.
+#[derive(Clone, Default)]
+pub(super) struct Case {
+    pub(super) facts: Facts,
+    pub(super) in_flight: InFlight,
+}
+
+/// Paths stay apart only while they differ both in their facts and in what is in flight.
+#[derive(Clone)]
+pub(super) struct Cases {
+    pub(super) cases: Vec<Case>,
+    /// At the end of a block, the condition of its branch.
+    pub(super) branch: Option<Test>,
+}
+
+impl Cases {
+    pub(super) fn idle() -> Cases {
+        Cases { cases: vec![Case::default()], branch: None }
+    }
+
+    fn add(&mut self, new: &Case) -> bool {
+        let alike = |case: &Case| case.facts == new.facts || case.in_flight.pending == new.in_flight.pending;
+        let Some(index) = self.cases.iter().position(alike).or((self.cases.len() == MOST_CASES).then_some(0)) else {
+            self.cases.push(new.clone());
+            return true;
+        };
+        self.cases[index].facts.share(&new.facts) | self.cases[index].in_flight.absorb(&new.in_flight)
+    }
+}
+
+impl State for Cases {
+    fn along(&self, taken: bool) -> Cow<'_, Cases> {
+        if self.branch.is_none() && self.cases.len() < 2 {
+            return Cow::Borrowed(self);
+        }
+        let test = self.branch.map(|test| if taken { test } else { test.negated() });
+        let mut narrowed = Cases { cases: Vec::new(), branch: None };
+        for case in &self.cases {
+            if let Some(facts) = test.map_or_else(|| Some(case.facts.clone()), |test| case.facts.and(test)) {
+                narrowed.add(&Case { facts, in_flight: case.in_flight.clone() });
             }
         }
-        changed
+        Cow::Owned(narrowed)
+    }
+
+    fn join(&mut self, other: &Cases, _: bool) -> bool {
+        other.cases.iter().fold(false, |changed, case| changed | self.add(case))
     }
 }

@@ -96,6 +96,7 @@ fn a_full_counter_retires_the_oldest() {
 #[test]
 fn only_loads_of_one_queue_may_share_a_register() {
     assert_lints("gfx900", "ds_read_b32 v1, v0\nds_read_b32 v1, v0");
+    assert_lints("gfx900", "flat_load_dword v1, v[2:3]\nglobal_load_dword v1, v[2:3], off");
     assert_lints("gfx900", "ds_read_b32 v1, v0\nglobal_load_dword v1, v0, s[0:1] ; => missing-wait lgkmcnt(0)");
     assert_lints("gfx900", "s_load_dword s4, s[0:1], 0\ns_load_dword s4, s[0:1], 4 ; => missing-wait overwritten");
     assert_lints("gfx900", "ds_read_b32 v1, v0\nds_read_b32 v1, v1 ; => missing-wait is read");
@@ -158,6 +159,47 @@ fn a_pipelined_loop_is_judged_on_every_round() {
     };
     assert_lints("gfx906", &text(1, ""));
     assert_lints("gfx906", &text(2, "; => missing-wait vmcnt(1)"));
+}
+
+#[test]
+fn a_path_whose_conditions_contradict_each_other_is_not_followed() {
+    let text = |first: &str, second: &str, mark: &str| {
+        let code = format!("{first} skip; ds_read_b32 v1, v0; skip:; {second} other; s_endpgm; other:");
+        format!("{}\nv_mov_b32 v2, v1 {mark}", code.replace(';', "\n"))
+    };
+    let (zero, warning) = ("s_cmp_eq_u32 s4, 0; s_cbranch_scc1", "; => missing-wait v1");
+    for (first, second, mark) in [
+        (zero, zero, ""),
+        (zero, "s_cmpk_ge_u32 s4, 1; s_cbranch_scc0", ""),
+        ("s_cbranch_execz", "s_cbranch_execz", ""),
+        (zero, "s_cmp_lt_i32 s4, 1; s_cbranch_scc1", warning),
+        (zero, "s_cmp_eq_u32 s5, 0; s_cbranch_scc1", warning),
+        (zero, "s_sub_u32 s4, s4, 1; s_cmp_eq_u32 s4, 0; s_cbranch_scc1", warning),
+        (zero, "s_cmp_eq_u32 s4, 0; s_add_u32 s5, s5, 1; s_cbranch_scc1", warning),
+        ("s_cbranch_execz", "s_or_saveexec_b64 s[0:1], s[2:3]; s_cbranch_execz", warning),
+    ] {
+        assert_lints("gfx900", &text(first, second, mark));
+    }
+}
+
+#[test]
+fn a_count_may_rely_on_loads_that_its_own_condition_guarantees() {
+    assert_lints(
+        "gfx90a",
+        "global_load_dword v1, v0, s[0:1]
+         s_cmp_eq_u32 s4, 1
+         s_cbranch_scc1 fetched
+         global_load_dword v2, v0, s[0:1]
+         fetched:
+         s_cmp_le_u32 s4, 1
+         s_cbranch_scc1 last
+         s_waitcnt vmcnt(1)
+         v_mov_b32 v3, v1
+         s_endpgm
+         last:
+         s_waitcnt vmcnt(1)
+         v_mov_b32 v3, v1 ; => missing-wait vmcnt(0)",
+    );
 }
 
 #[test]

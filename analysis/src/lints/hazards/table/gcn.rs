@@ -6,7 +6,10 @@ use crate::flow::Trait::*;
 use crate::flow::{SCALARS, Slot, VCC, VECTORS};
 use crate::lints::hazards::rule::Distance::*;
 use crate::lints::hazards::rule::Link::*;
-use crate::lints::hazards::rule::{Encounter, READ, ROW, Rule, TOUCHED, WRITTEN, any, is};
+use crate::lints::hazards::rule::{Class, Encounter, READ, ROW, Rule, TOUCHED, WRITTEN, any, is};
+
+/// Replaces what a VALU wrote to `exec`.
+pub(super) const RESETS_EXEC: Class = is(Salu).and(WritesExec);
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -55,12 +58,22 @@ pub(super) const RULES: &[Rule] = &[
         ..ROW
     },
     Rule {
-        name: "DPP uses a VGPR that a VALU wrote",
+        name: "DPP permutes a VGPR that a VALU wrote",
         targets: gfx8_or_9,
         producer: is(Valu).and(WritesVector),
         consumer: is(Dpp),
-        link: Overlap(WRITTEN.of(VECTORS), TOUCHED),
+        link: Overlap(WRITTEN.of(VECTORS), READ.as_only(Slot::Source0)),
         distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "DPP keeps or reads, unpermuted, a VGPR that a VALU wrote",
+        targets: gfx8_or_9,
+        producer: is(Valu).and(WritesVector),
+        consumer: is(Dpp),
+        link: Overlap(WRITTEN.of(VECTORS), TOUCHED.except_as(Slot::Source0)),
+        distance: States(2),
+        cautious: true,
         ..ROW
     },
     Rule {
@@ -69,6 +82,7 @@ pub(super) const RULES: &[Rule] = &[
         producer: is(Valu).and(WritesExec),
         consumer: is(Dpp),
         distance: States(5),
+        cleared_by: &[RESETS_EXEC],
         ..ROW
     },
     Rule {
@@ -165,6 +179,18 @@ pub(super) const RULES: &[Rule] = &[
         consumer: is(Valu),
         link: Overlap(WRITTEN.of(SCALARS), READ),
         distance: States(2),
+        condition: |encounter| !is_mask_or_carry(encounter),
+        ..ROW
+    },
+    Rule {
+        name: "a VALU takes a mask or carry that a VALU wrote",
+        targets: cdna3_or_4,
+        producer: is(Valu).and(WritesScalar),
+        consumer: is(Valu),
+        link: Overlap(WRITTEN.of(SCALARS), READ),
+        distance: States(2),
+        cautious: true,
+        condition: is_mask_or_carry,
         ..ROW
     },
     Rule {
@@ -182,6 +208,7 @@ pub(super) const RULES: &[Rule] = &[
         producer: is(Valu).and(WritesExec),
         consumer: any(&[ReadsLane, SelectsLane]),
         distance: States(4),
+        cleared_by: &[RESETS_EXEC],
         ..ROW
     },
     Rule {
@@ -199,54 +226,51 @@ pub(super) const RULES: &[Rule] = &[
         producer: is(Compare).and(WritesExec),
         consumer: is(Permlane),
         distance: States(4),
+        cleared_by: &[RESETS_EXEC],
         ..ROW
     },
     // After a page fault, xnack runs a whole clause of adjacent memory instructions again.
     Rule {
         name: "a scalar load overwrites a source of its clause, which xnack may replay",
         targets: gfx8_or_9,
-        producer: is(Smem),
+        producer: is(Smem).and(WritesScalar),
         consumer: is(Smem),
         link: Overlap(READ, WRITTEN),
         only_with_xnack: true,
         cleared_by: &[is(Anything).but_not(Smem)],
-        condition: clause_has_a_load,
         remedy: Some("s_nop 0"),
         ..ROW
     },
     Rule {
         name: "a scalar load that overwrites its own source is in a clause, which xnack may replay",
         targets: gfx8_or_9,
-        producer: is(Smem),
+        producer: is(Smem).and(WritesScalar),
         consumer: is(Smem),
         link: OwnSource,
         only_with_xnack: true,
         cleared_by: &[is(Anything)],
-        condition: clause_has_a_load,
         remedy: Some("s_nop 0"),
         ..ROW
     },
     Rule {
         name: "a vector load overwrites a source of its clause, which xnack may replay",
         targets: gfx8_or_9,
-        producer: is(Vmem),
+        producer: is(Vmem).and(WritesVector),
         consumer: is(Vmem),
         link: Overlap(READ, WRITTEN),
         only_with_xnack: true,
         cleared_by: &[is(Anything).but_not(Vmem)],
-        condition: clause_has_a_load,
         remedy: Some("s_nop 0"),
         ..ROW
     },
     Rule {
         name: "a vector load that overwrites its own source is in a clause, which xnack may replay",
         targets: gfx8_or_9,
-        producer: is(Vmem),
+        producer: is(Vmem).and(WritesVector),
         consumer: is(Vmem),
         link: OwnSource,
         only_with_xnack: true,
         cleared_by: &[is(Anything)],
-        condition: clause_has_a_load,
         remedy: Some("s_nop 0"),
         ..ROW
     },
@@ -268,6 +292,6 @@ pub(super) fn cdna4(target: &Target) -> bool {
     target.has(Feature::Gfx950Insts)
 }
 
-fn clause_has_a_load(encounter: &Encounter) -> bool {
-    encounter.between.iter().chain([&encounter.producer]).any(|summary| summary.writes().next().is_some())
+fn is_mask_or_carry(encounter: &Encounter) -> bool {
+    encounter.consumer.is(ReadsMask) && encounter.consumes_as(Slot::Source2)
 }

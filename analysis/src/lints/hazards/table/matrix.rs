@@ -2,7 +2,7 @@
 
 use amdgcn_isa::{Feature, Target};
 
-use super::gcn::{cdna3_or_4, cdna4};
+use super::gcn::{RESETS_EXEC, cdna3_or_4, cdna4};
 use crate::flow::Trait::*;
 use crate::flow::{Slot, VECTORS, VGPRS};
 use crate::lints::hazards::rule::Distance::*;
@@ -19,6 +19,7 @@ pub(super) const RULES: &[Rule] = &[
         producer: is(Valu).and(WritesExec),
         consumer: is(Mfma),
         distance: States(4),
+        cleared_by: &[RESETS_EXEC],
         ..ROW
     },
     Rule {
@@ -27,6 +28,7 @@ pub(super) const RULES: &[Rule] = &[
         producer: is(Valu).and(WritesExec),
         consumer: is(AccWrite),
         distance: States(4),
+        cleared_by: &[RESETS_EXEC],
         ..ROW
     },
     Rule {
@@ -190,6 +192,7 @@ pub(super) const RULES: &[Rule] = &[
         consumer: is(AccWrite),
         link: Overlap(READ.as_only(Slot::Accumulator), WRITTEN),
         distance: StatesByPasses([0, 0, 5, 13]),
+        condition: |encounter| !accumulator_is_replaced(encounter),
         ..ROW
     },
     Rule {
@@ -199,6 +202,7 @@ pub(super) const RULES: &[Rule] = &[
         consumer: VALU_OR_MEMORY.but_not(Mfma),
         link: Overlap(READ.as_only(Slot::Accumulator), WRITTEN),
         distance: StatesByPasses([1, 3, 7, 15]),
+        condition: |encounter| !accumulator_is_replaced(encounter),
         ..ROW
     },
     Rule {
@@ -347,7 +351,13 @@ fn cdna3(target: &Target) -> bool {
     cdna3_or_4(target) && !cdna4(target)
 }
 
+/// MFMAs run in order, so a later one that writes these registers comes after the read, and has rows of its own.
+fn accumulator_is_replaced(encounter: &Encounter) -> bool {
+    let mut results = encounter.between.iter().filter(|summary| summary.is(Mfma)).flat_map(|summary| summary.writes());
+    encounter.overlap.is_some_and(|overlap| results.any(|result| result.registers.overlap(overlap.registers)))
+}
+
 fn goes_on_summing(encounter: &Encounter) -> bool {
     encounter.producer.mnemonic == encounter.consumer.mnemonic
-        && encounter.overlap.is_some_and(|overlap| matches!(overlap.consumer.slot, Slot::Source2 | Slot::Result))
+        && (encounter.consumes_as(Slot::Source2) || encounter.consumes_as(Slot::Result))
 }

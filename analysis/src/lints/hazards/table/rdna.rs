@@ -69,7 +69,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: |target| target.has(Feature::LdsBranchVmemWarHazard),
         producer: is(Ds),
         consumer: SEGMENT_MEMORY,
-        cleared_by: &[SEGMENT_MEMORY, any(&[Ds, DrainsStores])],
+        cleared_by: &[any(&[Vmem, Ds, DrainsStores])],
         condition: |encounter| encounter.count_between(Branch) > 0,
         remedy: Some("s_waitcnt_vscnt null, 0"),
         ..ROW
@@ -79,7 +79,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: |target| target.has(Feature::LdsBranchVmemWarHazard),
         producer: SEGMENT_MEMORY,
         consumer: is(Ds),
-        cleared_by: &[SEGMENT_MEMORY, any(&[Ds, DrainsStores])],
+        cleared_by: &[any(&[Vmem, Ds, DrainsStores])],
         condition: |encounter| encounter.count_between(Branch) > 0,
         remedy: Some("s_waitcnt_vscnt null, 0"),
         ..ROW
@@ -207,7 +207,7 @@ pub(super) const RULES: &[Rule] = &[
         name: "a VALU overwrites a source of a transcendental that runs beside it",
         targets: gfx1250,
         producer: is(Trans),
-        consumer: is(Valu).but_not(Trans),
+        consumer: is(Valu).but_not(Trans).but_not(Dual),
         link: Overlap(READ.of(VGPRS), WRITTEN),
         distance: Valus(1),
         ..ROW
@@ -221,6 +221,7 @@ pub(super) const RULES: &[Rule] = &[
         cleared_by: &[AWAITS_SGPRS, is(DrainsSaluResults)],
         condition: was_read_by_a_valu,
         remedy: Some("s_wait_alu depctr_sa_sdst(0)"),
+        cautious: true,
         ..ROW
     },
     Rule {
@@ -232,6 +233,7 @@ pub(super) const RULES: &[Rule] = &[
         cleared_by: &[AWAITS_SGPRS, is(DrainsValuSgprs), is(Salu).and(ReadsScalar)],
         condition: was_read_by_a_valu,
         remedy: Some("s_wait_alu depctr_va_sdst(0)"),
+        cautious: true,
         ..ROW
     },
     Rule {
@@ -243,6 +245,7 @@ pub(super) const RULES: &[Rule] = &[
         cleared_by: &[AWAITS_SGPRS, is(DrainsValuVcc), is(Salu).and(ReadsScalar)],
         condition: was_read_by_a_valu,
         remedy: Some("s_wait_alu depctr_va_vcc(0)"),
+        cautious: true,
         ..ROW
     },
 ];
