@@ -9,6 +9,7 @@ use amdgcn_syntax::{Cursor, ExpressionError, Scope, Token, Value};
 use crate::bytes::Contents;
 use crate::failure::Failure;
 use crate::finding::Finding;
+use crate::lines::Line;
 use crate::shared_vec::SharedVec;
 use crate::statements::{Tables, tokens_of};
 use crate::symbols::{Standpoint, Symbols};
@@ -21,6 +22,8 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
     pub(crate) files: Vec<SourceFile>,
+    /// By file.
+    pub(crate) lines: Vec<std::sync::Arc<Vec<Line>>>,
     pub(crate) frames: Vec<Frame>,
     pub(crate) items: Vec<Item>,
     pub(crate) references: Vec<Reference>,

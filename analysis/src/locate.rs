@@ -2,6 +2,7 @@
 
 use amdgcn_syntax::{LexState, Span, code_of_line};
 
+use crate::lines::Line;
 use crate::{Analysis, FileId, FrameId, FrameKind, Location, Origin};
 
 impl Analysis {
@@ -42,15 +43,27 @@ impl Analysis {
     }
 
     fn source_span(&self, origin: Origin) -> (Span, bool) {
-        let line = self.file(self.frame(origin.frame).file).document.line(origin.line);
+        let file = self.frame(origin.frame).file;
+        let line = self.file(file).document.line(origin.line);
         let text = self.text(origin);
-        let code = |state: LexState| code_of_line(line, state, &mut Vec::new()).0;
-        let whole = code(LexState::Code);
-        let verbatim = [whole, code(LexState::BlockComment)].into_iter().find(|code| code.text(line).ends_with(text));
-        match verbatim {
-            Some(code) if !text.is_empty() => (Span { start: code.end - text.len() as u32, end: code.end }, true),
-            _ if whole.is_empty() => (Span::new(line.len() - line.trim_start().len(), line.len()), false),
-            _ => (whole, false),
+        let code = code_of_line(line, self.lex_state(file, origin.line), &mut Vec::new()).0;
+        if !text.is_empty() && code.text(line).ends_with(text) {
+            (Span { start: code.end - text.len() as u32, end: code.end }, true)
+        } else if code.is_empty() {
+            (Span::new(line.len() - line.trim_start().len(), line.len()), false)
+        } else {
+            (code, false)
+        }
+    }
+
+    /// Whether a line starts inside a block comment.
+    pub(crate) fn lex_state(&self, file: FileId, line: u32) -> LexState {
+        let previous =
+            line.checked_sub(1).and_then(|previous| self.record.lines[file.0 as usize].get(previous as usize));
+        if previous.is_some_and(|line| line.has(Line::ENDS_IN_COMMENT)) {
+            LexState::BlockComment
+        } else {
+            LexState::Code
         }
     }
 

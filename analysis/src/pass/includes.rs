@@ -65,6 +65,7 @@ impl Pass<'_> {
         }
         let body = Body { lines: self.setup.lines.clone(), file: FileId::MAIN, first_line: 0 };
         self.record.files.push(self.setup.main.clone());
+        self.record.lines.push(body.lines.clone());
         self.includes.read.push((body.clone(), FrameId(0)));
         self.open(FrameKind::File, body, None, None, false);
     }
@@ -101,6 +102,7 @@ impl Pass<'_> {
         }
         let file = FileId(self.record.files.len() as u32);
         let lines = self.line_cache.lines(&document, self.interner);
+        self.record.lines.push(lines.clone());
         self.record.files.push(SourceFile { path: Some(path), document });
         self.includes.read.push((Body { lines, file, first_line: 0 }, FrameId(self.record.frames.len() as u32)));
         Ok(file)
