@@ -58,13 +58,13 @@ fn a_slow_file_blocks_no_other_and_its_requests_can_be_cancelled() {
     let waiting: Vec<_> = (0..20).map(|_| editor.ask("textDocument/codeLens", editor.document("slow.s"))).collect();
     editor.open_text("a.s", &for_target("gfx900", "s_nop 0"));
     assert!(editor.diagnostics("a.s").is_empty());
+    editor.replace("slow.s", "1000000", "1");
     for &id in &waiting {
         editor.notify("$/cancelRequest", json!({"id": id}));
     }
     for id in waiting {
         assert_eq!(editor.response(id).unwrap_err()["code"], -32800);
     }
-    editor.replace("slow.s", "1000000", "1");
     editor.diagnostics("slow.s");
     assert_eq!(versions_published(&editor, &project.uri("slow.s")), [2]);
 }

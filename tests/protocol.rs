@@ -148,3 +148,30 @@ fn a_kernel_s_label_has_a_lens_with_its_resources() {
     assert_eq!(lens["range"]["start"]["line"], 1);
     assert!(lens["command"]["title"].as_str().unwrap().starts_with("100 VGPRs"), "{lens}");
 }
+
+#[test]
+fn a_malformed_message_is_answered_and_the_server_goes_on() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    for body in ["{\"jsonrpc\":", "[1]", "{\"id\": 90}"] {
+        editor.send_bytes(body.as_bytes());
+    }
+    editor.request("amdgcn/targets", Value::Null);
+    let errors =
+        editor.received.iter().filter_map(|message| Some(json!([message["id"], message.get("error")?["code"]])));
+    assert_eq!(json!(errors.collect::<Vec<_>>()), json!([[null, -32700], [null, -32600], [90, -32600]]));
+}
+
+#[test]
+fn a_latin_1_byte_in_a_message_changes_nothing() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    let text = for_target("gfx900", &format!("{WRONG_SIZE} ; caf@"));
+    let document = json!({"uri": project.uri("a.s"), "languageId": "amdgcn", "version": 1, "text": text});
+    let message = json!({"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {"textDocument": document}});
+    editor.send_bytes(
+        &message.to_string().bytes().map(|byte| if byte == b'@' { 0xe9 } else { byte }).collect::<Vec<_>>(),
+    );
+    let published = editor.notification("textDocument/publishDiagnostics", |_| true);
+    assert_eq!(published["diagnostics"][0]["range"], range((1, 15), (1, 21)));
+}

@@ -33,9 +33,12 @@ impl Connection {
         if message.get("params").is_some_and(Value::is_null) {
             message.as_object_mut().expect("a message is an object").remove("params");
         }
-        let body = message.to_string();
-        let input = self.input.as_mut().expect("stdin is open");
-        input.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes()).expect("the server reads");
+        self.send_bytes(message.to_string().as_bytes());
+    }
+
+    pub(crate) fn send_bytes(&mut self, body: &[u8]) {
+        let frame = [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat();
+        self.input.as_mut().expect("stdin is open").write_all(&frame).expect("the server reads");
     }
 
     pub(crate) fn notify(&mut self, method: &str, params: Value) {

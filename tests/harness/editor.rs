@@ -44,6 +44,10 @@ impl<'a> Editor<'a> {
         self.connection.notify(method, params);
     }
 
+    pub(crate) fn send_bytes(&mut self, body: &[u8]) {
+        self.connection.send_bytes(body);
+    }
+
     /// The result of a request that must succeed.
     pub(crate) fn request(&mut self, method: &str, params: Value) -> Value {
         self.try_request(method, params).unwrap_or_else(|error| panic!("{method} failed: {error}"))

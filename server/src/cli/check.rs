@@ -111,12 +111,14 @@ fn check(path: &Path, args: &Args) -> Result<Checked, Failure> {
         Format::Json => json(&analysis, diagnostic),
         Format::Sarif => sarif::result(&analysis, diagnostic),
     };
-    Ok(Checked {
+    let checked = Checked {
         target: targets::sentence(&analysis),
         rendered: diagnostics.par_iter().map(render).collect(),
         errors: count(Severity::Error),
         warnings: count(Severity::Warning),
-    })
+    };
+    input::free_later(analysis);
+    Ok(checked)
 }
 
 /// Lines and columns count from 1, and columns count characters. The end is the column after the last.

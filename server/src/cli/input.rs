@@ -76,7 +76,15 @@ impl Flags {
 }
 
 pub(super) fn analyse(document: &Document, options: &Options) -> Analysis {
-    Analyzer::default().analyze(document, options, &Disk, &Cancellation::default()).expect("nothing cancels it")
+    let mut analyzer = Analyzer::default();
+    let analysis = analyzer.analyze(document, options, &Disk, &Cancellation::default());
+    free_later(analyzer);
+    analysis.expect("nothing cancels it")
+}
+
+/// Freeing the last file's tables would only delay the end of the process.
+pub(super) fn free_later(value: impl Send + 'static) {
+    rayon::spawn(|| drop(value));
 }
 
 pub(super) fn read(path: &Path) -> Result<Document, Failure> {

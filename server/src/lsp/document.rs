@@ -17,6 +17,8 @@ use super::session::path_of;
 use crate::config::CONFIGURATION_NAME;
 use crate::disk;
 
+const NO_WORKER: &str = "the document's thread is not running";
+
 pub(super) struct OpenDocument {
     pub(super) uri: Uri,
     pub(super) path: Option<PathBuf>,
@@ -29,6 +31,7 @@ pub(super) struct OpenDocument {
 struct State {
     buffer: Buffer,
     current: Arc<Revision>,
+    interest: Arc<Interest>,
     worker: Sender<Arc<Revision>>,
 }
 
@@ -43,30 +46,43 @@ pub(super) struct Revision {
 /// The error is the message of a panic.
 pub(super) type Outcome = Result<Arc<Context>, String>;
 
-impl Revision {
-    fn new(text: &Document, version: i32) -> Arc<Revision> {
-        let outcome = watch::Sender::new(None);
-        Arc::new(Revision { text: text.clone(), version, cancellation: Cancellation::default(), outcome })
-    }
+/// Held while a revision is the latest, and by each request that waits for it, since a request's positions are in the
+/// text that it saw. When the last holder lets go, the analysis stops.
+struct Interest(Cancellation);
 
-    pub(super) fn is_awaited(&self) -> bool {
-        self.outcome.receiver_count() > 0
+impl Drop for Interest {
+    fn drop(&mut self) {
+        self.0.cancel();
     }
+}
+
+pub(super) struct Subscription {
+    outcome: watch::Receiver<Option<Outcome>>,
+    _interest: Arc<Interest>,
+}
+
+impl Subscription {
+    pub(super) async fn outcome(mut self) -> Outcome {
+        let outcome = self.outcome.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone());
+        outcome.unwrap_or_else(|| Err(NO_WORKER.to_owned()))
+    }
+}
+
+fn revision_of(buffer: &Buffer, version: i32) -> (Arc<Revision>, Arc<Interest>) {
+    let (text, cancellation) = (buffer.document().clone(), Cancellation::default());
+    let interest = Arc::new(Interest(cancellation.clone()));
+    (Arc::new(Revision { text, version, cancellation, outcome: watch::Sender::new(None) }), interest)
 }
 
 impl State {
     fn revise(&mut self, version: i32) {
-        // A request's positions are in the text that it saw, so that text is still analysed.
-        if !self.current.is_awaited() {
-            self.current.cancellation.cancel();
-        }
-        self.current = Revision::new(self.buffer.document(), version);
+        (self.current, self.interest) = revision_of(&self.buffer, version);
         self.submit();
     }
 
     fn submit(&self) {
         if self.worker.send(self.current.clone()).is_err() {
-            self.current.outcome.send_replace(Some(Err("the document's thread is not running".to_owned())));
+            self.current.outcome.send_replace(Some(Err(NO_WORKER.to_owned())));
         }
     }
 }
@@ -76,7 +92,8 @@ impl OpenDocument {
     pub(super) fn new(item: TextDocumentItem) -> (Arc<OpenDocument>, Receiver<Arc<Revision>>) {
         let (worker, revisions) = channel();
         let buffer = Buffer::new(&item.text);
-        let state = State { current: Revision::new(buffer.document(), item.version), buffer, worker };
+        let (current, interest) = revision_of(&buffer, item.version);
+        let state = State { buffer, current, interest, worker };
         state.submit();
         let path = path_of(&item.uri);
         let (identity, state) = (path.as_deref().map(disk::identity), Mutex::new(Some(state)));
@@ -105,9 +122,7 @@ impl OpenDocument {
     }
 
     pub(super) fn close(&self) {
-        if let Some(state) = lock(&self.state).take() {
-            state.current.cancellation.cancel();
-        }
+        *lock(&self.state) = None;
     }
 
     pub(super) fn text(&self) -> Option<Document> {
@@ -115,8 +130,10 @@ impl OpenDocument {
     }
 
     /// Waits on the analysis of the text as it is now.
-    pub(super) fn subscribe(&self) -> Option<watch::Receiver<Option<Outcome>>> {
-        lock(&self.state).as_ref().map(|state| state.current.outcome.subscribe())
+    pub(super) fn subscribe(&self) -> Option<Subscription> {
+        lock(&self.state)
+            .as_ref()
+            .map(|state| Subscription { outcome: state.current.outcome.subscribe(), _interest: state.interest.clone() })
     }
 
     /// Runs `action` if `revision` is the latest, and lets no edit or close come between.

@@ -18,6 +18,7 @@ mod outbox;
 mod position;
 mod requests;
 mod session;
+mod transport;
 mod worker;
 mod workspace;
 
@@ -25,12 +26,9 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tower_lsp_server::{LspService, Server};
+use tower_lsp_server::LspService;
 
 use handlers::Backend;
-
-/// Waiting requests count against this, and at the limit no edit is read.
-const CONCURRENT_MESSAGES: usize = 1 << 16;
 
 pub(crate) fn serve() -> ExitCode {
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
@@ -41,10 +39,9 @@ pub(crate) fn serve() -> ExitCode {
         let (service, socket) = LspService::build(|client| Backend::new(client, shut_down.clone()))
             .custom_method(extensions::TARGETS_REQUEST, Backend::targets)
             .finish();
-        let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
-        server.concurrency_level(CONCURRENT_MESSAGES).serve(service).await;
+        transport::serve(service, socket).await;
     });
-    // Dropping the runtime would wait for a read of stdin.
+    // Dropping the runtime would wait for cancelled requests that are still being worked on.
     runtime.shutdown_background();
     if shut_down.load(Ordering::Relaxed) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -3,13 +3,12 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use tokio::sync::watch;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::error_codes::REQUEST_FAILED;
 
 use super::context::Context;
-use super::document::Outcome;
+use super::document::Subscription;
 use super::handlers::Backend;
 
 impl Backend {
@@ -28,10 +27,10 @@ impl Backend {
         uri: &Uri,
         feature: impl FnOnce(&Context) -> std::result::Result<Option<T>, String> + Send + 'static,
     ) -> Result<Option<T>> {
-        let Some(outcome) = self.workspace.document(uri).and_then(|document| document.subscribe()) else {
+        let Some(subscription) = self.workspace.document(uri).and_then(|document| document.subscribe()) else {
             return Ok(None);
         };
-        let context = wait_for(outcome).await?;
+        let context = wait_for(subscription).await?;
         guarded(move || feature(&context))
             .await?
             .map_err(|reason| error(ErrorCode::ServerError(REQUEST_FAILED), reason))
@@ -44,30 +43,32 @@ impl Backend {
     ) -> Result<Option<T>> {
         let mut documents = self.workspace.documents();
         documents.sort_by(|a, b| a.uri.cmp(&b.uri));
-        let outcomes: Vec<_> = documents.iter().filter_map(|document| document.subscribe()).collect();
+        let subscriptions: Vec<_> = documents.iter().filter_map(|document| document.subscribe()).collect();
         let mut contexts = Vec::new();
-        for outcome in outcomes {
-            contexts.extend(wait_for(outcome).await);
+        for subscription in subscriptions {
+            contexts.extend(wait_for(subscription).await);
         }
         guarded(move || feature(&contexts)).await
     }
 }
 
-async fn wait_for(mut outcome: watch::Receiver<Option<Outcome>>) -> Result<Arc<Context>> {
-    // Without an outcome, the document was closed first.
-    let outcome = outcome.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone());
-    outcome.ok_or_else(Error::content_modified)?.map_err(|message| error(ErrorCode::InternalError, message))
+async fn wait_for(subscription: Subscription) -> Result<Arc<Context>> {
+    subscription.outcome().await.map_err(|message| error(ErrorCode::InternalError, message))
 }
 
 async fn guarded<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|failure| match failure.try_into_panic() {
-        Ok(panic) => error(ErrorCode::InternalError, panic_message(panic)),
+        Ok(panic) => panic_error(panic),
         Err(_) => Error::request_cancelled(),
     })
 }
 
 fn error(code: ErrorCode, message: String) -> Error {
     Error { code, message: message.into(), data: None }
+}
+
+pub(super) fn panic_error(panic: Box<dyn Any + Send>) -> Error {
+    error(ErrorCode::InternalError, panic_message(panic))
 }
 
 /// The panic itself has gone to stderr, with its place in the source.

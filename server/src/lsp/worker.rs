@@ -46,7 +46,7 @@ pub(super) fn spawn(workspace: Arc<Workspace>, document: Arc<OpenDocument>, revi
 
 impl Worker {
     fn process(&mut self, revision: &Arc<Revision>) {
-        if !revision.is_awaited() && self.document.if_current(revision, || ()).is_none() {
+        if revision.cancellation.check().is_err() {
             return;
         }
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.analyse_and_publish(revision))) {

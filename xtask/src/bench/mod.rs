@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: the release binary against llvm-mc, in one run on one machine.
 
+mod copies;
 mod gemm;
 mod measure;
 mod session;
@@ -7,16 +8,16 @@ mod table;
 
 use anyhow::{Context, Result};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::corpus;
 use crate::dist::{build_server, root};
 use measure::Measure::{self, *};
 
 const DOCUMENT: &str = "docs/performance.md";
-/// The library's functions differ in size, so this is the stride that gives the wanted number of lines.
-const STRIDES: [usize; 2] = [20, 2];
-const GEMM_INSTRUCTIONS: [usize; 2] = [40_000, 400_000];
+/// Compiling one function of libclc in this many gives about 130,000 lines.
+const STRIDE: usize = 22;
+const GEMM_INSTRUCTIONS: usize = 40_000;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -69,15 +70,15 @@ impl Input {
         [own, &WORST_EDITS].concat()
     }
 
-    /// `size` is 0 for the usual size and 1 for ten times that.
-    fn path(self, size: usize) -> Result<PathBuf> {
+    /// Writes the input at `times` its usual size.
+    fn write(self, times: usize) -> Result<PathBuf> {
         let text = match self {
-            Input::Compiled => return corpus::compiled("gfx942", "", STRIDES[size]),
-            Input::Unrolled => gemm::written_out(GEMM_INSTRUCTIONS[size]),
-            Input::Macros => gemm::rolled(GEMM_INSTRUCTIONS[size]),
+            Input::Compiled => copies::of(&fs::read_to_string(corpus::compiled("gfx942", "", STRIDE)?)?, times),
+            Input::Unrolled => gemm::written_out(GEMM_INSTRUCTIONS * times),
+            Input::Macros => gemm::rolled(GEMM_INSTRUCTIONS * times),
         };
-        let folder = root().join("target/corpus");
-        let path = folder.join(format!("{}-{}.s", self.name(), GEMM_INSTRUCTIONS[size]));
+        let folder = root().join("target/bench");
+        let path = folder.join(format!("{}-x{times}.s", self.name()));
         fs::create_dir_all(folder)?;
         fs::write(&path, text)?;
         Ok(path)
@@ -97,14 +98,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         if !args.only.is_empty() && !args.only.contains(&input) {
             continue;
         }
-        let path = input.path(0)?;
-        let usual = measure::input(&binary, &path, args.runs)?;
+        let usual = measure::input(&binary, &input.write(1)?, args.runs)?;
         add(&table::against_llvm(input.name(), &usual, &input.goals()));
         if !args.quick {
-            let (large_path, name) = (input.path(1)?, format!("{} ×10", input.name()));
-            let large = measure::input(&binary, &large_path, args.runs.min(3))?;
-            let size_ratio = if input == Input::Compiled { lines(&large_path)? / lines(&path)? } else { 10.0 };
-            add(&table::growth(&name, &large, &usual, size_ratio));
+            let name = format!("{} ×10", input.name());
+            let large = measure::input(&binary, &input.write(10)?, args.runs.min(3))?;
+            add(&table::growth(&name, &large, &usual));
             add(&table::against_llvm(&name, &large, &WORST_EDITS));
         }
     }
@@ -117,8 +116,4 @@ fn replace_table(table: &str) -> Result<()> {
     let (before, rest) = text.split_once(table::HEADER).with_context(|| format!("{DOCUMENT} has no table"))?;
     let after: String = rest.split_inclusive('\n').skip_while(|line| line.starts_with('|')).collect();
     Ok(fs::write(path, format!("{before}{table}{after}"))?)
-}
-
-fn lines(path: &Path) -> Result<f64> {
-    Ok(fs::read_to_string(path)?.lines().count() as f64)
 }

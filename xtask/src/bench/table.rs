@@ -2,10 +2,12 @@
 
 use super::measure::{Measure, Samples};
 
+const MOST_GROWTH: f64 = 12.0;
+
 pub(super) const HEADER: &str =
     "| Input | Measure | amdgcn-ls | Against | Ratio | Goal | Met |\n|---|---|--:|--:|--:|--:|---|\n";
 
-/// A row for each figure that has a goal: llvm-mc's figure divided by ours must reach the goal.
+/// A row for each of `goals` that was measured. llvm-mc's figure divided by ours must reach the goal.
 pub(super) fn against_llvm(input: &str, samples: &Samples, goals: &[(Measure, Option<f64>)]) -> String {
     let rows = goals.iter().filter_map(|&(measure, goal)| {
         let reference = if measure == Measure::Memory { Measure::LlvmMemory } else { Measure::LlvmTime };
@@ -23,12 +25,11 @@ pub(super) fn against_llvm(input: &str, samples: &Samples, goals: &[(Measure, Op
     rows.collect()
 }
 
-/// A row for each measure, against the same one on an input of a tenth of the lines.
-pub(super) fn growth(input: &str, large: &Samples, small: &Samples, line_ratio: f64) -> String {
-    let limit = 1.2 * line_ratio;
+/// A row for each measure, against the same one on an input of a tenth of the size.
+pub(super) fn growth(input: &str, large: &Samples, small: &Samples) -> String {
     let rows = [Measure::Check, Measure::Keystroke, Measure::Memory].into_iter().filter_map(|measure| {
         let (large, small) = (figure(large, measure)?, figure(small, measure)?);
-        let verdict = Some((format!("{limit:.1}×"), large / small <= limit));
+        let verdict = Some((format!("{MOST_GROWTH}×"), large / small <= MOST_GROWTH));
         let against = format!("usual size, {}", amount(measure, small));
         Some(row(input, measure, large, &against, &format!("{:.1}×", large / small), verdict))
     });
