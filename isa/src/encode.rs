@@ -127,7 +127,6 @@ fn truncation(instruction: &Instruction) -> Option<crate::Problem> {
         };
         let held = form.encoded_bits(operand.role);
         let is_whole = value as u64 & !held == 0 || may_be_negative && held != 0 && fits(value, held.count_ones());
-        (!is_whole)
-            .then(|| ProblemKind::Truncated { role: operand.role, value, kept: value as u64 & held }.at(operand.span))
+        (!is_whole).then(|| ProblemKind::Truncated { role: operand.role, value, held }.at(operand.span))
     })
 }

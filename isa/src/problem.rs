@@ -52,11 +52,11 @@ pub(crate) enum ProblemKind {
         form: Form,
         violation: Violation,
     },
-    /// A warning: the encoding keeps only these bits of the value.
+    /// A warning: the encoding holds only the bits in `held`.
     Truncated {
         role: Role,
         value: i64,
-        kept: u64,
+        held: u64,
     },
     /// A warning: the literal of a 64-bit float holds its high half only.
     RoundedLiteral {

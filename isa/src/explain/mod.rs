@@ -1,56 +1,99 @@
-//! Turns a problem into words and fixes.
+//! Turns a problem into words and fixes. A message names the operand, what was expected, what was found and why.
 
+mod codes;
+mod elsewhere;
+mod fix;
+mod image;
+mod mnemonic;
+mod modifier;
+mod operand;
+mod reading;
+pub(crate) mod renames;
+mod rule;
+#[cfg(test)]
+mod tests;
+pub(crate) mod words;
+
+use crate::problem::ProblemKind;
 use crate::{Problem, Target};
 use amdgcn_syntax::{Scope, Span, Token};
-
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Code {
-    pub name: &'static str,
-    pub summary: &'static str,
-    pub documentation: &'static str,
-}
+pub use codes::{Code, codes};
+pub use fix::Fix;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Explanation {
     pub code: &'static Code,
     pub span: Span,
     pub message: String,
+    /// Each has been tried, and removes the problem.
     pub fixes: Vec<Fix>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fix {
-    pub title: String,
-    pub edits: Vec<(Span, String)>,
-    /// It keeps the meaning.
-    pub preferred: bool,
+/// The line that a problem is in, and the fixes found for it so far.
+struct Explainer<'a> {
+    text: &'a str,
+    tokens: &'a [Token],
+    target: &'a Target,
+    scope: &'a mut dyn Scope,
+    /// What is marked; a handler may widen it.
+    span: Span,
+    fixes: Vec<Fix>,
 }
 
-static INVALID: Code = Code {
-    name: "invalid-instruction",
-    summary: "The instruction does not assemble.",
-    documentation: "llvm-mc refuses this line.",
-};
-static TRUNCATED: Code = Code {
-    name: "value-truncated",
-    summary: "A value loses bits.",
-    documentation: "llvm-mc drops the bits that do not fit.",
-};
+/// A code and its message.
+type Finding = (&'static Code, String);
 
-pub fn codes() -> &'static [&'static Code] {
-    static CODES: [&Code; 2] = [&INVALID, &TRUNCATED];
-    &CODES
+/// Tries other modes, targets and spellings, so call it only for problems that are shown.
+pub fn explain(problem: &Problem, text: &str, tokens: &[Token], target: &Target, scope: &mut dyn Scope) -> Explanation {
+    let mut explainer = Explainer { text, tokens, target, scope, span: problem.span, fixes: Vec::new() };
+    let (code, message) = match &problem.kind {
+        ProblemKind::UnknownMnemonic => explainer.unknown_mnemonic(),
+        ProblemKind::NoForm(name) => explainer.no_form(*name),
+        ProblemKind::Truncated { role, value, held } => explainer.truncated(*role, *value, *held),
+        ProblemKind::RoundedLiteral { kept } => explainer.rounded(*kept),
+        ProblemKind::ModifierNotOnTarget(modifier) => explainer.modifier_of_other_targets(modifier),
+        ProblemKind::Mismatch { form, slot, miss } => {
+            let finding = explainer.mismatch(*form, *slot, *miss);
+            explainer.with_where_valid(finding)
+        }
+        ProblemKind::Rule { form, violation } => {
+            let finding = explainer.violation(*form, violation);
+            explainer.with_where_valid(finding)
+        }
+        unreadable => explainer.unreadable(unreadable),
+    };
+    // Editors show nothing for an empty range.
+    let span = match tokens.iter().rfind(|token| token.span.end <= explainer.span.start) {
+        Some(before) if explainer.span.is_empty() => before.span,
+        _ => explainer.span,
+    };
+    Explanation { code, span, message, fixes: explainer.fixes }
 }
 
-/// Slow: call it only for problems that are shown.
-pub fn explain(
-    problem: &Problem,
-    _text: &str,
-    _tokens: &[Token],
-    _target: &Target,
-    _scope: &mut dyn Scope,
-) -> Explanation {
-    let code =
-        if matches!(problem.kind, crate::problem::ProblemKind::Truncated { .. }) { &TRUNCATED } else { &INVALID };
-    Explanation { code, span: problem.span, message: format!("{:?}", problem.kind), fixes: Vec::new() }
+impl<'a> Explainer<'a> {
+    fn marked(&self) -> &'a str {
+        self.span.text(self.text)
+    }
+
+    /// The marked text as code in a message.
+    fn found(&self) -> String {
+        self.quote(self.span)
+    }
+
+    fn quote(&self, span: Span) -> String {
+        words::quoted(span.text(self.text))
+    }
+
+    fn mnemonic_span(&self) -> Span {
+        self.tokens.first().map_or(Span::default(), |token| token.span)
+    }
+
+    fn mnemonic(&self) -> String {
+        self.quote(self.mnemonic_span())
+    }
+
+    fn line_end(&self) -> Span {
+        let end = self.tokens.last().map_or(0, |token| token.span.end);
+        Span { start: end, end }
+    }
 }

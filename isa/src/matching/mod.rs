@@ -3,7 +3,7 @@
 mod nearest;
 mod slot;
 
-use crate::form::{Name, Presence, Slot, Syntax};
+use crate::form::{Form, Name, Presence, Slot, Syntax};
 use crate::instruction::{Instruction, Operand, OperandValue};
 use crate::modifier::declarations::RETURN_BIT;
 use crate::parse::{Item, ItemKind, Items, Parser};
@@ -30,6 +30,21 @@ pub(crate) struct Stop {
 /// Matches, checks and encodes the instruction in `tokens`, which start at its mnemonic.
 /// The result depends on nothing but the text, the target and what `scope` answers.
 pub fn assemble(text: &str, tokens: &[Token], target: &Target, scope: &mut dyn Scope) -> Result<Instruction, Problem> {
+    assemble_or(text, tokens, target, scope, |line, guide| line.nearest_problem(guide))
+}
+
+/// Quicker than `assemble` on a refused line, since it does not look for the cause.
+pub(crate) fn is_accepted(text: &str, tokens: &[Token], target: &Target, scope: &mut dyn Scope) -> bool {
+    assemble_or(text, tokens, target, scope, |line, _| ProblemKind::NoForm(line.name).at(line.mnemonic_span)).is_ok()
+}
+
+fn assemble_or(
+    text: &str,
+    tokens: &[Token],
+    target: &Target,
+    scope: &mut dyn Scope,
+    when_no_form_fits: fn(&Line, Form) -> Problem,
+) -> Result<Instruction, Problem> {
     let mut cursor = Cursor::new(text, tokens);
     let mnemonic_span = cursor.advance().span;
     let name =
@@ -55,7 +70,7 @@ pub fn assemble(text: &str, tokens: &[Token], target: &Target, scope: &mut dyn S
             Err(problem) => return Err(problem),
         }
     }
-    Err(broken_rule.unwrap_or_else(|| line.nearest_problem(guide)))
+    Err(broken_rule.unwrap_or_else(|| when_no_form_fits(&line, guide)))
 }
 
 impl Line<'_> {

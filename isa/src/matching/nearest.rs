@@ -3,6 +3,7 @@
 use super::{Line, Stop};
 use crate::form::{Form, Syntax};
 use crate::instruction::{Instruction, Operand, OperandValue};
+use crate::modifier::Modifier;
 use crate::parse::{Item, ItemKind};
 use crate::problem::{Miss, ProblemKind};
 use crate::register::ClassMiss;
@@ -47,6 +48,7 @@ impl Line<'_> {
             Ok(_) => 0,
             Err(_) if matches!((item.kind, &slot.syntax), (ItemKind::Second(_), Syntax::Second(_))) => 100,
             Err(Miss::Kind | Miss::Class { miss: ClassMiss::File, .. }) => 8,
+            Err(Miss::Class { miss: ClassMiss::Half, .. }) => 7,
             Err(Miss::Class { miss: ClassMiss::Count, .. } | Miss::SourceModifier) => 6,
             Err(_) => 5,
         });
@@ -54,7 +56,7 @@ impl Line<'_> {
         // Of equals, prefer the form that takes the line furthest.
         let progress =
             self.bind(&mut Instruction::new(form, self.target)).map_or_else(|stop| stop.item, |()| self.items.len());
-        64 * (20 * foreign.count() + 7 * absent.count() + 9 * miscount + misses.sum::<usize>()) as u32 + 63
+        64 * (20 * foreign.count() + 7 * absent.count() + 15 * miscount + misses.sum::<usize>()) as u32 + 63
             - progress as u32
     }
 
@@ -62,6 +64,18 @@ impl Line<'_> {
     fn refine(&self, stop: Stop, form: Form) -> Stop {
         let role_of = |item: &Item| item.modifier().map(|modifier| modifier.role_on(self.target));
         let place = |item: &Item| form.slots().position(|slot| slot.is_modifier() && Some(slot.role) == role_of(item));
+        // A modifier that no form takes is the cause, whatever it does to the operands before it.
+        let is_foreign = |modifier: &Modifier| {
+            self.name.mnemonic.forms().all(|form| !form.is_on(self.target) || !modifier.is_for(form, self.target))
+        };
+        let foreign = self
+            .items
+            .iter()
+            .enumerate()
+            .find_map(|(index, item)| Some((index, item.modifier().filter(|modifier| is_foreign(modifier))?)));
+        if let Some((item, modifier)) = foreign {
+            return Stop { item, slot: None, miss: Miss::ForeignModifier(modifier) };
+        }
         if !stop.slot.is_none_or(|slot| slot.is_modifier()) || stop.miss == Miss::Surplus {
             return stop;
         }

@@ -52,6 +52,8 @@ pub(crate) struct AddressSize {
     pub(crate) found: u8,
     /// How many entries the `[...]` list has; 1 for a range.
     pub(crate) entries: u8,
+    /// The address, if it is one range.
+    pub(crate) range: Option<Register>,
 }
 
 impl AddressSize {
@@ -72,6 +74,7 @@ impl AddressSize {
             half_gradients: instruction.is(Property::G16) || a16 && !instruction.target.has(Feature::G16),
             found: sizes.into_iter().try_fold(0_u8, |total, size| Some(total.saturating_add(size?)))?,
             entries: addresses().count() as u8,
+            range: instruction.register(Role::Vaddr).filter(|_| addresses().count() == 1),
         })
     }
 

@@ -5,7 +5,7 @@ pub(crate) mod dual;
 pub(crate) mod image;
 pub(crate) mod matrix;
 pub(crate) mod memory;
-mod vector;
+pub(crate) mod vector;
 
 use crate::modifier::HintKind;
 use crate::problem::ProblemKind;
