@@ -3,7 +3,7 @@
 use super::renames::{self, SPLIT_COUNTERS};
 use super::words::{joined, nearest, quoted};
 use super::{Explainer, Finding, codes};
-use crate::form::{Name, Syntax};
+use crate::form::{Form, Name, Slot, Syntax};
 use crate::tables::row::SUFFIXES;
 use crate::tables::{MNEMONICS, Mnemonic, SLOTS};
 use crate::{ProcessorSet, Target, processors_with};
@@ -27,7 +27,7 @@ fn is_on(mnemonic: &Mnemonic, target: &Target) -> bool {
 impl Explainer<'_> {
     pub(super) fn unknown_mnemonic(&mut self) -> Finding {
         let (stem, suffix) = split_suffix(self.marked());
-        if is_second_half(stem) {
+        if self.is_second_half_here(stem) {
             return self.second_half_only();
         }
         let processor = self.target.processor();
@@ -38,7 +38,9 @@ impl Explainer<'_> {
         );
         let shown = if fitting.is_empty() { near } else { fitting };
         let message = format!("{} is not an instruction of any target", self.found());
-        let hint = if shown.is_empty() {
+        let hint = if is_second_half(stem) {
+            format!(" by itself, and {processor} has no dual-issue pair that ends with it")
+        } else if shown.is_empty() {
             ", nor a macro defined above".to_owned()
         } else {
             format!("; did you mean {}?", joined(shown.into_iter().take(3).map(quoted), "or"))
@@ -46,9 +48,22 @@ impl Explainer<'_> {
         (&codes::UNKNOWN_INSTRUCTION, message + &hint)
     }
 
+    fn is_second_half_here(&self, name: &str) -> bool {
+        let is_named = |slot: &Slot| matches!(slot.syntax, Syntax::Second(second) if second == name);
+        let is_here = |form: &Form| form.encoding().is_dual() && form.processors().contains(self.target.processor());
+        is_second_half(name) && Form::all().filter(is_here).flat_map(Form::slots).any(is_named)
+    }
+
     fn second_half_only(&mut self) -> Finding {
         self.offer_swapped_pair();
-        (&codes::DUAL_ISSUE, format!("{} can only be the second half of a dual-issue pair, after `::`", self.found()))
+        (
+            &codes::DUAL_ISSUE,
+            format!(
+                "on {}, {} can only be the second half of a dual-issue pair, after `::`",
+                self.target.processor(),
+                self.found()
+            ),
+        )
     }
 
     /// Both halves read their sources before either writes, so their order does not matter.
@@ -68,6 +83,9 @@ impl Explainer<'_> {
         let processors = processors_with(&stem);
         let (processor, other_size, other_true16) =
             (self.target.processor(), self.other_wave_size(), self.other_true16());
+        if !processors.contains(processor) && self.is_second_half_here(&stem) {
+            return self.second_half_only();
+        }
         if !processors.contains(processor) {
             return self.instruction_of_other_targets(&stem, suffix, processors);
         }

@@ -83,6 +83,7 @@ const CASES: &[(&str, &str, &str, &str, &str)] = &[
      "`dmask:0xb` selects 3 components, `d16` packs them into 2 registers on gfx906 and `tfe` adds 1: expected 3 registers, `v[4:7]` has 4", "v[4:6]"),
     ("gfx1031", "image_load_mip v4, «v[8:10]», s[8:15] dmask:1 dim:2D a16", "image-address-size", "`a16` packs them into 2 registers", "v[8:9]"),
     ("gfx1101", "«v_dual_and_b32» v4, v5, v6 :: v_dual_mov_b32 v7, v8", "dual-issue", "only be the second half", "*v_dual_mov_b32 v7, v8 :: v_dual_and_b32"),
+    ("gfx1201", "«v_dual_add_nc_u32» v4, v5, v6 :: v_dual_mov_b32 v7, v8", "dual-issue", "only be the second half", "*v_dual_mov_b32 v7"),
     ("gfx1101", "v_dual_sub_f32 v4, v5, v6 :: v_dual_mul_f32 v7, «v9», v11", "dual-issue", "`v5` and `v9` share a bank", "*v7, v11, v9"),
     ("gfx950", "v_mfma_f32_16x16x128_f8f6f4 a[0:3], «v[0:7]», v[8:15], 0 cbsz:4", "matrix-operand", "4 bits: expected 4 registers", "v[0:3]"),
 ];
