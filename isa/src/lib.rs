@@ -1,7 +1,9 @@
 //! Targets and instructions, one instruction at a time: matching, rules, encoding, decoding and explanations.
 //! Nothing here reads a file or knows a macro.
 
+mod complete;
 mod decode;
+mod describe;
 mod encode;
 mod explain;
 mod form;
@@ -20,7 +22,12 @@ pub mod sample;
 mod tables;
 mod target;
 
+pub use complete::{Completion, CompletionKind, Completions, SignatureHelp, complete, signature_help};
 pub use decode::{Field, decode};
+pub use describe::{
+    Description, Fact, Meaning, Parameter, Signature, describe, describe_instruction, describe_word, meaning_at,
+    summary,
+};
 pub use explain::{Code, Explanation, Fix, codes, explain};
 pub use form::{mnemonics, processors_with};
 pub use instruction::{Access, Fixup, FixupKind, Instruction, Operand, OperandValue};

@@ -10,7 +10,7 @@ use crate::{Encoding, Feature, Property, Register, Role};
 
 impl Line<'_> {
     #[inline]
-    pub(super) fn operand(&self, item: &Item, slot: &Slot, form: Form) -> Result<Operand, Miss> {
+    pub(crate) fn operand(&self, item: &Item, slot: &Slot, form: Form) -> Result<Operand, Miss> {
         let plain = |value| Ok(Operand::new(slot.role, value, item.span));
         match (&slot.syntax, item.kind) {
             (Syntax::Value(value), _) => self.value_operand(item, slot.role, value, form),

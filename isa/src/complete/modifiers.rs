@@ -1,0 +1,188 @@
+//! Modifiers, and what follows their colon.
+
+use super::partial::{item_end, operand_items};
+use super::{Completion, CompletionKind, Completions, Site, distinct};
+use crate::describe::settings::{describe_setting, list_length};
+use crate::form::{Form, Presence, Syntax};
+use crate::matching::Line;
+use crate::modifier::declarations::{DIMENSIONS, HINTS, MODIFIERS, RETURN_BIT};
+use crate::modifier::{DIMENSION_PREFIX, Hint, HintKind, Modifier, ValueSyntax, format};
+use crate::parse::{Item, Parser};
+use crate::rules::Violation;
+use crate::{Property, Role, Target};
+use amdgcn_syntax::{Cursor, LexState, NoSymbols, Span, TokenKind, lex_line};
+
+/// A range with more numbers than this is not listed.
+const MOST_NUMBERS: i64 = 16;
+
+impl Site<'_> {
+    pub(super) fn modifiers(&mut self, line: &Line, forms: &[Form]) -> Completions {
+        let start = self.before.len();
+        let later = self.later_modifiers(item_end(self.tokens, start, self.word.end.saturating_sub(1)));
+        let mut placed: Vec<(usize, &'static Modifier, Form)> = Vec::new();
+        for &form in forms {
+            let places = MODIFIERS.iter().filter_map(|modifier| Some((place(modifier, form, line, &later)?, modifier)));
+            placed.extend(places.map(|(place, modifier)| (place, modifier, form)));
+        }
+        // What a form cannot do without comes first.
+        placed.sort_by_key(|&(place, _, form)| form.slots().nth(place).is_some_and(|slot| slot.is_optional()));
+        let (target, has_scope) = (self.target, self.has_word("scope"));
+        let mut trial = self.trial(start, "");
+        let mut items: Vec<Completion> = Vec::new();
+        for (_, modifier, form) in placed {
+            let label = format!("{}{}", modifier.name, if modifier.takes_value() { ":" } else { "" });
+            let mut values = written_values(modifier, form, target);
+            if values.is_empty() && !matches!(modifier.syntax, ValueSyntax::List { .. }) {
+                values.push(if modifier.takes_value() { "1" } else { "" }.to_owned());
+            }
+            let mut fits =
+                |value: &String| trial.accepts(&format!("{label}{value}"), |rule| can_follow(rule, has_scope));
+            if items.iter().all(|item| item.label != label) && values.iter().any(&mut fits) {
+                items.push(Completion::new(CompletionKind::Modifier, label, modifier.description));
+            }
+        }
+        // A label brings its own colon.
+        let colon =
+            self.tokens.iter().find(|token| token.kind == TokenKind::Colon && token.span.start == self.word.end);
+        Completions { span: colon.map_or(self.word, |colon| self.word.to(colon.span)), ..self.offer(items) }
+    }
+
+    fn later_modifiers(&self, start: usize) -> Vec<&'static Modifier> {
+        let names = (start..self.tokens.len()).filter(|&index| self.tokens[index - 1].kind != TokenKind::Colon);
+        names.filter_map(|index| Some(Modifier::look_up(self.text_of(index))?.0)).collect()
+    }
+
+    /// The modifier's name is the token at `start`.
+    pub(super) fn modifier_values(&mut self, start: usize) -> Option<Completions> {
+        let (modifier, _) = Modifier::look_up(self.text_of(start)).filter(|(modifier, _)| modifier.takes_value())?;
+        let target = self.target;
+        let (line, nearest) = self.read(start)?;
+        let takes_it = |form: &Form| modifier.is_for(*form, target);
+        let mut forms = Vec::from_iter(nearest.into_iter().filter(takes_it));
+        if forms.is_empty() {
+            forms.extend(line.name.forms(target).filter(takes_it));
+        }
+        let mut items = distinct(forms.iter().flat_map(|&form| {
+            let values = written_values(modifier, form, target).into_iter();
+            values.filter_map(move |value| value_item(modifier, value, form, target))
+        }));
+        let has_scope = self.has_word("scope");
+        let mut trial = self.trial(start, "");
+        items.retain(|item| {
+            trial.accepts(&format!("{}:{}", modifier.name, item.label), |rule| can_follow(rule, has_scope))
+        });
+        if forms.first()?.slot(modifier.role).is_some_and(|slot| slot.syntax == Syntax::Modifier(Presence::Swizzle)) {
+            items.push(self.function("swizzle"));
+        }
+        let takes_expression = matches!(modifier.syntax, ValueSyntax::Integer { .. } | ValueSyntax::AnyInteger);
+        Some(Completions { takes_expression, ..self.offer(items) })
+    }
+
+    /// Inside `format:[`, whose bracket is the token at `open`.
+    pub(super) fn format_names(&mut self, open: usize) -> Option<Completions> {
+        self.read(open - 2)?.1.into_iter().find(|form| form.is(Property::Typed))?;
+        let written = Span { start: self.before[open].span.end, end: self.word.start }.text(self.text);
+        let names = format::names(self.target).into_iter().map(|(name, _)| name);
+        let mut names = if written.trim().is_empty() { first_format_names(self.target) } else { names.collect() };
+        names.retain(|name| {
+            let (modifier, _) = Modifier::look_up("format").expect("`format` is declared");
+            setting_of(modifier, &format!("[{written}{name}]"), self.target).is_some()
+        });
+        Some(self.offer(names.into_iter().map(|name| self.named(CompletionKind::Value, name)).collect()))
+    }
+}
+
+/// Sizes are mended in the operands, and a scope or `dim:` comes later in the line.
+fn can_follow(rule: &Violation, has_scope: bool) -> bool {
+    match rule {
+        Violation::ImageData(_) | Violation::ImageAddress(_) | Violation::MatrixSize { .. } => true,
+        Violation::MissingDimension | Violation::AtomicReturn { has_destination: true } => true,
+        Violation::BypassScope { bypasses } => *bypasses && !has_scope,
+        _ => false,
+    }
+}
+
+/// The index of the slot that the modifier fills if it stands between the end of `line` and `later`.
+fn place(modifier: &'static Modifier, form: Form, line: &Line, later: &[&'static Modifier]) -> Option<usize> {
+    let target = line.target;
+    let slot_of =
+        |modifier: &Modifier| form.slots().position(|slot| slot.is_modifier() && slot.role == modifier.role_on(target));
+    // `inst_offset` adds nothing to `offset`.
+    let place = slot_of(modifier).filter(|_| modifier.is_for(form, target) && modifier.name != "inst_offset")?;
+    let earlier = Vec::from_iter(line.items.iter().filter_map(Item::modifier));
+    let shares_slot = |other: &Modifier| other != modifier && other.role == Role::Cpol && modifier.role == Role::Cpol;
+    let is_in_order = earlier.iter().all(|other| slot_of(other) < Some(place) || shares_slot(other))
+        && later.iter().all(|other| slot_of(other) > Some(place) || shares_slot(other));
+    let skips_nothing = form.slots().enumerate().take(place).all(|(index, slot)| {
+        !slot.is_modifier() || slot.is_optional() || earlier.iter().any(|other| slot_of(other) == Some(index))
+    });
+    // The forms list `format:` before the scalar offset, where only `dfmt:` and `nfmt:` are written.
+    let operands = form.slots().take(place).filter(|slot| !slot.is_modifier()).count();
+    let follows_operands = operand_items(line).count() == operands + usize::from(modifier.name == "format");
+    (is_in_order && skips_nothing && follows_operands).then_some(place)
+}
+
+/// What is worth offering after the colon. The rules may still refuse some.
+fn written_values(modifier: &'static Modifier, form: Form, target: &Target) -> Vec<String> {
+    let texts = |texts: &[&str]| Vec::from_iter(texts.iter().map(|&text| text.to_owned()));
+    let numbers = |min: i64, max: i64| Vec::from_iter((min..=max).map(|number| number.to_string()));
+    let encoded = form.encoded_bits(modifier.role) as i64;
+    match (&modifier.syntax, modifier.role) {
+        (_, Role::Dmask) if form.is(Property::Gather) => texts(&["0x1", "0x2", "0x4", "0x8"]),
+        (_, Role::Dmask) if form.is(Property::Load) && form.is(Property::Store) => texts(&["0x1", "0x3", "0xf"]),
+        (_, Role::Dmask | Role::RowMask | Role::BankMask) => (1..16).rev().map(|mask| format!("{mask:#x}")).collect(),
+        (_, Role::Fi | Role::IndexKey) => numbers(0, encoded.clamp(1, 3)),
+        (_, Role::Dpp8) => texts(&[
+            "[1,0,3,2,5,4,7,6]",
+            "[2,3,0,1,6,7,4,5]",
+            "[4,5,6,7,0,1,2,3]",
+            "[7,6,5,4,3,2,1,0]",
+            "[0,0,0,0,0,0,0,0]",
+        ]),
+        (ValueSyntax::List { .. }, Role::DppCtrl) => {
+            texts(&["[1,0,3,2]", "[2,3,0,1]", "[3,2,1,0]", "[0,0,0,0]", "[0,1,2,3]"])
+        }
+        (ValueSyntax::List { .. }, role) => {
+            let length = list_length(role, form);
+            let list = |bits: i64| Vec::from_iter((0..length).map(|entry| (bits >> entry & 1).to_string())).join(",");
+            let settable = (0..1 << length).filter(|bits| encoded != 0 && bits & !encoded == 0);
+            settable.map(|bits| format!("[{}]", list(bits))).collect()
+        }
+        (&ValueSyntax::Integer { min, max, .. }, _) if max - min < MOST_NUMBERS => numbers(min, max),
+        (ValueSyntax::Choice(choices), _) => choices.iter().map(|(choice, _)| choice.to_string()).collect(),
+        (ValueSyntax::Names { names, .. }, _) => texts(names),
+        (ValueSyntax::Dimension, _) => {
+            let fitting = DIMENSIONS.iter().filter(|shape| shape.multisampled || !form.is(Property::Multisample));
+            fitting.map(|shape| format!("{DIMENSION_PREFIX}{}", shape.name)).collect()
+        }
+        (ValueSyntax::TemporalHint, _) => {
+            HINTS.iter().filter(|hint| hint_fits(hint, form)).map(|hint| hint.name.to_owned()).collect()
+        }
+        (ValueSyntax::Format, _) => first_format_names(target).iter().map(|name| format!("[{name}]")).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn hint_fits(hint: &Hint, form: Form) -> bool {
+    let returns = hint.value & RETURN_BIT != 0;
+    let may_choose = hint.kind != Some(HintKind::Atomic) || form.encoding().is_image();
+    hint.kind == Some(HintKind::of(form)) && (may_choose || returns == form.is(Property::AtomicReturn))
+}
+
+/// From gfx10 one name gives the whole format, and the older pairs of names are not offered.
+fn first_format_names(target: &Target) -> Vec<&'static str> {
+    let names = format::names(target).into_iter().map(|(name, _)| name);
+    names.filter(|name| target.generation() < 10 || name.starts_with("BUF_FMT_")).collect()
+}
+
+fn setting_of(modifier: &'static Modifier, value: &str, target: &Target) -> Option<crate::modifier::Setting> {
+    let text = format!(":{value}");
+    let mut tokens = Vec::new();
+    lex_line(&text, LexState::Code, &mut tokens);
+    Parser::new(Cursor::new(&text, &tokens), target, &mut NoSymbols).setting(modifier, false).ok()
+}
+
+fn value_item(modifier: &'static Modifier, value: String, form: Form, target: &Target) -> Option<Completion> {
+    let description = describe_setting(modifier, setting_of(modifier, &value, target)?, form, target);
+    Some(Completion::new(CompletionKind::Value, value, description.unwrap_or_else(|| modifier.description.to_owned())))
+}

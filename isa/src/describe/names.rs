@@ -1,0 +1,96 @@
+//! Named values and registers.
+
+use super::table::{Table, counted, listed};
+use crate::modifier::format::{self, DATA_FORMATS, NUMBER_FORMAT_SHIFT};
+use crate::modifier::{DIMENSION_PREFIX, Modifier};
+use crate::register::special_register;
+use crate::tables::NameKind;
+use crate::{Half, Register, RegisterFile, Target};
+use std::sync::LazyLock;
+
+static NAMES: LazyLock<Table> = LazyLock::new(|| Table::new(&[include_str!("text/names.tsv")]));
+
+/// A modifier, a named value such as `HW_REG_MODE` or `vmcnt`, or a special register, by its name alone.
+pub fn describe_word(word: &str, target: &Target) -> Option<String> {
+    named(word, target.generation())
+        .or_else(|| special_register(word).map(describe_register))
+        .or_else(|| Modifier::look_up(word).map(|(modifier, _)| modifier.description.to_owned()))
+        .or_else(|| format::names(target).iter().any(|(name, _)| *name == word).then(|| format_name(word))?)
+}
+
+pub(super) fn describe_on_every_target(word: &str) -> Option<String> {
+    named(word, 0)
+}
+
+/// A key that ends in `#` stands for any number there.
+fn named(word: &str, generation: u8) -> Option<String> {
+    let key = word.strip_prefix(DIMENSION_PREFIX).or(word.strip_suffix("_sat")).unwrap_or(word);
+    let key = key.replacen("HW_REG_WAVE_", "HW_REG_", 1);
+    if let Some(entry) = NAMES.get(&key, generation) {
+        return Some(entry.sentence.to_owned());
+    }
+    let stem = key.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let entry = NAMES.get(&format!("{stem}#"), generation).filter(|_| stem != key)?;
+    Some(entry.sentence.replace('#', &key[stem.len()..]))
+}
+
+pub(crate) fn describe_register(register: Register) -> String {
+    let (kind, purpose) = match register.file {
+        RegisterFile::Vgpr => ("vector register", "a value for each lane"),
+        RegisterFile::Agpr => ("accumulation register", "a value for each lane, mainly for matrix instructions"),
+        RegisterFile::Sgpr => ("scalar register", "one value for the whole wave"),
+        RegisterFile::Ttmp => ("trap temporary", "scalar, and writable only in the trap handler"),
+        _ => return special(register).unwrap_or_default(),
+    };
+    match (register.half, register.count) {
+        (Some(half), _) => format!("The {} 16 bits of a {kind}.", if half == Half::Low { "low" } else { "high" }),
+        (_, 0) => format!("A range of {kind}s: {purpose}."),
+        (_, count) => {
+            format!(
+                "{} ({} bits): {purpose}.",
+                counted(count, kind).replace("temporarys", "temporaries"),
+                u32::from(count) * 32
+            )
+        }
+    }
+}
+
+fn special(register: Register) -> Option<String> {
+    let name = register.to_string();
+    let halves = [("_lo", "low"), ("_hi", "high")].into_iter();
+    match halves.filter_map(|(suffix, half)| Some((name.strip_suffix(suffix)?, half))).next() {
+        Some((whole, half)) => Some(format!("The {half} 32 bits of `{whole}`. {}", describe_on_every_target(whole)?)),
+        None => describe_on_every_target(&name),
+    }
+}
+
+/// The format with this number in `format:`.
+pub(super) fn describe_format(value: i64, target: &Target) -> Option<String> {
+    if target.generation() >= 10 {
+        return format_name(NameKind::Format.on(target).find(|named| i64::from(named.value) == value)?.name);
+    }
+    let number = format::number_formats(target)[(value >> NUMBER_FORMAT_SHIFT & 7) as usize];
+    Some(format!("{} {}", format_name(DATA_FORMATS[(value & 15) as usize])?, describe_on_every_target(number)?))
+}
+
+/// Such as `BUF_FMT_8_8_UNORM` or `BUF_DATA_FORMAT_10_11_11`.
+fn format_name(name: &str) -> Option<String> {
+    let parts = name.strip_prefix("BUF_FMT_").or(name.strip_prefix("BUF_DATA_FORMAT_"))?;
+    if let Some(sentence) = describe_on_every_target(name) {
+        return Some(sentence);
+    }
+    let (mut sizes, conversion): (Vec<&str>, Vec<&str>) = parts.split('_').partition(|part| part.parse::<u8>().is_ok());
+    // A name lists the components from the highest bits down.
+    sizes.reverse();
+    let layout = match sizes[..] {
+        [size] => format!("One component of {size} bits."),
+        [size, ..] if sizes.iter().all(|other| *other == size) => format!("{} components of {size} bits.", sizes.len()),
+        _ => format!("Components of {} bits, from the lowest up.", listed(&sizes, "and")),
+    };
+    match conversion[..] {
+        [] => Some(layout),
+        _ => {
+            Some(format!("{layout} {}", describe_on_every_target(&format!("BUF_NUM_FORMAT_{}", conversion.concat()))?))
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The regular conversions: `v_cvt`, then words for scaling, rounding and packing, then the two types.
+
+use super::{Parts, Text};
+
+pub(super) fn describe(parts: &Parts) -> Option<Text> {
+    let words = parts.stem.strip_prefix("v_cvt").or(parts.stem.strip_prefix("s_cvt"))?;
+    let [to, from] = &parts.types[..] else { return None };
+    let has = |word: &str| words.contains(word);
+    let count = match words.split_once("pk") {
+        None => None,
+        Some(_) if has("2xpk16") => Some("two sets of 16"),
+        Some((_, rest)) => Some(if rest.parse::<u8>().is_ok() { rest } else { "two" }),
+    };
+    let conversion = match count {
+        Some(count) => format!("Converts {count} {} to packed {}", from.plural(), to.plural()),
+        None => format!("Converts {} to {}", from.with_article(), to.with_article()),
+    };
+    let narrows = to.bits < from.bits;
+    let scaling = match () {
+        () if has("scalef32") && narrows => Some("first dividing by a scale, of which only the exponent counts"),
+        () if has("scalef32") => Some("then multiplying by a scale, of which only the exponent counts"),
+        () if has("scale") => Some("then multiplying by a power-of-two scale that `scale_sel` picks from `S1`"),
+        () => None,
+    };
+    let rounding = match (from.kind, to.kind) {
+        _ if has("_sr") => Some("rounding stochastically with random bits from an operand"),
+        _ if has("rtz") => Some("rounding toward zero"),
+        (_, 'i') if has("norm") => Some("mapping -1.0 through 1.0 onto the whole range"),
+        (_, 'u') if has("norm") => Some("mapping 0.0 through 1.0 onto the whole range"),
+        _ if has("flr") || has("floor") => Some("rounding down"),
+        _ if has("rpi") || has("nearest") => Some("rounding to the nearest, and halves up"),
+        ('f', 'i' | 'u') => Some("rounding toward zero and saturating"),
+        ('i' | 'u', 'i' | 'u') if narrows => Some("saturating"),
+        ('i', 'i') => Some("copying the sign into the new bits"),
+        ('u', 'u') => Some("filling the new bits with zeros"),
+        ('f', 'f') if narrows && to.bits <= 8 => Some("rounding to the nearest even"),
+        ('f', 'f') if narrows && to.noun.starts_with("bfloat") => Some("rounding to the nearest even"),
+        (_, 'f') if scaling.is_none() && from.bits < to.bits => Some("which is exact"),
+        (_, 'f') if scaling.is_none() => Some("rounding as the mode register says"),
+        _ => None,
+    };
+    let clauses = Vec::from_iter([scaling, rounding].into_iter().flatten());
+    Some(Text::plain(format!("{conversion}, {}.", clauses.join(", and "))))
+}

@@ -1,0 +1,159 @@
+//! Composes a mnemonic's sentence and formula from the tables of operations and of types.
+//!
+//! In the tables, `{t}`, `{ts}` and `{a}` are the mnemonic's last type, its plural and it with an article; `{r}`, `{rs}`
+//! and `{ar}` the same for its first; `{n}` is the last type's bits and `{m}` one less.
+
+mod convert;
+mod image;
+pub(super) mod matrix;
+mod memory;
+mod types;
+
+use super::table::{Entry, Table};
+use crate::form::{Form, Name, Syntax};
+use crate::{RegisterFile, Target};
+use std::sync::LazyLock;
+use types::Type;
+
+static OPERATIONS: LazyLock<Table> = LazyLock::new(|| {
+    Table::new(&[
+        include_str!("../text/arithmetic.tsv"),
+        include_str!("../text/bits.tsv"),
+        include_str!("../text/control.tsv"),
+        include_str!("../text/memory.tsv"),
+    ])
+});
+
+#[derive(Default)]
+pub(super) struct Text {
+    pub(super) sentence: String,
+    pub(super) formula: Option<String>,
+}
+
+/// A mnemonic in its parts: `v_dot4_i32_i8` has the stem `v_dot4` and two types.
+struct Parts<'a> {
+    name: &'a str,
+    stem: &'a str,
+    types: Vec<Type>,
+    generation: u8,
+}
+
+pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<Text> {
+    let parts = Parts::new(mnemonic, target.generation());
+    let encoding = form.encoding();
+    if encoding.is_dual() {
+        return dual(&parts);
+    }
+    let mut text = parts
+        .operation()
+        .or_else(|| comparison(&parts, form))
+        .or_else(|| convert::describe(&parts))
+        .or_else(|| matrix::Product::of(mnemonic).map(|product| product.text()))
+        .or_else(|| image::describe(mnemonic))
+        .or_else(|| memory::describe(mnemonic, form, target))
+        .or_else(|| variant(&parts))?;
+    let sets_scc = form.implicit().iter().any(|implicit| implicit.writes && implicit.file == RegisterFile::Scc);
+    if let Some(formula) = text.formula.as_mut().filter(|formula| sets_scc && !formula.contains("SCC =")) {
+        *formula += "; SCC = D != 0";
+    }
+    Some(text)
+}
+
+/// For a name that the target has only as the second half of a pair.
+pub(super) fn describe_dual(mnemonic: &str, target: &Target) -> Option<Text> {
+    let first_halves = Name::look_up("v_dual_mov_b32", target)?.forms(target);
+    let is_second = |slot: &crate::form::Slot| matches!(slot.syntax, Syntax::Second(name) if name == mnemonic);
+    first_halves.flat_map(Form::slots).any(is_second).then(|| dual(&Parts::new(mnemonic, target.generation())))?
+}
+
+fn dual(parts: &Parts) -> Option<Text> {
+    let single = parts.name.replacen("_dual", "", 1);
+    Some(Parts::new(&single, parts.generation).operation()?.introduced("As one half of a dual-issue pair"))
+}
+
+/// An operation that is another one on packed halves, or on scalar registers.
+fn variant(parts: &Parts) -> Option<Text> {
+    let base =
+        |prefix: &str| Parts::new(&format!("v_{}", parts.name.strip_prefix(prefix)?), parts.generation).operation();
+    if let Some(text) = base("v_s_") {
+        return Some(text.introduced("Once for the wave, from and to scalar registers"));
+    }
+    let text = base("v_pk_")?.introduced("For the low and the high half of its operands separately");
+    Some(Text { formula: text.formula.map(|formula| format!("for each half: {formula}")), ..text })
+}
+
+fn comparison(parts: &Parts, form: Form) -> Option<Text> {
+    let (kind, relation) = parts.stem.rsplit_once('_')?;
+    let entry = OPERATIONS.get(&format!("is_{relation}"), parts.generation)?;
+    let Text { sentence: test, formula } = parts.fill(entry);
+    let formula = formula?;
+    let names_result = form.slots().any(|slot| slot.value().is_some_and(|value| value.writes));
+    let (effect, assigned) = match kind {
+        "s_cmp" | "s_cmpk" => ("Sets `scc` to whether", "SCC"),
+        "v_cmp" | "v_cmps" => ("Sets each active lane's bit of the result to whether", "D[lane]"),
+        "v_cmpx" | "v_cmpsx" if names_result => {
+            ("Sets each active lane's bit of `exec` and of the result to whether", "EXEC[lane] = D[lane]")
+        }
+        "v_cmpx" | "v_cmpsx" => ("Sets each active lane's bit of `exec` to whether", "EXEC[lane]"),
+        _ => return None,
+    };
+    let (second, extra) = match kind {
+        "s_cmpk" if parts.name.ends_with("_i32") => ("K", ", with the 16-bit constant sign-extended"),
+        "s_cmpk" => ("K", ", with the 16-bit constant zero-extended"),
+        "v_cmps" | "v_cmpsx" => ("S1", "; any NaN raises the invalid exception"),
+        _ => ("S1", ""),
+    };
+    // The tests that ignore their operands read as commands of their own.
+    let effect = if matches!(formula.as_str(), "0" | "1") { effect.trim_end_matches(" whether") } else { effect };
+    Some(Text {
+        sentence: format!("{effect} {}{extra}.", test.replace("S1", second)),
+        formula: Some(format!("{assigned} = {}", formula.replace("S1", second))),
+    })
+}
+
+impl<'a> Parts<'a> {
+    fn new(name: &'a str, generation: u8) -> Parts<'a> {
+        let (mut stem, mut types) = (name, Vec::new());
+        while let Some((rest, last)) = stem.rsplit_once('_').and_then(|(rest, last)| Some((rest, Type::named(last)?))) {
+            stem = rest;
+            types.insert(0, last);
+        }
+        Parts { name, stem, types, generation }
+    }
+
+    /// The most particular key wins: the whole name, the stem with the kind of type, the stem. Each of the last two is
+    /// also tried without `v_` or `s_`.
+    fn operation(&self) -> Option<Text> {
+        let shared = self.stem.strip_prefix("v_").or(self.stem.strip_prefix("s_")).unwrap_or(self.stem);
+        let kind = self.types.last().map_or(' ', |last| last.kind);
+        let keys = [self.name, &format!("{}:{kind}", self.stem), &format!("{shared}:{kind}"), self.stem, shared];
+        keys.into_iter().find_map(|key| OPERATIONS.get(key, self.generation)).map(|entry| self.fill(entry))
+    }
+
+    fn fill(&self, entry: &Entry) -> Text {
+        let fill = |template: &str| match (self.types.first(), self.types.last()) {
+            (Some(first), Some(last)) if template.contains('{') => template
+                .replace("{t}", &last.noun)
+                .replace("{ts}", &last.plural())
+                .replace("{a}", &last.with_article())
+                .replace("{r}", &first.noun)
+                .replace("{rs}", &first.plural())
+                .replace("{ar}", &first.with_article())
+                .replace("{n}", &last.bits.to_string())
+                .replace("{m}", &(last.bits - 1).to_string()),
+            _ => template.to_owned(),
+        };
+        Text { sentence: fill(entry.sentence), formula: entry.formula.map(fill) }
+    }
+}
+
+impl Text {
+    fn plain(sentence: String) -> Text {
+        Text { sentence, formula: None }
+    }
+
+    fn introduced(self, introduction: &str) -> Text {
+        let (initial, rest) = self.sentence.split_at(1);
+        Text { sentence: format!("{introduction}, {}{rest}", initial.to_lowercase()), ..self }
+    }
+}

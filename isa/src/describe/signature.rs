@@ -1,0 +1,127 @@
+//! The operand list of a form, as it is written.
+
+use super::roles::{describe_slot, slot_name};
+use crate::form::{Form, Presence, Slot, Syntax};
+use crate::modifier::Modifier;
+use crate::modifier::declarations::MODIFIERS;
+use crate::{Property, Role, Target};
+use amdgcn_syntax::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    /// Such as `v_fma_f32 vdst, src0, src1, src2 [clamp] [mul:|div:]`, in ASCII. What is in brackets may be left out.
+    pub label: String,
+    /// Such as "VOP3" or "VOP2 with DPP".
+    pub encoding: String,
+    /// The operands, then the modifiers.
+    pub parameters: Vec<Parameter>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Its name in the label.
+    pub span: Span,
+    /// Its role, and what may stand there.
+    pub description: String,
+}
+
+pub(crate) fn plainest_first(forms: impl Iterator<Item = Form>) -> Vec<Form> {
+    let mut forms = Vec::from_iter(forms);
+    forms.sort_by_cached_key(|form| {
+        let required = form.slots().filter(|slot| slot.is_modifier() && !slot.is_optional()).count();
+        let has_list = form.slots().any(|slot| slot.syntax == Syntax::ListStart);
+        let list_length = if has_list { form.slots().len() } else { 0 };
+        (form.is(Property::Dpp), form.is(Property::Sdwa), required, list_length, form.row().size)
+    });
+    forms
+}
+
+/// The spellings that fill a modifier slot on this target.
+fn spellings(slot: &Slot, form: Form, target: &Target) -> Vec<&'static Modifier> {
+    let fills = |modifier: &&Modifier| modifier.role_on(target) == slot.role && modifier.is_for(form, target);
+    let is_usual = |modifier: &&Modifier| !matches!(modifier.name, "inst_offset" | "dfmt" | "nfmt");
+    MODIFIERS.iter().filter(fills).filter(is_usual).collect()
+}
+
+/// In the order in which they are written. Without `shows_pair`, a dual-issue form ends at its `::`.
+fn written_slots(form: Form, target: &Target, shows_pair: bool) -> Vec<&'static Slot> {
+    let slots = form.slots().take_while(|slot| shows_pair || !matches!(slot.syntax, Syntax::Second(_)));
+    let mut slots =
+        Vec::from_iter(slots.filter(|slot| !slot.is_modifier() || !spellings(slot, form, target).is_empty()));
+    slots.sort_by_key(|slot| slot.is_modifier());
+    slots
+}
+
+pub(crate) fn parameter_slots(form: Form, target: &Target, shows_pair: bool) -> Vec<&'static Slot> {
+    written_slots(form, target, shows_pair).into_iter().filter(|slot| slot.role != Role::Punctuation).collect()
+}
+
+impl Signature {
+    /// Forms that read the same give one signature.
+    pub(crate) fn all(forms: &[Form], target: &Target, shows_pair: bool) -> Vec<Signature> {
+        let mut signatures = Vec::new();
+        for signature in forms.iter().map(|&form| Signature::of(form, target, shows_pair)) {
+            signatures.extend((!signatures.contains(&signature)).then_some(signature));
+        }
+        signatures
+    }
+
+    pub(crate) fn of(form: Form, target: &Target, shows_pair: bool) -> Signature {
+        let extensions = [(Property::Dpp8, " with DPP8"), (Property::Dpp, " with DPP"), (Property::Sdwa, " with SDWA")];
+        let extension = extensions.into_iter().find(|(property, _)| form.is(*property)).map_or("", |(_, name)| name);
+        let mut signature = Signature {
+            label: format!("{}{}", form.mnemonic().name, form.printed_suffix()),
+            encoding: format!("{}{extension}", form.encoding().name()),
+            parameters: Vec::new(),
+        };
+        let mut separator = " ";
+        for slot in written_slots(form, target, shows_pair) {
+            match slot.syntax {
+                Syntax::Modifier(presence) => signature.push_modifier(slot, presence, &spellings(slot, form, target)),
+                Syntax::Second(name) => signature.label += &format!(" :: {name}"),
+                Syntax::ListStart => signature.label += &format!("{separator}["),
+                Syntax::ListEnd => signature.label += "]",
+                _ => signature.push(separator, &slot_name(slot), slot.is_optional(), describe_slot(slot, form, target)),
+            }
+            separator = match slot.syntax {
+                Syntax::ListStart => "",
+                Syntax::Second(_) => " ",
+                _ if slot.role == Role::ExportTarget => " ",
+                _ => ", ",
+            };
+        }
+        if form.encoding().is_dual() && !shows_pair {
+            signature.label += " :: ...";
+        }
+        signature
+    }
+
+    fn push(&mut self, separator: &str, name: &str, is_optional: bool, description: String) {
+        let (open, close) = if is_optional { ("[", "]") } else { ("", "") };
+        let start = self.label.len() + separator.len() + open.len();
+        self.label += &format!("{separator}{open}{name}{close}");
+        self.parameters.push(Parameter { span: Span::new(start, start + name.len()), description });
+    }
+
+    fn push_modifier(&mut self, slot: &Slot, presence: Presence, spellings: &[&'static Modifier]) {
+        let written =
+            |modifier: &&Modifier| format!("{}{}", modifier.name, if modifier.takes_value() { ":" } else { "" });
+        let names = Vec::from_iter(spellings.iter().map(written));
+        let (name, description) = match (slot.role, presence, spellings) {
+            (Role::Cpol, Presence::Returning, _) => {
+                (names.join(" "), "The cache policy, which must ask for the old value.".to_owned())
+            }
+            (Role::Cpol, _, [_, _, ..]) => {
+                (names.join(" "), "The cache policy: any of these, in any order.".to_owned())
+            }
+            (Role::DppCtrl, ..) => (
+                "dpp_ctrl".to_owned(),
+                format!("The lane that the first source is read from: `{}`.", names.join("`, `")),
+            ),
+            (Role::Omod, ..) => (names.join("|"), "Multiplies the result by 2 or 4, or halves it.".to_owned()),
+            (_, Presence::Swizzle, _) => (names.concat(), "The pattern, as `swizzle(...)` or a number.".to_owned()),
+            _ => (names.join("|"), Vec::from_iter(spellings.iter().map(|modifier| modifier.description)).join(" ")),
+        };
+        self.push(" ", &name, slot.is_optional(), description);
+    }
+}

@@ -1,0 +1,57 @@
+//! The tables of sentences in `text/`.
+//!
+//! A line has keys, a sentence and perhaps a formula, with tabs between them. Spaces separate the keys. `key@..9`,
+//! `key@10` and `key@11..` hold for those generations only, and the first line that holds is taken.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+pub(super) struct Entry {
+    generations: RangeInclusive<u8>,
+    pub(super) sentence: &'static str,
+    pub(super) formula: Option<&'static str>,
+}
+
+pub(super) struct Table(HashMap<&'static str, Vec<Entry>>);
+
+impl Table {
+    pub(super) fn new(sources: &[&'static str]) -> Table {
+        let mut entries: HashMap<&'static str, Vec<Entry>> = HashMap::new();
+        for line in sources.iter().flat_map(|source| source.lines()).filter(|line| !line.starts_with('#')) {
+            let mut columns = line.split('\t');
+            let (Some(keys), Some(sentence), formula) = (columns.next(), columns.next(), columns.next()) else {
+                continue;
+            };
+            for key in keys.split(' ') {
+                let (key, range) = key.split_once('@').unwrap_or((key, ".."));
+                let (first, last) = range.split_once("..").unwrap_or((range, range));
+                let generations = first.parse().unwrap_or(0)..=last.parse().unwrap_or(u8::MAX);
+                entries.entry(key).or_default().push(Entry { generations, sentence, formula });
+            }
+        }
+        Table(entries)
+    }
+
+    pub(super) fn get(&self, key: &str, generation: u8) -> Option<&Entry> {
+        self.0.get(key)?.iter().find(|entry| entry.generations.contains(&generation))
+    }
+}
+
+/// "a", "a or b", "a, b or c".
+pub(super) fn listed(parts: &[impl AsRef<str>], conjunction: &str) -> String {
+    match &Vec::from_iter(parts.iter().map(AsRef::as_ref))[..] {
+        [rest @ .., last] if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
+        one => one.concat(),
+    }
+}
+
+/// "1 lane", "2 lanes".
+pub(super) fn counted(count: impl Into<i64>, noun: &str) -> String {
+    let count = count.into();
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(super) fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
