@@ -200,7 +200,7 @@ fields! {
     "Bytes of LDS that each workgroup gets, before any that the launch adds.";
     PrivateSegment "private_segment_fixed_size" .bits(1, 0, 32),
     "Bytes of scratch memory that each lane gets for spills and its stack.";
-    KernargSize "kernarg_size" .bits(2, 0, 32),
+    KernargSize "kernarg_size" .bits(2, 0, 32).at_once(),
     "Bytes of kernel arguments; 0 leaves the size unsaid.";
 
     UserSgprCount "user_sgpr_count" .up_to(|target| if gfx1250(target) { 63 } else { 31 }).derived().at_once(),

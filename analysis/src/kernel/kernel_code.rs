@@ -166,9 +166,9 @@ impl<'a> KernelCode<'a> {
         let written = Written::read(analysis, origin, cursor, findings);
         let (value, generation) = (written.number?, analysis.target().generation());
         let is_lacking = match field.0[0] {
-            "enable_dx10_clamp" | "enable_ieee_mode" => value == 1 && generation >= 12,
+            "enable_dx10_clamp" | "enable_ieee_mode" => value & 1 == 1 && generation >= 12,
             "enable_wgp_mode" | "enable_mem_ordered" | "enable_fwd_progress" | "enable_wavefront_size32" => {
-                value == 1 && generation < 10
+                value & 1 == 1 && generation < 10
             }
             "wavefront_size" => value == 5 && generation < 10,
             _ => false,

@@ -21,7 +21,11 @@ pub(super) fn check(analysis: &Analysis, descriptor: &Descriptor, usage: &Usage,
     if findings.is_empty() {
         let rules = [user_sgprs, preload, sgpr_total, accum_offset, shared_vgprs, xnack];
         for (key, message, better) in rules.iter().filter_map(|rule| rule(&context)) {
-            let late_keys = [key, Key::NextFreeVgpr, Key::ReserveVcc, Key::ReserveFlatScratch];
+            let late_keys: &[Key] = match key {
+                Key::AccumOffset | Key::SharedVgprs => &[key, Key::NextFreeVgpr],
+                Key::NextFreeSgpr => &[key, Key::ReserveVcc, Key::ReserveFlatScratch],
+                _ => &[key],
+            };
             let is_late =
                 late_keys.iter().filter_map(|&key| descriptor.written(key)).any(|written| written.is_late(analysis));
             findings.extend(descriptor.written(key).map(|written| refusal(written, is_late, message, better)));

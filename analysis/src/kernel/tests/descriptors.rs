@@ -36,6 +36,9 @@ fn a_field_waits_for_a_later_symbol_where_llvm_mc_does() {
     assert_eq!(words("gfx900", &later("float_round_mode_32", 3))[1], 0x00ac_3041);
     assert_only("gfx900", &later("float_round_mode_32", 4), "descriptor-overflow", "later", "0 to 3");
     assert_only("gfx900", &later("user_sgpr_count", 2), INVALID, "later", "further down");
+    assert_only("gfx900", &later("kernarg_size", 8), INVALID, "later", "further down");
+    let indirect = format!(".set mode, later\n{}.set later, 4\n", with("float_round_mode_32 mode"));
+    assert_only("gfx900", &indirect, "descriptor-overflow", "mode", "0 to 3");
 }
 
 #[test]
