@@ -3,6 +3,7 @@
 mod command_line;
 mod configuration;
 mod documentation;
+mod examples;
 mod harness;
 mod includes;
 mod limits;

@@ -66,8 +66,27 @@ impl Comparison<'_> {
         let register = format!("{letter}{}", highest.count - 1);
         let name = key.field().name;
         let message = format!("the code uses `{register}`{why}, so `{name}` must be at least {needed}, not {declared}");
-        let finding = self.finding(key, message, needed, true);
+        let luck = if self.fits_after_rounding(key, declared, needed) {
+            "; it works only because the allocation is rounded up"
+        } else {
+            ""
+        };
+        let finding = self.finding(key, message + luck, needed, true);
         Some(finding.related(highest.site(self.analysis, file), format!("`{register}` is used here")))
+    }
+
+    fn fits_after_rounding(&self, key: Key, declared: u64, needed: u64) -> bool {
+        let (granule, reserved) = match key {
+            Key::NextFreeVgpr => {
+                (hardware::vgpr_encoding_granule(self.target, self.descriptor.wave_size(self.target)), Some(0))
+            }
+            Key::NextFreeSgpr => (
+                hardware::SGPR_ENCODING_GRANULE,
+                self.descriptor.extra_sgprs(self.analysis.target_choice().xnack, self.target),
+            ),
+            _ => return false,
+        };
+        reserved.is_some_and(|reserved| needed + reserved <= (declared + reserved).max(1).next_multiple_of(granule))
     }
 
     fn vector_registers(&self) -> Option<Finding> {
@@ -88,8 +107,9 @@ impl Comparison<'_> {
         }
     }
 
+    /// Shipped kernels without AGPRs put their accumulators in VGPRs beyond the offset.
     fn accum_offset(&self) -> Option<Finding> {
-        if !hardware::has_unified_vgprs(self.target) || self.usage.vgprs.count == 0 {
+        if !hardware::has_unified_vgprs(self.target) || self.usage.vgprs.count == 0 || self.usage.agprs.count == 0 {
             return None;
         }
         let why = " and the AGPRs start at a multiple of 4 above the VGPRs";

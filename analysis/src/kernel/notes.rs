@@ -60,7 +60,12 @@ impl<'a> Notes<'a> {
                     .map(|line| Line { indent: line.indent as usize, text: analysis.text(line.origin) });
                 Arc::new(parse(&lines.collect::<Vec<_>>()))
             });
-            findings.extend(metadata.mistakes.iter().filter_map(|mistake| finding(analysis, block, mistake)));
+            match metadata.mistakes.first().and_then(|_| tab_in_indentation(analysis, block)) {
+                Some(cause) => findings.push(cause),
+                None => {
+                    findings.extend(metadata.mistakes.iter().filter_map(|mistake| finding(analysis, block, mistake)))
+                }
+            }
             cache.insert(key, metadata.clone());
             blocks.push((block, metadata));
         }
@@ -108,6 +113,19 @@ impl<'a> Notes<'a> {
         };
         strays.into_iter().map(finding).collect()
     }
+}
+
+/// It shifts a line unseen, and so explains whatever else seems wrong.
+fn tab_in_indentation(analysis: &Analysis, block: &Block) -> Option<Finding> {
+    let line = block.body.iter().find(|line| {
+        let source = analysis.file(analysis.frame(line.origin.frame).file).document.line(line.origin.line);
+        source.trim_start_matches(' ').starts_with('\t')
+    })?;
+    Some(Finding::new(
+        INVALID_METADATA,
+        line.origin.whole(),
+        "this line is indented with a tab, and YAML takes only spaces",
+    ))
 }
 
 fn finding(analysis: &Analysis, block: &Block, mistake: &Mistake) -> Option<Finding> {

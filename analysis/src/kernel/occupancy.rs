@@ -39,7 +39,7 @@ pub(super) struct Demand {
     pub(super) lds_bytes: u32,
     pub(super) wave_size: u8,
     pub(super) wgp_mode: bool,
-    /// The sizes that it may be launched with. The best of them counts.
+    /// The sizes that it may be launched with. The largest counts, or the best where the smallest does better than that.
     pub(super) workgroup_sizes: RangeInclusive<u32>,
 }
 
@@ -58,11 +58,13 @@ impl Demand {
             return vec![Limit::WorkgroupSize];
         }
         let (vgprs, sgprs, lds) = (self.vgprs, self.sgprs, self.lds_bytes);
+        let lds_granule = hardware::compute_unit(target, self.wgp_mode).lds_granule;
         let limits = [
             goal(vgprs, |count| self.by_vgprs(target, count) > waves)
                 .map(|goal| Limit::Vgprs { allocated: vgprs, goal }),
             goal(sgprs, |count| by_sgprs(target, count) > waves).map(|goal| Limit::Sgprs { allocated: sgprs, goal }),
-            goal(lds, |bytes| self.by_lds(target, bytes) > waves).map(|goal| Limit::Lds { allocated: lds, goal }),
+            goal(lds, |bytes| self.by_lds(target, bytes) > waves)
+                .map(|goal| Limit::Lds { allocated: lds, goal: goal - goal % lds_granule }),
         ];
         limits.into_iter().flatten().collect()
     }
@@ -72,18 +74,20 @@ impl Demand {
         (size / granule / vgprs.div_ceil(granule).max(1)).clamp(1, hardware::max_waves_per_simd(target))
     }
 
+    /// As LLVM reckons, without rounding `bytes` up to the unit in which LDS is allocated.
     fn by_lds(&self, target: &Target, bytes: u32) -> u32 {
         let unit = hardware::compute_unit(target, self.wgp_mode);
         let max_waves = hardware::max_waves_per_simd(target);
-        let groups_in_lds = (unit.lds_bytes / unit.lds_granule).checked_div(bytes.div_ceil(unit.lds_granule));
+        let groups_in_lds = unit.lds_bytes.checked_div(bytes);
         let waves_of = |size: &u32| (*size).clamp(1, 1024).div_ceil(self.wave_size.into());
         let resident = |group_waves: u32| {
             let barriers = if group_waves == 1 { u32::MAX } else { unit.barriers };
             let groups = (max_waves * unit.simds / group_waves).min(barriers).min(groups_in_lds.unwrap_or(u32::MAX));
-            (groups * group_waves).div_ceil(unit.simds)
+            groups * group_waves
         };
-        let group_waves = waves_of(self.workgroup_sizes.start())..=waves_of(self.workgroup_sizes.end());
-        group_waves.map(resident).max().unwrap_or(1).clamp(1, max_waves)
+        let (smallest, largest) = (waves_of(self.workgroup_sizes.start()), waves_of(self.workgroup_sizes.end()));
+        let first = if resident(largest) >= resident(smallest) { largest } else { smallest };
+        (first..=largest).map(resident).max().unwrap_or(1).div_ceil(unit.simds).clamp(1, max_waves)
     }
 }
 

@@ -139,11 +139,12 @@ impl Summary {
 }
 
 /// The size of the mask that an instruction computes or applies, one bit a lane, where its text shows one.
+/// A 64-bit `saveexec` says nothing, since it works in a 32-lane wave too.
 fn lane_mask(instruction: &Instruction) -> Option<u8> {
     let mnemonic = instruction.mnemonic();
     let is_mask = ["v_cmp_", "v_cndmask_"].iter().any(|prefix| mnemonic.starts_with(prefix))
         || mnemonic.contains("_co_") && instruction.is(Property::Valu)
-        || mnemonic.contains("_saveexec_");
+        || mnemonic.ends_with("_saveexec_b32");
     let mut scalars = instruction.operands().iter().filter(|_| is_mask).filter_map(|operand| match operand.value {
         OperandValue::Register(register) if matches!(register.file, RegisterFile::Vcc | RegisterFile::Sgpr) => {
             Some((operand.role, register.count))

@@ -37,6 +37,7 @@ fn marks_the_value_at_fault() {
     assert_only("gfx900", &changed(".size: 8", ".size: 8, .size: 8"), INVALID, ".size", "twice");
     assert_only("gfx900", &changed("out, .offset: 0", "\"größe\", .offset: x"), INVALID, "x", "whole number");
     assert_only("gfx900", ".amdgpu_metadata\n.end_amdgpu_metadata", INVALID, ".amdgpu_metadata", "empty");
+    assert_only("gfx900", &METADATA.replace("    ", "\t"), INVALID, ".symbol: k.kd", "tab");
     assert_eq!(diagnostics("gfx900", &changed("    .symbol", "   .symbol"))[0].location.line, 5);
 }
 

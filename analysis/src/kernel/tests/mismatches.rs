@@ -12,6 +12,13 @@ fn too_few_registers() {
 }
 
 #[test]
+fn says_where_only_rounding_saves_the_kernel() {
+    let text = |code: &str| kernel(code, "next_free_vgpr 6 | next_free_sgpr 8");
+    assert_fixable("gfx900", &text("v_mov_b32 v7, 0"), MISMATCH, "6", "rounded up");
+    assert!(assert_only("gfx900", &text("v_mov_b32 v8, 0"), MISMATCH, "6", "`v8`").message.ends_with("not 6"));
+}
+
+#[test]
 fn every_wave_has_all_sgprs_from_gfx10() {
     assert_clean("gfx1030", &kernel("s_mov_b32 s100, 0", COUNTS));
 }
@@ -21,7 +28,10 @@ fn vgprs_and_agprs_share_one_allocation() {
     let fields = format!("{COUNTS} | accum_offset 4");
     assert_clean("gfx942", &kernel("v_mov_b32 v3, 0 | v_accvgpr_write_b32 a3, 0", &fields));
     assert_fixable("gfx942", &kernel("v_accvgpr_write_b32 a4, 0", &fields), MISMATCH, "8", "at least 9");
-    assert_fixable("gfx942", &kernel("v_mov_b32 v4, 0", &fields), MISMATCH, "4", "at least 8");
+    assert_clean("gfx942", &kernel("v_mov_b32 v7, 0", &fields));
+    let overlap =
+        kernel("v_mov_b32 v4, 0 | v_accvgpr_write_b32 a0, 0", "next_free_vgpr 12 | next_free_sgpr 8 | accum_offset 4");
+    assert_fixable("gfx942", &overlap, MISMATCH, "4", "at least 8");
 }
 
 #[test]
@@ -36,7 +46,8 @@ fn lane_masks_contradict_the_wave_size() {
     let text = |code: &str, is_32: u8| kernel(code, &format!("{COUNTS} | wavefront_size32 {is_32}"));
     assert_fixable("gfx1030 +wavefrontsize64", &text("v_cmp_eq_u32 vcc, 0, v0", 1), MISMATCH, "1", "64 bits");
     assert_fixable("gfx1030", &text("s_and_saveexec_b32 s0, s1", 0), MISMATCH, "0", "32 bits");
-    assert_clean("gfx1030", &text("v_cmp_eq_u32 vcc_lo, 0, v0 | s_and_saveexec_b64 s[0:1], s[2:3]", 1));
+    assert_clean("gfx1030", &text("s_and_saveexec_b64 s[0:1], vcc", 1));
+    assert_clean("gfx1030", &text("v_cmp_eq_u32 vcc, 0, v0 | s_and_saveexec_b32 s2, s3", 0));
 }
 
 #[test]
