@@ -114,7 +114,13 @@ fn append_literal(instruction: &mut Instruction) {
 fn truncation(instruction: &Instruction) -> Option<crate::Problem> {
     let form = instruction.form;
     instruction.operands.iter().find_map(|operand| {
-        let OperandValue::Number(value) = operand.value else { return None };
+        let value = match operand.value {
+            OperandValue::Number(value) => value,
+            OperandValue::Literal(kept) if operand.is_rounded => {
+                return Some(ProblemKind::RoundedLiteral { kept: kept as u32 }.at(operand.span));
+            }
+            _ => return None,
+        };
         let may_be_negative = match operand.role {
             Role::Offset if form.encoding().is_buffer() => false,
             Role::Dmask | Role::RowMask | Role::BankMask | Role::Fi if !form.is(Property::Dpp8) => false,

@@ -33,6 +33,8 @@ pub struct Operand {
     pub(crate) code: u16,
     /// `Setting::spelling` of a modifier.
     pub(crate) spelling: u8,
+    /// A 64-bit float whose low half the literal cannot hold.
+    pub(crate) is_rounded: bool,
     pub(crate) modifier: Option<&'static Modifier>,
 }
 
@@ -81,7 +83,16 @@ pub enum FixupKind {
 
 impl Operand {
     pub(crate) fn new(role: Role, value: OperandValue, span: Span) -> Operand {
-        Operand { role, value, span, wrapping: Wrapping::default(), code: 0, spelling: 0, modifier: None }
+        Operand {
+            role,
+            value,
+            span,
+            wrapping: Wrapping::default(),
+            code: 0,
+            spelling: 0,
+            is_rounded: false,
+            modifier: None,
+        }
     }
 
     #[inline]

@@ -32,6 +32,7 @@ pub use explain::{Code, Explanation, Fix, codes, explain};
 pub use form::{mnemonics, processors_with};
 pub use instruction::{Access, Fixup, FixupKind, Instruction, Operand, OperandValue};
 pub use matching::assemble;
+pub use operand::system::MICROCODE_VERSIONS;
 pub use parse::is_register_name;
 pub use problem::Problem;
 pub use register::{Half, Register, RegisterFile};

@@ -139,6 +139,8 @@ pub enum Property {
     /// `op_sel:` holds `fi` and `bound_ctrl`.
     LanePermute,
     LaneWrite, RelativeSource, DivisionScale,
+    /// Its result may start at an odd register even where every other range must not.
+    UnalignedResult,
     /// Modifiers give the formats, and so the sizes, of its two matrices.
     MixedFormats,
     /// `neg:` stands in place of `blgp:`.

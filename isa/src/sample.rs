@@ -77,7 +77,8 @@ impl Dice<'_> {
             values[Role::Fi] = DPP8_MARKER + (values[Role::Fi] & 1);
         }
         let mut bytes = pack(form, &values);
-        let literal = (self.number() as u32).to_le_bytes();
+        // A literal that could be inline is rare in real code.
+        let literal = (self.number() as u32 | if self.one_in(20) { 0 } else { 0x100 }).to_le_bytes();
         bytes.iter_mut().skip(usize::from(form.row().size)).zip(literal).for_each(|(byte, part)| *byte = part);
         bytes
     }

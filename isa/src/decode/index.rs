@@ -2,7 +2,7 @@
 
 use crate::form::Form;
 use crate::tables::MNEMONICS;
-use crate::{Role, Target};
+use crate::{Encoding, Role, Target};
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
@@ -45,12 +45,12 @@ fn tree(target: &Target) -> &'static Node {
     TREES[processor as usize][target.mode_bit().trailing_zeros() as usize].get_or_init(|| {
         let on_target = MNEMONICS.iter().filter(|mnemonic| mnemonic.processors >> processor & 1 != 0);
         let forms = on_target.flat_map(|mnemonic| mnemonic.forms()).filter(|form| form.is_on(target));
-        Node::new(forms.map(Pattern::of).collect(), 0, target)
+        Node::new(forms.map(|form| Pattern::of(form, target)).collect(), 0, target)
     })
 }
 
 impl Pattern {
-    fn of(form: Form) -> Pattern {
+    fn of(form: Form, target: &Target) -> Pattern {
         let row = form.row();
         let mut fixed: Words = [0; 5];
         // Past its second word an image instruction has only addresses, and those that it does not need are unused.
@@ -59,8 +59,13 @@ impl Pattern {
             *fixed = !ignored;
         }
         // An untyped buffer access has a format field too, and takes the format from its descriptor.
-        if form.encoding() == crate::Encoding::Vbuffer {
+        if form.encoding() == Encoding::Vbuffer {
             fixed[1] &= !(0x7f << 23);
+        }
+        // On gfx9, the form with both offsets may switch its number off.
+        let has_both_offsets = || form.slot(Role::Soffset).and(form.slot(Role::Offset)).is_some();
+        if form.encoding() == Encoding::Smem && target.generation() == 9 && has_both_offsets() {
+            fixed[0] &= !(1 << 17);
         }
         for field in form.fields() {
             let bits = u128::from(field.mask()) << (field.low % 32);

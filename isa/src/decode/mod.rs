@@ -10,6 +10,7 @@ mod values;
 use crate::encode::{DPP8_MARKER, EXPORT_SOURCES, Values};
 use crate::form::{Form, Immediate, Slot, Syntax};
 use crate::instruction::LONGEST;
+use crate::rules::memory::offset_range;
 use crate::{Encoding, Instruction, Operand, OperandValue, Property, Role, Target};
 use amdgcn_syntax::Span;
 pub use fields::Field;
@@ -28,7 +29,7 @@ pub fn decode(bytes: &[u8], target: &Target) -> Option<Instruction> {
             None => {}
         }
     }
-    contradictory
+    contradictory.map(sizes::without_spare_addresses)
 }
 
 /// The operands that `bytes` give a form, whether or not they hold its opcode.
@@ -36,6 +37,10 @@ pub(crate) fn read(form: Form, bytes: &[u8], target: &Target) -> Option<(Instruc
     let mut instruction = Instruction::new(form, target);
     instruction.size = form.row().size;
     let mut reader = Reader { form, target, bytes, values: field_values(form, bytes)?, instruction };
+    let is_buffer = form.encoding().is_buffer() || form.is(Property::ScalarBuffer);
+    if is_buffer && target.generation() >= 12 && reader.number(Role::Offset) < 0 {
+        return None;
+    }
     for slot in form.slots() {
         reader.slot(slot)?;
     }
@@ -115,6 +120,9 @@ impl Reader<'_> {
                 Encoding::Flat => self.target.generation() >= 12,
                 _ => false,
             };
+        if role == Role::Offset && self.form.encoding() == Encoding::Smem && !is_signed {
+            return value & offset_range(self.form, self.target).end();
+        }
         let unused = if is_signed { self.form.encoded_bits(role).leading_zeros() % 64 } else { 0 };
         value << unused >> unused
     }

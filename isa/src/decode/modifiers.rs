@@ -4,7 +4,7 @@ use super::Reader;
 use crate::form::{Form, Presence};
 use crate::modifier::declarations::{HINTS, MODIFIERS, RETURN_BIT, SCOPE_SHIFT};
 use crate::modifier::{HintKind, Modifier, Setting, ValueSyntax, default_value};
-use crate::{Encoding, Operand, OperandValue, Property, Role};
+use crate::{Encoding, Feature, Operand, OperandValue, Property, Role};
 use amdgcn_syntax::Span;
 use std::sync::LazyLock;
 
@@ -47,6 +47,11 @@ impl Reader<'_> {
         let mut value = self.number(role);
         let mut default = default_value(role, form);
         match role {
+            Role::Gds if presence != Presence::Required && !target.has(Feature::Gds) => value = 0,
+            // With IMM clear, only the register offset counts.
+            Role::Offset if form.encoding() == Encoding::Smem && target.generation() == 9 && self.bytes[2] & 2 == 0 => {
+                return Some(());
+            }
             Role::Offen | Role::Idxen | Role::Addr64 | Role::Lds | Role::Gds | Role::Tfe | Role::Done | Role::RowEn => {
                 value |= i64::from(presence == Presence::Required)
             }
@@ -70,7 +75,6 @@ impl Reader<'_> {
         if value == default && !is_always_printed {
             return Some(());
         }
-        let mut unexplained = value;
         for &modifier in spellings(role) {
             if !(modifier.is_on)(target) || modifier.role_on(target) != role || !modifier.suits(form, target) {
                 continue;
@@ -86,9 +90,9 @@ impl Reader<'_> {
             if role != Role::Cpol {
                 return Some(());
             }
-            unexplained &= !setting.value;
         }
-        (role == Role::Cpol && unexplained == 0).then_some(())
+        // A bit of the cache policy that the target lacks does nothing.
+        (role == Role::Cpol).then_some(())
     }
 }
 
@@ -105,12 +109,15 @@ fn part(modifier: &Modifier, value: i64, form: Form) -> Option<Setting> {
         ValueSyntax::AnyInteger | ValueSyntax::Dimension | ValueSyntax::Format => (value, true),
         ValueSyntax::TemporalHint => {
             let (hint, is_system_wide) = (value & 7, value >> SCOPE_SHIFT & 3 == 3);
+            // An atomic that cascades has no name that also returns.
+            let unreturned =
+                if HintKind::of(form) == HintKind::Atomic && hint >= 4 { hint & !RETURN_BIT } else { hint };
             let named = |bypasses: bool| {
                 HINTS.iter().position(|known| {
-                    known.value == hint && known.kind == Some(HintKind::of(form)) && known.bypasses() == bypasses
+                    known.value == unreturned && known.kind == Some(HintKind::of(form)) && known.bypasses() == bypasses
                 })
             };
-            // Only a store has a name for 7, and an atomic that cascades does not return.
+            // A load has no name for 7.
             let index = named(is_system_wide).or_else(|| named(false)).unwrap_or(0);
             return Some(Setting { value: hint, spelling: index as u8 });
         }

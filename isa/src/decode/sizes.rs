@@ -35,6 +35,15 @@ pub(super) fn resize(instruction: &mut Instruction) -> Fit {
     Fit::Exact
 }
 
+/// An image instruction may have more words of addresses than it needs.
+pub(super) fn without_spare_addresses(instruction: Instruction) -> Instruction {
+    let Some(needed @ 2..) = AddressSize::of(&instruction).map(|size| size.expected()) else { return instruction };
+    let mut shortened = instruction.clone();
+    let is_spare = |role: Role| role.is_vector_address() && role as u8 - Role::Vaddr as u8 >= needed;
+    shortened.operands.retain(|operand| !is_spare(operand.role));
+    if resize(&mut shortened) == Fit::Exact { shortened } else { instruction }
+}
+
 fn matrix_sizes(instruction: &Instruction) -> Option<[(Role, u8); 2]> {
     let [first, second] = FORMAT_MODIFIERS.map(|(matrix, modifiers)| {
         let format = modifiers.into_iter().find_map(|role| instruction.number(role))?;

@@ -59,6 +59,14 @@ impl Explainer<'_> {
             FixedSelection { entry: None, .. } => {
                 self.dropped(format!("{mnemonic} cannot select halves on {processor}, found {found}"))
             }
+            ScalarHighHalf { entry } => (
+                &codes::MODIFIER_CONFLICT,
+                format!(
+                    "on {processor}, {mnemonic} reads only the first register of the scalar pair {found}: entry {} of \
+                     `op_sel:` and of `op_sel_hi:`, whose default is 1, must be 0",
+                    entry + 1
+                ),
+            ),
             SelectionContradictsHalf { register } => {
                 self.offer_removal(false);
                 (

@@ -6,6 +6,7 @@ use crate::instruction::{Operand, OperandValue};
 use crate::operand::constant::{Forced, LITERAL_64_CODE, LITERAL_CODE, Number, NumberType, fits};
 use crate::parse::{Item, ItemKind, Wrapping};
 use crate::problem::Miss;
+use crate::register::ClassMiss;
 use crate::{Encoding, Feature, Property, Register, Role};
 
 impl Line<'_> {
@@ -27,15 +28,19 @@ impl Line<'_> {
     #[inline]
     fn value_operand(&self, item: &Item, role: Role, slot: &ValueSlot, form: Form) -> Result<Operand, Miss> {
         let mut wrapping = item.wrapping;
+        let mut is_rounded = false;
         let (value, code) = match item.kind {
             ItemKind::Register(register) => {
-                self.admit_register(register, slot, form)?;
+                self.admit_register(register, role, slot, form)?;
                 (OperandValue::Register(register), register.code(self.target))
             }
             ItemKind::Unknown => (OperandValue::Unknown, 0),
             ItemKind::Off if slot.constants == Constants::OrOff => (OperandValue::Off, 0),
             ItemKind::Number(number) if slot.constants >= Constants::Inline && !self.is_vector_only_sdwa(form) => {
-                self.constant(number, &mut wrapping, role, slot, form)?
+                let (value, code) = self.constant(number, item, &mut wrapping, slot, form)?;
+                let is_cut = slot.number == NumberType::F64 && code == LITERAL_CODE;
+                is_rounded = is_cut && matches!(number, Number::Real(real) if real.to_bits() as u32 != 0);
+                (value, code)
             }
             ItemKind::Deferred if slot.constants == Constants::Relocatable && slot.number.bits() < 64 => {
                 (OperandValue::Deferred, LITERAL_CODE)
@@ -49,10 +54,10 @@ impl Line<'_> {
             _ => return Err(Miss::Kind),
         };
         let has_modifier_bits = slot.modifiers != SourceModifiers::None;
-        if !(takes(slot, wrapping) || has_modifier_bits && self.sibling_takes(role, wrapping)) {
+        if !(takes(slot, wrapping) || has_modifier_bits && self.sibling_takes(item)) {
             return Err(Miss::SourceModifier);
         }
-        Ok(Operand { wrapping, code, ..Operand::new(role, value, item.span) })
+        Ok(Operand { wrapping, code, is_rounded, ..Operand::new(role, value, item.span) })
     }
 
     fn is_vector_only_sdwa(&self, form: Form) -> bool {
@@ -60,24 +65,29 @@ impl Line<'_> {
     }
 
     #[inline]
-    fn admit_register(&self, register: Register, slot: &ValueSlot, form: Form) -> Result<(), Miss> {
+    fn admit_register(&self, register: Register, role: Role, slot: &ValueSlot, form: Form) -> Result<(), Miss> {
         let takes_constants = slot.constants >= Constants::Inline;
         let miss = |miss| Miss::Class { register, miss };
         if takes_constants && !register.file.is_vector() && self.is_vector_only_sdwa(form) {
-            return Err(miss(crate::register::ClassMiss::File));
+            return Err(miss(ClassMiss::File));
         }
         if takes_constants && register.file.is_inline_value() {
             return Ok(());
         }
-        slot.class.admits(register, self.target).map_err(miss)
+        slot.class.admits(register, self.target).map_err(miss)?;
+        // Not every class says so, but on these targets the rule is general.
+        let is_odd = register.count > 1 && register.first % 2 == 1 && register.file.is_vector();
+        let may_be_odd =
+            || !self.target.has(Feature::VgprAlign2) || role == Role::Vdst && form.is(Property::UnalignedResult);
+        if is_odd && !may_be_odd() { Err(miss(ClassMiss::Odd)) } else { Ok(()) }
     }
 
     /// Folds a sign into the number if the slot has no bit for it, and then clears it in `wrapping`.
     fn constant(
         &self,
         number: Number,
+        item: &Item,
         wrapping: &mut Wrapping,
-        role: Role,
         slot: &ValueSlot,
         form: Form,
     ) -> Result<(OperandValue, u16), Miss> {
@@ -86,7 +96,7 @@ impl Line<'_> {
             kind == NumberType::F64 && (wrapping.neg || wrapping.abs) && matches!(number, Number::Integer(_));
         let is_literal =
             slot.constants >= Constants::Literal && !is_signed_integer_double && kind.is_literal(number, target);
-        if !is_literal && !(takes(slot, *wrapping) && kind.is_inline(number, target)) {
+        if !is_literal && !(wrapping.forced == Forced::No && takes(slot, *wrapping) && kind.is_inline(number, target)) {
             return Err(match slot.constants {
                 _ if !takes(slot, *wrapping) || is_signed_integer_double => Miss::SourceModifier,
                 Constants::Inline => Miss::NotInline,
@@ -94,7 +104,7 @@ impl Line<'_> {
             });
         }
         let mut number = number;
-        if !takes(slot, *wrapping) && self.sibling_takes(role, *wrapping) {
+        if !takes(slot, *wrapping) && self.sibling_takes(item) {
             number = with_sign(number, *wrapping, kind);
             *wrapping = Wrapping { forced: wrapping.forced, ..Wrapping::default() };
         }
@@ -102,13 +112,21 @@ impl Line<'_> {
         let wide = is_short && target.has(Feature::Has64BitLiterals);
         let value = kind.value_of(number, wrapping.forced, target);
         let mut constant = kind.constant(value, wrapping.forced, wide, target);
-        if constant.code == LITERAL_CODE
-            && kind.bits() == 64
-            && !wide
-            && matches!(number, Number::Integer(integer) if !fits(integer, 32))
-            && wrapping.forced == Forced::No
-        {
+        let loses_bits = match number {
+            Number::Integer(integer) if kind == NumberType::F64 => !fits(integer, 32) && integer as u32 != 0,
+            Number::Integer(integer) if kind == NumberType::I64 => !fits(integer, 32),
+            _ => false,
+        };
+        if constant.code == LITERAL_CODE && wrapping.forced == Forced::No && loses_bits {
             return Err(Miss::Range);
+        }
+        // llvm-mc gives even `lit(...)` 64 bits if the operand has as many, and leaves the high half zero.
+        if wrapping.forced == Forced::Literal && kind.bits() == 64 && target.has(Feature::Has64BitLiterals) {
+            constant.code = LITERAL_64_CODE;
+        }
+        // Before gfx8, llvm-mc knows no 16-bit inline constant in the long encoding.
+        if kind == NumberType::F16 && !is_short && target.generation() < 8 {
+            return Err(Miss::Kind);
         }
         // The constant of `v_fmaak_f64` is the instruction's one literal, and has 64 bits.
         if constant.code == LITERAL_CODE && kind == NumberType::F64 && form.slot(Role::Imm).is_some() {
@@ -120,10 +138,11 @@ impl Line<'_> {
         })
     }
 
-    /// llvm-mc reads a source modifier wherever some form of the mnemonic has one.
-    fn sibling_takes(&self, role: Role, wrapping: Wrapping) -> bool {
+    /// llvm-mc reads a source modifier at any place where some form of the mnemonic has one.
+    fn sibling_takes(&self, item: &Item) -> bool {
+        let Some(place) = self.items.iter().position(|other| other.span == item.span) else { return false };
         let mut forms = self.name.mnemonic.forms().filter(|form| form.is_on(self.target));
-        forms.any(|form| form.slot(role).and_then(Slot::value).is_some_and(|slot| takes(slot, wrapping)))
+        forms.any(|form| form.slots().nth(place).and_then(Slot::value).is_some_and(|slot| takes(slot, item.wrapping)))
     }
 
     fn immediate(&self, item: &Item, immediate: Immediate) -> Result<OperandValue, Miss> {
@@ -133,6 +152,9 @@ impl Line<'_> {
             ItemKind::Deferred => return Err(Miss::Deferred),
             ItemKind::Number(_) if item.wrapping.neg || item.wrapping.abs || item.wrapping.sext => {
                 return Err(Miss::SourceModifier);
+            }
+            ItemKind::Number(_) if immediate == Immediate::Branch && item.wrapping.forced != Forced::No => {
+                return Err(Miss::Kind);
             }
             ItemKind::Number(number) => number,
             _ => return Err(Miss::Kind),
@@ -147,7 +169,7 @@ impl Line<'_> {
             } else {
                 Forced::Literal64
             };
-            let value = kind.value_of(number, forced, self.target) & (u64::MAX >> (64 - kind.bits())) as i64;
+            let value = kind.value_of(number, forced, self.target) & (u64::MAX >> (64 - kind.bits().max(32))) as i64;
             kind.is_literal(number, self.target).then_some(OperandValue::Literal(value)).ok_or(Miss::Range)
         };
         let is_in_range = match immediate {

@@ -10,6 +10,17 @@ use std::ops::RangeInclusive;
 
 pub(crate) const INDEX_MODES: [&str; 4] = ["SRC0", "SRC1", "SRC2", "DST"];
 
+/// The symbols that llvm-mc predefines for `s_version`.
+pub const MICROCODE_VERSIONS: [(&str, i64); 7] = [
+    ("UC_VERSION_GFX7", 0),
+    ("UC_VERSION_GFX10", 4),
+    ("UC_VERSION_GFX11", 6),
+    ("UC_VERSION_GFX12", 9),
+    ("UC_VERSION_W64_BIT", 0x2000),
+    ("UC_VERSION_W32_BIT", 0x4000),
+    ("UC_VERSION_MDP_BIT", 0x8000),
+];
+
 const GEOMETRY: u8 = 2;
 const GEOMETRY_DONE: u8 = 3;
 const SYSTEM: u8 = 15;

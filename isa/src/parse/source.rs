@@ -33,8 +33,9 @@ impl Parser<'_> {
         let bars = !wrapping.sext && !wrapping.abs && self.cursor.eat(TokenKind::Pipe);
         wrapping.abs |= bars;
         let outside_bars = parentheses;
+        // Between bars, llvm-mc reads `lit(...)` and then forgets it.
         let inner = bars && outer.is_none() && self.eat_call("lit");
-        wrapping.forced = if inner { Forced::Literal } else { outer.unwrap_or(Forced::No) };
+        wrapping.forced = outer.unwrap_or(Forced::No);
         if wrapping.forced == Forced::Literal64 && !self.target.has(Feature::Has64BitLiterals) {
             return Err(ProblemKind::InvalidValue("`lit64` needs the 64-bit literals of gfx1250")
                 .at(self.cursor.span_from(start)));

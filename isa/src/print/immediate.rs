@@ -4,7 +4,7 @@ use crate::form::Immediate;
 use crate::operand::constant::NumberType;
 use crate::operand::counters::{self, COUNTERS, DELAY_DEPENDENCIES, DELAY_FIELDS, DELAY_SKIPS};
 use crate::operand::graphics::{CHANNELS, INTERPOLATION_SLOTS, export_targets};
-use crate::operand::system::{INDEX_MODES, message_operations, takes_stream};
+use crate::operand::system::{INDEX_MODES, MICROCODE_VERSIONS, message_operations, takes_stream};
 use crate::tables::NameKind;
 use crate::{Instruction, Target};
 
@@ -107,18 +107,15 @@ fn message(bits: u16, target: &Target) -> String {
 
 /// The operand of `s_version`, as an expression of llvm-mc's predefined symbols.
 fn version(bits: u16) -> String {
-    const VERSIONS: [(u16, &str); 4] = [(0, "GFX7"), (4, "GFX10"), (6, "GFX11"), (9, "GFX12")];
     if bits & 0x1f00 != 0 {
         return format!("{bits:#x}");
     }
-    let named = VERSIONS.iter().find(|(number, _)| *number == bits & 255);
-    let first = named.map_or_else(|| (bits & 255).to_string(), |(_, name)| format!("UC_VERSION_{name}"));
-    let flags = (13..).zip(["W64", "W32", "MDP"]).filter(|(bit, _)| bits >> bit & 1 != 0);
-    flags.fold(first, |left, (_, name)| {
-        if left.contains('|') {
-            format!("({left})|UC_VERSION_{name}_BIT")
-        } else {
-            format!("{left}|UC_VERSION_{name}_BIT")
-        }
-    })
+    let number = i64::from(bits & 255);
+    let named = MICROCODE_VERSIONS.iter().find(|(_, value)| *value == number);
+    let first = named.map_or_else(|| number.to_string(), |(name, _)| (*name).to_owned());
+    let flags = MICROCODE_VERSIONS.iter().filter(|(_, value)| i64::from(bits & !255) & value != 0);
+    flags.fold(
+        first,
+        |left, (name, _)| if left.contains('|') { format!("({left})|{name}") } else { format!("{left}|{name}") },
+    )
 }

@@ -30,7 +30,7 @@ impl Instruction {
                 format!("[{}]", entries(value, length, u32::from(bits)))
             }
             ValueSyntax::Dimension => format!("{DIMENSION_PREFIX}{}", DIMENSIONS[value as usize].name),
-            ValueSyntax::TemporalHint if HINTS[usize::from(spelling)].value != value => format!("{value:#x}"),
+            ValueSyntax::TemporalHint if spelling == 0 && value != 0 => format!("{value:#x}"),
             ValueSyntax::TemporalHint => HINTS[usize::from(spelling)].name.to_owned(),
         };
         format!("{}:{written}", modifier.name)

@@ -1,7 +1,7 @@
 //! Literals, and the constant bus that brings them and scalar registers to the vector ALU.
 
 use super::{Checked, Violation, require};
-use crate::operand::constant::LITERAL_64_CODE;
+use crate::operand::constant::{Forced, LITERAL_64_CODE};
 use crate::{Feature, Instruction, Operand, OperandValue, Property, Register, RegisterFile, Role};
 use smallvec::SmallVec;
 
@@ -17,7 +17,8 @@ pub(super) fn one_literal(instruction: &Instruction) -> Checked {
         _ if instruction.operand(Role::Imm).is_some() => true,
         8 => {
             let is_extended = instruction.is(Property::Dpp) || instruction.is(Property::Sdwa);
-            instruction.target.has(Feature::Vop3Literal) && !is_extended && first.code != LITERAL_64_CODE
+            let is_too_wide = first.code == LITERAL_64_CODE && first.wrapping.forced == Forced::No;
+            instruction.target.has(Feature::Vop3Literal) && !is_extended && !is_too_wide
         }
         _ => false,
     };

@@ -42,6 +42,10 @@ pub(crate) enum Violation {
     SelectionContradictsHalf {
         register: Span,
     },
+    /// The entry with this index of `op_sel:` and of `op_sel_hi:` must be 0, because its source is a scalar pair.
+    ScalarHighHalf {
+        entry: u8,
+    },
     /// An SDWA instruction that adds to its destination needs `dst_sel:DWORD`.
     PartialAccumulator,
     /// A 64-bit DPP instruction takes only the row broadcast.

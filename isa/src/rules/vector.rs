@@ -1,7 +1,9 @@
 //! Limits on the sources and modifiers of vector ALU instructions.
 
 use super::{Checked, Violation, require};
+use crate::decode::list_length;
 use crate::modifier::declarations::ROW_BROADCAST;
+use crate::operand::constant::NumberType;
 use crate::{Encoding, Feature, Half, Instruction, Operand, OperandValue, Property, RegisterFile, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +20,9 @@ pub(super) fn check(instruction: &Instruction) -> Checked {
         let at = Some(operand.span);
         if operand.register().is_some_and(|register| register.file == RegisterFile::LdsDirect) {
             lds_direct(instruction, operand)?;
+        }
+        if target.has(Feature::Gfx1250Insts) {
+            packed_scalar(instruction, operand)?;
         }
         if operand.wrapping.abs {
             let is_refused =
@@ -112,17 +117,36 @@ fn selection(instruction: &Instruction, operand: &Operand, bits: i64) -> Checked
     if role != Role::OpSel || bits == 0 {
         return Ok(());
     }
-    let selected =
-        [Role::Src0, Role::Src1, Role::Src2, Role::Vdst].into_iter().filter_map(|role| instruction.operand(role));
-    for (index, register) in selected.enumerate() {
-        // The destination's entry comes after a hidden third source, if there is one.
-        let last_entry = || instruction.form.encoded_bits(Role::OpSel).checked_ilog2().unwrap_or(0) as usize;
-        let entry = if register.role == Role::Vdst { last_entry().max(index) } else { index };
-        if let Some(half) = register.register().and_then(|register| register.half) {
+    let destination_entry = list_length(Role::OpSel, instruction.form).max(1) - 1;
+    let sources = [Role::Src0, Role::Src1, Role::Src2].map(|source| instruction.operand(source));
+    let written = sources.iter().flatten().count() as u32;
+    // An instruction that adds to its destination reads it as a last source.
+    let destinations = (written..=destination_entry.max(written)).map(|entry| (entry, instruction.operand(Role::Vdst)));
+    for (entry, selected) in (0..).zip(sources).chain(destinations) {
+        if let Some(selected) = selected
+            && let Some(half) = selected.register().and_then(|register| register.half)
+        {
             require((half == Half::High) == (bits >> entry & 1 != 0), at, || Violation::SelectionContradictsHalf {
-                register: register.span,
+                register: selected.span,
             })?;
         }
     }
     Ok(())
+}
+
+/// From gfx12, a packed 32-bit float operation reads only the first register of a scalar pair.
+fn packed_scalar(instruction: &Instruction, operand: &Operand) -> Checked {
+    let is_packed = || {
+        let slot = instruction.form.slot(operand.role).and_then(|slot| slot.value());
+        slot.is_some_and(|slot| slot.number == NumberType::PackedF32) && instruction.encoding() == Encoding::Vop3p
+    };
+    let is_checked = |file: RegisterFile| !file.is_vector() && !matches!(file, RegisterFile::Ttmp | RegisterFile::Null);
+    let Some(source) = operand.role.source_index() else { return Ok(()) };
+    if !operand.register().is_some_and(|register| is_checked(register.file)) || !is_packed() {
+        return Ok(());
+    }
+    let selects = |role| instruction.number(role).is_some_and(|bits| bits >> source & 1 != 0);
+    require(!selects(Role::OpSel) && !selects(Role::OpSelHi), Some(operand.span), || Violation::ScalarHighHalf {
+        entry: source,
+    })
 }

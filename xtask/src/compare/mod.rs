@@ -5,8 +5,8 @@ mod llvm;
 mod report;
 mod slips;
 
-use amdgcn_isa::{Feature, Processor, Target, assemble, decode, explain};
-use amdgcn_syntax::{LexState, NoSymbols, lex_line};
+use amdgcn_isa::{Feature, MICROCODE_VERSIONS, Processor, Target, assemble, decode, explain};
+use amdgcn_syntax::{LexState, Scope, Span, Value, lex_line};
 use anyhow::{Context, Result};
 use fastrand::Rng;
 use report::{Outcome, Tally};
@@ -96,6 +96,15 @@ fn compare(target: &Target, count: usize, rng: &mut Rng) -> Result<Vec<Outcome>>
     Ok(judged_lines.chain(judged_words).collect())
 }
 
+struct Predefined;
+
+impl Scope for Predefined {
+    fn symbol(&mut self, name: &str, _: Span) -> Value {
+        let known = MICROCODE_VERSIONS.iter().find(|(known, _)| *known == name);
+        known.map_or(Value::Deferred, |&(_, value)| Value::Number(value))
+    }
+}
+
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
@@ -104,7 +113,7 @@ fn judge_line(target: &Target, line: &cases::Line, theirs: &llvm::Assembled) -> 
     let text = &line.text;
     let mut tokens = Vec::new();
     lex_line(text, LexState::Code, &mut tokens);
-    let (cause, theirs, ours) = match (theirs, assemble(text, &tokens, target, &mut NoSymbols)) {
+    let (cause, theirs, ours) = match (theirs, assemble(text, &tokens, target, &mut Predefined)) {
         (Err(_), Err(_)) => return Outcome::Line { is_valid: false, difference: None },
         (Ok(bytes), Ok(ours)) if ours.bytes() == bytes => return Outcome::Line { is_valid: true, difference: None },
         (Ok(bytes), Ok(ours)) => (format!("other bytes in {}", ours.encoding().name()), hex(bytes), hex(ours.bytes())),
@@ -112,7 +121,7 @@ fn judge_line(target: &Target, line: &cases::Line, theirs: &llvm::Assembled) -> 
             (format!("accepted as {}, but: {error}", ours.encoding().name()), "refused".to_owned(), hex(ours.bytes()))
         }
         (Ok(bytes), Err(problem)) => {
-            let explanation = explain(&problem, text, &tokens, target, &mut NoSymbols);
+            let explanation = explain(&problem, text, &tokens, target, &mut Predefined);
             (format!("false error {}", explanation.code.name), hex(bytes), explanation.message)
         }
     };

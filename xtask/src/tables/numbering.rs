@@ -98,7 +98,8 @@ pub(super) fn class(number: u16) -> Class {
 }
 
 fn register_class(number: u16) -> Class {
-    let vector_only = matches!(number, 1026 | 1029 | 1030 | 1038 | 1041 | 1191 | 1197 | 1198 | 1201 | 1203 | 1207);
+    let vector_only =
+        matches!(number, 911 | 1026 | 1029 | 1030 | 1038 | 1041 | 1191 | 1197 | 1198 | 1201 | 1203 | 1207);
     let constants = match number {
         ..=1018 => "",
         _ if vector_only => "",

@@ -67,7 +67,8 @@ struct Processor {
   // By mode: 1 for wave32, plus 2 for true16. A mode that the processor lacks is absent.
   std::map<unsigned, FeatureBitset> available;
   MCCodeEmitter *emitter;
-  MCDisassembler *disassembler;
+  // Without and with true16; none before gfx8.
+  std::vector<MCDisassembler *> disassemblers;
   MCInstPrinter *printer;
 };
 std::vector<Processor> processors;
@@ -93,7 +94,9 @@ void addProcessor(StringRef name, ArrayRef<StringRef> allNames) {
   }
   auto *context = new MCContext(triple, assembly, registers, &subtarget);
   processor.emitter = target->createMCCodeEmitter(*instructions, *context);
-  processor.disassembler = version.Major >= 8 ? target->createMCDisassembler(subtarget, *context) : nullptr;
+  for (StringRef mode : {"-real-true16", "+real-true16"})
+    if (version.Major >= 8)
+      processor.disassemblers.push_back(target->createMCDisassembler(*target->createMCSubtargetInfo(triple, name, mode), *context));
   processor.printer = target->createMCInstPrinter(triple, 0, *assembly, *instructions, *registers);
   json::Array aliases, features, modes;
   for (StringRef alias : allNames)
@@ -143,24 +146,26 @@ json::Array probeFields(const Processor &processor, MCInst instruction, unsigned
   return fields;
 }
 
-std::string disassemble(const Processor &processor, StringRef bytes) {
+std::string disassemble(const MCDisassembler &disassembler, StringRef bytes) {
   MCInst instruction;
   uint64_t size;
   std::string text;
   raw_string_ostream stream(text);
-  if (processor.disassembler->getInstruction(instruction, size, arrayRefFromStringRef(bytes), 0, nulls()) != MCDisassembler::Fail)
+  if (disassembler.getInstruction(instruction, size, arrayRefFromStringRef(bytes), 0, nulls()) != MCDisassembler::Fail)
     instruction.print(stream << size);
   return text;
 }
 
 // The bits whose value makes no difference to the disassembler.
-json::Array ignoredBits(const Processor &processor, SmallString<24> bytes, const Bits &inFields) {
+json::Array ignoredBits(const Processor &processor, bool true16, SmallString<24> bytes, const Bits &inFields) {
   json::Array ignored;
-  std::string plain = processor.disassembler ? disassemble(processor, bytes) : "";
+  if (processor.disassemblers.empty()) return ignored;
+  const MCDisassembler &disassembler = *processor.disassemblers[true16];
+  std::string plain = disassemble(disassembler, bytes);
   for (unsigned bit = 0; !plain.empty() && bit < bytes.size() * 8; ++bit) {
     if (inFields[bit]) continue;
     bytes[bit / 8] ^= 1 << bit % 8;
-    if (disassemble(processor, bytes) == plain) ignored.push_back(bit);
+    if (disassemble(disassembler, bytes) == plain) ignored.push_back(bit);
     bytes[bit / 8] ^= 1 << bit % 8;
   }
   return ignored;
@@ -211,7 +216,7 @@ json::Object probeOpcode(const Processor &processor, unsigned opcode) {
   auto &model = subtarget.getSchedModel();
   auto *schedule = model.getSchedClassDesc(description.getSchedClass());
   return json::Object{{"name", instructions->getName(opcode)}, {"printed", StringRef(printed).trim().split(' ').first.str()},
-    {"bytes", std::move(bytes)}, {"ignored", ignoredBits(processor, encode(processor, plausible).bytes, inFields)},
+    {"bytes", std::move(bytes)}, {"ignored", ignoredBits(processor, instructions->getName(opcode).contains("_t16"), encode(processor, plausible).bytes, inFields)},
     {"target_flags", description.TSFlags}, {"operands", std::move(operands)}, {"image", std::move(image)},
     {"reads", registerNames(description.implicit_uses())}, {"writes", registerNames(description.implicit_defs())},
     {"latency", schedule->isValid() && !schedule->isVariant() ? model.computeInstrLatency(subtarget, *schedule) : 0},

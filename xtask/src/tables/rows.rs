@@ -38,10 +38,15 @@ const WAVE32_MODES: u8 = 0b1010;
 pub(super) fn rows(facts: &Facts) -> Result<Vec<Row>> {
     let mut rows: Vec<Row> = Vec::new();
     let mut row_of: HashMap<Form, usize> = HashMap::new();
+    // By signature and processor, the modes in which an earlier entry already takes every line that fits.
+    let mut taken: HashMap<(&str, &[u16], u8, usize), u8> = HashMap::new();
     let mut failures = BTreeSet::new();
     for (rank, entry) in facts.entries.iter().enumerate() {
         let mut known: HashMap<(usize, bool), usize> = HashMap::new();
         for &(processor, modes, probed) in &entry.uses {
+            let is_dual = entry.mnemonic.starts_with("v_dual_");
+            let earlier = taken.entry((&entry.mnemonic, &entry.classes, entry.variant, processor)).or_default();
+            let modes = if is_dual { modes } else { modes & !std::mem::replace(earlier, *earlier | modes) };
             for (wave32, modes) in [(true, modes & WAVE32_MODES), (false, modes & !WAVE32_MODES)] {
                 if modes == 0 {
                     continue;
@@ -160,6 +165,7 @@ fn properties(entry: &Entry, opcode: &Opcode, slots: &[String]) -> Vec<String> {
         ("LaneWrite", is_any(&["v_writelane"])),
         ("RelativeSource", is_any(&["v_movrels"])),
         ("DivisionScale", is_any(&["v_div_scale"])),
+        ("UnalignedResult", mnemonic.ends_with("_tr6_b96") || mnemonic.ends_with("_b96_tr_b6")),
         ("MixedFormats", mnemonic.ends_with("f8f6f4")),
         ("NegatesMatrices", is_any(&["v_mfma_f64"]) && opcode.name.contains("gfx940")),
     ];

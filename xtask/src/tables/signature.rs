@@ -204,7 +204,11 @@ fn layout(entry: &Entry, opcode: &Opcode, visible: &[Visible]) -> Vec<Field> {
 
 /// LLVM keeps these bits with each source; the tables keep them as the lists that users write, one bit a source.
 fn source_modifier_place(entry: &Entry, opcode: &Opcode, source: u8, bit: u8) -> Option<(&'static str, u8)> {
-    let sources = ["Src0", "Src1", "Src2"].iter().take_while(|role| named(opcode, role).is_some()).count() as u8;
+    // An interpolation has its attribute in place of the second source.
+    let sources = ["Src0", "Src1", "Src2"]
+        .iter()
+        .rposition(|role| named(opcode, role).is_some())
+        .map_or(0, |last| last as u8 + 1);
     let selects_high = has_flag(opcode, flag::VOP3P) || entry.classes.contains(&numbering::OP_SEL_HI_CLASS);
     match bit {
         0 => Some(("NegLo", source)),
