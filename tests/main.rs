@@ -4,6 +4,7 @@ mod command_line;
 mod configuration;
 mod documentation;
 mod examples;
+mod features;
 mod harness;
 mod includes;
 mod limits;

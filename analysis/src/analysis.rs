@@ -53,6 +53,7 @@ pub struct Analysis {
     pub(crate) kernels: Vec<crate::kernel::Kernel>,
     pub(crate) choice: TargetChoice,
     pub(crate) dialect: Dialect,
+    pub(crate) ide: crate::ide::Index,
     pub(crate) severities: Vec<(String, Option<Severity>)>,
 }
 

@@ -181,6 +181,7 @@ impl Analyzer {
             kernels: Vec::new(),
             choice,
             dialect: setup.dialect,
+            ide: Default::default(),
             severities: setup.options.severities.clone(),
         };
         if observations.errors <= setup.error_budget {

@@ -31,6 +31,7 @@ mod failure;
 mod finding;
 mod flow;
 mod functions;
+pub mod ide;
 pub mod kernel;
 pub mod limits;
 mod lines;

@@ -1,10 +1,10 @@
 //! The protocol's methods. Handlers run concurrently, so one that changes state does it before any `.await`.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
-use tower_lsp_server::jsonrpc::Result;
+use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
@@ -18,11 +18,18 @@ pub(super) struct Backend {
     client: Client,
     pub(super) workspace: Arc<Workspace>,
     shut_down: Arc<AtomicBool>,
+    /// The document of the latest completion. Naming it in each item would double the size of a long list.
+    completed_in: Mutex<Option<Uri>>,
 }
 
 impl Backend {
     pub(super) fn new(client: Client, shut_down: Arc<AtomicBool>) -> Backend {
-        Backend { workspace: Arc::new(Workspace::new(Outbox::new(client.clone()))), client, shut_down }
+        Backend {
+            workspace: Arc::new(Workspace::new(Outbox::new(client.clone()))),
+            client,
+            shut_down,
+            completed_in: Mutex::default(),
+        }
     }
 
     pub(super) async fn targets(&self) -> Result<Vec<Value>> {
@@ -64,7 +71,7 @@ fn capabilities(session: &Session) -> ServerCapabilities {
         workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
         ..Default::default()
     };
-    features::advertise(&mut capabilities);
+    features::advertise(&mut capabilities, &session.client);
     capabilities
 }
 
@@ -131,5 +138,95 @@ impl LanguageServer for Backend {
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         self.answer(&params.text_document.uri, code_lens::answer).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.answer(&text_document.uri, move |context| features::hover::answer(context, position)).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let uri = params.text_document_position.text_document.uri.clone();
+        *self.completed_in.lock().unwrap() = Some(uri.clone());
+        self.answer(&uri, move |context| features::completion::answer(context, &params)).await
+    }
+
+    async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
+        let Some(uri) = self.completed_in.lock().unwrap().clone() else { return Ok(item) };
+        let (label, kind) = (item.label.clone(), item.kind);
+        let described =
+            self.answer(&uri, move |context| features::completion::describe(context, &label, kind?)).await?;
+        Ok(CompletionItem { documentation: described.or(item.documentation), ..item })
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.answer(&text_document.uri, move |context| features::signature_help::answer(context, position)).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.answer(&text_document.uri, move |context| features::navigation::definition(context, position)).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.answer_for_all(move |contexts| features::navigation::references(contexts, &params)).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.answer_or_refuse(&params.text_document.uri, move |context| {
+            features::rename::prepare(context, params.position)
+        })
+        .await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let outcome = self.answer_for_all(move |contexts| Some(features::rename::answer(contexts, &params))).await?;
+        outcome.transpose().map_err(|reason| Error {
+            code: ErrorCode::ServerError(error_codes::REQUEST_FAILED),
+            message: reason.into(),
+            data: None,
+        })
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.answer(&text_document.uri, move |context| features::highlight::answer(context, position)).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.answer(&params.text_document.uri, features::symbols::in_document).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
+        self.answer_for_all(move |contexts| features::symbols::in_workspace(contexts, &params.query)).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.answer(&params.text_document.uri, features::links::answer).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.answer(&params.text_document.uri, features::folding::answer).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.answer(&params.text_document.uri, move |context| features::inlay_hints::answer(context, params.range))
+            .await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        self.answer(&params.text_document.uri, |context| Some(features::semantic_tokens::answer(context, None).into()))
+            .await
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
+        self.answer(&params.text_document.uri, move |context| {
+            Some(features::semantic_tokens::answer(context, Some(params.range)).into())
+        })
+        .await
     }
 }

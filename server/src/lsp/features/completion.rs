@@ -1,0 +1,72 @@
+//! `textDocument/completion` and `completionItem/resolve`
+
+use amdgcn_analysis::ide::{Candidate, CandidateKind};
+use tower_lsp_server::ls_types::*;
+
+use super::{Context, documentation};
+
+const KINDS: [(CandidateKind, CompletionItemKind); 12] = [
+    (CandidateKind::Mnemonic, CompletionItemKind::FUNCTION),
+    (CandidateKind::Directive, CompletionItemKind::KEYWORD),
+    (CandidateKind::Macro, CompletionItemKind::METHOD),
+    (CandidateKind::Modifier, CompletionItemKind::PROPERTY),
+    (CandidateKind::Function, CompletionItemKind::PROPERTY),
+    (CandidateKind::Value, CompletionItemKind::ENUM),
+    (CandidateKind::Register, CompletionItemKind::VARIABLE),
+    (CandidateKind::Field, CompletionItemKind::FIELD),
+    (CandidateKind::Label, CompletionItemKind::REFERENCE),
+    (CandidateKind::Symbol, CompletionItemKind::VALUE),
+    (CandidateKind::Parameter, CompletionItemKind::VARIABLE),
+    (CandidateKind::Template, CompletionItemKind::SNIPPET),
+];
+
+pub(in crate::lsp) fn answer(context: &Context, params: &CompletionParams) -> Option<CompletionResponse> {
+    let position = params.text_document_position.position;
+    let cursor = context.cursor(position);
+    let completions = context.view().complete(cursor)?;
+    let line = context.document().line(cursor.line);
+    let before = &line[..completions.replaced.span.start as usize];
+    // The colon of a label or of a register range is no request for a list.
+    let is_triggered = params.context.as_ref().is_some_and(|trigger| trigger.trigger_character.as_deref() == Some(":"));
+    if is_triggered && before.split_whitespace().nth(1).is_none() {
+        return None;
+    }
+    let range = context.range(completions.replaced);
+    let is_plain_word = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let replaces_a_word = is_plain_word(completions.replaced.span.text(line));
+    let takes_snippets = item_capability(context).and_then(|item| item.snippet_support) == Some(true);
+    let item = |(rank, candidate): (usize, Candidate)| {
+        let snippet = candidate.snippet.filter(|_| takes_snippets);
+        let insert_text_format = snippet.is_some().then_some(InsertTextFormat::SNIPPET);
+        // Mnemonics make by far the longest list. They are in alphabetical order, and any editor finds their start.
+        let is_bare = candidate.kind == CandidateKind::Mnemonic && replaces_a_word;
+        let new_text = || snippet.or(candidate.text).unwrap_or_else(|| candidate.label.clone());
+        CompletionItem {
+            text_edit: (!is_bare).then(|| TextEdit::new(range, new_text()).into()),
+            sort_text: (!is_bare).then(|| format!("{rank:04}")),
+            insert_text_format,
+            kind: KINDS.iter().find(|(kind, _)| *kind == candidate.kind).map(|(_, kind)| *kind),
+            detail: Some(candidate.detail).filter(|detail| !detail.is_empty()),
+            documentation: documentation(&candidate.page, formats(context)),
+            label: candidate.label,
+            ..Default::default()
+        }
+    };
+    // The list is cut to what has been typed, so the client has to ask again as that changes.
+    let items = completions.candidates.into_iter().enumerate().map(item).collect();
+    Some(CompletionResponse::List(CompletionList { is_incomplete: true, items }))
+}
+
+/// The full description of an item of the latest list.
+pub(in crate::lsp) fn describe(context: &Context, label: &str, kind: CompletionItemKind) -> Option<Documentation> {
+    let (kind, _) = KINDS.into_iter().find(|(_, other)| *other == kind)?;
+    documentation(&context.view().describe_candidate(label, kind)?, formats(context))
+}
+
+fn item_capability(context: &Context) -> Option<&CompletionItemCapability> {
+    context.capability(|client| client.completion.as_ref()?.completion_item.as_ref())
+}
+
+fn formats(context: &Context) -> Option<&Vec<MarkupKind>> {
+    item_capability(context)?.documentation_format.as_ref()
+}

@@ -1,0 +1,33 @@
+//! `textDocument/inlayHint`
+
+use amdgcn_analysis::Location;
+use amdgcn_analysis::ide::{Hint, HintKinds};
+use amdgcn_syntax::Span;
+use tower_lsp_server::ls_types::{InlayHint, Range};
+
+use super::{Context, lines_of};
+
+pub(in crate::lsp) fn answer(context: &Context, range: Range) -> Option<Vec<InlayHint>> {
+    let wanted = context.settings.inlay_hints;
+    let kinds = HintKinds {
+        resolved_registers: wanted.resolved_registers,
+        decoded_words: wanted.decoded_words,
+        offsets: wanted.offsets,
+        bytes: wanted.bytes,
+        live_registers: wanted.live_registers,
+    };
+    let hints = context.view().hints(lines_of(range), kinds).into_iter().map(|Hint { point, label, leads }| {
+        let span = Span { start: point.column, end: point.column };
+        InlayHint {
+            position: context.range(Location { file: context.file, line: point.line, span }).start,
+            label: label.into(),
+            padding_left: (!leads).then_some(true),
+            padding_right: leads.then_some(true),
+            kind: None,
+            text_edits: None,
+            tooltip: None,
+            data: None,
+        }
+    });
+    Some(hints.collect())
+}

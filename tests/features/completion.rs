@@ -1,0 +1,128 @@
+use super::*;
+use crate::harness::for_target;
+
+/// Types `line`, which has a `¦`, above the line that starts with `anchor`; asks there; and takes the line out again.
+fn ask_while_typing(editor: &mut Editor, method: &str, (name, anchor): (&str, &str), line: &str) -> Value {
+    let typed = format!("/**/{}\n", line.replace('¦', ""));
+    editor.replace(name, anchor, &format!("{typed}{anchor}"));
+    let answer = ask(editor, method, name, &format!("/**/{line}"));
+    editor.replace(name, &typed, "");
+    answer
+}
+
+const IN_CODE: (&str, &str) = (MAIN, "again:");
+
+fn items(editor: &mut Editor, place: (&str, &str), line: &str) -> Vec<Value> {
+    list(&ask_while_typing(editor, "completion", place, line)["items"]).to_vec()
+}
+
+fn item(editor: &mut Editor, place: (&str, &str), line: &str, label: &str) -> Value {
+    items(editor, place, line)
+        .into_iter()
+        .find(|item| item["label"] == label)
+        .unwrap_or_else(|| panic!("no {label} at `{line}`"))
+}
+
+#[track_caller]
+fn assert_offers(editor: &mut Editor, place: (&str, &str), line: &str, wanted: &[&str], unwanted: &[&str]) {
+    let items = items(editor, place, line);
+    let labels: Vec<&str> = items.iter().map(|item| item["label"].as_str().unwrap()).collect();
+    let has = |label: &&str| labels.contains(label);
+    assert!(wanted.iter().all(has) && !unwanted.iter().any(has), "at `{line}`: {labels:?}");
+}
+
+#[test]
+fn a_line_starts_with_a_mnemonic_a_macro_or_a_directive() {
+    let project = project();
+    let editor = &mut editor(&project);
+    assert_offers(editor, IN_CODE, "¦", &["v_mac_f32", "s_endpgm", "scale", "kernel"], &["v_fmac_f32", "tile"]);
+    assert_offers(editor, IN_CODE, "top: V_MA¦", &["v_mac_f32"], &["s_endpgm"]);
+    assert_offers(editor, IN_CODE, ".p2¦", &[".p2align"], &[".amdhsa_next_free_vgpr"]);
+    assert_eq!(item(editor, IN_CODE, ".p2¦", ".p2align")["textEdit"]["range"]["start"]["character"], 4);
+    assert!(items(editor, IN_CODE, "s_nop 0 ; v_¦").is_empty() && items(editor, IN_CODE, ".ascii \"ti¦").is_empty());
+}
+
+#[test]
+fn items_carry_descriptions() {
+    let project = project();
+    let editor = &mut editor(&project);
+    let text = |item: &Value| item["documentation"]["value"].as_str().unwrap_or_default().to_owned();
+    assert!(text(&item(editor, IN_CODE, "v_mac_f3¦", "v_mac_f32")).contains("32-bit float"));
+    let from_long_list = item(editor, IN_CODE, "¦", "v_mac_f32");
+    assert!(text(&editor.request("completionItem/resolve", from_long_list)).contains("32-bit float"));
+    assert!(text(&item(editor, IN_CODE, "sca¦", "scale")).contains("in place"));
+    assert_eq!(item(editor, IN_CODE, "v_mov_b32 v[ti¦", "tile")["detail"], "= 44");
+}
+
+#[test]
+fn an_instruction_offers_its_modifiers_and_their_values() {
+    let project = project();
+    let editor = &mut editor(&project);
+    assert_offers(editor, IN_CODE, "global_load_dword v[tile], v0, s[2:3] glc ¦", &["slc"], &["glc", "dlc"]);
+    assert_offers(editor, IN_CODE, "s_getreg_b32 s0, hwreg(¦", &["HW_REG_MODE"], &[]);
+    editor.open_text("rdna.s", &for_target("gfx1201", "s_endpgm"));
+    let load = "global_load_b32 v0, v[0:1], off th:¦";
+    assert_offers(editor, ("rdna.s", "s_endpgm"), load, &["TH_LOAD_NT"], &["TH_STORE_NT"]);
+}
+
+#[test]
+fn expressions_offer_names() {
+    let project = project();
+    let editor = &mut editor(&project);
+    assert_offers(editor, IN_CODE, "s_branch ¦", &["again", "gemm"], &["1", "scale"]);
+    assert_offers(editor, IN_CODE, ".if LA¦", &["LANES"], &["tile"]);
+    assert_offers(editor, IN_CODE, "scale v1, ¦", &["factor=", "LANES"], &[]);
+    assert_offers(editor, IN_CODE, "s_mov_b64 ex¦", &["exec"], &["exec_lo"]);
+    assert_offers(editor, (INCLUDE, "  .endr"), r"v_mov_b32 v[\¦", &["first", "count"], &["factor", "index"]);
+}
+
+#[test]
+fn a_descriptor_offers_the_fields_that_it_lacks() {
+    let project = project();
+    let unwanted = [".amdhsa_next_free_sgpr", ".amdhsa_wavefront_size32", ".p2align"];
+    assert_offers(&mut editor(&project), (MAIN, ".end_amdhsa"), ".¦", &[".amdhsa_group_segment_fixed_size"], &unwanted);
+}
+
+#[test]
+fn the_kernel_snippet_assembles_with_and_without_snippet_support() {
+    let project = project();
+    for (mut editor, placeholder) in [(editor(&project), true), (Editor::start(&project), false)] {
+        for processor in ["gfx803", "gfx942", "gfx1201"] {
+            let (name, header) = (format!("{processor}.s"), format!("; amdgcn-ls: target={processor}\n"));
+            editor.open_text(&name, &format!("{header};end"));
+            let item = item(&mut editor, (&name, ";end"), "kern¦", "kernel");
+            let text = item["textEdit"]["newText"].as_str().unwrap();
+            assert_eq!((text.contains("${1:"), item["insertTextFormat"] == 2), (placeholder, placeholder));
+            editor.replace(&name, ";end", &text.replace("${1:my_kernel}", "k"));
+            assert_eq!(
+                (editor.diagnostics(&name).len(), list(&ask_about_file(&mut editor, "codeLens", &name)).len()),
+                (0, 1)
+            );
+        }
+    }
+}
+
+/// The active signature, with the active parameter in `«` and `»`.
+fn signature(editor: &mut Editor, line: &str) -> String {
+    let help = ask_while_typing(editor, "signatureHelp", IN_CODE, line);
+    let signature = &help["signatures"][number(&help["activeSignature"])];
+    let offsets = &signature["parameters"][number(&help["activeParameter"])]["label"];
+    let label = signature["label"].as_str().unwrap();
+    let Some([start, end]) = offsets.as_array().map(|pair| [number(&pair[0]), number(&pair[1])]) else {
+        return label.into();
+    };
+    format!("{}«{}»{}", &label[..start], &label[start..end], &label[end..])
+}
+
+#[test]
+fn signature_help_follows_the_cursor() {
+    let project = project();
+    let editor = &mut editor(&project);
+    assert_eq!(signature(editor, "scale ¦"), "scale «register:req», factor=0.5");
+    assert_eq!(signature(editor, "scale v[tile + ¦"), "scale «register:req», factor=0.5");
+    assert_eq!(signature(editor, "scale v1 ¦"), "scale register:req, «factor=0.5»");
+    assert_eq!(signature(editor, "scale fac¦tor=1"), "scale register:req, «factor=0.5»");
+    assert_eq!(signature(editor, "scale v1, 2, ¦"), "scale register:req, factor=0.5");
+    assert!(signature(editor, "v_add_f32 v[tile], ¦").contains(", «src0», "));
+    assert!(ask_while_typing(editor, "signatureHelp", IN_CODE, "v_add_f¦32 v0").is_null());
+}
