@@ -83,7 +83,8 @@ pub(crate) fn check(analysis: &Analysis, cache: &mut Cache) -> (Vec<Finding>, Ve
     let mut kernels = Vec::new();
     for descriptor in &descriptors {
         let label = labels.get(descriptor.name).copied();
-        let code = regions.code_of(label);
+        let is_empty = label.is_some_and(|label| is_empty(label, descriptor.block));
+        let code = if is_empty { usage::Code::empty() } else { regions.code_of(label) };
         let entry = entries.get(descriptor.name).copied();
         findings.extend(on_every_possible_target(analysis, |target| {
             let errors = rules::check(analysis, descriptor, &code.usage, target);
@@ -109,6 +110,12 @@ pub(crate) fn check(analysis: &Analysis, cache: &mut Cache) -> (Vec<Finding>, Ve
     }
     kernels.retain(|kernel| !kernel.name.is_empty());
     (findings, kernels)
+}
+
+/// A compiler leaves such a kernel for a body that is never reached. Its label has the address of the next function.
+fn is_empty(label: &Definition, descriptor: &Block) -> bool {
+    let comes_first = label.origin.is_some_and(|origin| origin.moment < descriptor.header.moment);
+    comes_first && descriptor.next_item == label.next_item && descriptor.place.section != label.place.section
 }
 
 /// The other targets that a file may be meant for are known only after [`check`] has run for each.

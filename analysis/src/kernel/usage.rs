@@ -84,6 +84,12 @@ pub(super) struct Code {
     pub(super) bytes: u32,
 }
 
+impl Code {
+    pub(super) fn empty() -> Code {
+        Code { usage: Usage { is_complete: true, ..Usage::default() }, ..Code::default() }
+    }
+}
+
 /// What one instruction adds, wherever it stands.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Summary {
@@ -181,10 +187,8 @@ impl Regions {
         is_kernel.extend(kernels.map(|label| (label.place, true)));
         let mut starts: Vec<Place> = is_kernel.keys().copied().collect();
         starts.sort_unstable();
-        let new_region = |start: &Place| {
-            let code = Code { usage: Usage { is_complete: true, ..Usage::default() }, ..Code::default() };
-            Region { code, is_kernel: is_kernel[start], ..Region::default() }
-        };
+        let new_region =
+            |start: &Place| Region { code: Code::empty(), is_kernel: is_kernel[start], ..Region::default() };
         let mut regions = Regions { regions: starts.iter().map(new_region).collect(), starts };
         cache.resize(analysis.instruction_count(), None);
         let mut index = 0;

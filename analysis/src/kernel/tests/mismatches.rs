@@ -9,6 +9,7 @@ fn too_few_registers() {
     assert_fixable("gfx900", &kernel("v_add_f64 v[7:8], 0, 1.0", COUNTS), MISMATCH, "8", "`v8`, so");
     assert_fixable("gfx900", &kernel("s_mov_b32 s16, 0", COUNTS), MISMATCH, "16", "at least 17");
     assert_fixable("gfx908", &kernel("v_accvgpr_write_b32 a8, 0", COUNTS), MISMATCH, "8", "`a8`");
+    assert_fixable("gfx900", &kernel("s_nop 0 | .long 0x7e100280", COUNTS), MISMATCH, "8", "`v8`");
 }
 
 #[test]
@@ -69,6 +70,12 @@ fn a_function_counts_for_the_kernels_that_call_it() {
     let call = "s_getpc_b64 s[0:1] | s_add_u32 s0, s0, helper@rel32@lo+4 | s_addc_u32 s1, s1, helper@rel32@hi+12 \
                 | s_swappc_b64 s[2:3], s[0:1]";
     assert_fixable("gfx900", &(kernel(call, COUNTS) + helper), MISMATCH, "8", "`v20`");
+}
+
+#[test]
+fn a_kernel_without_code_does_not_take_the_next_one() {
+    let empty = kernel("", COUNTS).replace("s_endpgm", "");
+    assert_clean("gfx900", &(empty + ".text\n.type next,@function\nnext:\nv_mov_b32 v20, 0\ns_endpgm\n"));
 }
 
 #[test]
