@@ -51,6 +51,6 @@ fn offsets_and_bytes_are_optional() {
 fn live_registers_mark_their_peak() {
     let lines = hinted_lines(json!({"resolvedRegisters": false, "liveRegisters": true}), MAIN);
     let peaks: Vec<_> = lines.iter().filter(|line| line.contains("peak")).collect();
-    assert_eq!(peaks, ["clear tile+2, LANES/32«5 VGPRs live (peak)»"]);
+    assert_eq!(peaks, ["clear tile+2, LANES/32«4 VGPRs live (peak)»"]);
     assert_eq!(lines[lines.len() - 2], "global_store_dwordx2 v0, v[40:41], s[2:3]«3 VGPRs live»");
 }

@@ -84,7 +84,7 @@ fn words_and_bytes_are_decoded() {
     let decoded = "v_mul_lo_u32 v0, v0, v40";
     assert_says(editor, MAIN, "¦0x00025100", &[decoded, "VOP3"]);
     assert_says(editor, MAIN, "¦.long", &["32-bit word", decoded]);
-    editor.replace(MAIN, ", 0x00025100", "\n  .long 0x00020501, 0xbf800003");
+    editor.replace(MAIN, ", 0x00025100", "\n  .long 0x00025100, 0xbf800003");
     assert_says(editor, MAIN, "¦0x00025100", &[decoded]);
     assert_says(editor, MAIN, "¦0xbf800003", &["s_nop 3"]);
     editor
