@@ -70,6 +70,7 @@ fn expressions_offer_names() {
     let project = project();
     let editor = &mut editor(&project);
     assert_offers(editor, IN_CODE, "s_branch ¦", &["again", "gemm"], &["1", "scale"]);
+    assert_offers(editor, IN_CODE, "v_mov_b32 v[¦", &["tile"], &["again", ".amdgcn.next_free_vgpr"]);
     assert_offers(editor, IN_CODE, ".if LA¦", &["LANES"], &["tile"]);
     assert_offers(editor, IN_CODE, "scale v1, ¦", &["factor=", "LANES"], &[]);
     assert_offers(editor, IN_CODE, "s_mov_b64 ex¦", &["exec"], &["exec_lo"]);
@@ -125,4 +126,16 @@ fn signature_help_follows_the_cursor() {
     assert_eq!(signature(editor, "scale v1, 2, ¦"), "scale register:req, factor=0.5");
     assert!(signature(editor, "v_add_f32 v[tile], ¦").contains(", «src0», "));
     assert!(ask_while_typing(editor, "signatureHelp", IN_CODE, "v_add_f¦32 v0").is_null());
+}
+
+#[test]
+fn a_colon_opens_a_list_only_after_a_modifier() {
+    let project = project();
+    let editor = &mut editor(&project);
+    let has_list = ["again:¦", "s[2:¦3]", "offset:¦256"].map(|cursor| {
+        let mut params = at(editor, MAIN, cursor);
+        params["context"] = json!({"triggerKind": 2, "triggerCharacter": ":"});
+        !editor.request("textDocument/completion", params).is_null()
+    });
+    assert_eq!(has_list, [false, false, true]);
 }

@@ -88,5 +88,7 @@ fn other_refusals_say_why() {
     assert_refused("s_mov_b32 s0, ¦.amdgcn.next_free_sgpr", "x", "defined by the assembler");
     assert_refused("s_mov_b32 s0, ¦outside", "x", "not defined");
     assert_refused(".include \"gone.inc\"\n¦a = 1", "x", "could not be read");
+    assert_refused("¦a0 = 1", "x", "also a register");
+    assert_refused("#define TWICE (2*n)\n¦n = 1", "x", "`#define` on line 2");
     assert_refused("¦s_nop 0", "x", "Only labels");
 }

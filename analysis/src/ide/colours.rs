@@ -31,7 +31,7 @@ impl<'a> View<'a> {
         inactive.sort_by_key(|lines| lines.start);
         let mut inactive = inactive.into_iter().peekable();
         let mut colours = Vec::new();
-        for line in lines.map_while(|number| self.assembly_line(number)) {
+        for line in lines.filter(|&number| !self.is_overlong(number)).map_while(|number| self.assembly_line(number)) {
             while inactive.next_if(|lines| lines.end <= line.number).is_some() {}
             let spans = match inactive.peek().is_some_and(|lines| lines.contains(&line.number)) {
                 true => {

@@ -33,7 +33,7 @@ impl<'a> View<'a> {
         let lines = point.line.saturating_sub(RADIUS)..point.line.saturating_add(RADIUS);
         let occurrences = self.occurrences_in(name, lines);
         let here = occurrences.partition_point(|occurrence| occurrence.location.line < point.line);
-        let nearest = occurrences.iter().take(here + 2 * MOST_LINES).skip(here.saturating_sub(2 * MOST_LINES));
+        let nearest = occurrences.iter().take(here + MOST_LINES).skip(here.saturating_sub(MOST_LINES));
         nearest
             .map(|occurrence| Highlight { location: occurrence.location, is_write: occurrence.is_definition })
             .collect()

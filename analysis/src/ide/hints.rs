@@ -40,7 +40,7 @@ impl<'a> View<'a> {
         let mut peak = Peak::default();
         for number in lines.start..lines.end.min(self.document().line_count()) {
             let reach = self.reach(number);
-            if reach.is_empty() {
+            if reach.is_empty() || self.is_overlong(number) {
                 continue;
             }
             let line = self.line(number);

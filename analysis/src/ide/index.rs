@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::View;
-use crate::{Analysis, BlockKind, DefinitionKind, FileId, FrameKind, NameId, Origin};
+use crate::{Analysis, BlockKind, DefinitionKind, FileId, Frame, FrameId, FrameKind, NameId, Origin};
 
 /// The runs of a line in a body are looked for among this many items.
 const WIDEST_SEARCH: u32 = 4096;
@@ -18,6 +18,8 @@ pub(crate) struct Index {
     /// The definitions of the labels of functions and kernels, in order.
     functions: OnceLock<Vec<u32>>,
     macros: OnceLock<FxHashMap<NameId, Vec<u32>>>,
+    /// The first frame that each line opens.
+    expansions: OnceLock<FxHashMap<(FileId, u32), FrameId>>,
     /// The body of each descriptor and metadata block, sorted by file and line.
     blocks: OnceLock<Vec<(FileId, Range<u32>, BlockKind)>>,
 }
@@ -73,6 +75,19 @@ impl<'a> View<'a> {
         let started = bodies.partition_point(|(file, lines, _)| (*file, lines.start) <= (self.file, line));
         let (file, lines, kind) = bodies[..started].last()?;
         (*file == self.file && lines.contains(&line)).then(|| (*kind, lines.clone()))
+    }
+
+    /// The first expansion that the line opens.
+    pub(super) fn expansion(self, line: u32) -> Option<(FrameId, &'a Frame)> {
+        let analysis = self.analysis;
+        let by_line = analysis.ide.expansions.get_or_init(|| {
+            let mut by_line = FxHashMap::default();
+            for (id, caller) in analysis.frames().filter_map(|(id, frame)| Some((id, frame.caller?))) {
+                by_line.entry((analysis.frame(caller.frame).file, caller.line)).or_insert(id);
+            }
+            by_line
+        });
+        by_line.get(&(self.file, line)).map(|&id| (id, analysis.frame(id)))
     }
 
     pub(super) fn macros_by_name(self) -> &'a FxHashMap<NameId, Vec<u32>> {

@@ -7,17 +7,12 @@ use amdgcn_syntax::{Span, TokenKind};
 use super::View;
 use super::line::SourceLine;
 use crate::directive::Directive;
-use crate::{Frame, FrameId, FrameKind, Macro, Parameter};
+use crate::{FrameKind, Macro, Parameter};
 
 impl<'a> View<'a> {
     pub(super) fn macros_named(self, name: &str) -> impl Iterator<Item = &'a Macro> + use<'a> {
         let indices = self.analysis.tables.find_name(name).and_then(|name| self.macros_by_name().get(&name));
         indices.into_iter().flatten().map(move |&index| &self.analysis.macros()[index as usize])
-    }
-
-    /// The first expansion that the line opens.
-    pub(super) fn expansion(self, line: u32) -> Option<(FrameId, &'a Frame)> {
-        self.analysis.frames().find(|(_, frame)| frame.caller.is_some_and(|caller| self.is_on_line(caller, line)))
     }
 
     /// The macro that the line calls, or would call if it were run.

@@ -77,7 +77,9 @@ impl<'a> View<'a> {
                 Some(Macro | PurgeMacro) if is_first_argument => (MentionKind::Macro, directive == Some(Macro)),
                 Some(Set | SetOnce | Common | LocalDataShare) if is_first_argument => (MentionKind::Symbol, true),
                 Some(Section | PushSection) if is_first_argument => continue,
-                _ if parameters.contains(&span) => (MentionKind::Parameter, true),
+                _ if parameters.binary_search_by_key(&span.start, |name| name.start).is_ok() => {
+                    (MentionKind::Parameter, true)
+                }
                 Some(Macro) if line.kind(index - 1) == TokenKind::Colon => continue,
                 _ if is_call && next == TokenKind::Equal => (MentionKind::Keyword, false),
                 _ if self.analysis.definitions_of(name).is_empty() && self.macros_named(name).next().is_some() => {
@@ -110,9 +112,8 @@ impl<'a> View<'a> {
                     .is_some_and(|(operand, written)| written == span && operand.is_modifier())
             })
         };
-        // `v` alone is a symbol, and `v[` starts a register.
-        let is_register = is_register_name(word)
-            && (!matches!(word, "v" | "s" | "a" | "acc" | "ttmp") || next == TokenKind::LeftBracket);
+
+        let is_register = is_register_name(word) && (!is_range_prefix(word) || next == TokenKind::LeftBracket);
         line.kind(index - 1) == TokenKind::At
             || line.kind(index - 1) == TokenKind::Integer
                 && line.tokens[index - 1].span.end == line.tokens[index].span.start
@@ -154,6 +155,11 @@ impl<'a> View<'a> {
         let mention = Mention { span, kind: MentionKind::Symbol, is_definition: false };
         (is_naming && self.function_labels().binary_search(first).is_ok()).then_some(mention)
     }
+}
+
+/// `v` alone is a symbol, and `v[` starts a register.
+pub(super) fn is_range_prefix(word: &str) -> bool {
+    matches!(word, "v" | "s" | "a" | "acc" | "ttmp")
 }
 
 /// Each `\name`, also inside strings.

@@ -40,6 +40,9 @@ pub use rename::Refusal;
 use crate::{Analysis, Dialect, Document, FileId, Item, Origin};
 use line::SourceLine;
 
+/// What an editor asks for unbidden (colours, hints, the outline) passes over lines of more bytes than this.
+const LONGEST_LINE: usize = 4096;
+
 /// A place between two characters. The column is a byte offset into the line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Point {
@@ -82,6 +85,10 @@ impl<'a> View<'a> {
     /// `None` in a file of another language, and past the end.
     fn assembly_line(self, number: u32) -> Option<SourceLine<'a>> {
         (self.is_assembly() && number < self.document().line_count()).then(|| self.line(number))
+    }
+
+    fn is_overlong(self, line: u32) -> bool {
+        self.document().line(line).len() > LONGEST_LINE
     }
 
     fn line_of(self, origin: Origin) -> SourceLine<'a> {

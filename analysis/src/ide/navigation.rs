@@ -164,8 +164,10 @@ impl<'a> View<'a> {
     /// pasted together, the whole statement.
     pub(super) fn written_name(self, origin: Origin, name: &str) -> Location {
         let written = self.analysis.chain(origin).find_map(|link| {
-            let line = self.line_of(link);
-            let mentions = self.in_file(line.file).mentions(&line);
+            let view =
+                Some(self.in_file(self.analysis.frame(link.frame).file)).filter(|view| !view.is_overlong(link.line))?;
+            let line = view.line(link.line);
+            let mentions = view.mentions(&line);
             let mention = mentions
                 .iter()
                 .filter(|mention| mention.kind != MentionKind::Parameter)

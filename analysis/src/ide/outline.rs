@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use amdgcn_syntax::Value;
-use rustc_hash::FxHashSet;
 
 use super::View;
 use super::macros::parameter_text;
@@ -40,12 +39,11 @@ impl View<'_> {
     /// In the order of their lines. What is defined inside a function is its child.
     pub fn outline(self) -> Vec<OutlineEntry> {
         let analysis = self.analysis;
-        let mut seen = FxHashSet::default();
-        let symbols = (0..).zip(analysis.definitions()).filter_map(|(index, definition)| {
-            let entry = self.symbol_entry(index, definition, |name| !seen.contains(name))?;
-            seen.insert(analysis.name(definition.name));
-            Some(entry)
-        });
+        let is_first = |index: u32, definition: &Definition| {
+            analysis.record.symbols.all_of(definition.name).first() == Some(&index)
+        };
+        let firsts = (0..).zip(analysis.definitions()).filter(|(index, definition)| is_first(*index, definition));
+        let symbols = firsts.filter_map(|(index, definition)| self.symbol_entry(index, definition));
         let macros = analysis.macros().iter().filter_map(|known| {
             let name = analysis.name(known.name);
             let location = self.outline_location(known.origin, name)?;
@@ -78,10 +76,10 @@ impl View<'_> {
         outline
     }
 
-    fn symbol_entry(self, index: u32, definition: &Definition, is_new: impl Fn(&str) -> bool) -> Option<OutlineEntry> {
+    fn symbol_entry(self, index: u32, definition: &Definition) -> Option<OutlineEntry> {
         let name = self.analysis.name(definition.name);
         let is_numeric = name.starts_with(|first: char| first.is_ascii_digit());
-        let origin = definition.origin.filter(|_| !is_numeric && is_new(name))?;
+        let origin = definition.origin.filter(|_| !is_numeric)?;
         let kind = match definition.kind {
             DefinitionKind::Label if self.function_labels().binary_search(&index).is_ok() => OutlineKind::Function,
             DefinitionKind::Label => OutlineKind::Label,

@@ -4,9 +4,9 @@ use amdgcn_isa::{is_register_name, processors_with};
 use amdgcn_syntax::TokenKind;
 use rustc_hash::FxHashSet;
 
-use super::line::{SourceLine, name_length};
+use super::line::{SourceLine, is_name_character, name_length};
 use super::macros::declared_parameters;
-use super::mentions::DESCRIPTOR_SUFFIX;
+use super::mentions::{DESCRIPTOR_SUFFIX, is_range_prefix};
 use super::navigation::Name;
 use super::{Point, View};
 use crate::directive::Directive;
@@ -44,6 +44,9 @@ impl<'a> View<'a> {
             Name::Macro(text) if !processors_with(text).is_empty() => {
                 return Err(format!("`{text}` is also an instruction, so some of its uses may not be calls."));
             }
+            Name::Symbol(text) if is_register_name(text) && !is_range_prefix(text) => {
+                return Err(format!("`{text}` is also a register, so some of its uses may not be the symbol."));
+            }
             Name::Macro(text) | Name::Symbol(text) => self.check_global(name, text)?,
         }
         Ok((name, location))
@@ -64,8 +67,22 @@ impl<'a> View<'a> {
             let place = self.describe_origin(include.origin);
             return Err(format!("The include on {place} could not be read, and it may use `{text}`."));
         }
+        self.check_preprocessor(text)?;
         self.check_expansions(text)?;
         self.check_patterns(text)
+    }
+
+    /// To the assembler, these lines are comments.
+    fn check_preprocessor(self, name: &str) -> Result<(), Refusal> {
+        let uses_name = |text: &str| {
+            let body = text.trim_start().strip_prefix('#').and_then(|rest| rest.trim_start().strip_prefix("define"));
+            body.is_some_and(|body| body.split(|character| !is_name_character(character)).any(|word| word == name))
+        };
+        let found =
+            self.views().find_map(|view| Some((view.file, view.document().lines().position(uses_name)? as u32)));
+        found.map_or(Ok(()), |(file, line)| {
+            Err(format!("`{name}` is used by the `#define` on {}.", self.describe_line(file, line)))
+        })
     }
 
     /// The statements of bodies that the analysis keeps, as they were run.

@@ -12,6 +12,7 @@ use super::{Page, Point, View};
 use crate::directive::Directive;
 use crate::statements::tokens_of;
 use crate::{BlockKind, Location};
+use names::Wanted;
 
 /// A longer list comes without descriptions, which [`View::describe_candidate`] gives one at a time.
 const MOST_DESCRIBED: usize = 100;
@@ -74,7 +75,7 @@ impl<'a> View<'a> {
             _ if is_in_text || words_before < line.head => return None,
             Some((BlockKind::Descriptor, body)) if words_before == 0 => self.descriptor_fields(body, point.line),
             Some((BlockKind::Descriptor | BlockKind::KernelCode, _)) if words_before > 0 => {
-                self.symbols(point.line, typed, false)
+                self.symbols(point.line, typed, Wanted::Value)
             }
             Some((BlockKind::Metadata, _)) if !before.contains(':') => statement::metadata_keys(),
             Some(_) => return None,
@@ -132,7 +133,13 @@ impl<'a> View<'a> {
             let jumps = ["s_branch", "s_cbranch", "s_call", "s_subvector_loop"]
                 .iter()
                 .any(|start| operation.starts_with(start));
-            candidates.extend(self.symbols(line.number, replaced.text(line.text), jumps));
+            let before = &text[..cursor as usize];
+            let wanted = match () {
+                _ if before.rfind('[') > before.rfind(']') => Wanted::Index,
+                _ if jumps => Wanted::Label,
+                _ => Wanted::Value,
+            };
+            candidates.extend(self.symbols(line.number, replaced.text(line.text), wanted));
         }
         candidates
     }
@@ -144,7 +151,7 @@ impl<'a> View<'a> {
         match line.directive().filter(|_| called.is_none()) {
             Some(PurgeMacro) => self.macro_names(),
             Some(Attribute { .. } | Type | Size | Block(_)) if words_before == line.head + 1 => {
-                self.symbols(line.number, typed, true)
+                self.symbols(line.number, typed, Wanted::Label)
             }
             Some(
                 Macro
@@ -163,7 +170,7 @@ impl<'a> View<'a> {
                     .iter()
                     .flat_map(|called| &called.parameters)
                     .map(|parameter| Candidate::new(format!("{}=", parameter.name), CandidateKind::Parameter));
-                self.symbols(line.number, typed, false).into_iter().chain(keywords).collect()
+                self.symbols(line.number, typed, Wanted::Value).into_iter().chain(keywords).collect()
             }
         }
     }

@@ -10,9 +10,19 @@ use crate::ide::macros::{declared_parameters, parameter_text};
 /// Typing more of a name brings up those that are left out.
 const MOST_SYMBOLS: usize = 100;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    /// Labels are offered too, after the symbols.
+    Value,
+    /// Symbols are offered too, after the labels.
+    Label,
+    /// No label fits.
+    Index,
+}
+
 impl View<'_> {
     /// Labels and symbols, with those of the preferred kind and then those defined nearby first.
-    pub(super) fn symbols(self, line: u32, typed: &str, prefers_labels: bool) -> Vec<Candidate> {
+    pub(super) fn symbols(self, line: u32, typed: &str, wanted: Wanted) -> Vec<Candidate> {
         let analysis = self.analysis;
         if typed.starts_with(|first: char| first.is_ascii_digit()) {
             return Vec::new();
@@ -20,16 +30,23 @@ impl View<'_> {
         let here = self.standpoint(line);
         let mut ranked = Vec::new();
         for (index, definition) in (0..).zip(analysis.definitions()) {
+            let is_label = definition.kind == DefinitionKind::Label;
+            let is_predefined = definition.kind == DefinitionKind::Predefined;
+            if is_label && wanted == Wanted::Index
+                || is_predefined && typed.is_empty()
+                || analysis.record.symbols.all_of(definition.name).first() != Some(&index)
+            {
+                continue;
+            }
             let name = analysis.name(definition.name);
-            let is_first = analysis.record.symbols.all_of(definition.name).first() == Some(&index);
-            if is_first && !name.starts_with(|first: char| first.is_ascii_digit()) && fits(typed, name) {
-                let is_label = definition.kind == DefinitionKind::Label;
-                let is_predefined = definition.kind == DefinitionKind::Predefined;
-                ranked.push((
-                    (!starts_with(name, typed), is_predefined, is_label != prefers_labels, index.abs_diff(here.moment)),
-                    name,
-                    is_label,
-                ));
+            if !name.starts_with(|first: char| first.is_ascii_digit()) && fits(typed, name) {
+                let rank = (
+                    !starts_with(name, typed),
+                    is_predefined,
+                    is_label != (wanted == Wanted::Label),
+                    index.abs_diff(here.moment),
+                );
+                ranked.push((rank, name, is_label));
             }
         }
         if ranked.len() > MOST_SYMBOLS {

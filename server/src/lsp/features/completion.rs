@@ -28,7 +28,7 @@ pub(in crate::lsp) fn answer(context: &Context, params: &CompletionParams) -> Op
     let before = &line[..completions.replaced.span.start as usize];
     // The colon of a label or of a register range is no request for a list.
     let is_triggered = params.context.as_ref().is_some_and(|trigger| trigger.trigger_character.as_deref() == Some(":"));
-    if is_triggered && before.split_whitespace().nth(1).is_none() {
+    if is_triggered && (before.split_whitespace().nth(1).is_none() || before.rfind('[') > before.rfind(']')) {
         return None;
     }
     let range = context.range(completions.replaced);
