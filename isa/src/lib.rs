@@ -21,6 +21,8 @@ mod rules;
 pub mod sample;
 mod tables;
 mod target;
+#[cfg(test)]
+mod testing;
 
 pub use complete::{Completion, CompletionKind, Completions, SignatureHelp, complete, signature_help};
 pub use decode::{Field, decode};

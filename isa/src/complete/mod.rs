@@ -77,7 +77,7 @@ struct Site<'a> {
 impl<'a> Site<'a> {
     fn complete(&mut self) -> Option<Completions> {
         use TokenKind::*;
-        let previous = *self.before.last()?;
+        let previous = *self.before.last().filter(|_| self.tokens.len() <= partial::MOST_TOKENS)?;
         if matches!(previous.kind, RightParen | RightBracket) && previous.span.end == self.word.start {
             return None;
         }

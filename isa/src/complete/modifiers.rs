@@ -2,7 +2,9 @@
 
 use super::partial::{item_end, operand_items};
 use super::{Completion, CompletionKind, Completions, Site, distinct};
-use crate::describe::settings::{describe_setting, list_length};
+use crate::decode::list_length;
+use crate::describe::settings::describe_setting;
+use crate::describe::signature::may_be_left_out;
 use crate::form::{Form, Presence, Syntax};
 use crate::matching::Line;
 use crate::modifier::declarations::{DIMENSIONS, HINTS, MODIFIERS, RETURN_BIT};
@@ -25,8 +27,8 @@ impl Site<'_> {
             placed.extend(places.map(|(place, modifier)| (place, modifier, form)));
         }
         // What a form cannot do without comes first.
-        placed.sort_by_key(|&(place, _, form)| form.slots().nth(place).is_some_and(|slot| slot.is_optional()));
-        let (target, has_scope) = (self.target, self.has_word("scope"));
+        placed.sort_by_key(|&(place, _, form)| form.slots().nth(place).is_some_and(may_be_left_out));
+        let (target, can_follow) = (self.target, self.can_follow(line));
         let mut trial = self.trial(start, "");
         let mut items: Vec<Completion> = Vec::new();
         for (_, modifier, form) in placed {
@@ -35,8 +37,7 @@ impl Site<'_> {
             if values.is_empty() && !matches!(modifier.syntax, ValueSyntax::List { .. }) {
                 values.push(if modifier.takes_value() { "1" } else { "" }.to_owned());
             }
-            let mut fits =
-                |value: &String| trial.accepts(&format!("{label}{value}"), |rule| can_follow(rule, has_scope));
+            let mut fits = |value: &String| trial.accepts(&format!("{label}{value}"), &can_follow);
             if items.iter().all(|item| item.label != label) && values.iter().any(&mut fits) {
                 items.push(Completion::new(CompletionKind::Modifier, label, modifier.description));
             }
@@ -66,11 +67,9 @@ impl Site<'_> {
             let values = written_values(modifier, form, target).into_iter();
             values.filter_map(move |value| value_item(modifier, value, form, target))
         }));
-        let has_scope = self.has_word("scope");
+        let can_follow = self.can_follow(&line);
         let mut trial = self.trial(start, "");
-        items.retain(|item| {
-            trial.accepts(&format!("{}:{}", modifier.name, item.label), |rule| can_follow(rule, has_scope))
-        });
+        items.retain(|item| trial.accepts(&format!("{}:{}", modifier.name, item.label), &can_follow));
         if forms.first()?.slot(modifier.role).is_some_and(|slot| slot.syntax == Syntax::Modifier(Presence::Swizzle)) {
             items.push(self.function("swizzle"));
         }
@@ -90,15 +89,22 @@ impl Site<'_> {
         });
         Some(self.offer(names.into_iter().map(|name| self.named(CompletionKind::Value, name)).collect()))
     }
-}
 
-/// Sizes are mended in the operands, and a scope or `dim:` comes later in the line.
-fn can_follow(rule: &Violation, has_scope: bool) -> bool {
-    match rule {
-        Violation::ImageData(_) | Violation::ImageAddress(_) | Violation::MatrixSize { .. } => true,
-        Violation::MissingDimension | Violation::AtomicReturn { has_destination: true } => true,
-        Violation::BypassScope { bypasses } => *bypasses && !has_scope,
-        _ => false,
+    /// Sizes are mended in the operands, and a scope or `dim:` comes later in the line.
+    fn can_follow(&self, line: &Line) -> impl Fn(&Violation) -> bool + use<> {
+        let has_scope = self.has_word("scope");
+        let address_size = |form: Form| -> u8 {
+            let addresses = form.slots().filter(|slot| slot.role.is_vector_address());
+            addresses.filter_map(|slot| slot.value()?.class.counts(self.target).last()).sum()
+        };
+        let longest_address = line.name.forms(self.target).map(address_size).max().unwrap_or(0);
+        move |rule| match rule {
+            Violation::ImageAddress(size) => size.expected() <= longest_address,
+            Violation::ImageData(_) | Violation::MatrixSize { .. } => true,
+            Violation::MissingDimension | Violation::AtomicReturn { has_destination: true } => true,
+            Violation::BypassScope { bypasses } => *bypasses && !has_scope,
+            _ => false,
+        }
     }
 }
 
@@ -114,7 +120,7 @@ fn place(modifier: &'static Modifier, form: Form, line: &Line, later: &[&'static
     let is_in_order = earlier.iter().all(|other| slot_of(other) < Some(place) || shares_slot(other))
         && later.iter().all(|other| slot_of(other) > Some(place) || shares_slot(other));
     let skips_nothing = form.slots().enumerate().take(place).all(|(index, slot)| {
-        !slot.is_modifier() || slot.is_optional() || earlier.iter().any(|other| slot_of(other) == Some(index))
+        !slot.is_modifier() || may_be_left_out(slot) || earlier.iter().any(|other| slot_of(other) == Some(index))
     });
     // The forms list `format:` before the scalar offset, where only `dfmt:` and `nfmt:` are written.
     let operands = form.slots().take(place).filter(|slot| !slot.is_modifier()).count();

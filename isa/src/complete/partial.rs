@@ -1,6 +1,7 @@
 //! Reads a line that is unfinished or partly wrong.
 
 use crate::Target;
+use crate::describe::signature::leaves_out_vcc;
 use crate::form::{Form, Name, Slot};
 use crate::matching::Line;
 use crate::modifier::Modifier;
@@ -9,6 +10,9 @@ use amdgcn_syntax::{Cursor, Scope, Span, Token, TokenKind, Value};
 
 /// More unreadable operands than this, and the rest of the line is left unread.
 const MOST_REPAIRS: usize = 16;
+
+/// A line with more tokens than this gets no help, since each candidate reads it again.
+pub(super) const MOST_TOKENS: usize = 1024;
 
 /// A scope in which a name without a value fits anywhere.
 pub(super) struct Lenient<'a>(pub(super) &'a mut dyn Scope);
@@ -53,7 +57,7 @@ pub(super) fn item_end(tokens: &[Token], start: usize, through: u32) -> usize {
 
 /// What cannot be read becomes an unknown item. `None` if the target does not have the mnemonic.
 pub(super) fn read<'a>(text: &'a str, tokens: &[Token], target: &'a Target, scope: &mut Lenient) -> Option<Line<'a>> {
-    let (mnemonic, operands) = tokens.split_first()?;
+    let (mnemonic, operands) = tokens.split_first().filter(|_| tokens.len() <= MOST_TOKENS)?;
     let name = Name::look_up(mnemonic.span.text(text), target)?;
     let guide = name.forms(target).next()?;
     let mut operands = closed(operands);
@@ -110,7 +114,8 @@ pub(super) fn misfits(line: &Line, form: Form) -> usize {
 }
 
 pub(super) fn nearest_forms(line: &Line) -> Vec<Form> {
-    let forms = Vec::from_iter(line.name.forms(line.target).map(|form| (misfits(line, form), form)));
-    let fewest = forms.iter().map(|(misfits, _)| *misfits).min();
-    forms.into_iter().filter(|(misfits, _)| Some(*misfits) == fewest).map(|(_, form)| form).collect()
+    let forms =
+        Vec::from_iter(line.name.forms(line.target).map(|form| ((misfits(line, form), leaves_out_vcc(form)), form)));
+    let nearest = forms.iter().map(|(distance, _)| *distance).min();
+    forms.into_iter().filter(|(distance, _)| Some(*distance) == nearest).map(|(_, form)| form).collect()
 }

@@ -62,6 +62,10 @@ fn active_parameter(line: &Line, form: Form, cursor: u32, shows_pair: bool) -> O
                 ItemKind::ListEnd => item.span.end < cursor && !item.span.is_empty(),
                 _ => item.span.end < cursor && !is_open(item) && !item.span.is_empty(),
             };
+            // Spaces separate the counters of one operand.
+            if operand_slots(form).count() == 1 && form.slots().len() == 1 {
+                return Some(0);
+            }
             let mut slots = operand_slots(form).skip(operand_items(line).take_while(is_passed).count());
             slots.find(|slot| slot.syntax != Syntax::ListStart)?
         }

@@ -44,6 +44,7 @@ impl Trial<'_, '_> {
         let Some(problem) = self.problem(candidate) else { return true };
         let place = self.head.len()..self.head.len() + candidate.len();
         match &problem.kind {
+            ProblemKind::Rule { violation: violation @ Violation::BypassScope { .. }, .. } => can_follow(violation),
             kind if Some(kind) == self.fault.as_ref() => true,
             ProblemKind::Rule { violation, .. } => can_follow(violation),
             ProblemKind::Mismatch { miss: Miss::Absent, .. } => true,

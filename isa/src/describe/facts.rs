@@ -2,7 +2,8 @@
 
 use super::Fact;
 use super::operation::matrix::Product;
-use super::table::listed;
+use crate::explain::renames::names_elsewhere;
+use crate::explain::words::joined;
 use crate::form::Form;
 use crate::{Encoding, Feature, Property, RegisterFile, Role, Target};
 
@@ -17,8 +18,14 @@ pub(super) fn of(forms: &[Form], target: &Target) -> Vec<Fact> {
         ("Shape", product.as_ref().map(Product::shape)),
         ("Cycles", product.and_then(|product| cycles(&product, forms[0], target))),
         ("Targets", Some(crate::processors_with(mnemonic).to_string())),
+        ("Other names", other_names(mnemonic)),
     ];
     facts.into_iter().filter_map(|(label, text)| Some(Fact::new(label, text?))).collect()
+}
+
+fn other_names(mnemonic: &str) -> Option<String> {
+    let names = names_elsewhere(mnemonic).into_iter().map(|(name, processors)| format!("`{name}` on {processors}"));
+    Some(Vec::from_iter(names).join("; ")).filter(|text| !text.is_empty())
 }
 
 fn implicit(forms: &[Form], writes: bool) -> Option<String> {
@@ -52,7 +59,7 @@ fn counters(forms: &[Form], target: &Target) -> Option<String> {
             true => " if it returns a value",
             false => " if it returns nothing",
         };
-        format!("{}{condition}", listed(&Vec::from_iter(counters.iter().map(|name| format!("`{name}`"))), "and"))
+        format!("{}{condition}", joined(&Vec::from_iter(counters.iter().map(|name| format!("`{name}`"))), "and"))
     };
     Some(Vec::from_iter(cases.iter().filter(|(counters, _)| !counters.is_empty()).map(case)).join("; "))
         .filter(|text| !text.is_empty())

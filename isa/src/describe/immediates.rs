@@ -1,8 +1,8 @@
 //! Takes apart the numbers behind `hwreg(...)`, counters and their kin.
 
-use super::table::{counted, listed};
 use super::{Fact, describe_word};
 use crate::Target;
+use crate::explain::words::{counted, joined};
 use crate::form::Immediate;
 use crate::modifier::swizzle::{FFT, QUAD_PERM, ROTATE};
 use crate::operand::counters::{COUNTERS, DELAY_FIELDS, counter_masks, dependency_counters};
@@ -93,5 +93,5 @@ pub(super) fn describe_swizzle(pattern: i64, target: &Target) -> String {
 pub(super) fn lanes_read(list: i64, group: i64) -> String {
     let bits = i64::from(group.ilog2());
     let lanes = Vec::from_iter((0..group).map(|lane| (list >> (lane * bits) & (group - 1)).to_string()));
-    format!("In each group of {group}, lanes 0 to {} read lanes {}.", group - 1, listed(&lanes, "and"))
+    format!("In each group of {group}, lanes 0 to {} read lanes {}.", group - 1, joined(&lanes, "and"))
 }

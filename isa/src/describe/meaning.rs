@@ -51,7 +51,7 @@ fn modifier_meaning(
     let setting = Setting { value, spelling: operand.spelling };
     let facts = match describe_setting(modifier, setting, instruction.form, instruction.target()) {
         Some(text) => vec![Fact::new("Value", text)],
-        None if modifier.takes_value() => integer_facts(value, 32),
+        None if modifier.takes_value() => offset_facts(value),
         None if written != modifier.name => vec![Fact::new("Value", "Off, as if it were left out.")],
         None => Vec::new(),
     };
@@ -79,8 +79,11 @@ fn operand_facts(operand: &Operand, slot: &Slot, instruction: &Instruction) -> V
             constant_facts(operand, bits, number, slot.value().is_none())
         }
         (OperandValue::Number(value), Syntax::Immediate(immediate)) => {
-            immediates::facts(*immediate, value, instruction.target())
-                .unwrap_or_else(|| integer_facts(value, if slot.role == Role::Simm16 { 16 } else { 32 }))
+            immediates::facts(*immediate, value, instruction.target()).unwrap_or_else(|| match slot.role {
+                Role::Simm16 => integer_facts(value, 16),
+                Role::Offset => offset_facts(value),
+                _ => integer_facts(value, 32),
+            })
         }
         (OperandValue::Deferred, Syntax::Value(_)) => {
             vec![Fact::new("Encoded as", "a literal, filled in once the value is known")]
@@ -92,6 +95,11 @@ fn operand_facts(operand: &Operand, slot: &Slot, instruction: &Instruction) -> V
     let steps = Vec::from_iter(steps.into_iter().filter(|(applies, _)| *applies).map(|(_, step)| step));
     facts.extend((!steps.is_empty()).then(|| Fact::new("Before use", steps.join(", then "))));
     facts
+}
+
+fn offset_facts(value: i64) -> Vec<Fact> {
+    let sign = if value < 0 { "-" } else { "" };
+    vec![Fact::new("Decimal", value.to_string()), Fact::new("Hex", format!("{sign}{:#x}", value.unsigned_abs()))]
 }
 
 /// Both readings, where the top bit makes them differ.
@@ -111,7 +119,10 @@ fn constant_facts(operand: &Operand, bits: i64, number: NumberType, is_whole: bo
     let mut facts = integer_facts(bits, width);
     let is_float_constant = is_inline && operand.code >= FIRST_FLOAT_CODE;
     let precision = number.precision();
-    if float_name(number).is_some() || is_float_constant {
+    // `v_mov_b32` is the usual way to load a float, and few masks or counts look like one of everyday size.
+    let looks_like_float =
+        number == NumberType::I32 && !is_inline && (1e-12..1e12).contains(&f32::from_bits(bits as u32).abs());
+    if float_name(number).is_some() || is_float_constant || looks_like_float {
         let (label, is_short) = match precision {
             Precision::Half => ("As f16", true),
             Precision::Brain => ("As bf16", true),

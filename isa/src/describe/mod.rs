@@ -12,8 +12,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use crate::form::{Form, Name};
-use crate::{Feature, Instruction, Target, processors_with};
+use crate::form::{Form, Name, Slot, Syntax};
+use crate::tables::SLOTS;
+use crate::{Feature, Instruction, ProcessorSet, Target, processors_with};
 pub(crate) use immediates::describe_attribute;
 pub use meaning::{Meaning, meaning_at};
 pub(crate) use names::describe_register;
@@ -49,7 +50,7 @@ impl Fact {
 
 /// Takes any case, suffix or alias. If the target lacks the mnemonic, it is described as on the newest that has it.
 pub fn describe(mnemonic: &str, target: &Target) -> Option<Description> {
-    let (forms, described) = forms_of(mnemonic, target)?;
+    let Some((forms, described)) = forms_of(mnemonic, target) else { return second_half_only(mnemonic, target) };
     let mut description = Description::new(forms[0].mnemonic().name, &forms, &described, false);
     if described.processor() != target.processor() {
         description.facts.insert(0, Fact::new("Described for", described.processor().name()));
@@ -57,30 +58,32 @@ pub fn describe(mnemonic: &str, target: &Target) -> Option<Description> {
     Some(description)
 }
 
+/// Some operations can only be the second half of a pair, and have no form under their own name.
+fn second_half_only(mnemonic: &str, target: &Target) -> Option<Description> {
+    let second = |slot: &'static Slot| match slot.syntax {
+        Syntax::Second(name) if name.eq_ignore_ascii_case(mnemonic) => Some(name),
+        _ => None,
+    };
+    let name = SLOTS.iter().find_map(second)?;
+    let pairs = Form::all().filter(|form| form.encoding().is_dual() && form.slots().any(|slot| second(slot).is_some()));
+    let processors = pairs.fold(ProcessorSet::default(), |all, form| all | form.processors());
+    let facts = vec![Fact::new("Place", "only after `::`"), Fact::new("Targets", processors.to_string())];
+    Some(Description { facts, ..Description::of_half(name, target) })
+}
+
 /// As `describe`, with the one signature that the instruction matched. A dual-issue pair has an entry for each half.
 pub fn describe_instruction(instruction: &Instruction) -> Vec<Description> {
     let first = Description::new(instruction.mnemonic(), &[instruction.form], instruction.target(), true);
-    let second = instruction.second_mnemonic().map(|mnemonic| {
-        let text = operation::describe(mnemonic, instruction.form, instruction.target()).unwrap_or_default();
-        Description {
-            mnemonic,
-            summary: text.sentence,
-            formula: text.formula,
-            signatures: Vec::new(),
-            facts: Vec::new(),
-        }
-    });
+    let second = instruction.second_mnemonic().map(|mnemonic| Description::of_half(mnemonic, instruction.target()));
     [first].into_iter().chain(second).collect()
 }
 
 /// The sentence of `describe` alone, cheap enough to ask for every mnemonic of a target.
 pub fn summary(mnemonic: &str, target: &Target) -> Option<String> {
-    let text = match forms_of(mnemonic, target) {
-        Some((forms, target)) => operation::describe(forms[0].mnemonic().name, forms[0], &target),
-        // Some operations can only be the second half of a pair, and have no form under their own name.
-        None => operation::describe_dual(mnemonic, target),
+    let Some((forms, target)) = forms_of(mnemonic, target) else {
+        return second_half_only(mnemonic, target).map(|description| description.summary);
     };
-    text.map(|text| text.sentence)
+    operation::describe(forms[0].mnemonic().name, forms[0], &target).map(|text| text.sentence)
 }
 
 /// The mnemonic's forms, plainest first, on the nearest target that has any.
@@ -100,6 +103,17 @@ fn forms_of(mnemonic: &str, target: &Target) -> Option<(Vec<Form>, Target)> {
 }
 
 impl Description {
+    fn of_half(mnemonic: &'static str, target: &Target) -> Description {
+        let text = operation::describe_half(mnemonic, target).unwrap_or_default();
+        Description {
+            mnemonic,
+            summary: text.sentence,
+            formula: text.formula,
+            signatures: Vec::new(),
+            facts: Vec::new(),
+        }
+    }
+
     fn new(mnemonic: &'static str, forms: &[Form], target: &Target, shows_pair: bool) -> Description {
         let text = operation::describe(mnemonic, forms[0], target).unwrap_or_default();
         let signatures = Signature::all(forms, target, shows_pair);
@@ -121,8 +135,9 @@ impl fmt::Display for Description {
         }
         if let Some(plainest) = self.signatures.first() {
             writeln!(out, "\n{}: {}", plainest.encoding, plainest.label)?;
+            let width = plainest.parameters.iter().map(|parameter| parameter.span.range().len()).max().unwrap_or(0);
             for parameter in &plainest.parameters {
-                writeln!(out, "    {:<9} {}", parameter.span.text(&plainest.label), parameter.description)?;
+                writeln!(out, "    {:<width$}  {}", parameter.span.text(&plainest.label), parameter.description)?;
             }
         }
         let mut shown = Vec::new();

@@ -1,8 +1,11 @@
 //! Named values and registers.
 
-use super::table::{Table, counted, listed};
+use super::table::Table;
+use crate::explain::words::{counted, joined};
 use crate::modifier::format::{self, DATA_FORMATS, NUMBER_FORMAT_SHIFT};
 use crate::modifier::{DIMENSION_PREFIX, Modifier};
+use crate::operand::counters::COUNTERS;
+use crate::operand::vocabulary::Vocabulary;
 use crate::register::special_register;
 use crate::tables::NameKind;
 use crate::{Half, Register, RegisterFile, Target};
@@ -12,7 +15,9 @@ static NAMES: LazyLock<Table> = LazyLock::new(|| Table::new(&[include_str!("text
 
 /// A modifier, a named value such as `HW_REG_MODE` or `vmcnt`, or a special register, by its name alone.
 pub fn describe_word(word: &str, target: &Target) -> Option<String> {
-    named(word, target.generation())
+    let counter = word.strip_suffix("_sat").filter(|name| COUNTERS.contains(name));
+    named(counter.unwrap_or(word), target.generation())
+        .or_else(|| numbered(word, target))
         .or_else(|| special_register(word).map(describe_register))
         .or_else(|| Modifier::look_up(word).map(|(modifier, _)| modifier.description.to_owned()))
         .or_else(|| format::names(target).iter().any(|(name, _)| *name == word).then(|| format_name(word))?)
@@ -22,16 +27,20 @@ pub(super) fn describe_on_every_target(word: &str) -> Option<String> {
     named(word, 0)
 }
 
-/// A key that ends in `#` stands for any number there.
 fn named(word: &str, generation: u8) -> Option<String> {
-    let key = word.strip_prefix(DIMENSION_PREFIX).or(word.strip_suffix("_sat")).unwrap_or(word);
-    let key = key.replacen("HW_REG_WAVE_", "HW_REG_", 1);
-    if let Some(entry) = NAMES.get(&key, generation) {
-        return Some(entry.sentence.to_owned());
-    }
-    let stem = key.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    let entry = NAMES.get(&format!("{stem}#"), generation).filter(|_| stem != key)?;
-    Some(entry.sentence.replace('#', &key[stem.len()..]))
+    let key = word.strip_prefix(DIMENSION_PREFIX).unwrap_or(word).replacen("HW_REG_WAVE_", "HW_REG_", 1);
+    NAMES.get(&key, generation).map(|entry| entry.sentence.to_owned())
+}
+
+/// A key that ends in `#` stands for each number that the target has there.
+fn numbered(word: &str, target: &Target) -> Option<String> {
+    use Vocabulary::*;
+    let stem = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let sentence = named(&format!("{stem}#"), target.generation())?;
+    let mut entries = [ExportTarget, DelayDependency, DelaySkip, HardwareRegister]
+        .into_iter()
+        .flat_map(|names| names.entries(target));
+    entries.any(|(name, _)| name == word).then(|| sentence.replace('#', &word[stem.len()..]))
 }
 
 pub(crate) fn describe_register(register: Register) -> String {
@@ -39,18 +48,14 @@ pub(crate) fn describe_register(register: Register) -> String {
         RegisterFile::Vgpr => ("vector register", "a value for each lane"),
         RegisterFile::Agpr => ("accumulation register", "a value for each lane, mainly for matrix instructions"),
         RegisterFile::Sgpr => ("scalar register", "one value for the whole wave"),
-        RegisterFile::Ttmp => ("trap temporary", "scalar, and writable only in the trap handler"),
+        RegisterFile::Ttmp => ("trap register", "scalar, and writable only in the trap handler"),
         _ => return special(register).unwrap_or_default(),
     };
     match (register.half, register.count) {
         (Some(half), _) => format!("The {} 16 bits of a {kind}.", if half == Half::Low { "low" } else { "high" }),
         (_, 0) => format!("A range of {kind}s: {purpose}."),
         (_, count) => {
-            format!(
-                "{} ({} bits): {purpose}.",
-                counted(count, kind).replace("temporarys", "temporaries"),
-                u32::from(count) * 32
-            )
+            format!("{} ({} bits): {purpose}.", counted(count, kind), u32::from(count) * 32)
         }
     }
 }
@@ -85,7 +90,7 @@ fn format_name(name: &str) -> Option<String> {
     let layout = match sizes[..] {
         [size] => format!("One component of {size} bits."),
         [size, ..] if sizes.iter().all(|other| *other == size) => format!("{} components of {size} bits.", sizes.len()),
-        _ => format!("Components of {} bits, from the lowest up.", listed(&sizes, "and")),
+        _ => format!("Components of {} bits, from the lowest up.", joined(&sizes, "and")),
     };
     match conversion[..] {
         [] => Some(layout),

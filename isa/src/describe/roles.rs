@@ -1,10 +1,10 @@
 //! What an operand is for, and what may stand in its place.
 
-use super::table::{capitalized, listed};
+use super::table::capitalized;
+use crate::explain::words::expectation;
 use crate::form::{Constants, Form, Immediate, Slot, SourceModifiers, Syntax, ValueSlot};
 use crate::operand::constant::NumberType;
-use crate::register::RegisterClass;
-use crate::{Encoding, Property, RegisterFile, Role, Target};
+use crate::{Encoding, Property, Role, Target};
 
 pub(super) fn slot_name(slot: &Slot) -> String {
     let name = match (&slot.syntax, slot.role) {
@@ -28,7 +28,7 @@ pub(super) fn slot_name(slot: &Slot) -> String {
 pub(super) fn describe_slot(slot: &Slot, form: Form, target: &Target) -> String {
     let role = describe_role(slot, form);
     match &slot.syntax {
-        Syntax::Value(value) => format!("{role} {}.", capitalized(&takes(value, form, target))),
+        Syntax::Value(value) => format!("{role} {}.", capitalized(&takes(slot, value, form, target))),
         _ => role,
     }
 }
@@ -161,18 +161,8 @@ fn data_role(role: Role, value: &ValueSlot, form: Form) -> &'static str {
 }
 
 /// Such as "a VGPR, an SGPR or an inline constant, read as f32".
-fn takes(value: &ValueSlot, form: Form, target: &Target) -> String {
-    let mut kinds = registers(&value.class, target);
-    match value.constants {
-        Constants::None => {}
-        Constants::OrOff => kinds.push("`off`".to_owned()),
-        Constants::Inline => kinds.push("an inline constant".to_owned()),
-        _ if form.row().size > 4 && !target.has(crate::Feature::Vop3Literal) => {
-            kinds.push("an inline constant".to_owned())
-        }
-        _ => kinds.push("any constant".to_owned()),
-    }
-    let mut text = listed(&kinds, "or");
+fn takes(slot: &Slot, value: &ValueSlot, form: Form, target: &Target) -> String {
+    let mut text = expectation(slot, target);
     if let Some(name) = float_name(value.number).filter(|_| value.constants >= Constants::Inline) {
         text += &format!(", read as {name}");
     }
@@ -188,30 +178,6 @@ fn takes(value: &ValueSlot, form: Form, target: &Target) -> String {
         SourceModifiers::NegAbs => "; takes `-x` and `|x|`",
         SourceModifiers::Sext => "; takes `sext(x)`",
     }
-}
-
-fn registers(class: &RegisterClass, target: &Target) -> Vec<String> {
-    let counts = Vec::from_iter(class.counts(target));
-    let sizes = match counts[..] {
-        [first, _, .., last] if usize::from(last - first) + 1 == counts.len() => format!("{first} to {last}"),
-        _ => listed(&Vec::from_iter(counts.iter().map(u8::to_string)), "or"),
-    };
-    let files =
-        [(RegisterFile::Vgpr, "a", "VGPR"), (RegisterFile::Agpr, "an", "AGPR"), (RegisterFile::Sgpr, "an", "SGPR")];
-    let mut kinds =
-        Vec::from_iter(files.into_iter().filter(|(file, ..)| class.has_file(*file)).map(|(file, article, name)| {
-            match counts[..] {
-                _ if class.halves && file.is_vector() => format!("half {article} {name}"),
-                [1] => format!("{article} {name}"),
-                _ => format!("{sizes} {name}s"),
-            }
-        }));
-    if kinds.is_empty() {
-        let vcc = if target.wave_size() == 32 { "`vcc_lo`" } else { "`vcc`" };
-        let special = [(RegisterFile::Vcc, vcc), (RegisterFile::M0, "`m0`")].into_iter();
-        kinds.extend(special.filter(|(file, _)| class.has_file(*file)).map(|(_, name)| name.to_owned()));
-    }
-    kinds
 }
 
 pub(super) fn float_name(number: NumberType) -> Option<&'static str> {

@@ -2,7 +2,8 @@
 
 use super::immediates::lanes_read;
 use super::names::{describe_format, describe_word};
-use super::table::{capitalized, counted, listed};
+use super::table::capitalized;
+use crate::explain::words::{counted, joined};
 use crate::form::Form;
 use crate::modifier::declarations::{DIMENSIONS, HINTS};
 use crate::modifier::{Modifier, Setting, ValueSyntax};
@@ -41,11 +42,11 @@ fn number(modifier: &Modifier, value: i64, form: Form) -> Option<String> {
         Role::RowMask | Role::BankMask if value & 0xf == 0xf => "No lane is held back.".to_owned(),
         Role::RowMask => {
             let rows = chosen(value, &["0 to 15", "16 to 31", "32 to 47", "48 to 63"]);
-            format!("Only lanes {} are written.", listed(&rows, "and"))
+            format!("Only lanes {} are written.", joined(&rows, "and"))
         }
         Role::BankMask => {
             let banks = chosen(value, &["0 to 3", "4 to 7", "8 to 11", "12 to 15"]);
-            format!("In each row of 16, only lanes {} are written.", listed(&banks, "and"))
+            format!("In each row of 16, only lanes {} are written.", joined(&banks, "and"))
         }
         Role::DppCtrl => lane_control(modifier, value),
         Role::BoundCtrl => pick(&[
@@ -88,7 +89,7 @@ fn number(modifier: &Modifier, value: i64, form: Form) -> Option<String> {
 }
 
 fn components(mask: i64, form: Form) -> String {
-    let names = listed(&chosen(mask, &["red", "green", "blue", "alpha"]), "and");
+    let names = joined(&chosen(mask, &["red", "green", "blue", "alpha"]), "and");
     match mask.count_ones() {
         0 => "No component, which counts as one.".to_owned(),
         _ if form.is(Property::Gather) && !form.is(Property::Multisample) => {
@@ -117,13 +118,7 @@ fn truth_table(table: i64) -> String {
     if ones.is_empty() {
         return "Every bit of the result is 0.".to_owned();
     }
-    format!("A bit of the result is 1 where the bits of `S0`, `S1` and `S2` are {}.", listed(&ones, "or"))
-}
-
-/// How many entries a list such as `op_sel:` has in this form.
-pub(crate) fn list_length(role: Role, form: Form) -> u32 {
-    let encoded = u64::BITS - form.encoded_bits(role).leading_zeros();
-    if form.is(Property::LanePermute) { 2 } else { encoded.max(source_count(form)).min(4) }
+    format!("A bit of the result is 1 where the bits of `S0`, `S1` and `S2` are {}.", joined(&ones, "or"))
 }
 
 fn source_count(form: Form) -> u32 {
@@ -137,13 +132,13 @@ fn entries(role: Role, bits: i64, form: Form) -> String {
     names[source_count(form) as usize..].fill("`D`");
     let mut set = chosen(bits, &names);
     set.dedup();
-    let set = listed(&set, "and");
+    let set = joined(&set, "and");
     let marks_signed = name.contains("_iu");
     match role {
         Role::OpSel if form.is(Property::LanePermute) => {
             match chosen(bits, &["inactive lanes are read too", "a missing lane reads as 0"])[..] {
                 [] => "A lane whose source is inactive keeps its destination.".to_owned(),
-                ref effects => format!("{}.", capitalized(&listed(effects, "and"))),
+                ref effects => format!("{}.", capitalized(&joined(effects, "and"))),
             }
         }
         Role::OpSel | Role::OpSelHi if form.is(Property::MixedFormats) => {

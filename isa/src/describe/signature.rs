@@ -4,7 +4,7 @@ use super::roles::{describe_slot, slot_name};
 use crate::form::{Form, Presence, Slot, Syntax};
 use crate::modifier::Modifier;
 use crate::modifier::declarations::MODIFIERS;
-use crate::{Property, Role, Target};
+use crate::{Encoding, Property, RegisterFile, Role, Target};
 use amdgcn_syntax::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,9 +31,21 @@ pub(crate) fn plainest_first(forms: impl Iterator<Item = Form>) -> Vec<Form> {
         let required = form.slots().filter(|slot| slot.is_modifier() && !slot.is_optional()).count();
         let has_list = form.slots().any(|slot| slot.syntax == Syntax::ListStart);
         let list_length = if has_list { form.slots().len() } else { 0 };
-        (form.is(Property::Dpp), form.is(Property::Sdwa), required, list_length, form.row().size)
+        (leaves_out_vcc(*form), form.is(Property::Dpp), form.is(Property::Sdwa), required, list_length, form.row().size)
     });
     forms
+}
+
+/// llvm-mc also takes some instructions without the `vcc` that they are printed with.
+pub(crate) fn leaves_out_vcc(form: Form) -> bool {
+    matches!(form.encoding(), Encoding::Vop2 | Encoding::Vopc)
+        && form.implicit().iter().any(|implicit| implicit.file == RegisterFile::Vcc)
+        && form.slots().all(|slot| !matches!(slot.role, Role::CarryIn | Role::CarryOut | Role::Sdst))
+}
+
+/// The tables let `dim:` be absent, so that a rule can explain that it is needed.
+pub(crate) fn may_be_left_out(slot: &Slot) -> bool {
+    slot.is_optional() && slot.role != Role::Dim
 }
 
 /// The spellings that fill a modifier slot on this target.
@@ -122,6 +134,6 @@ impl Signature {
             (_, Presence::Swizzle, _) => (names.concat(), "The pattern, as `swizzle(...)` or a number.".to_owned()),
             _ => (names.join("|"), Vec::from_iter(spellings.iter().map(|modifier| modifier.description)).join(" ")),
         };
-        self.push(" ", &name, slot.is_optional(), description);
+        self.push(" ", &name, may_be_left_out(slot), description);
     }
 }

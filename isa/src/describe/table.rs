@@ -37,20 +37,6 @@ impl Table {
     }
 }
 
-/// "a", "a or b", "a, b or c".
-pub(super) fn listed(parts: &[impl AsRef<str>], conjunction: &str) -> String {
-    match &Vec::from_iter(parts.iter().map(AsRef::as_ref))[..] {
-        [rest @ .., last] if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
-        one => one.concat(),
-    }
-}
-
-/// "1 lane", "2 lanes".
-pub(super) fn counted(count: impl Into<i64>, noun: &str) -> String {
-    let count = count.into();
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 pub(super) fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

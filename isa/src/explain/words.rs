@@ -24,7 +24,7 @@ pub(crate) fn joined<Text: AsRef<str>>(items: impl IntoIterator<Item = Text>, la
     }
 }
 
-pub(super) fn counted(count: impl Into<i64>, noun: &str) -> String {
+pub(crate) fn counted(count: impl Into<i64>, noun: &str) -> String {
     match count.into() {
         1 => format!("1 {noun}"),
         count => format!("{count} {noun}s"),
@@ -55,7 +55,7 @@ pub(super) fn modifier_name(modifier: &Modifier) -> String {
 }
 
 /// In the order in which they must be written.
-pub(super) fn modifiers_of(form: Form, target: &Target) -> Vec<&'static Modifier> {
+pub(crate) fn modifiers_of(form: Form, target: &Target) -> Vec<&'static Modifier> {
     let spellings = |role: Role| {
         MODIFIERS.iter().filter(move |modifier| modifier.role_on(target) == role && modifier.is_for(form, target))
     };
@@ -99,7 +99,7 @@ pub(super) fn purpose(slot: &Slot, form: Form) -> &'static str {
 }
 
 /// What fits a slot, as in "a VGPR or a constant".
-pub(super) fn expectation(slot: &Slot, target: &Target) -> String {
+pub(crate) fn expectation(slot: &Slot, target: &Target) -> String {
     match &slot.syntax {
         Syntax::Value(value) => value_expectation(value, target),
         Syntax::Immediate(Immediate::Branch) => "a label or a number".to_owned(),
@@ -146,7 +146,7 @@ fn value_expectation(slot: &ValueSlot, target: &Target) -> String {
 }
 
 /// The encoding as users know it.
-pub(super) fn encoding_name(form: Form) -> String {
+pub(crate) fn encoding_name(form: Form) -> String {
     let extension = [(crate::Property::Dpp, " DPP"), (crate::Property::Sdwa, " SDWA")]
         .into_iter()
         .find(|(property, _)| form.is(*property));

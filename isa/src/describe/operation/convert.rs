@@ -8,8 +8,13 @@ pub(super) fn describe(parts: &Parts) -> Option<Text> {
     let has = |word: &str| words.contains(word);
     let count = match words.split_once("pk") {
         None => None,
-        Some(_) if has("2xpk16") => Some("two sets of 16"),
-        Some((_, rest)) => Some(if rest.parse::<u8>().is_ok() { rest } else { "two" }),
+        Some(_) if has("2xpk16") => Some("two 16-element sets of"),
+        Some((_, rest)) => Some(match rest {
+            "8" => "eight",
+            "16" => "sixteen",
+            "32" => "thirty-two",
+            _ => "two",
+        }),
     };
     let conversion = match count {
         Some(count) => format!("Converts {count} {} to packed {}", from.plural(), to.plural()),
@@ -17,9 +22,9 @@ pub(super) fn describe(parts: &Parts) -> Option<Text> {
     };
     let narrows = to.bits < from.bits;
     let scaling = match () {
-        () if has("scalef32") && narrows => Some("first dividing by a scale, of which only the exponent counts"),
-        () if has("scalef32") => Some("then multiplying by a scale, of which only the exponent counts"),
-        () if has("scale") => Some("then multiplying by a power-of-two scale that `scale_sel` picks from `S1`"),
+        () if has("scalef32") && narrows => Some("dividing first by the power of two in a scale's exponent"),
+        () if has("scalef32") => Some("multiplying by the power of two in a scale's exponent"),
+        () if has("scale") => Some("multiplying by a power-of-two scale that `scale_sel` picks from `S1`"),
         () => None,
     };
     let rounding = match (from.kind, to.kind) {
@@ -40,5 +45,11 @@ pub(super) fn describe(parts: &Parts) -> Option<Text> {
         _ => None,
     };
     let clauses = Vec::from_iter([scaling, rounding].into_iter().flatten());
-    Some(Text::plain(format!("{conversion}, {}.", clauses.join(", and "))))
+    let is_part = count.is_none_or(|count| count == "two") && from.bits.min(to.bits) <= 8;
+    let part = match (is_part, narrows) {
+        (true, true) => "; only the selected part of the destination is written",
+        (true, false) => "; only the selected part of the source is read",
+        _ => "",
+    };
+    Some(Text::plain(format!("{conversion}, {}{part}.", clauses.join(" and "))))
 }

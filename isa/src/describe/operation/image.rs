@@ -1,16 +1,27 @@
-//! Image loads, stores, samples and gathers, whose suffixes each add one thing to the address or the result.
+//! Image loads, stores, samples and gathers, whose suffixes each change the operation or add to the address.
 
 use super::{OPERATIONS, Text};
-use crate::describe::table::listed;
+use crate::explain::words::joined;
+
+/// The order of the address's parts, which is not that of the suffixes.
+const ADDRESS_ORDER: [&str; 8] = ["o", "b", "c", "d", "cd", "l", "mip", "cl"];
 
 pub(super) fn describe(mnemonic: &str) -> Option<Text> {
-    let mut words = mnemonic.strip_prefix("image_")?.split('_');
-    let sentence = |key: String| OPERATIONS.get(&key, 0).map(|entry| entry.sentence);
-    let operation = sentence(format!("image:{}", words.next()?))?;
-    let clauses: Vec<&str> = words.map(|suffix| sentence(format!("image:_{suffix}"))).collect::<Option<_>>()?;
-    Some(Text::plain(if clauses.is_empty() {
-        format!("{operation}.")
-    } else {
-        format!("{operation}, {}.", listed(&clauses, "and"))
-    }))
+    let words = Vec::from_iter(mnemonic.strip_prefix("image_")?.split('_'));
+    let phrase = |kind: &str, word: &str| OPERATIONS.get(&format!("{kind}{word}"), 0).map(|entry| entry.sentence);
+    let mut clauses = vec![phrase("image:", words[0])?];
+    for &suffix in &words[1..] {
+        let change = phrase("image:_", suffix);
+        if change.is_none() && suffix != "g16" && !ADDRESS_ORDER.contains(&suffix) {
+            return None;
+        }
+        clauses.extend(change);
+    }
+    let parts = ADDRESS_ORDER.into_iter().filter(|suffix| words.contains(suffix));
+    let mut parts = joined(parts.filter_map(|suffix| phrase("address:_", suffix)), "and");
+    if words.contains(&"g16") {
+        parts = parts.replace("gradients", "16-bit gradients");
+    }
+    let address = if parts.is_empty() { parts } else { format!("; the address also gives {parts}") };
+    Some(Text::plain(format!("{}{address}.", clauses.join(", "))))
 }

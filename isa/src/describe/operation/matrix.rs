@@ -2,6 +2,7 @@
 
 use super::Text;
 use super::types::Type;
+use crate::explain::words::counted;
 
 pub(in crate::describe) struct Product {
     /// A is `rows` by `depth`, and B `depth` by `columns`.
@@ -83,7 +84,7 @@ impl Product {
     }
 
     pub(in crate::describe) fn shape(&self) -> String {
-        let blocks = super::super::table::counted(self.blocks, "block");
+        let blocks = counted(self.blocks, "block");
         format!("M = {}, N = {}, K = {}; {blocks}", self.rows, self.columns, self.depth)
     }
 

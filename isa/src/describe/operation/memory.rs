@@ -13,7 +13,7 @@ const PLACES: [(&str, &str); 11] = [
     ("ds_", "LDS"),
     ("buffer_", "a buffer"),
     ("tbuffer_", "a buffer"),
-    ("flat_", "global, private or LDS memory, whichever the address lies in"),
+    ("flat_", "flat memory (global, private or LDS)"),
     ("global_", "global memory"),
     ("cluster_", "global memory"),
     ("scratch_", "private memory"),
@@ -41,6 +41,11 @@ pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<Te
 impl Access<'_> {
     fn has(&self, word: &str) -> bool {
         self.words.contains(&word)
+    }
+
+    /// Not so for several 16-bit components, which gfx8 may put in a register each.
+    fn fills_half(&self) -> bool {
+        self.has("d16") && (!self.has("format") || self.has("x"))
     }
 
     fn is_scalar(&self) -> bool {
@@ -106,9 +111,9 @@ impl Access<'_> {
             () if self.has("async") => {
                 " into LDS, without passing through registers and counted by `asynccnt`".to_owned()
             }
-            () if self.has("lds") => " into LDS, at the address in `m0` plus each lane's place".to_owned(),
+            () if self.has("lds") => " into LDS, at the address in `m0` plus a step for each lane".to_owned(),
             () if self.is_scalar() => " into SGPRs, once for the wave and through the scalar cache".to_owned(),
-            () if self.has("d16") && (self.has("hi") || !self.has("format")) => {
+            () if self.fills_half() => {
                 format!(" into the {half} half of a VGPR")
             }
             () => " for each lane".to_owned(),
@@ -116,7 +121,9 @@ impl Access<'_> {
         let width = if self.has("d16") { 16 } else { 32 };
         let transposed = self.words.iter().find_map(|word| word.strip_prefix("tr"));
         let detail = match self.datum().map(|datum| datum.kind) {
-            _ if self.has("format") => Some(format!("converted from {} to {width} bits each", self.format_source())),
+            _ if self.has("format") => {
+                Some(format!("converted from {} to {width}-bit components", self.format_source()))
+            }
             _ if transposed.is_some() => Some(format!(
                 "transposing a matrix of {}-bit elements across the lanes",
                 self.element_bits(transposed?)?
@@ -131,7 +138,7 @@ impl Access<'_> {
             Some('u') => Some(format!("zero-extended to {width} bits")),
             _ => self.addressing(),
         };
-        Some(sentence(format!("Loads {} from {}", self.what()?, self.place_with(&destination)), detail))
+        Some(sentence(format!("Loads {} from {}{destination}", self.what()?, self.place), detail))
     }
 
     /// `tr8_b64` and `b64_tr_b8` name the element; `tr_b64` has 8-bit elements and `tr_b128` 16-bit ones.
@@ -146,21 +153,18 @@ impl Access<'_> {
             () if self.has("lds") => " from LDS, at the address in `m0`, without passing through registers",
             () if self.is_scalar() => " from SGPRs, once for the wave and through the scalar cache",
             () if self.has("hi") => " from the high half of a VGPR",
-            () if self.datum().is_some_and(|datum| datum.bits < 32) => " from the low end of a VGPR",
+            () if self.fills_half() || self.datum().is_some_and(|datum| datum.bits < 32) => {
+                " from the low end of a VGPR"
+            }
             () => " for each lane",
         };
         let width = if self.has("d16") { 16 } else { 32 };
         let conversion =
-            self.has("format").then(|| format!("converted from {width} bits each to {}", self.format_source()));
+            self.has("format").then(|| format!("converted from {width}-bit components to {}", self.format_source()));
         Some(sentence(
-            format!("Stores {} to {}", self.what()?, self.place_with(source)),
+            format!("Stores {} to {}{source}", self.what()?, self.place),
             conversion.or_else(|| self.addressing()),
         ))
-    }
-
-    /// Closes the place's own clause before more follows.
-    fn place_with(&self, rest: &str) -> String {
-        format!("{}{}{rest}", self.place, if self.place.contains(',') { "," } else { "" })
     }
 
     fn atomic(&self, target: &Target) -> Option<Text> {
@@ -179,7 +183,7 @@ impl Access<'_> {
         let returns = match target.generation() {
             _ if is_lds && self.has("rtn") => ", and returns what was there".to_owned(),
             _ if self.has("src2") => ", with the operand read from a second place in LDS".to_owned(),
-            _ if is_lds => ", returning nothing".to_owned(),
+            _ if is_lds => ", and returns nothing".to_owned(),
             12.. => "; `th:TH_ATOMIC_RETURN` returns what was there".to_owned(),
             _ if target.has(crate::Feature::Gfx940Insts) && !self.is_scalar() => {
                 "; `sc0` returns what was there".to_owned()

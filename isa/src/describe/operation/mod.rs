@@ -10,7 +10,7 @@ mod memory;
 mod types;
 
 use super::table::{Entry, Table};
-use crate::form::{Form, Name, Syntax};
+use crate::form::Form;
 use crate::{RegisterFile, Target};
 use std::sync::LazyLock;
 use types::Type;
@@ -39,14 +39,14 @@ struct Parts<'a> {
 }
 
 pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<Text> {
+    let mnemonic = mnemonic.trim_end_matches("_e32");
     let parts = Parts::new(mnemonic, target.generation());
-    let encoding = form.encoding();
-    if encoding.is_dual() {
-        return dual(&parts);
+    if form.encoding().is_dual() {
+        return describe_half(mnemonic, target);
     }
     let mut text = parts
         .operation()
-        .or_else(|| comparison(&parts, form))
+        .or_else(|| comparison(&parts))
         .or_else(|| convert::describe(&parts))
         .or_else(|| matrix::Product::of(mnemonic).map(|product| product.text()))
         .or_else(|| image::describe(mnemonic))
@@ -59,16 +59,10 @@ pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<Te
     Some(text)
 }
 
-/// For a name that the target has only as the second half of a pair.
-pub(super) fn describe_dual(mnemonic: &str, target: &Target) -> Option<Text> {
-    let first_halves = Name::look_up("v_dual_mov_b32", target)?.forms(target);
-    let is_second = |slot: &crate::form::Slot| matches!(slot.syntax, Syntax::Second(name) if name == mnemonic);
-    first_halves.flat_map(Form::slots).any(is_second).then(|| dual(&Parts::new(mnemonic, target.generation())))?
-}
-
-fn dual(parts: &Parts) -> Option<Text> {
-    let single = parts.name.replacen("_dual", "", 1);
-    Some(Parts::new(&single, parts.generation).operation()?.introduced("As one half of a dual-issue pair"))
+/// One half of a dual-issue pair.
+pub(super) fn describe_half(mnemonic: &str, target: &Target) -> Option<Text> {
+    let single = mnemonic.replacen("_dual", "", 1);
+    Some(Parts::new(&single, target.generation()).operation()?.introduced("As one half of a dual-issue pair"))
 }
 
 /// An operation that is another one on packed halves, or on scalar registers.
@@ -82,12 +76,12 @@ fn variant(parts: &Parts) -> Option<Text> {
     Some(Text { formula: text.formula.map(|formula| format!("for each half: {formula}")), ..text })
 }
 
-fn comparison(parts: &Parts, form: Form) -> Option<Text> {
+fn comparison(parts: &Parts) -> Option<Text> {
     let (kind, relation) = parts.stem.rsplit_once('_')?;
     let entry = OPERATIONS.get(&format!("is_{relation}"), parts.generation)?;
     let Text { sentence: test, formula } = parts.fill(entry);
     let formula = formula?;
-    let names_result = form.slots().any(|slot| slot.value().is_some_and(|value| value.writes));
+    let names_result = parts.generation < 10;
     let (effect, assigned) = match kind {
         "s_cmp" | "s_cmpk" => ("Sets `scc` to whether", "SCC"),
         "v_cmp" | "v_cmps" => ("Sets each active lane's bit of the result to whether", "D[lane]"),
@@ -100,8 +94,9 @@ fn comparison(parts: &Parts, form: Form) -> Option<Text> {
     let (second, extra) = match kind {
         "s_cmpk" if parts.name.ends_with("_i32") => ("K", ", with the 16-bit constant sign-extended"),
         "s_cmpk" => ("K", ", with the 16-bit constant zero-extended"),
-        "v_cmps" | "v_cmpsx" => ("S1", "; any NaN raises the invalid exception"),
-        _ => ("S1", ""),
+        "s_cmp" => ("S1", ""),
+        "v_cmps" | "v_cmpsx" => ("S1", "; inactive lanes get 0, and any NaN raises the invalid exception"),
+        _ => ("S1", "; inactive lanes get 0"),
     };
     // The tests that ignore their operands read as commands of their own.
     let effect = if matches!(formula.as_str(), "0" | "1") { effect.trim_end_matches(" whether") } else { effect };
