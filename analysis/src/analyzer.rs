@@ -161,6 +161,9 @@ impl Analyzer {
     fn run_pass(&mut self, setup: Setup, target: Target, stated: &Stated) -> Result<Trial, Cancelled> {
         self.memo(target, None);
         let memo = self.memos.last_mut().expect("it was just put there");
+        if setup.error_budget == usize::MAX {
+            memo.get_head_start(setup.lines, &self.interner.tables);
+        }
         let (record, mut observations) = pass::run(setup, &mut self.interner, &mut self.line_cache, memo)?;
         let choice = TargetChoice {
             target,

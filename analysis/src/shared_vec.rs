@@ -21,6 +21,15 @@ impl<T> SharedVec<T> {
         self.full_pages.len() * PAGE + self.last_page.len()
     }
 
+    /// Takes over the full pages of `other`, if this vector ends at a page's end. Returns how many elements it took.
+    pub(crate) fn adopt_pages(&mut self, other: SharedVec<T>) -> usize {
+        let length = self.len();
+        if self.last_page.is_empty() {
+            self.full_pages.extend(other.full_pages);
+        }
+        self.len() - length
+    }
+
     /// Returns the new element's index.
     pub(crate) fn push(&mut self, element: T) -> u32 {
         let index = self.len() as u32;

@@ -50,6 +50,10 @@ impl Tables {
         self.statements[statement.0].kind
     }
 
+    pub(crate) fn statement_count(&self) -> usize {
+        self.statements.len()
+    }
+
     pub(crate) fn text(&self, statement: StatementId) -> &Text {
         &self.statements[statement.0].text
     }

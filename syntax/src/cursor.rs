@@ -10,6 +10,7 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    #[inline]
     pub fn new(text: &'a str, tokens: &'a [Token]) -> Cursor<'a> {
         Cursor { text, tokens, position: 0 }
     }

@@ -4,6 +4,23 @@ use crate::{Span, Token, TokenKind};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// A table of the bytes that match a pattern.
+macro_rules! byte_class {
+    ($pattern:pat) => {{
+        let mut table = [false; 256];
+        let mut byte = 0;
+        while byte < table.len() {
+            table[byte] = matches!(byte as u8, $pattern);
+            byte += 1;
+        }
+        table
+    }};
+}
+
+static IS_IDENTIFIER: [bool; 256] = byte_class!(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'$' | b'?');
+/// Bytes that may start a comment, hide one, or be skipped like a byte order mark.
+static NEEDS_LEXING: [bool; 256] = byte_class!(b';' | b'/' | b'#' | b'"' | b'\'' | 0 | 0x80..);
+
 /// What a line inherits from the line before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum LexState {
@@ -62,7 +79,7 @@ pub fn lex_line(line: &str, state: LexState, tokens: &mut Vec<Token>) -> LexStat
 /// `tokens` is scratch space, which only lines with strings or block comments need.
 pub fn code_of_line(line: &str, state: LexState, tokens: &mut Vec<Token>) -> (Span, LexState) {
     let bytes = line.as_bytes();
-    let stop = skip(bytes, 0, |byte| !matches!(byte, b';' | b'/' | b'#' | b'"' | b'\'' | 0 | 0x80..));
+    let stop = skip(bytes, 0, |byte| !NEEDS_LEXING[usize::from(byte)]);
     let is_plain = matches!(bytes[stop..], [] | [b';', ..] | [b'/', b'/', ..]);
     if state == LexState::Code && is_plain {
         let code = line[..stop].trim_end_matches([' ', '\t']);
@@ -74,7 +91,7 @@ pub fn code_of_line(line: &str, state: LexState, tokens: &mut Vec<Token>) -> (Sp
 }
 
 fn is_identifier_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'?')
+    IS_IDENTIFIER[usize::from(byte)]
 }
 
 fn skip(bytes: &[u8], mut position: usize, accept: impl Fn(u8) -> bool) -> usize {

@@ -113,3 +113,17 @@ fn without_a_target() {
     (100..110)
         .for_each(|seed| holds_for(seed, &Options { path: Some("/kernels/main.s".into()), ..Options::default() }));
 }
+
+#[test]
+fn a_file_that_is_large_enough_for_several_threads() {
+    let line = |number: u32| match number % 100 {
+        0 => format!("x = {number}"),
+        1 => "s_mov_b32 s0, x".into(),
+        _ => format!("s_mov_b32 s0, {number}"),
+    };
+    let text: Vec<String> = (1000..21_000).map(line).collect();
+    let literals = (1000..21_000)
+        .filter(|number| number % 100 != 0)
+        .map(|number| if number % 100 == 1 { number - 1 } else { number });
+    assert!(crate::words(&text.join("\n")).into_iter().eq(literals.flat_map(|literal| [0xbe80_00ff, literal])));
+}

@@ -1,5 +1,7 @@
 //! Remembers what each statement assembles to on one target, for each set of values of the symbols that it reads.
 
+mod head_start;
+
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -44,6 +46,12 @@ impl Outcome {
     #[inline]
     pub(crate) fn has(self, flags: u8) -> bool {
         self.flags & flags != 0
+    }
+
+    fn describe(&mut self, instruction: &Instruction) {
+        self.size = instruction.bytes().len() as u8;
+        self.register_ends = register_ends(instruction);
+        self.flags |= if instruction.warning().is_some() { Outcome::HAS_WARNING } else { 0 };
     }
 
     /// Small, and different for each outcome of a memo.
@@ -240,10 +248,8 @@ impl Memo {
         match result {
             Ok(instruction) => {
                 let fixup = if reads.is_empty() { None } else { instruction.fixup() };
-                outcome.flags |= flag(Outcome::HAS_FIXUP, fixup.is_some())
-                    | flag(Outcome::HAS_WARNING, instruction.warning().is_some());
-                outcome.size = instruction.bytes().len() as u8;
-                outcome.register_ends = register_ends(&instruction);
+                outcome.flags |= flag(Outcome::HAS_FIXUP, fixup.is_some());
+                outcome.describe(&instruction);
                 outcome.index = self.instructions.push(instruction);
                 if let Some(fixup) = fixup {
                     self.with_fixups.push(outcome.index);
