@@ -123,6 +123,7 @@ fn truncation(instruction: &Instruction) -> Option<crate::Problem> {
         };
         let may_be_negative = match operand.role {
             Role::Offset if form.encoding().is_buffer() => false,
+            Role::Bitop3 => false,
             Role::Dmask | Role::RowMask | Role::BankMask | Role::Fi if !form.is(Property::Dpp8) => false,
             Role::Simm16 | Role::Imm | Role::Sdata => matches!(
                 form.slot(operand.role)?.syntax,

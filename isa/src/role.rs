@@ -134,7 +134,7 @@ pub enum Property {
     DoublePrecisionAlu,
     /// Takes its sources in reverse, as `v_subrev_f32` does.
     Reversed,
-    /// A 64-bit shift, which has one constant bus slot on every target.
+    /// A 64-bit shift, which has only one constant bus slot.
     WideShift,
     /// `op_sel:` holds `fi` and `bound_ctrl`.
     LanePermute,

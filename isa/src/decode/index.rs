@@ -86,7 +86,7 @@ impl Pattern {
         let specific = if form.encoding().is_image() { 0 } else { fixed_bits };
         // Of two names for one opcode, the one that later targets keep.
         let reach = form.mnemonic().processors.count_ones();
-        (form.row().size, has_halves == target.uses_true16(), is_own_spelling, specific, form.slots().len(), reach)
+        (form.row().size, has_halves == target.uses_true16(), is_own_spelling, reach, specific, form.slots().len())
     }
 }
 

@@ -102,9 +102,10 @@ impl Reader<'_> {
             self.instruction.size = end;
             bits_at(self.bytes, 8 * row_size, 8 * size)
         } as i64;
+        let bits = if slot.number.bits() < 64 { i64::from(bits as u32) } else { bits };
         // Says `lit(...)` where the bare number would assemble to something shorter.
         wrapping.forced = match size {
-            8 if bits >> 32 == 0 => Forced::Literal64,
+            8 if bits_at(self.bytes, 8 * self.instruction.size - 32, 32) == 0 => Forced::Literal64,
             4 if slot.number != NumberType::F64 && slot.number.inline_code(bits, self.target).is_some() => {
                 Forced::Literal
             }

@@ -88,6 +88,8 @@ impl Line<'_> {
                 continue;
             }
             match self.items.get(next) {
+                // The offset of a prefetch relative to the program counter comes first, and may be left out.
+                Some(Item { kind: ItemKind::Register(_), .. }) if next == 0 && slot.is_optional() => {}
                 Some(item) if item.modifier().is_none() => {
                     instruction.operands.push(self.operand(item, slot, form).map_err(|miss| stop(next, miss))?);
                     next += 1;

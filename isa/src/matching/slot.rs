@@ -46,7 +46,7 @@ impl Line<'_> {
                 (OperandValue::Deferred, LITERAL_CODE)
             }
             ItemKind::Deferred
-                if slot.constants == Constants::Relocatable && self.target.has(Feature::Has64BitLiterals) =>
+                if slot.constants == Constants::Relocatable && form.is(Property::Salu) && self.target.has(Feature::Has64BitLiterals) =>
             {
                 (OperandValue::Deferred, LITERAL_64_CODE)
             }

@@ -120,7 +120,7 @@ pub(crate) static MODIFIERS: &[Modifier] = &[
     modifier("neg_lo", NegLo, PER_SOURCE, "For each source, 1 negates its low half. In integer dot and matrix products, 1 marks it as signed."),
     modifier("neg_hi", NegHi, PER_SOURCE, "For each source, 1 negates its high half."),
     modifier("byte_sel", ByteSel, up_to(3), "Which byte of the register holds the 8-bit float."),
-    modifier("bitop3", Bitop3, up_to(255), "The truth table: bit `4*S0 + 2*S1 + S2` is the result for those source bits."),
+    modifier("bitop3", Bitop3, AnyInteger, "The truth table: bit `4*S0 + 2*S1 + S2` is the result for those source bits."),
     modifier("scale_sel", ScaleSel, up_to(15), "Which lanes and bytes of the scale operand supply the scales."),
 
     modifier("dst_sel", DstSel, one_of(&PARTS), "The part of the destination that receives the result."),

@@ -157,6 +157,10 @@ impl NumberType {
             Number::Integer(integer) if element == NumberType::I16 => i64::from(integer as i16),
             Number::Integer(integer) => integer,
             Number::Real(real) if element.bits() < 64 && !element.range().holds(real) => return false,
+            // llvm-mc rounds to a half on the way.
+            Number::Real(real) if element == NumberType::I16 => {
+                Precision::Single.bits_of(Precision::Half.value_of(Precision::Half.bits_of(real))) as i64
+            }
             Number::Real(real) => element.precision().bits_of(real) as i64,
         };
         element.inline_code(value, target).is_some()

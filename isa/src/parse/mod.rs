@@ -137,10 +137,11 @@ impl<'a> Parser<'a> {
                 .and_then(Slot::value)
                 .is_some_and(|slot| slot.modifiers == SourceModifiers::NegAbs)
         };
-        if is_ambiguous && name.mnemonic.forms().any(|form| form.is_on(self.target) && negates(form)) {
+        let some_form_negates = |target: &Target| name.mnemonic.forms().any(|form| form.is_on(target) && negates(form));
+        if is_ambiguous && some_form_negates(self.target) {
             return Err(ProblemKind::InvalidValue("this could be a source modifier: write `neg(x)` or `abs(x)` in full, or put the expression in parentheses").at(first.span.to(second.span)));
         }
-        self.source()
+        self.source(some_form_negates)
     }
 
     fn special(&mut self, immediate: Immediate) -> Parsed<Option<i64>> {

@@ -1,13 +1,14 @@
 //! A register or an expression, with the source modifiers around it.
 
 use super::{ItemKind, Parsed, Parser, Wrapping};
-use crate::Feature;
+use crate::{Feature, Target};
 use crate::operand::constant::{Forced, Number};
 use crate::problem::ProblemKind;
 use amdgcn_syntax::{TokenKind, Value, evaluate, evaluate_primary, parse_real};
 
 impl Parser<'_> {
-    pub(super) fn source(&mut self) -> Parsed<(ItemKind, Wrapping)> {
+    /// llvm-mc is stricter where some form takes `-x` and `|x|`.
+    pub(super) fn source(&mut self, takes_float_modifiers: impl Fn(&Target) -> bool) -> Parsed<(ItemKind, Wrapping)> {
         let mut wrapping = Wrapping::default();
         if let Some(register) = self.register(0)? {
             return Ok((ItemKind::Register(register), wrapping));
@@ -37,8 +38,11 @@ impl Parser<'_> {
         let inner = bars && outer.is_none() && self.eat_call("lit");
         wrapping.forced = outer.unwrap_or(Forced::No);
         if wrapping.forced == Forced::Literal64 && !self.target.has(Feature::Has64BitLiterals) {
-            return Err(ProblemKind::InvalidValue("`lit64` needs the 64-bit literals of gfx1250")
-                .at(self.cursor.span_from(start)));
+            if takes_float_modifiers(self.target) {
+                let rule = "`lit64` needs the 64-bit literals of gfx1250";
+                return Err(ProblemKind::InvalidValue(rule).at(self.cursor.span_from(start)));
+            }
+            wrapping.forced = Forced::Literal;
         }
 
         let kind = self.register_or_expression(bars)?;
