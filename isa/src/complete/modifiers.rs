@@ -3,6 +3,7 @@
 use super::partial::{item_end, operand_items};
 use super::{Completion, CompletionKind, Completions, Site, distinct};
 use crate::decode::list_length;
+use crate::describe::describe_word;
 use crate::describe::settings::describe_setting;
 use crate::describe::signature::may_be_left_out;
 use crate::form::{Form, Presence, Syntax};
@@ -189,6 +190,12 @@ fn setting_of(modifier: &'static Modifier, value: &str, target: &Target) -> Opti
 }
 
 fn value_item(modifier: &'static Modifier, value: String, form: Form, target: &Target) -> Option<Completion> {
-    let description = describe_setting(modifier, setting_of(modifier, &value, target)?, form, target);
+    let setting = setting_of(modifier, &value, target)?;
+    let description = match modifier.name {
+        // Each of these is half of a format.
+        "dfmt" => describe_word(format::DATA_FORMATS[setting.value as usize], target),
+        "nfmt" => describe_word(format::number_formats(target)[setting.value as usize], target),
+        _ => describe_setting(modifier, setting, form, target),
+    };
     Some(Completion::new(CompletionKind::Value, value, description.unwrap_or_else(|| modifier.description.to_owned())))
 }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::testing::{assembled, target, tokens};
-use crate::{Processor, mnemonics, processors_with};
+use crate::{Processor, Role, meaning_at, mnemonics, processors_with};
 use amdgcn_syntax::NoSymbols;
 
 /// `^` marks the cursor.
@@ -297,6 +297,28 @@ fn every_name_offered_in_an_operand_is_accepted() {
         }
         assert!(count > 0, "nothing is offered for {sample}");
     }
+}
+
+#[test]
+fn every_modifier_of_a_valid_line_is_offered_at_its_place_and_has_a_meaning() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut count = 0;
+    for target in GENERATIONS.map(target) {
+        for _ in 0..150 {
+            let line = crate::sample::sample(&target, &mut || random.u64(..)).line;
+            let Ok(instruction) = assembled(&line, &target) else { continue };
+            for operand in instruction.operands().iter().filter(|operand| operand.role != Role::Punctuation) {
+                let meaning = meaning_at(&instruction, &line, operand.span.start).expect(&line);
+                assert!(meaning.span == operand.span && !meaning.summary.is_empty(), "{line}");
+                let Some(modifier) = operand.modifier else { continue };
+                let items = complete(&line, &tokens(&line), operand.span.start + 1, &target, &mut NoSymbols).items;
+                let is_offered = items.iter().any(|item| item.label.trim_end_matches(':') == modifier.name);
+                assert!(is_offered, "{} in {line} on {target:?}", modifier.name);
+                count += 1;
+            }
+        }
+    }
+    assert!(count > 1000, "only {count} modifiers were tried");
 }
 
 /// Turns each `${1:text}` into its text.

@@ -39,6 +39,8 @@ fn implicit(forms: &[Form], writes: bool) -> Option<String> {
         };
         match forms.iter().filter(uses).count() {
             0 => None,
+            // The other half of a pair may be what uses it.
+            count if count < forms.len() && forms[0].encoding().is_dual() => None,
             count => Some(format!("`{name}`{}", if count < forms.len() { " (in some forms)" } else { "" })),
         }
     });
@@ -59,7 +61,7 @@ fn counters(forms: &[Form], target: &Target) -> Option<String> {
             true => " if it returns a value",
             false => " if it returns nothing",
         };
-        format!("{}{condition}", joined(&Vec::from_iter(counters.iter().map(|name| format!("`{name}`"))), "and"))
+        format!("{}{condition}", joined(counters.iter().map(|name| format!("`{name}`")), "and"))
     };
     Some(Vec::from_iter(cases.iter().filter(|(counters, _)| !counters.is_empty()).map(case)).join("; "))
         .filter(|text| !text.is_empty())

@@ -4,7 +4,7 @@ use super::table::capitalized;
 use crate::explain::words::expectation;
 use crate::form::{Constants, Form, Immediate, Slot, SourceModifiers, Syntax, ValueSlot};
 use crate::operand::constant::NumberType;
-use crate::{Encoding, Property, Role, Target};
+use crate::{Encoding, Feature, Property, Role, Target};
 
 pub(super) fn slot_name(slot: &Slot) -> String {
     let name = match (&slot.syntax, slot.role) {
@@ -142,6 +142,7 @@ fn data_role(role: Role, value: &ValueSlot, form: Form) -> &'static str {
         Role::Vdata | Role::Sdata | Role::Sdst if is_atomic && value.reads && value.writes => {
             "`DATA`, the operand, which the old value can replace."
         }
+        Role::Data0 if form.is(Property::Gws) => "The count, taken from the first active lane.",
         Role::Vdst if is_atomic => "Receives the old value.",
         Role::Data0 if form.slot(Role::Data1).is_some() => "`DATA0`, the first value.",
         Role::Data1 => "`DATA1`, the second value.",
@@ -163,6 +164,9 @@ fn data_role(role: Role, value: &ValueSlot, form: Form) -> &'static str {
 /// Such as "a VGPR, an SGPR or an inline constant, read as f32".
 fn takes(slot: &Slot, value: &ValueSlot, form: Form, target: &Target) -> String {
     let mut text = expectation(slot, target);
+    if form.row().size > 4 && form.slot(Role::Imm).is_none() && !target.has(Feature::Vop3Literal) {
+        text = text.replace("a constant", "an inline constant");
+    }
     if let Some(name) = float_name(value.number).filter(|_| value.constants >= Constants::Inline) {
         text += &format!(", read as {name}");
     }

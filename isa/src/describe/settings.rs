@@ -17,10 +17,6 @@ pub(crate) fn describe_setting(modifier: &Modifier, setting: Setting, form: Form
         (ValueSyntax::Names { names, shift }, _) => names.get((value >> shift) as usize)?,
         (ValueSyntax::Dimension, _) => DIMENSIONS.get(value as usize)?.name,
         (ValueSyntax::TemporalHint, _) => HINTS[usize::from(setting.spelling)].name,
-        (ValueSyntax::Format, _) => return describe_format(value, target),
-        (_, Role::Format) if modifier.name == "nfmt" && value < 8 => {
-            crate::modifier::format::number_formats(target)[value as usize]
-        }
         (_, Role::Format) => return describe_format(value, target),
         (ValueSyntax::List { longest, bits: 2.., .. }, _) => return Some(lanes_read(value, i64::from(*longest))),
         (ValueSyntax::List { .. }, role) => return Some(entries(role, value, form)),
@@ -89,7 +85,7 @@ fn number(modifier: &Modifier, value: i64, form: Form) -> Option<String> {
 }
 
 fn components(mask: i64, form: Form) -> String {
-    let names = joined(&chosen(mask, &["red", "green", "blue", "alpha"]), "and");
+    let names = joined(chosen(mask, &["red", "green", "blue", "alpha"]), "and");
     match mask.count_ones() {
         0 => "No component, which counts as one.".to_owned(),
         _ if form.is(Property::Gather) && !form.is(Property::Multisample) => {

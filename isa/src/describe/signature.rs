@@ -86,6 +86,7 @@ impl Signature {
             encoding: format!("{}{extension}", form.encoding().name()),
             parameters: Vec::new(),
         };
+        let is_last = |slot: &Slot| form.slots().rfind(|slot| !slot.is_modifier()) == Some(slot);
         let mut separator = " ";
         for slot in written_slots(form, target, shows_pair) {
             match slot.syntax {
@@ -93,7 +94,12 @@ impl Signature {
                 Syntax::Second(name) => signature.label += &format!(" :: {name}"),
                 Syntax::ListStart => signature.label += &format!("{separator}["),
                 Syntax::ListEnd => signature.label += "]",
-                _ => signature.push(separator, &slot_name(slot), slot.is_optional(), describe_slot(slot, form, target)),
+                _ => signature.push(
+                    separator,
+                    &slot_name(slot),
+                    slot.is_optional() && is_last(slot),
+                    describe_slot(slot, form, target),
+                ),
             }
             separator = match slot.syntax {
                 Syntax::ListStart => "",

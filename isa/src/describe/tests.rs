@@ -141,6 +141,7 @@ fn facts_follow_the_target() {
         ("gfx1200", "s_load_b32", "Wait on", "`kmcnt`"),
         ("gfx1100", "global_atomic_add_u32", "Wait on", "`vscnt` if it returns nothing; `vmcnt` if it returns a value"),
         ("gfx900", "s_and_saveexec_b64", "Implicitly writes", "`scc`, `exec`"),
+        ("gfx1100", "v_dual_mov_b32", "Implicitly reads", "`exec`"),
         ("gfx900", "s_cbranch_vccz", "Implicitly reads", "`vcc`"),
         ("gfx908", "v_mfma_f32_32x32x2bf16", "Shape", "M = 32, N = 32, K = 2; 2 blocks"),
         ("gfx90a", "v_mfma_f32_32x32x4bf16_1k", "Shape", "M = 32, N = 32, K = 4; 2 blocks"),
@@ -167,6 +168,13 @@ fn a_name_that_gives_its_blocks_agrees_with_the_shape() {
         let shape = operation::matrix::Product::of(mnemonic).unwrap().shape();
         assert!(shape.contains(&format!("; {blocks} block")), "{mnemonic}: {shape}");
     }
+}
+
+#[test]
+fn a_long_encoding_takes_a_literal_only_from_gfx10() {
+    let source = |name| describe("v_fma_f32", &target(name)).unwrap().signatures[0].parameters[1].description.clone();
+    assert!(source("gfx900").contains("or an inline constant, read as f32"));
+    assert!(source("gfx1010").contains("or a constant, read as f32"));
 }
 
 #[test]
@@ -234,6 +242,7 @@ fn the_operand_under_the_cursor_is_taken_apart() {
         ("gfx900", "global_load_dword v0, v[0:1], off ^offset:-16", "Decimal: -16 / Hex: -0x10"),
         ("gfx1030", "tbuffer_load_format_x v0, off, s[0:3], 0 ^format:22", "One component of 32 bits. Floats"),
         ("gfx900", "tbuffer_load_format_x v0, off, s[0:3], ^dfmt:4, nfmt:7, 0", "One component of 32 bits. Floats"),
+        ("gfx900", "tbuffer_load_format_x v0, off, s[0:3], ^nfmt:0, 0", "8 bits. Unsigned integers in memory"),
         ("gfx1200", "global_load_b32 v0, v[0:1], off th:TH_LOAD_NT ^scope:SCOPE_DEV", "across the whole GPU"),
     ] {
         let (line, offset) = (marked.replace('^', ""), marked.find('^').unwrap() as u32);
