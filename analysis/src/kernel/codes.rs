@@ -7,16 +7,18 @@ pub(crate) const CODES: &[Code] = &[DESCRIPTOR_MISMATCH, DESCRIPTOR_OVERFLOW, IN
 pub(super) const DESCRIPTOR_MISMATCH: Code = Code {
     name: "descriptor-mismatch",
     severity: Severity::Warning,
-    documentation: "A kernel's descriptor disagrees with its code or its metadata. llvm-mc does not compare them. A wave \
-        that is given fewer registers than it uses computes wrong values without a fault, and so does one whose lane \
-        masks have the wrong size. `.amdhsa_next_free_vgpr .amdgcn.next_free_vgpr` keeps the count right by itself.",
+    documentation: "A kernel's descriptor disagrees with its code or its metadata. llvm-mc does not compare them. A \
+        wave that is given fewer registers than it uses computes wrong values without a fault, and so does one whose \
+        lane masks have the wrong size. `.amdhsa_next_free_vgpr .amdgcn.next_free_vgpr` keeps the count right by \
+        itself.",
 };
 
 pub(super) const DESCRIPTOR_OVERFLOW: Code = Code {
     name: "descriptor-overflow",
     severity: Severity::Warning,
-    documentation: "A descriptor field is out of range or at odds with another, and a value rests on a symbol that is defined further down. \
-        llvm-mc does not check such a value, and lets its upper bits run into the neighbouring fields.",
+    documentation: "A descriptor field is out of range or at odds with another, and a value rests on a symbol that is \
+        defined further down. llvm-mc does not check such a value, and lets its upper bits run into the neighbouring \
+        fields.",
 };
 
 pub(super) const INVALID_DESCRIPTOR: Code = Code {
@@ -29,7 +31,7 @@ pub(super) const INVALID_DESCRIPTOR: Code = Code {
 pub(super) const INVALID_METADATA: Code = Code {
     name: "invalid-metadata",
     severity: Severity::Error,
-    documentation: "The text of `.amdgpu_metadata` or `.amdgpu_pal_metadata` is not YAML, lacks a required key, or has a \
-        value of the wrong kind. Metadata is plain text to the assembler: to put a symbol's value in it, write the block \
-        in a macro, and pass `%symbol` under `.altmacro`.",
+    documentation: "The text of `.amdgpu_metadata` or `.amdgpu_pal_metadata` is not YAML, lacks a required key, or has \
+        a value of the wrong kind. Metadata is plain text to the assembler: to put a symbol's value in it, write the \
+        block in a macro, and pass `%symbol` under `.altmacro`.",
 };

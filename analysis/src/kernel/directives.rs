@@ -43,8 +43,8 @@ pub(super) fn check(analysis: &Analysis) -> Vec<Finding> {
     }
     if let Some((block, name, successor)) = obsolete {
         let message = format!(
-            "`{name}` is obsolete: LLVM 22 takes `{successor}` for amdhsa instead. This and the file's other directives of \
-             code object version 2 are read the old way"
+            "`{name}` is obsolete: LLVM 22 takes `{successor}` for amdhsa instead. This and the file's other \
+             directives of code object version 2 are read the old way"
         );
         findings.push(Finding::new(codes::OBSOLETE, block.header.whole(), message));
     } else if let Some((block, name)) = needs_hsa.filter(|_| !analysis.target_choice().is_hsa) {

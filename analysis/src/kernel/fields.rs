@@ -210,7 +210,8 @@ fields! {
         .on(|target| !architected_scratch(target)),
     "Starts each wave with the buffer resource of scratch memory in 4 user SGPRs.";
     DispatchPointer "user_sgpr_dispatch_ptr" .bit(PROPERTIES, 1).takes_sgprs(2),
-    "Starts each wave with the address of the dispatch packet, which holds the grid and workgroup sizes, in 2 user SGPRs.";
+    "Starts each wave with the address of the dispatch packet, which holds the grid and workgroup sizes, in 2 user \
+     SGPRs.";
     QueuePointer "user_sgpr_queue_ptr" .bit(PROPERTIES, 2).takes_sgprs(2),
     "Starts each wave with the address of the queue that launched it in 2 user SGPRs.";
     KernargPointer "user_sgpr_kernarg_segment_ptr" .bit(PROPERTIES, 3).takes_sgprs(2),
@@ -235,7 +236,8 @@ fields! {
     "Tells the runtime that the stack may outgrow the fixed scratch size, as with recursion or indirect calls.";
     EnableScratch "enable_private_segment" .bit(RSRC2, 0).on(architected_scratch),
     "Gives each wave scratch memory, and has the hardware point `flat_scratch` at it.";
-    ScratchOffset "system_sgpr_private_segment_wavefront_offset" .bit(RSRC2, 0).on(|target| !architected_scratch(target)),
+    ScratchOffset "system_sgpr_private_segment_wavefront_offset" .bit(RSRC2, 0)
+        .on(|target| !architected_scratch(target)),
     "Gives each wave scratch memory, and its byte offset into it in the last of the initial SGPRs.";
     WorkgroupIdX "system_sgpr_workgroup_id_x" .bit(RSRC2, 7).or(|_| 1),
     "Passes the workgroup's x index, in the SGPR after the user SGPRs; from gfx12, in `ttmp9`.";
@@ -249,7 +251,8 @@ fields! {
     "Which indices within the workgroup each lane starts with: x (0), x and y (1), or all three (2). They are in `v0` \
      to `v2`; on CDNA 2 and later and from gfx11, packed into `v0` at 10 bits each.";
 
-    NextFreeVgpr "next_free_vgpr" .required().up_to(|target| 64 * hardware::vgpr_encoding_granule(target, target.wave_size())),
+    NextFreeVgpr "next_free_vgpr" .required()
+        .up_to(|target| 64 * hardware::vgpr_encoding_granule(target, target.wave_size())),
     "How many VGPRs each wave is given: the highest that the code uses, plus 1. On gfx908 it must cover the AGPRs \
      too, and from CDNA 2 it is `.amdhsa_accum_offset` plus the AGPRs, if there are any.";
     NextFreeSgpr "next_free_sgpr" .required().up_to(max_sgprs),
@@ -261,7 +264,8 @@ fields! {
     "How many named barriers each workgroup gets, in blocks of 4.";
     ReserveVcc "reserve_vcc" .or(|_| 1),
     "Adds room for `vcc` above the numbered SGPRs. Before gfx10, a kernel that uses `vcc` needs it.";
-    ReserveFlatScratch "reserve_flat_scratch" .or(|_| 1).on(|target| target.generation() >= 7 && !architected_scratch(target)),
+    ReserveFlatScratch "reserve_flat_scratch" .or(|_| 1)
+        .on(|target| target.generation() >= 7 && !architected_scratch(target)),
     "Adds room for `flat_scratch` above the numbered SGPRs, for flat instructions that reach scratch memory.";
     ReserveXnack "reserve_xnack_mask" .derived().on(|target| target.generation() >= 8)
         .up_to(|target| target.has(Feature::XnackSupport).into()),

@@ -149,9 +149,8 @@ impl Comparison<'_> {
             [Some(item), None] if !is_wave32 => (item, 64, 32),
             _ => return None,
         };
-        let message = format!(
-            "the descriptor asks for waves of {lanes} lanes (wave{lanes}), and the code's lane masks have {bits} bits (wave{bits})"
-        );
+        let message =
+            format!("the descriptor asks for wave{lanes}, and the code's lane masks have {bits} bits (wave{bits})");
         let finding = self.finding(Key::Wave32, message, (!is_wave32).into(), false);
         Some(finding.related(self.analysis.items()[item as usize].origin.whole(), format!("a {bits}-bit lane mask")))
     }

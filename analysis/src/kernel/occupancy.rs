@@ -39,7 +39,7 @@ pub(super) struct Demand {
     pub(super) lds_bytes: u32,
     pub(super) wave_size: u8,
     pub(super) wgp_mode: bool,
-    /// The sizes that it may be launched with. The largest counts, or the best where the smallest does better than that.
+    /// The sizes that it may be launched with. The largest counts, or the best if the smallest does better.
     pub(super) workgroup_sizes: RangeInclusive<u32>,
 }
 

@@ -177,7 +177,8 @@ fn accum_offset(context: &Context) -> Breach {
     let allocated = vgprs.max(1).next_multiple_of(4);
     (offset > allocated).then(|| {
         let message = format!(
-            "`.amdhsa_accum_offset` is {offset}, past the {allocated} registers that `.amdhsa_next_free_vgpr {vgprs}` allocates"
+            "`.amdhsa_accum_offset` is {offset}, past the {allocated} registers that \
+             `.amdhsa_next_free_vgpr {vgprs}` allocates"
         );
         (Key::AccumOffset, message, Some(allocated))
     })

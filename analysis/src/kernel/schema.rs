@@ -40,10 +40,13 @@ pub(super) const ROOT: Shape = Map("the metadata", TOP);
 
 #[rustfmt::skip]
 const TOP: &[Key] = &[
-    required("amdhsa.version", Integers(2), "The metadata's format: `[1, 1]` for code object version 4, `[1, 2]` from 5."),
+    required("amdhsa.version", Integers(2),
+        "The metadata's format: `[1, 1]` for code object version 4, `[1, 2]` from 5."),
     optional("amdhsa.target", Text, "The target id, as in `.amdgcn_target`."),
-    optional("amdhsa.printf", List(&Text), "The format strings of the kernels' `printf` calls, with ids and argument sizes."),
-    required("amdhsa.kernels", List(&Map("this kernel", KERNEL)), "One entry for each kernel that the runtime can launch."),
+    optional("amdhsa.printf", List(&Text),
+        "The format strings of the kernels' `printf` calls, with ids and argument sizes."),
+    required("amdhsa.kernels", List(&Map("this kernel", KERNEL)),
+        "One entry for each kernel that the runtime can launch."),
 ];
 
 #[rustfmt::skip]
@@ -70,14 +73,16 @@ const KERNEL: &[Key] = &[
     optional(".workgroup_processor_mode", Integer, "1 if a workgroup may spread over a whole workgroup processor."),
     optional(".sgpr_spill_count", Integer, "How many SGPR spills the compiler made."),
     optional(".vgpr_spill_count", Integer, "How many VGPR spills the compiler made."),
-    optional(".uniform_work_group_size", Integer, "1 if the grid must be a whole number of workgroups in each direction."),
+    optional(".uniform_work_group_size", Integer,
+        "1 if the grid must be a whole number of workgroups in each direction."),
 ];
 
 #[rustfmt::skip]
 const ARGUMENT: &[Key] = &[
     required(".size", Integer, "Bytes that the argument takes."),
     required(".offset", Integer, "Where the argument starts, in bytes from the kernel argument pointer."),
-    required(".value_kind", OneOf(VALUE_KINDS), "How the argument is passed. The runtime fills in the `hidden_` kinds."),
+    required(".value_kind", OneOf(VALUE_KINDS),
+        "How the argument is passed. The runtime fills in the `hidden_` kinds."),
     optional(".name", Text, "The argument's name in the source."),
     optional(".type_name", Text, "The argument's type in the source."),
     optional(".pointee_align", Integer, "For a `dynamic_shared_pointer`, the alignment of the LDS that it points to."),

@@ -4,6 +4,7 @@ use amdgcn_syntax::{Cursor, Span, TokenKind, Value};
 use rustc_hash::FxHashSet;
 
 use crate::finding::{Finding, Site};
+use crate::pass::how_to_define;
 use crate::{Analysis, DefinitionKind, Origin, codes};
 
 #[derive(Clone, Copy, Debug)]
@@ -98,9 +99,7 @@ impl Written {
         match (result, undefined) {
             (Ok(Value::Number(number)), _) => written.number = Some(number),
             (Ok(Value::Deferred), Some((name, span))) => {
-                let message = format!(
-                    "`{name}` is not defined; if the build passes it, give it with `-D {name}=VALUE` or in `.amdgcn-ls.toml`"
-                );
+                let message = format!("`{name}` is not defined, so this is not checked; {}", how_to_define(name));
                 findings.push(Finding::new(codes::UNDEFINED_SYMBOL, origin.at(span), message));
             }
             (Ok(_), _) => {}

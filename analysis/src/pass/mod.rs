@@ -20,6 +20,8 @@ mod statement;
 use amdgcn_syntax::{Cursor, LexState, Token, lex_line};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use names::how_to_define;
+
 use crate::analysis::Record;
 use crate::choice::declaration::Declaration;
 use crate::directive::Directive;

@@ -73,7 +73,7 @@ impl Names {
     }
 }
 
-pub(super) fn how_to_define(name: &str) -> String {
+pub(crate) fn how_to_define(name: &str) -> String {
     format!("if the build defines it, pass `-D {name}=VALUE` or list it under `defines` in `.amdgcn-ls.toml`")
 }
 
