@@ -162,3 +162,13 @@ fn stats_gives_each_kernel_s_resources() {
     assert_eq!(json!(found), json!(["k", 100, 0, 256, 8, 2]));
     assert!(project.run("stats a.s").stdout.starts_with("k: 100 VGPRs"));
 }
+
+#[test]
+fn explain_describes_an_instruction_with_or_without_a_target() {
+    let project = Project::new();
+    for arguments in ["explain v_fma_f32", "explain --target gfx900 V_FMA_F32"] {
+        let outcome = project.run(arguments);
+        assert!(outcome.stdout.contains("S0 * S1 + S2"), "{outcome:?}");
+    }
+    assert!(project.run("explain v_fmaa_f32").stderr.contains("`v_fma_f32`"));
+}

@@ -10,7 +10,7 @@ use crate::finding::Finding;
 use crate::limits::FILE_BYTES;
 use crate::lines::LineCache;
 use crate::memo::Memo;
-use crate::pass::{self, Setup};
+use crate::pass::{self, Hindsight, Setup};
 use crate::statements::Interner;
 use crate::{
     Analysis, Cancellation, Cancelled, Dialect, Document, Files, Options, Severity, SourceFile, TargetChoice,
@@ -22,8 +22,9 @@ const MEMOS: usize = 3;
 /// The caches start afresh when they have grown to twice their first size and this many bytes.
 const CACHE_SLACK: usize = 8 << 20;
 
-/// Lines that all the passes for the padding of branches may read.
-const PADDING_WORK: u64 = 4_000_000;
+/// Passes that may be spent on settling the layout, and the lines that they may read in all.
+const LAYOUT_PASSES: usize = 32;
+const LAYOUT_WORK: u64 = 2_000_000;
 
 /// Holds what one analysis of a document saves for the next. The result never depends on what is held.
 #[derive(Debug, Default)]
@@ -80,7 +81,7 @@ impl Analyzer {
             dialect,
             is_hsa: true,
             bare_parameters: true,
-            padded_branches: &[],
+            hindsight: &Hindsight::default(),
             error_budget: usize::MAX,
         };
         let mut analysis = self.choose_target(setup, &claims)?;
@@ -143,17 +144,19 @@ impl Analyzer {
         Ok(trial)
     }
 
-    /// gfx10.1 mistakes a branch offset of 0x3f, so llvm-mc puts an `s_nop` after such a branch. That moves other
-    /// labels, which may make further such branches.
+    /// Repeats the pass while sizes that depend on later labels still change.
     fn run_passes(&mut self, setup: Setup, target: Target, stated: &Stated) -> Result<Trial, Cancelled> {
         let mut trial = self.run_pass(setup, target, stated)?;
-        let (mut padded, mut work) = (Vec::new(), trial.observations.work);
-        while trial.observations.errors == 0 && !trial.observations.branches_to_pad.is_empty() && work < PADDING_WORK {
-            padded.append(&mut trial.observations.branches_to_pad);
-            padded.sort_unstable();
-            trial = self.run_pass(Setup { padded_branches: &padded, ..setup }, target, stated)?;
+        let (mut hindsight, mut work) = (Hindsight::default(), trial.observations.work);
+        for _ in 0..LAYOUT_PASSES {
+            if trial.observations.errors > 0 || trial.observations.hindsight == hindsight || work > LAYOUT_WORK {
+                break;
+            }
+            hindsight = std::mem::take(&mut trial.observations.hindsight);
+            trial = self.run_pass(Setup { hindsight: &hindsight, ..setup }, target, stated)?;
             work += trial.observations.work;
         }
+
         trial.observations.work = work;
         Ok(trial)
     }

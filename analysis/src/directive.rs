@@ -49,6 +49,10 @@ pub(crate) enum Directive {
     },
     Fill,
     Space,
+    /// A count and a value of this many bytes.
+    Copies {
+        size: u8,
+    },
     Origin,
     Align {
         power_of_two: bool,
@@ -72,7 +76,7 @@ pub(crate) enum Directive {
     EndBlock(BlockKind),
     /// Accepted, and without effect on anything that is checked.
     Ignored,
-    /// Emits bytes that are not worked out.
+    /// Emits or moves bytes in a way that is not worked out.
     Opaque,
     Unknown,
 }
@@ -191,11 +195,15 @@ const DIRECTIVES: &[(&str, Directive)] = {
         ),
         (
             ".file .line .loc .loc_label .ident .version .extern .print .reloc .addrsig .addrsig_sym .symver .weakref \
-             .subsection .cg_profile .pseudoprobe .lto_discard .lto_set_conditional .memtag .macros_on .macros_off \
+             .cg_profile .pseudoprobe .lto_discard .lto_set_conditional .memtag .macros_on .macros_off \
              .no_dead_strip",
             Ignored,
         ),
-        (".dcb .dcb.b .dcb.w .dcb.l .dcb.s .dcb.d .ds .ds.b .ds.w .ds.l .ds.s .ds.d .ds.p .ds.x .base64", Opaque),
+        (".dcb.b .ds.b", Copies { size: 1 }),
+        (".dcb .dcb.w .ds .ds.w", Copies { size: 2 }),
+        (".dcb.l .ds.l .ds.s", Copies { size: 4 }),
+        (".ds.d", Copies { size: 8 }),
+        (".dcb.s .dcb.d .ds.p .ds.x .base64 .subsection", Opaque),
     ]
 };
 

@@ -52,7 +52,7 @@ describe("VS Code", () => {
     await code.shows(STATUS, "gfx900 (editor)");
     assert.match(readFileSync(join(user.project, ".vscode/settings.json"), "utf8"), /"amdgcn.target": "gfx900"/);
 
-    await code.page.locator(ERROR_MARK).waitFor();
+    await code.page.locator(ERROR_MARK).first().waitFor();
     await code.goTo(2, 19);
     await code.hover(/dmask.*expected 3 registers/);
   });
@@ -64,13 +64,13 @@ describe("VS Code", () => {
       assert.equal(await code.page.locator(".panel .view-line", { hasText: /Starting\s/ }).count(), 2);
     });
     await code.open("sample.s");
-    await code.page.locator(ERROR_MARK).waitFor();
+    await code.page.locator(ERROR_MARK).first().waitFor();
 
     await code.goTo(2, 22);
     await code.page.keyboard.press("Delete");
     await code.page.keyboard.type("5");
     await code.shows(".view-line", "v[3:5]");
-    await code.page.locator(ERROR_MARK).waitFor({ state: "detached" });
+    await code.page.locator(ERROR_MARK).first().waitFor({ state: "detached" });
   });
 
   it("hovers an encoding", async () => {

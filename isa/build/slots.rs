@@ -1,7 +1,7 @@
 //! Writes the operand column's notation as Rust expressions.
 
 use crate::read_table;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 /// Bits and members, by class name.
 pub(crate) struct RegisterClasses(HashMap<String, (u32, String)>);
@@ -72,10 +72,10 @@ impl RegisterClasses {
         }
         let classes = Vec::from_iter(alternatives.split('|').map(|name| &self.0[name]));
         let members = Vec::from_iter(classes.iter().flat_map(|(_, members)| members.split(' ')));
-        let files = members.iter().filter(|member| member.starts_with(char::is_uppercase));
+        let files = BTreeSet::from_iter(members.iter().filter(|member| member.starts_with(char::is_uppercase)));
         format!(
-            "RegisterClass {{ files: 0{}, counts: {}, halves: {}, even: {}, below_128: {}, not_exec_hi: {} }}",
-            String::from_iter(files.map(|file| format!(" | 1 << RegisterFile::{file} as u32"))),
+            "RegisterClass {{ files: {}, counts: {}, halves: {}, even: {}, below_128: {}, not_exec_hi: {} }}",
+            Vec::from_iter(files.iter().map(|file| format!("1 << RegisterFile::{file} as u32"))).join(" | "),
             classes.iter().fold(0_u64, |counts, (bits, _)| counts | 1 << bits.div_ceil(32)),
             classes[0].0 == 16,
             members.contains(&"even"),

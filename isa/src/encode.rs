@@ -4,6 +4,7 @@ use crate::form::{Form, Immediate, Syntax};
 use crate::instruction::{Instruction, LONGEST, OperandValue};
 use crate::modifier::default_value;
 use crate::operand::constant::{LITERAL_64_CODE, LITERAL_CODE, fits};
+use crate::parse::Wrapping;
 use crate::problem::ProblemKind;
 use crate::register::SDWA_VCC_BIT;
 use crate::{Encoding, Property, RegisterFile, Role};
@@ -32,19 +33,22 @@ pub(crate) fn encode(instruction: &mut Instruction) {
     instruction.bytes = pack(instruction.form, &values(instruction));
     instruction.size = instruction.form.row().size;
     append_literal(instruction);
-    instruction.warning = instruction.warning.take().or_else(|| truncation(instruction).map(Box::new));
 }
 
 pub(crate) fn pack(form: Form, values: &Values) -> [u8; LONGEST] {
-    let mut changes = [0_u32; 7];
+    let mut changes = [0_u64; 4];
     for field in form.fields() {
-        let bits = u128::from(values[field.role()] >> field.shift & field.mask()) << (field.low % 32);
-        for (index, word) in changes[usize::from(field.low / 32)..][..3].iter_mut().enumerate() {
-            *word |= (bits >> (32 * index)) as u32;
+        let (index, place) = (usize::from(field.low / 64), field.low % 64);
+        let bits = values[field.role()] >> field.shift & field.mask();
+        changes[index] |= bits << place;
+        if place + field.width > 64 {
+            changes[index + 1] |= bits >> (64 - place);
         }
     }
     // A row's words are those of all-zero values, and some fields are stored inverted.
-    let words: [[u8; 4]; 5] = std::array::from_fn(|index| (form.row().words[index] ^ changes[index]).to_le_bytes());
+    let zeroed = form.row().words;
+    let word = |index: usize| zeroed[index] ^ (changes[index / 2] >> (index % 2 * 32)) as u32;
+    let words: [[u8; 4]; 5] = std::array::from_fn(|index| word(index).to_le_bytes());
     bytemuck::cast(words)
 }
 
@@ -57,7 +61,9 @@ fn values(instruction: &Instruction) -> Values {
             OperandValue::Literal(bits) if matches!(operand.role, Role::Imm | Role::ImmX) => bits as u64,
             _ => u64::from(operand.code),
         };
-        if let Some(source) = operand.role.source_index() {
+        if operand.wrapping != Wrapping::default()
+            && let Some(source) = operand.role.source_index()
+        {
             values[Role::NegLo] |= u64::from(operand.wrapping.neg) << source;
             values[Role::NegHi] |= u64::from(operand.wrapping.abs) << source;
             values[Role::Sext] |= u64::from(operand.wrapping.sext) << source;
@@ -111,16 +117,10 @@ fn append_literal(instruction: &mut Instruction) {
 }
 
 /// The first value that llvm-mc takes without a word although its field cannot hold it.
-fn truncation(instruction: &Instruction) -> Option<crate::Problem> {
+pub(crate) fn truncation(instruction: &Instruction) -> Option<crate::Problem> {
     let form = instruction.form;
     instruction.operands.iter().find_map(|operand| {
-        let value = match operand.value {
-            OperandValue::Number(value) => value,
-            OperandValue::Literal(kept) if operand.is_rounded => {
-                return Some(ProblemKind::RoundedLiteral { kept: kept as u32 }.at(operand.span));
-            }
-            _ => return None,
-        };
+        let OperandValue::Number(value) = operand.value else { return None };
         let may_be_negative = match operand.role {
             Role::Offset if form.encoding().is_buffer() => false,
             Role::Bitop3 => false,

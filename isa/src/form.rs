@@ -197,11 +197,15 @@ pub(crate) struct Name {
 const LONGEST_NAME: usize = 64;
 
 fn with_spelling<T>(written: &str, use_it: impl FnOnce(&'static tables::Spelling, Option<u8>) -> T) -> Option<T> {
-    let mut buffer = [0; LONGEST_NAME];
-    let lower = buffer.get_mut(..written.len())?;
-    lower.copy_from_slice(written.as_bytes());
-    lower.make_ascii_lowercase();
-    let lower = std::str::from_utf8(lower).ok()?;
+    let mut buffer;
+    let mut lower = written;
+    if written.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase()) {
+        buffer = [0; LONGEST_NAME];
+        let copy = buffer.get_mut(..written.len())?;
+        copy.copy_from_slice(written.as_bytes());
+        copy.make_ascii_lowercase();
+        lower = std::str::from_utf8(copy).ok()?;
+    }
     let suffixed = (0..).zip(SUFFIXES).find_map(|(index, suffix)| Some((lower.strip_suffix(suffix)?, Some(index))));
     let (stem, suffix) = suffixed.unwrap_or((lower, None));
     Some(use_it(SPELLINGS.get(stem)?, suffix))

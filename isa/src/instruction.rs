@@ -1,13 +1,14 @@
 //! An instruction with its operands and its bytes.
 
 use crate::form::{Form, Immediate, Syntax};
-use crate::modifier::{Modifier, default_value};
+use crate::modifier::declarations::MODIFIERS;
+use crate::modifier::{Modifier, Setting, default_value};
 use crate::parse::Wrapping;
 use crate::{Encoding, Problem, Property, Register, RegisterFile, Role, Target};
 use amdgcn_syntax::Span;
 use smallvec::SmallVec;
 
-pub(crate) type Operands = SmallVec<[Operand; 6]>;
+pub(crate) type Operands = SmallVec<[Operand; 4]>;
 /// An image instruction with 12 addresses is the longest.
 pub(crate) const LONGEST: usize = 20;
 
@@ -29,14 +30,14 @@ pub struct Operand {
     /// Empty in a decoded instruction.
     pub span: Span,
     pub(crate) wrapping: Wrapping,
-    /// The code of a register or constant in its field.
+    /// The code of a register or constant in its field, or a modifier's `Setting::spelling`.
     pub(crate) code: u16,
-    /// `Setting::spelling` of a modifier.
-    pub(crate) spelling: u8,
-    /// A 64-bit float whose low half the literal cannot hold.
-    pub(crate) is_rounded: bool,
-    pub(crate) modifier: Option<&'static Modifier>,
+    /// An index into `MODIFIERS`, or past its end.
+    modifier: u8,
 }
+
+// A large file holds hundreds of thousands of these.
+const _: () = assert!(size_of::<Operand>() <= 32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum OperandValue {
@@ -83,16 +84,28 @@ pub enum FixupKind {
 
 impl Operand {
     pub(crate) fn new(role: Role, value: OperandValue, span: Span) -> Operand {
-        Operand {
-            role,
-            value,
-            span,
-            wrapping: Wrapping::default(),
-            code: 0,
-            spelling: 0,
-            is_rounded: false,
-            modifier: None,
-        }
+        Operand { role, value, span, wrapping: Wrapping::default(), code: 0, modifier: u8::MAX }
+    }
+
+    /// Without a setting, its value is unknown.
+    pub(crate) fn of_modifier(modifier: &Modifier, role: Role, setting: Option<Setting>, span: Span) -> Operand {
+        let value = setting.map_or(OperandValue::Unknown, |setting| OperandValue::Number(setting.value));
+        let code = setting.map_or(0, |setting| u16::from(setting.spelling));
+        Operand { code, modifier: modifier.index(), ..Operand::new(role, value, span) }
+    }
+
+    #[inline]
+    pub(crate) fn with_code(self, code: u16, wrapping: Wrapping) -> Operand {
+        Operand { code, wrapping, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn modifier(&self) -> Option<&'static Modifier> {
+        MODIFIERS.get(usize::from(self.modifier))
+    }
+
+    pub(crate) fn spelling(&self) -> u8 {
+        self.code as u8
     }
 
     #[inline]
@@ -101,7 +114,7 @@ impl Operand {
     }
 
     pub fn is_modifier(&self) -> bool {
-        self.modifier.is_some()
+        self.modifier().is_some()
     }
 
     #[inline]

@@ -119,11 +119,6 @@ impl<'a> Editor<'a> {
         json!({"textDocument": {"uri": self.project.uri(name)}, "position": self.range_of(name, needle)["start"]})
     }
 
-    /// The parameters of a request at the end of the first occurrence of `needle`.
-    pub(crate) fn after(&self, name: &str, needle: &str) -> Value {
-        json!({"textDocument": {"uri": self.project.uri(name)}, "position": self.range_of(name, needle)["end"]})
-    }
-
     /// The range of the first occurrence of `needle` in an open file.
     pub(crate) fn range_of(&self, name: &str, needle: &str) -> Value {
         let text = self.text(name);

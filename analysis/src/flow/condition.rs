@@ -76,8 +76,28 @@ impl Test {
         self.holds[(order as i8 + 1) as usize]
     }
 
+    /// What follows for the result of `summary`, if that is this register plus a constant.
+    fn copied_by(&self, summary: &Summary) -> Option<Test> {
+        let (offset, [result, source]) = (summary.copy_offset?, &summary.touches[..]) else { return None };
+        // Only equality outlasts an addition that may wrap.
+        let carries_over = source.registers == self.registers && (offset == 0 || self.holds[0] == self.holds[2]);
+        let constant = self.constant.wrapping_add_signed(offset.into());
+        carries_over.then_some(Test { registers: result.registers, constant, ..*self })
+    }
+
     fn is_voided_by(&self, summary: &Summary) -> bool {
         summary.is(Trait::Opaque) || summary.writes().any(|touch| touch.registers.overlap(self.registers))
+    }
+}
+
+pub(super) fn copy_offset(instruction: &Instruction, touches: &[Touch]) -> Option<i16> {
+    let [_, Touch { slot: Slot::Source0, .. }] = touches else { return None };
+    let constant = || i16::try_from(instruction.number(Role::Src1)? as i32).ok();
+    match instruction.mnemonic() {
+        "s_mov_b32" => Some(0),
+        "s_add_u32" | "s_add_i32" | "s_add_co_u32" | "s_add_co_i32" => constant(),
+        "s_sub_u32" | "s_sub_i32" | "s_sub_co_u32" | "s_sub_co_i32" => constant()?.checked_neg(),
+        _ => None,
     }
 }
 
@@ -89,24 +109,30 @@ impl Facts {
     /// These facts and `test`, unless no value satisfies them all.
     pub(crate) fn and(&self, test: Test) -> Option<Facts> {
         let mut facts = self.clone();
-        facts.0.retain(|other| *other != test);
-        if facts.0.len() == MOST_FACTS {
-            facts.0.remove(0);
-        }
-        facts.0.push(test);
+        facts.learn(test);
         let related = || facts.0.iter().filter(|other| other.registers == test.registers);
         // If any value does, so does one at the edge of a range.
         let edges = related().map(|other| other.constant).chain([0, 1 << 31]);
         let mut values = edges.flat_map(|edge| [edge.wrapping_sub(1), edge, edge.wrapping_add(1)]);
         let possible = values.any(|value| related().all(|other| other.admits(value)));
-        drop(values);
         possible.then_some(facts)
     }
 
+    fn learn(&mut self, test: Test) {
+        self.0.retain(|other| *other != test);
+        if self.0.len() == MOST_FACTS {
+            self.0.remove(0);
+        }
+        self.0.push(test);
+    }
+
+    /// Brings them up to date with what `code` writes.
     pub(crate) fn survive(&mut self, code: &[&Summary]) {
         if !self.0.is_empty() {
             for summary in code.iter().filter(|summary| summary.is(Trait::WritesScalar) || summary.is(Trait::Opaque)) {
+                let derived: SmallVec<[Test; 2]> = self.0.iter().filter_map(|test| test.copied_by(summary)).collect();
                 self.0.retain(|test| !test.is_voided_by(summary));
+                derived.into_iter().for_each(|test| self.learn(test));
             }
         }
     }

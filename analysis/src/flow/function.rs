@@ -6,16 +6,58 @@ use std::ops::Range;
 use super::Summary;
 use crate::InstructionId;
 
-/// One item of a function. It holds no address, so a function that only moved compares equal.
+/// One item of a function, packed, since every keystroke hashes and compares them all. It holds no address, so a
+/// function that only moved compares equal.
+///
+/// Bits 0 to 31 are the content, bit 32 says that control does not fall through, bit 33 that it has a branch target,
+/// and the rest is the signed distance to that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Step {
-    pub(super) content: Content,
-    /// How many steps ahead its branch target is.
-    pub(super) jump: Option<i32>,
-    pub(super) falls_through: bool,
+pub(crate) struct Step(u64);
+
+impl Step {
+    const UNKNOWN: u32 = u32::MAX;
+    const NO_PADDING: u32 = Step::UNKNOWN - 256;
+    const STOPS: u64 = 1 << 32;
+    const JUMPS: u64 = 1 << 33;
+    const DISTANCE: u32 = 34;
+
+    pub(super) fn new(content: Content) -> Step {
+        Step(u64::from(match content {
+            Content::Instruction(id) => id.0,
+            Content::Padding(nops) => Step::NO_PADDING + u32::from(nops),
+            Content::Unknown => Step::UNKNOWN,
+        }))
+    }
+
+    pub(super) fn content(self) -> Content {
+        match self.0 as u32 {
+            Step::UNKNOWN => Content::Unknown,
+            padding @ Step::NO_PADDING.. => Content::Padding((padding - Step::NO_PADDING) as u8),
+            id => Content::Instruction(InstructionId(id)),
+        }
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.0 |= Step::STOPS;
+    }
+
+    fn falls_through(self) -> bool {
+        self.0 & Step::STOPS == 0
+    }
+
+    /// A step keeps its first target.
+    pub(super) fn jump_by(&mut self, steps: i32) {
+        if self.jump().is_none() {
+            self.0 |= Step::JUMPS | (steps as u64) << Step::DISTANCE;
+        }
+    }
+
+    pub(super) fn jump(self) -> Option<isize> {
+        (self.0 & Step::JUMPS != 0).then_some((self.0 as i64 >> Step::DISTANCE) as isize)
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub(super) enum Content {
     Instruction(InstructionId),
     Padding(u8),
@@ -68,7 +110,7 @@ impl<'a> Function<'a> {
         let mut function = Function { steps, code, blocks: Vec::new() };
         let mut starts: Vec<usize> = (0..steps.len()).step_by(LONGEST_BLOCK).chain([steps.len()]).collect();
         for (index, step) in steps.iter().enumerate() {
-            if step.jump.is_some() || !step.falls_through {
+            if step.jump().is_some() || !step.falls_through() {
                 starts.extend(function.target(index).into_iter().chain([index + 1]));
             }
         }
@@ -84,11 +126,11 @@ impl<'a> Function<'a> {
     }
 
     pub(crate) fn next(&self, step: usize) -> Option<usize> {
-        (self.steps[step].falls_through && step + 1 < self.steps.len()).then_some(step + 1)
+        (self.steps[step].falls_through() && step + 1 < self.steps.len()).then_some(step + 1)
     }
 
     pub(crate) fn target(&self, step: usize) -> Option<usize> {
-        step.checked_add_signed(self.steps[step].jump? as isize)
+        step.checked_add_signed(self.steps[step].jump()?)
     }
 
     pub(crate) fn block_of(&self, step: usize) -> usize {

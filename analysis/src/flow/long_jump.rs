@@ -3,7 +3,7 @@
 use amdgcn_isa::{Instruction, OperandValue, RegisterFile, Role};
 use smallvec::SmallVec;
 
-use super::program::Layout;
+use super::layout::Layout;
 use super::summary::Exit;
 use crate::{Analysis, Item, Place, Resolved};
 
@@ -20,13 +20,18 @@ impl Known {
     }
 }
 
-/// From the step of an `s_getpc_b64`, the step of the jump that uses the address, and that of its target.
-pub(super) fn follow(analysis: &Analysis, layout: &Layout, mut step: usize) -> Option<(usize, usize)> {
+/// `transfers` start with an `s_getpc_b64`. Returns the step of the jump that uses its address, and that of the target.
+pub(super) fn follow(analysis: &Analysis, layout: &Layout, transfers: &[(usize, Exit)]) -> Option<(usize, usize)> {
+    let &(mut step, Exit::TakesAddress(register)) = transfers.first()? else { return None };
+    // Most take the address of data.
+    let mut nearby = transfers.iter().take_while(|(later, _)| *later < step + LONGEST);
+    nearby.find(|(_, exit)| *exit == Exit::ComputedJump(register))?;
+
     let mut known = Known::default();
     let mut scc: Option<bool> = None;
     for _ in 0..LONGEST {
-        let index = layout.item(step)?;
-        let item = &analysis.items()[index as usize];
+        let index = layout.item(step);
+        let item = analysis.items().get(index as usize)?;
         let instruction = analysis.instruction(item.instruction()?);
         let source = |role: Role| match instruction.operand(role)?.value {
             OperandValue::Register(register) if register.known && register.file == RegisterFile::Sgpr => {
@@ -39,18 +44,22 @@ pub(super) fn follow(analysis: &Analysis, layout: &Layout, mut step: usize) -> O
         let pair = first.zip(second);
         let name = instruction.mnemonic();
         let result = match Exit::of(instruction) {
-            Exit::ComputedJump if name.contains("set") => {
-                return Some((step, layout.step_at(Place { offset: first?, ..item.place }, analysis.items())?));
+            Exit::ComputedJump(_) if name.contains("set") => {
+                return Some((step, layout.step_at(Place { offset: first?, ..item.place }, step, analysis.items())?));
             }
             Exit::Branch if name.starts_with("s_cbranch_scc") && scc == Some(name.ends_with('1')) => {
                 let Resolved::Place(place) = analysis.reference(index)?.value else { return None };
-                step = layout.step_at(place, analysis.items())?;
+                step = layout.step_at(place, step, analysis.items())?;
                 continue;
             }
-            Exit::TakesAddress => Some(item.place.offset.wrapping_add(4)),
-            Exit::Next | Exit::Branch => match name.replace("_co_", "_").replace("_nc_", "_").as_str() {
-                "s_add_u32" | "s_add_i32" | "s_add_u64" => pair.map(|(first, second)| first.wrapping_add(second)),
-                "s_sub_u32" | "s_sub_i32" | "s_sub_u64" => pair.map(|(first, second)| first.wrapping_sub(second)),
+            Exit::TakesAddress(_) => Some(item.place.offset.wrapping_add(4)),
+            Exit::Next | Exit::Branch => match name {
+                "s_add_u32" | "s_add_i32" | "s_add_co_u32" | "s_add_co_i32" | "s_add_nc_u64" => {
+                    pair.map(|(first, second)| first.wrapping_add(second))
+                }
+                "s_sub_u32" | "s_sub_i32" | "s_sub_co_u32" | "s_sub_co_i32" | "s_sub_nc_u64" => {
+                    pair.map(|(first, second)| first.wrapping_sub(second))
+                }
                 "s_abs_i32" => first.map(|value| (value as i32).unsigned_abs()),
                 "s_mov_b32" | "s_mov_b64" => first,
                 _ => None,

@@ -4,6 +4,7 @@ mod addressing;
 mod condition;
 mod counters;
 mod function;
+mod layout;
 mod liveness;
 mod long_jump;
 mod machine;

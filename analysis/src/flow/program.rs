@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::function::Content;
+use super::layout::Layout;
 use super::summary::{Exit, LONGEST_PADDING};
 use super::{Function, Kind, Live, Machine, Step, Summary, addressing, long_jump};
 use crate::shared_vec::SharedVec;
@@ -43,7 +44,7 @@ impl Summaries {
     }
 
     fn of(&self, step: &Step) -> &Summary {
-        match step.content {
+        match step.content() {
             Content::Instruction(id) => &self.summaries[id.0],
             Content::Padding(nops) => Summary::padding(nops),
             Content::Unknown => Summary::opaque(),
@@ -76,27 +77,6 @@ pub(crate) struct Program {
     pub(crate) extents: Vec<Extent>,
 }
 
-/// The items sorted by section, which makes them the steps.
-#[derive(Clone, Debug)]
-pub(super) struct Layout(Vec<u32>);
-
-impl Layout {
-    fn of(items: &[Item]) -> Layout {
-        let mut order: Vec<u32> = (0..items.len() as u32).collect();
-        order.sort_by_key(|&item| items[item as usize].place.section);
-        Layout(order)
-    }
-
-    pub(super) fn item(&self, step: usize) -> Option<u32> {
-        self.0.get(step).copied()
-    }
-
-    pub(super) fn step_at(&self, place: Place, items: &[Item]) -> Option<usize> {
-        let step = self.0.partition_point(|&item| items[item as usize].place < place);
-        (items[self.item(step)? as usize].place == place).then_some(step)
-    }
-}
-
 impl Analysis {
     /// The lints leave it here. Without them it is built on first use.
     pub(crate) fn program(&self) -> &Program {
@@ -108,69 +88,74 @@ impl Analysis {
     }
 }
 
-impl Program {
-    pub(crate) fn new(analysis: &Analysis, summaries: Summaries) -> Program {
-        let items = analysis.items();
-        let layout = Layout::of(items);
-        let mut steps: Vec<Step> = Vec::with_capacity(items.len());
-        let mut transfers: Vec<(usize, Exit)> = Vec::new();
+/// The steps before their branches are linked, and those among them that control does not simply pass.
+struct Unlinked {
+    steps: Vec<Step>,
+    transfers: Vec<(usize, Exit)>,
+    has_gaps: bool,
+}
+
+impl Unlinked {
+    /// `None` unless the layout keeps each section together.
+    fn new(items: &[Item], layout: &Layout, exits: &[Exit]) -> Option<Unlinked> {
+        let mut code = Unlinked { steps: Vec::with_capacity(items.len()), transfers: Vec::new(), has_gaps: false };
         let mut section = 0;
-        for item in layout.0.iter().map(|&item| &items[item as usize]) {
-            let content = match item.kind {
-                ItemKind::Instruction(id) | ItemKind::Decoded(id) => Content::Instruction(id),
+        for step in 0..items.len() {
+            let item = &items[layout.item(step) as usize];
+            if item.place.section != section {
+                section = Some(item.place.section).filter(|&next| next > section)?;
+                code.transfers.extend(step.checked_sub(1).map(|last| (last, Exit::End)));
+            }
+            code.has_gaps |= item.kind == ItemKind::Gap;
+            code.steps.push(Step::new(match item.kind {
+                ItemKind::Instruction(id) | ItemKind::Decoded(id) => {
+                    if exits[id.index()] != Exit::Next {
+                        code.transfers.push((step, exits[id.index()]));
+                    }
+                    Content::Instruction(id)
+                }
                 ItemKind::Padding(nops) => Content::Padding(nops.min(LONGEST_PADDING) as u8),
                 ItemKind::Data | ItemKind::Gap => Content::Unknown,
-            };
-            let exit = item.instruction().map_or(Exit::Next, |id| summaries.exits[id.index()]);
-            if exit != Exit::Next {
-                transfers.push((steps.len(), exit));
-            }
-            if std::mem::replace(&mut section, item.place.section) != section
-                && let Some(last) = steps.last_mut()
-            {
-                last.falls_through = false;
-            }
-            steps.push(Step { content, jump: None, falls_through: exit.falls_through() });
+            }));
         }
-        let mut program = Program { summaries, layout, steps, extents: Vec::new() };
-        let mut has_unknown_jumps = items.iter().any(|item| item.kind == ItemKind::Gap);
-        for (step, exit) in transfers {
+        Some(code)
+    }
+}
+
+impl Program {
+    pub(crate) fn new(analysis: &Analysis, summaries: Summaries) -> Program {
+        let mut layout = Layout::default();
+        let Unlinked { mut steps, transfers, has_gaps } = loop {
+            match Unlinked::new(analysis.items(), &layout, &summaries.exits) {
+                Some(code) => break code,
+                None => layout = Layout::sorted(analysis.items()),
+            }
+        };
+        let mut has_unknown_jumps = has_gaps;
+        let mut spans: Vec<Range<usize>> = Vec::new();
+        for (index, &(step, exit)) in transfers.iter().enumerate() {
             let link = match exit {
-                Exit::Branch | Exit::Jump => {
-                    branch_target(analysis, &program.layout, step).map(|target| (step, target))
-                }
-                Exit::TakesAddress => long_jump::follow(analysis, &program.layout, step),
+                Exit::Branch | Exit::Jump => branch_target(analysis, &layout, step).map(|target| (step, target)),
+                Exit::TakesAddress(_) => long_jump::follow(analysis, &layout, &transfers[index..]),
                 _ => None,
             };
             if let Some((from, to)) = link {
-                program.steps[from].jump = Some(to as i32 - from as i32);
+                steps[from].jump_by(to as i32 - from as i32);
+                spans.push(from.min(to)..from.max(to));
             }
-            has_unknown_jumps |= !matches!(exit, Exit::TakesAddress | Exit::End) && program.steps[step].jump.is_none();
-        }
-        program.cut(analysis, has_unknown_jumps);
-        program
-    }
-
-    /// Ends a function wherever control neither falls through nor branches across.
-    fn cut(&mut self, analysis: &Analysis, has_unknown_jumps: bool) {
-        let mut crossings = vec![0i32; self.steps.len() + 1];
-        for (from, jump) in self.steps.iter().enumerate().filter_map(|(from, step)| Some((from, step.jump?))) {
-            let to = from.saturating_add_signed(jump as isize);
-            crossings[from.min(to)] += 1;
-            crossings[from.max(to)] -= 1;
-        }
-        let kernels: Vec<usize> = kernel_starts(analysis, &self.layout);
-        let (mut start, mut open) = (0, 0);
-        for (index, step) in self.steps.iter().enumerate() {
-            open += crossings[index];
-            // The alignment between two functions is not part of the second.
-            let leading_padding = index == start && matches!(step.content, Content::Padding(_));
-            if (open == 0 && (leading_padding || !step.falls_through)) || index + 1 == self.steps.len() {
-                let setting = Setting { starts_kernel: kernels.binary_search(&start).is_ok(), has_unknown_jumps };
-                self.extents.push(Extent { steps: start..index + 1, setting, liveness: OnceLock::new() });
-                start = index + 1;
+            if !exit.falls_through() {
+                steps[step].stop();
             }
+            has_unknown_jumps |= !matches!(exit, Exit::TakesAddress(_) | Exit::End) && steps[step].jump().is_none();
         }
+        let kernels = kernel_starts(analysis, &layout);
+        let extent = |steps: Range<usize>| Extent {
+            setting: Setting { starts_kernel: kernels.binary_search(&steps.start).is_ok(), has_unknown_jumps },
+            liveness: OnceLock::new(),
+            steps,
+        };
+        let extents = boundaries(&steps, &transfers, spans).windows(2).map(|pair| extent(pair[0]..pair[1])).collect();
+        Program { summaries, layout, steps, extents }
     }
 
     pub(crate) fn steps(&self, extent: &Extent) -> &[Step] {
@@ -183,13 +168,13 @@ impl Program {
 
     /// The index among the analysis's items of a function's step.
     pub(crate) fn item(&self, extent: &Extent, step: usize) -> u32 {
-        self.layout.0[extent.steps.start + step]
+        self.layout.item(extent.steps.start + step)
     }
 
     /// The function that holds an item, and the item's step in it.
     pub(crate) fn locate(&self, item: u32, items: &[Item]) -> Option<(&Extent, usize)> {
-        let key = (items.get(item as usize)?.place.section, item);
-        let step = self.layout.0.partition_point(|&other| (items[other as usize].place.section, other) < key);
+        items.get(item as usize)?;
+        let step = self.layout.step_of(item, items);
         let extent = self.extents.get(self.extents.partition_point(|extent| extent.steps.end <= step))?;
         Some((extent, step - extent.steps.start))
     }
@@ -206,27 +191,55 @@ impl Program {
     }
 }
 
+/// The starts of the functions, then the end of the last: wherever control neither falls through nor branches across.
+fn boundaries(steps: &[Step], transfers: &[(usize, Exit)], mut spans: Vec<Range<usize>>) -> Vec<usize> {
+    spans.sort_unstable_by_key(|span| span.start);
+    let mut spans = spans.into_iter().peekable();
+    let mut reach = 0;
+    let mut is_crossed = |start: usize| {
+        while let Some(span) = spans.next_if(|span| span.start < start) {
+            reach = reach.max(span.end);
+        }
+        reach >= start
+    };
+    let after_stops = transfers.iter().filter(|(_, exit)| !exit.falls_through()).map(|(step, _)| step + 1);
+    let mut boundaries = Vec::new();
+    for mut start in [0].into_iter().chain(after_stops) {
+        while start == 0 || !is_crossed(start) {
+            boundaries.push(start);
+            // The alignment between two functions is not part of the second.
+            if !steps.get(start).is_some_and(|step| matches!(step.content(), Content::Padding(_))) {
+                break;
+            }
+            start += 1;
+        }
+    }
+    boundaries.push(steps.len());
+    boundaries.dedup();
+    boundaries
+}
+
 fn branch_target(analysis: &Analysis, layout: &Layout, step: usize) -> Option<usize> {
-    let index = layout.item(step)?;
+    let index = layout.item(step);
     let item = &analysis.items()[index as usize];
     let instruction = analysis.instruction(item.instruction()?);
     let words = match analysis.reference(index).map(|reference| reference.value) {
         Some(Resolved::Place(place)) if place.section == item.place.section => {
-            return layout.step_at(place, analysis.items());
+            return layout.step_at(place, step, analysis.items());
         }
         Some(Resolved::Number(words)) => words,
         Some(_) => return None,
         None => instruction.number(amdgcn_isa::Role::Simm16)?,
     };
     let offset = item.place.offset.checked_add_signed(4 + 4 * i32::from(words as i16))?;
-    layout.step_at(Place { offset, ..item.place }, analysis.items())
+    layout.step_at(Place { offset, ..item.place }, step, analysis.items())
 }
 
 /// Sorted.
 fn kernel_starts(analysis: &Analysis, layout: &Layout) -> Vec<usize> {
     let descriptors = analysis.blocks().iter().filter(|block| block.kind == crate::BlockKind::Descriptor);
     let labels = descriptors.filter_map(|block| analysis.label(analysis.text(block.header).split_whitespace().nth(1)?));
-    let mut starts: Vec<usize> = labels.filter_map(|label| layout.step_at(label.place, analysis.items())).collect();
+    let mut starts: Vec<usize> = labels.filter_map(|label| layout.step_at(label.place, 0, analysis.items())).collect();
     starts.sort_unstable();
     starts
 }

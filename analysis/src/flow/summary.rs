@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use amdgcn_isa::{Instruction, Property, Role};
 
+use super::condition;
 use super::counters::{self, Queues, Waits};
 use super::touch::{self, Signature, Slot, Touch, Touches};
 use super::traits::{self, Trait, Traits};
@@ -29,21 +30,23 @@ impl Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Exit {
     Next,
-    /// Goes on, with its own address in a register: the start of a long jump.
-    TakesAddress,
+    /// Goes on, with its own address in this register: perhaps the start of a long jump.
+    TakesAddress(u8),
     Branch,
     Jump,
-    ComputedJump,
+    /// To the address in this register.
+    ComputedJump(u8),
     Call,
     End,
 }
 
 impl Exit {
     pub(super) fn of(instruction: &Instruction) -> Exit {
+        let register = |role: Role| instruction.register(role).map_or(u8::MAX, |register| register.first as u8);
         match instruction.mnemonic() {
-            "s_getpc_b64" | "s_get_pc_i64" => Exit::TakesAddress,
+            "s_getpc_b64" | "s_get_pc_i64" => Exit::TakesAddress(register(Role::Sdst)),
             "s_setpc_b64" | "s_set_pc_i64" | "s_add_pc_i64" | "s_rfe_b64" | "s_rfe_i64" | "s_cbranch_join" => {
-                Exit::ComputedJump
+                Exit::ComputedJump(register(Role::Src0))
             }
             "s_branch" => Exit::Jump,
             "s_code_end" => Exit::End,
@@ -56,7 +59,7 @@ impl Exit {
     }
 
     pub(super) fn falls_through(self) -> bool {
-        !matches!(self, Exit::Jump | Exit::ComputedJump | Exit::End)
+        !matches!(self, Exit::Jump | Exit::ComputedJump(_) | Exit::End)
     }
 }
 
@@ -103,6 +106,8 @@ pub(crate) struct Summary {
     /// The hardware register of `s_setreg` and `s_getreg`, or the `wait_vdst` of an LDS-direct load.
     pub(crate) value: u8,
     pub(super) test: Option<Test>,
+    /// It sets one SGPR to another plus this.
+    pub(super) copy_offset: Option<i16>,
     pub(super) addressing: Option<Addressing>,
 }
 
@@ -114,7 +119,7 @@ impl Summary {
         let touches = touch::touches(instruction);
         let waits = Waits::of(instruction, &machine.target);
         let traits = traits::classify(instruction, &machine.target, &touches, &waits);
-        let immediate = instruction.number(Role::Simm16);
+        let immediate = if traits.has(Trait::Salu) { instruction.number(Role::Simm16) } else { None };
         let value = match traits.has(Trait::LdsDirect) {
             true => traits::valus_left_running(instruction).unwrap_or(0),
             false => immediate.unwrap_or(0) & traits::HARDWARE_REGISTER_ID,
@@ -133,6 +138,7 @@ impl Summary {
             states: states.min(LONGEST_PADDING.into()) as u8,
             value: value as u8,
             test: Test::of(instruction, &touches),
+            copy_offset: condition::copy_offset(instruction, &touches),
             addressing: Addressing::set_by(instruction),
             ..Summary::fixed(0, 0)
         };
@@ -153,6 +159,7 @@ impl Summary {
             states,
             value: 0,
             test: None,
+            copy_offset: None,
             addressing: None,
         }
     }

@@ -48,7 +48,7 @@ impl<'a> Run<'a> {
             .iter()
             .filter(|operand| operand.role != Role::Punctuation && !operand.span.is_empty());
         let placed = operands.filter_map(|operand| Some((operand, self.written_span(line, operand.span)?)));
-        placed.filter(|(_, span)| touches(*span, column)).last()
+        placed.rev().find(|(_, span)| touches(*span, column))
     }
 }
 

@@ -16,7 +16,8 @@ impl Pass<'_> {
     pub(super) fn data(&mut self, directive: Directive, statement: &mut Statement) -> Outcome {
         let outcome = match directive {
             Directive::Fill => self.fill(statement),
-            Directive::Space => self.space(statement),
+            Directive::Space => self.space(1, statement),
+            Directive::Copies { size } => self.space(size, statement),
             Directive::Origin => self.move_forward(statement),
             Directive::Align { power_of_two, fill_size } => self.align(power_of_two, fill_size, statement),
             Directive::IncludeBytes => self.include_bytes(statement),
@@ -145,22 +146,22 @@ impl Pass<'_> {
         );
     }
 
-    /// A number that llvm-mc lets wait for later labels. The pass cannot wait, so it is then unknown.
+    /// A number that llvm-mc lets wait for later labels. It is unknown in the first pass, and outside code.
     fn size_now(&mut self, statement: &mut Statement) -> Outcome<Option<i64>> {
         let evaluation = self.evaluate(statement);
         if evaluation.value != Value::Deferred {
             return self.number_of(&evaluation, statement);
         }
         let (origin, span, place) = (statement.origin, evaluation.span, self.layout.place);
-        self.fixups.extend((self.doubt == 0).then_some(Fixup {
-            kind: FixupKind::Size,
-            origin,
-            span,
-            place,
-            item: None,
-            plain: None,
-        }));
-        Ok(None)
+        if self.doubt > 0 {
+            return Ok(None);
+        }
+        self.fixups.push(Fixup { kind: FixupKind::Size, origin, span, place, item: None, plain: None });
+        if !self.layout.is_executable {
+            return Ok(None);
+        }
+        self.waiting_sizes += 1;
+        Ok(self.setup.hindsight.sizes.get(self.waiting_sizes - 1).copied().flatten())
     }
 
     pub(super) fn optional_number(&mut self, statement: &mut Statement, default: i64) -> Outcome<Option<i64>> {
@@ -182,7 +183,7 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn space(&mut self, statement: &mut Statement) -> Outcome {
+    fn space(&mut self, size: u8, statement: &mut Statement) -> Outcome {
         let span = statement.rest();
         let count = self.size_now(statement)?;
         let value = self.optional_number(statement, 0)?.unwrap_or(0);
@@ -190,7 +191,7 @@ impl Pass<'_> {
             Some(count @ ..0) => {
                 return Err(Fault::invalid(span, format!("`{}` cannot leave {count} bytes", statement.name())));
             }
-            Some(count) => self.emit_fill(count as u64, 1, value as u64, statement.origin),
+            Some(count) => self.emit_fill(count as u64, size, value as u64, statement.origin),
             None => self.gap(statement.origin),
         }
         Ok(())
@@ -282,6 +283,8 @@ fn real(statement: &mut Statement) -> Outcome<f64> {
     let value =
         parse_real(statement.cursor.peek().span.text(statement.text)).ok_or_else(|| statement.expected("a number"))?;
     statement.cursor.advance();
+    // llvm-mc sets every bit of a NaN.
+    let value = if value.is_nan() { f64::from_bits(u64::MAX >> 1) } else { value };
     Ok(if is_negative { -value } else { value })
 }
 

@@ -20,7 +20,7 @@ pub(super) enum FixupKind {
     /// With its size in bytes, as are the next.
     Literal(u8),
     Data(u8),
-    /// The count of a `.fill` or the like, which only has to be defined.
+    /// The count of a `.fill` or the like, which the next pass can use.
     Size,
 }
 
@@ -83,6 +83,13 @@ impl Pass<'_> {
             let label = if let Some(Resolved::Place(place)) = label { Some(place) } else { None };
             self.record.references.push(Reference { item, value: Resolved::of(evaluation.value), label });
         }
+        if fixup.kind == FixupKind::Size && self.record.sections[fixup.place.section as usize].executable {
+            self.observations.hindsight.sizes.push(if let Value::Number(size) = evaluation.value {
+                Some(size)
+            } else {
+                None
+            });
+        }
         if let Some(message) = evaluation.error {
             return self.report_late(Finding::new(
                 codes::INVALID_EXPRESSION,
@@ -126,12 +133,11 @@ impl Pass<'_> {
         }
         // llvm-mc leaves these to the linker, with the offset of a branch to itself in place.
         let is_relocated = !is_local || is_exported;
-        if (is_relocated || words == FAULTY_OFFSET)
-            && self.memo.target.has(Feature::Offset3fBug)
-            && self.setup.padded_branches.binary_search(&number).is_err()
-        {
-            self.observations.branches_to_pad.push(number);
+        let is_faulty = (is_relocated || words == FAULTY_OFFSET) && self.memo.target.has(Feature::Offset3fBug);
+        if is_faulty || self.setup.hindsight.padded_branches.binary_search(&number).is_ok() {
+            self.observations.hindsight.padded_branches.push(number);
         }
+
         self.record.contents.patches.push(Patch {
             place: fixup.place,
             size: 2,
@@ -160,10 +166,16 @@ impl Pass<'_> {
                 );
             let is_free = match token.kind {
                 TokenKind::LeftParen => {
-                    levels.push((false, false));
+                    // The arguments of a function count as subtracted.
+                    levels.push((false, index > 0 && tokens[index - 1].kind == TokenKind::Identifier));
                     continue;
                 }
                 TokenKind::RightParen if levels.len() > 1 => levels.pop().is_some_and(|level| level.0),
+                TokenKind::Identifier
+                    if tokens.get(index + 1).is_some_and(|next| next.kind == TokenKind::LeftParen) =>
+                {
+                    false
+                }
                 TokenKind::Identifier | TokenKind::String => !is_constant(token.span.text(text)),
                 _ => false,
             };

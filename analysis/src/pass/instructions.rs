@@ -112,7 +112,7 @@ impl Pass<'_> {
             let item = Some(self.record.items.len() as u32 - 1);
             self.fixups.push(Fixup { kind, origin, span: fixup.expression, place, item, plain });
             if fixup.kind == amdgcn_isa::FixupKind::Branch {
-                if self.setup.padded_branches.binary_search(&self.branches).is_ok() {
+                if self.setup.hindsight.padded_branches.binary_search(&self.branches).is_ok() {
                     self.emit_nops(1, origin);
                 }
                 self.branches += 1;

@@ -141,6 +141,10 @@ impl Pass<'_> {
             }
         };
         self.switch_section(section);
+        if directive == Directive::NamedSection && !matches!(statement.rest().text(statement.text), "" | "0") {
+            // Subsections are not put in order.
+            self.gap(statement.origin);
+        }
         Ok(())
     }
 }

@@ -50,10 +50,20 @@ pub(crate) struct Setup<'a> {
     pub(crate) is_hsa: bool,
     /// `.altmacro` substitutes parameters that have no backslash, as it does since LLVM 19.
     pub(crate) bare_parameters: bool,
-    /// Which branches to labels, counted in order, are followed by an `s_nop`. Sorted.
-    pub(crate) padded_branches: &'a [u32],
+    pub(crate) hindsight: &'a Hindsight,
+
     /// The pass stops once it has more errors than this.
     pub(crate) error_budget: usize,
+}
+
+/// Sizes that depend on labels further down, as the previous pass found them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Hindsight {
+    /// gfx10.1 mistakes a branch offset of 0x3f, so llvm-mc puts an `s_nop` after such a branch. These are their
+    /// numbers among the branches to labels, sorted.
+    padded_branches: Vec<u32>,
+    /// In order, the counts of `.fill` and the like in code that had to wait.
+    sizes: Vec<Option<i64>>,
 }
 
 /// What a pass learns that bears on the choice of target.
@@ -69,8 +79,8 @@ pub(crate) struct Observations {
     /// An expression reads the processor's version, so other targets may assemble other code.
     pub(crate) reads_version: bool,
     pub(crate) substituted_bare_parameter: bool,
-    /// Branches that the hardware would get wrong, for `Setup::padded_branches`.
-    pub(crate) branches_to_pad: Vec<u32>,
+    /// What the next pass should assume. The layout is final when this is what the pass itself assumed.
+    pub(crate) hindsight: Hindsight,
 }
 
 struct Pass<'a> {
@@ -99,6 +109,7 @@ struct Pass<'a> {
     includes: includes::Includes,
     fixups: Vec<fixups::Fixup>,
     branches: u32,
+    waiting_sizes: usize,
     /// Repeats are merged here already, so that millions of them take no memory.
     reported: FxHashSet<(Option<u32>, FileId, u32, &'static str)>,
     suggestions: FxHashMap<NameId, String>,
@@ -132,6 +143,7 @@ pub(crate) fn run(
         includes: includes::Includes::default(),
         fixups: Vec::new(),
         branches: 0,
+        waiting_sizes: 0,
         reported: FxHashSet::default(),
         suggestions: FxHashMap::default(),
         tokens: Vec::new(),
@@ -266,6 +278,7 @@ impl Pass<'_> {
             | Origin
             | Align { .. }
             | IncludeBytes
+            | Copies { .. }
             | Opaque => self.data(directive, statement),
             NamedSection | Section | PushSection | PopSection | PreviousSection => self.section(directive, statement),
             Target => self.target_directive(statement),

@@ -38,6 +38,8 @@ pub(super) struct Names {
     foreign: Vec<NameId>,
     /// Assigned or labelled only in doubt, so they may still be undefined.
     doubtful: FxHashSet<NameId>,
+    /// Set by `.equiv`.
+    constants: FxHashSet<NameId>,
     pub(super) exported: FxHashSet<NameId>,
     /// Where the value of an undefined name was first needed.
     pub(super) needs: Vec<(NameId, Site)>,
@@ -53,6 +55,7 @@ impl Names {
             counts: [0, 0, if is_hsa { UNCOUNTED } else { 0 }],
             foreign: foreign.0.iter().chain(foreign.1).map(|name| interner.name(name)).collect(),
             doubtful: FxHashSet::default(),
+            constants: FxHashSet::default(),
             exported: FxHashSet::default(),
             needs: Vec::new(),
         }
@@ -167,7 +170,7 @@ impl Pass<'_> {
         let what = match earlier.kind {
             _ if !self.names.is_surely_defined(name) => return true,
             DefinitionKind::Label => "a label",
-            _ if is_final => "a symbol",
+            _ if is_final || self.names.constants.contains(&name) => "a symbol",
             _ => return true,
         };
         let message = format!("`{}` is already defined as {what}", self.interner.tables.name(name));
@@ -207,7 +210,7 @@ impl Pass<'_> {
         let symbols = &self.record.symbols;
         let is_label =
             symbols.latest(name).is_some_and(|index| symbols.definitions[index].kind == DefinitionKind::Label);
-        let is_plain = !is_label && !self.names.count_names.contains(&name);
+        let is_plain = !is_label && !self.names.constants.contains(&name) && !self.names.count_names.contains(&name);
         if is_plain {
             self.define(name, DefinitionKind::Assignment, Some(origin), Value::Number(number));
         }
@@ -235,6 +238,7 @@ impl Pass<'_> {
         }
         if self.check_redefinition(name, statement.origin.at(span), is_final) {
             self.define_with(name, DefinitionKind::Assignment, Some(statement.origin), state);
+            self.names.constants.extend(is_final.then_some(name));
         }
         if let Some(bank) = self.names.count_names.iter().position(|&count| count == name).filter(|_| self.setup.is_hsa)
         {

@@ -33,6 +33,12 @@ fn fills_and_moves() {
 }
 
 #[test]
+fn a_size_may_wait_for_later_labels() {
+    assert_eq!(bytes(".fill end - start, 2, 7\n.uleb128 end - start\nstart: .dcb.b 2, 1\nend:"), [7, 0, 7, 0, 2, 1, 1]);
+    check(".space room ; => undefined-symbol room");
+}
+
+#[test]
 fn code_is_aligned_with_nops() {
     assert_eq!(
         words(".byte 1\n.p2align 3\n.long 2\n.balign 16, 0\n.long 3\n.p2alignl 3, 7\n.long 4\n.p2align 6,,8"),

@@ -39,6 +39,11 @@ fn an_instruction_leaves_room_for_what_it_does_not_know_yet() {
 }
 
 #[test]
+fn a_function_of_a_later_symbol_is_filled_in() {
+    assert_eq!(words("s_mov_b32 s0, or(1, x)\nx = 2"), [MOVE_LITERAL, 3]);
+}
+
+#[test]
 fn a_label_in_a_literal_is_relative_unless_it_is_relocated() {
     let text = "a: s_mov_b32 s0, a\ns_mov_b32 s0, a@rel32@lo+4\n.globl g\ng: s_mov_b32 s0, g";
     assert_eq!(words(text), [MOVE_LITERAL, -4i32 as u32, MOVE_LITERAL, 0, MOVE_LITERAL, 0]);
@@ -75,7 +80,9 @@ fn a_branch_to_another_section_is_left_to_the_linker() {
 
 #[test]
 fn a_label_is_defined_once() {
-    check("top:\ntop: ; => redefinition top\ntop = 1 ; => redefinition label\nx = 1\n.equiv x, 2 ; => redefinition x");
+    check(
+        "top:\ntop: ; => redefinition top\ntop = 1 ; => redefinition label\nx = 1\n.equiv x, 2 ; => redefinition x\n.equiv y, 1\n.set y, 2 ; => redefinition y",
+    );
 }
 
 #[test]

@@ -109,7 +109,7 @@ export class VsCode {
       if (!text.test(shown.join())) {
         await this.page.keyboard.press("Escape");
         await this.command("Show or Focus Hover");
-        await this.page.locator(".monaco-hover").filter({ hasText: text, visible: true }).waitFor({ timeout: 10_000 });
+        await this.page.locator(".monaco-hover").filter({ hasText: text, visible: true }).waitFor({ timeout: PATIENCE_MS / 6 });
       }
     });
   }

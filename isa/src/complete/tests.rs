@@ -310,7 +310,7 @@ fn every_modifier_of_a_valid_line_is_offered_at_its_place_and_has_a_meaning() {
             for operand in instruction.operands().iter().filter(|operand| operand.role != Role::Punctuation) {
                 let meaning = meaning_at(&instruction, &line, operand.span.start).expect(&line);
                 assert!(meaning.span == operand.span && !meaning.summary.is_empty(), "{line}");
-                let Some(modifier) = operand.modifier else { continue };
+                let Some(modifier) = operand.modifier() else { continue };
                 let items = complete(&line, &tokens(&line), operand.span.start + 1, &target, &mut NoSymbols).items;
                 let is_offered = items.iter().any(|item| item.label.trim_end_matches(':') == modifier.name);
                 assert!(is_offered, "{} in {line} on {target:?}", modifier.name);

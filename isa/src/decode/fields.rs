@@ -2,6 +2,7 @@
 
 use super::fixed::{self, Says};
 use super::{bits_at, modifiers::spellings};
+use crate::form::{Immediate, Syntax};
 use crate::modifier::{Modifier, ValueSyntax};
 use crate::operand::constant::{LITERAL_64_CODE, LITERAL_CODE};
 use crate::tables::row::BitField;
@@ -61,6 +62,8 @@ impl Table<'_> {
             return self.add_cache_policy(field);
         }
         let is_register = instruction.form.slot(role).is_some_and(|slot| slot.value().is_some());
+        let is_branch =
+            instruction.form.slot(role).is_some_and(|slot| slot.syntax == Syntax::Immediate(Immediate::Branch));
         let name = match (role, field.shift) {
             (Role::Src0, 8) => "S0",
             (Role::Src1, 8) => "S1",
@@ -73,6 +76,9 @@ impl Table<'_> {
         self.add(name, field.low, field.width, Some(role), |value| match role {
             Role::Fi if instruction.is(Property::Dpp8) => {
                 format!("DPP8 follows, with fi:{}", u64::from(value & 1 == 0))
+            }
+            Role::Simm16 if is_branch && instruction.number(role).is_some() => {
+                format!("{} words from the next instruction", value as i16)
             }
             Role::ExportEnable => "one bit for each source that is not `off`".to_owned(),
             Role::NegLo | Role::NegHi | Role::Sext if instruction.form.slot(role).is_none() => {
@@ -99,7 +105,7 @@ impl Table<'_> {
             let held = bits >> field.shift & field.mask();
             if held != 0 {
                 let instruction = self.instruction;
-                let written = instruction.operands.iter().filter(|operand| operand.modifier == Some(modifier));
+                let written = instruction.operands.iter().filter(|operand| operand.modifier() == Some(modifier));
                 let (low, width) = (field.low + held.trailing_zeros() as u8, held.count_ones() as u8);
                 self.add(capitals(modifier.name), low, width, Some(Role::Cpol), |_| texts(instruction, written));
             }
@@ -130,7 +136,7 @@ impl Table<'_> {
             |operand: &&Operand| matches!(operand.code, LITERAL_CODE | LITERAL_64_CODE) && operand.register().is_none();
         if let Some(operand) = instruction.operands.iter().find(is_literal).filter(|_| instruction.size > start) {
             self.add("LITERAL", 8 * start, 8 * (instruction.size - start), Some(operand.role), |_| {
-                instruction.operand_text(&Operand { wrapping: Default::default(), ..*operand })
+                texts(instruction, [operand.with_code(operand.code, Default::default())].iter())
             });
         }
     }

@@ -4,7 +4,7 @@ use super::Reader;
 use crate::form::{Form, Presence};
 use crate::modifier::declarations::{HINTS, MODIFIERS, RETURN_BIT, SCOPE_SHIFT};
 use crate::modifier::{HintKind, Modifier, Setting, ValueSyntax, default_value};
-use crate::{Encoding, Feature, Operand, OperandValue, Property, Role};
+use crate::{Encoding, Feature, Operand, Property, Role};
 use amdgcn_syntax::Span;
 use std::sync::LazyLock;
 
@@ -82,11 +82,7 @@ impl Reader<'_> {
             let Some(setting) = part(modifier, value, form).filter(|part| role != Role::Cpol || part.value != 0) else {
                 continue;
             };
-            self.instruction.operands.push(Operand {
-                modifier: Some(modifier),
-                spelling: setting.spelling,
-                ..Operand::new(role, OperandValue::Number(setting.value), Span::default())
-            });
+            self.instruction.operands.push(Operand::of_modifier(modifier, role, Some(setting), Span::default()));
             if role != Role::Cpol {
                 return Some(());
             }

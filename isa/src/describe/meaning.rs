@@ -29,7 +29,7 @@ pub fn meaning_at(instruction: &Instruction, text: &str, offset: u32) -> Option<
         .or_else(|| operands().find(|operand| operand.span.end == offset))?;
     let is_its_slot = |slot: &&Slot| slot.role == operand.role && slot.is_modifier() == operand.is_modifier();
     let slot = instruction.form.slots().find(is_its_slot)?;
-    let (summary, facts) = match operand.modifier {
+    let (summary, facts) = match operand.modifier() {
         Some(modifier) => modifier_meaning(modifier, operand, slot, instruction, operand.span.text(text)),
         None => (describe_role(slot, instruction.form), operand_facts(operand, slot, instruction)),
     };
@@ -48,7 +48,7 @@ fn modifier_meaning(
         let pattern = Fact::new("Pattern", immediates::describe_swizzle(value, instruction.target()));
         return ("Says which lane each lane reads.".to_owned(), vec![pattern]);
     }
-    let setting = Setting { value, spelling: operand.spelling };
+    let setting = Setting { value, spelling: operand.spelling() };
     let facts = match describe_setting(modifier, setting, instruction.form, instruction.target()) {
         Some(text) => vec![Fact::new("Value", text)],
         None if modifier.takes_value() => offset_facts(value),

@@ -63,6 +63,8 @@ fn assemble_or(
         match rules::check(&instruction, mnemonic_span) {
             Ok(()) => {
                 encode::encode(&mut instruction);
+                instruction.warning =
+                    encode::truncation(&instruction).or_else(|| line.rounding(&instruction)).map(Box::new);
                 return Ok(instruction);
             }
             // The longer dual-issue encoding has looser rules, and an unknown operand may fit a later form better.
@@ -138,18 +140,12 @@ impl Line<'_> {
                 return Err((next, Miss::ForeignModifier(modifier)));
             }
             if let Some(first) =
-                instruction.operands[first_operand..].iter().find(|operand| operand.modifier == Some(modifier))
+                instruction.operands[first_operand..].iter().find(|operand| operand.modifier() == Some(modifier))
             {
                 return Err((next, Miss::RepeatedModifier { modifier, first: first.span }));
             }
             bits = bits.zip(setting).map(|(bits, setting)| bits | setting.value);
-            let value = setting.map_or(OperandValue::Unknown, |setting| OperandValue::Number(setting.value));
-            let spelling = setting.map_or(0, |setting| setting.spelling);
-            instruction.operands.push(Operand {
-                modifier: Some(modifier),
-                spelling,
-                ..Operand::new(role, value, span)
-            });
+            instruction.operands.push(Operand::of_modifier(modifier, role, setting, span));
             next += 1;
         }
         let may_be_hidden =

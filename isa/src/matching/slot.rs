@@ -5,9 +5,9 @@ use crate::form::{Constants, Form, Immediate, Slot, SourceModifiers, Syntax, Val
 use crate::instruction::{Operand, OperandValue};
 use crate::operand::constant::{Forced, LITERAL_64_CODE, LITERAL_CODE, Number, NumberType, fits};
 use crate::parse::{Item, ItemKind, Wrapping};
-use crate::problem::Miss;
+use crate::problem::{Miss, ProblemKind};
 use crate::register::ClassMiss;
-use crate::{Encoding, Feature, Property, Register, Role};
+use crate::{Encoding, Feature, Instruction, Problem, Property, Register, Role};
 
 impl Line<'_> {
     #[inline]
@@ -28,7 +28,6 @@ impl Line<'_> {
     #[inline]
     fn value_operand(&self, item: &Item, role: Role, slot: &ValueSlot, form: Form) -> Result<Operand, Miss> {
         let mut wrapping = item.wrapping;
-        let mut is_rounded = false;
         let (value, code) = match item.kind {
             ItemKind::Register(register) => {
                 self.admit_register(register, role, slot, form)?;
@@ -37,16 +36,15 @@ impl Line<'_> {
             ItemKind::Unknown => (OperandValue::Unknown, 0),
             ItemKind::Off if slot.constants == Constants::OrOff => (OperandValue::Off, 0),
             ItemKind::Number(number) if slot.constants >= Constants::Inline && !self.is_vector_only_sdwa(form) => {
-                let (value, code) = self.constant(number, item, &mut wrapping, slot, form)?;
-                let is_cut = slot.number == NumberType::F64 && code == LITERAL_CODE;
-                is_rounded = is_cut && matches!(number, Number::Real(real) if real.to_bits() as u32 != 0);
-                (value, code)
+                self.constant(number, item, &mut wrapping, slot, form)?
             }
             ItemKind::Deferred if slot.constants == Constants::Relocatable && slot.number.bits() < 64 => {
                 (OperandValue::Deferred, LITERAL_CODE)
             }
             ItemKind::Deferred
-                if slot.constants == Constants::Relocatable && form.is(Property::Salu) && self.target.has(Feature::Has64BitLiterals) =>
+                if slot.constants == Constants::Relocatable
+                    && form.is(Property::Salu)
+                    && self.target.has(Feature::Has64BitLiterals) =>
             {
                 (OperandValue::Deferred, LITERAL_64_CODE)
             }
@@ -57,7 +55,7 @@ impl Line<'_> {
         if !(takes(slot, wrapping) || has_modifier_bits && self.sibling_takes(item)) {
             return Err(Miss::SourceModifier);
         }
-        Ok(Operand { wrapping, code, is_rounded, ..Operand::new(role, value, item.span) })
+        Ok(Operand::new(role, value, item.span).with_code(code, wrapping))
     }
 
     fn is_vector_only_sdwa(&self, form: Form) -> bool {
@@ -96,7 +94,8 @@ impl Line<'_> {
             kind == NumberType::F64 && (wrapping.neg || wrapping.abs) && matches!(number, Number::Integer(_));
         let is_literal =
             slot.constants >= Constants::Literal && !is_signed_integer_double && kind.is_literal(number, target);
-        if !is_literal && !(wrapping.forced == Forced::No && takes(slot, *wrapping) && kind.is_inline(number, target)) {
+        let is_inline = || wrapping.forced == Forced::No && takes(slot, *wrapping) && kind.is_inline(number, target);
+        if !is_literal && !is_inline() {
             return Err(match slot.constants {
                 _ if !takes(slot, *wrapping) || is_signed_integer_double => Miss::SourceModifier,
                 Constants::Inline => Miss::NotInline,
@@ -136,6 +135,16 @@ impl Line<'_> {
             LITERAL_CODE | LITERAL_64_CODE => (OperandValue::Literal(constant.bits), constant.code),
             code => (OperandValue::Inline(constant.bits), code),
         })
+    }
+
+    /// The warning for a 64-bit float whose low half its literal cannot hold.
+    pub(super) fn rounding(&self, instruction: &Instruction) -> Option<Problem> {
+        let literal = instruction.operands.iter().find(|operand| operand.code == LITERAL_CODE)?;
+        let OperandValue::Literal(kept) = literal.value else { return None };
+        let written = self.items.iter().find(|item| item.span == literal.span)?.kind;
+        let has_low_half = matches!(written, ItemKind::Number(Number::Real(real)) if real.to_bits() as u32 != 0);
+        (has_low_half && instruction.form.slot(literal.role)?.value()?.number == NumberType::F64)
+            .then(|| ProblemKind::RoundedLiteral { kept: kept as u32 }.at(literal.span))
     }
 
     /// llvm-mc reads a source modifier at any place where some form of the mnemonic has one.

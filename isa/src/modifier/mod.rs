@@ -123,19 +123,23 @@ pub(crate) struct Setting {
 impl Modifier {
     /// Finds `name` or `noname`, and says which it was.
     pub(crate) fn look_up(word: &str) -> Option<(&'static Modifier, bool)> {
-        static BY_NAME: LazyLock<Vec<&'static Modifier>> = LazyLock::new(|| {
-            let mut sorted = Vec::from_iter(MODIFIERS);
-            sorted.sort_by_key(|modifier| (modifier.name.len(), modifier.name));
-            sorted
+        /// By first letter.
+        static BY_INITIAL: LazyLock<[Vec<&'static Modifier>; 26]> = LazyLock::new(|| {
+            let starting_with = |letter: u8| MODIFIERS.iter().filter(move |known| known.name.as_bytes()[0] == letter);
+            std::array::from_fn(|index| starting_with(b'a' + index as u8).collect())
         });
         let find = |name: &str| {
-            let index =
-                BY_NAME.binary_search_by_key(&(name.len(), name), |modifier| (modifier.name.len(), modifier.name));
-            index.ok().map(|index| BY_NAME[index])
+            let candidates = BY_INITIAL.get(usize::from(name.bytes().next()?.checked_sub(b'a')?))?;
+            candidates.iter().copied().find(|modifier| modifier.name == name)
         };
         let negated =
             || find(word.strip_prefix("no")?).filter(|modifier| matches!(modifier.syntax, ValueSyntax::Flag(_)));
         find(word).map(|modifier| (modifier, false)).or_else(|| Some((negated()?, true)))
+    }
+
+    /// Its place in `MODIFIERS`.
+    pub(crate) fn index(&self) -> u8 {
+        ((std::ptr::from_ref(self).addr() - MODIFIERS.as_ptr().addr()) / size_of::<Modifier>()) as u8
     }
 
     pub(crate) fn takes_value(&self) -> bool {

@@ -3,7 +3,7 @@
 use super::{Parsed, Parser};
 use crate::operand::vocabulary::Vocabulary;
 use crate::problem::ProblemKind;
-use amdgcn_syntax::{Span, TokenKind, Value, evaluate};
+use amdgcn_syntax::{Span, TokenKind, Value, evaluate, parse_integer};
 use std::ops::RangeInclusive;
 
 impl<'a> Parser<'a> {
@@ -64,10 +64,25 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Most expressions are one integer, which needs no evaluator.
+    #[inline]
+    pub(super) fn expression(&mut self) -> Parsed<Value> {
+        use TokenKind::*;
+        let token = self.cursor.peek();
+        if token.kind == Integer
+            && matches!(self.cursor.ahead(1).kind, Comma | Colon | RightBracket | RightParen | End)
+            && let Some(number) = parse_integer(self.cursor.text_of(token.span))
+        {
+            self.cursor.advance();
+            return Ok(Value::Number(number));
+        }
+        Ok(evaluate(&mut self.cursor, self.scope)?)
+    }
+
     /// `None` if unknown.
     pub(super) fn known_number(&mut self) -> Parsed<Option<i64>> {
         let start = self.cursor.peek().span;
-        match evaluate(&mut self.cursor, self.scope)? {
+        match self.expression()? {
             Value::Number(number) => Ok(Some(number)),
             Value::Unknown => Ok(None),
             _ => Err(ProblemKind::NotAbsolute.at(self.cursor.span_from(start))),

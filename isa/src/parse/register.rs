@@ -129,7 +129,7 @@ impl Parser<'_> {
             return fault(RegisterFault::Size { register, count }, span);
         }
         let alignment = if file.is_vector() { 1 } else { (count as u16).next_power_of_two().min(4) };
-        if register.first % alignment != 0 {
+        if !register.first.is_multiple_of(alignment) {
             return fault(RegisterFault::Misaligned { register, alignment }, span);
         }
         Ok(register)

@@ -1,10 +1,10 @@
 //! A register or an expression, with the source modifiers around it.
 
 use super::{ItemKind, Parsed, Parser, Wrapping};
-use crate::{Feature, Target};
 use crate::operand::constant::{Forced, Number};
 use crate::problem::ProblemKind;
-use amdgcn_syntax::{TokenKind, Value, evaluate, evaluate_primary, parse_real};
+use crate::{Feature, Target};
+use amdgcn_syntax::{TokenKind, Value, evaluate_primary, parse_real};
 
 impl Parser<'_> {
     /// llvm-mc is stricter where some form takes `-x` and `|x|`.
@@ -12,6 +12,9 @@ impl Parser<'_> {
         let mut wrapping = Wrapping::default();
         if let Some(register) = self.register(0)? {
             return Ok((ItemKind::Register(register), wrapping));
+        }
+        if self.cursor.at(TokenKind::Integer) {
+            return Ok((self.register_or_expression(false)?, wrapping));
         }
         let start = self.cursor.peek().span;
         let minus = self.eat_negation();
@@ -92,8 +95,8 @@ impl Parser<'_> {
             let rule = "source modifiers nest only as `-|x|` or `neg(abs(x))`";
             return Err(ProblemKind::InvalidValue(rule).at(self.cursor.peek().span.to(token.span)));
         }
-        let evaluate = if between_bars { evaluate_primary } else { evaluate };
-        Ok(match evaluate(&mut self.cursor, self.scope)? {
+        let value = if between_bars { evaluate_primary(&mut self.cursor, self.scope)? } else { self.expression()? };
+        Ok(match value {
             Value::Number(number) => ItemKind::Number(Number::Integer(number)),
             Value::Unknown => ItemKind::Unknown,
             _ => ItemKind::Deferred,

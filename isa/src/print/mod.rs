@@ -60,8 +60,8 @@ impl Instruction {
 
     pub(crate) fn operand_text(&self, operand: &Operand) -> String {
         let syntax = self.form.slot(operand.role).map(|slot| &slot.syntax);
-        let bare = match (operand.value, operand.modifier, syntax) {
-            (OperandValue::Number(value), Some(modifier), _) => self.modifier_text(modifier, value, operand.spelling),
+        let bare = match (operand.value, operand.modifier(), syntax) {
+            (OperandValue::Number(value), Some(modifier), _) => self.modifier_text(modifier, value, operand.spelling()),
             (_, Some(modifier), _) => format!("{}:?", modifier.name),
             (OperandValue::Register(register), ..) => register.to_string(),
             (OperandValue::Off, ..) => "off".to_owned(),

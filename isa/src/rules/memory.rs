@@ -71,9 +71,9 @@ fn cache_policy(instruction: &Instruction) -> Checked {
 }
 
 fn temporal_hint(instruction: &Instruction, policy: i64) -> Checked {
-    let is_hint = |operand: &&crate::Operand| operand.modifier.is_some_and(|modifier| modifier.name == "th");
+    let is_hint = |operand: &&crate::Operand| operand.modifier().is_some_and(|modifier| modifier.name == "th");
     let Some(operand) = instruction.operands.iter().find(is_hint) else { return Ok(()) };
-    let (hint, at) = (&HINTS[usize::from(operand.spelling)], Some(operand.span));
+    let (hint, at) = (&HINTS[usize::from(operand.spelling())], Some(operand.span));
     if hint.value == 0 {
         return Ok(());
     }

@@ -1,10 +1,13 @@
-//! `amdgcn-ls explain`, and the manual page made of the same texts.
+//! `amdgcn-ls explain`.
 
+use std::collections::BTreeSet;
 use std::io::Write;
+use std::path::Path;
 
 use amdgcn_analysis::Code;
+use amdgcn_isa::{Processor, Target};
 
-use super::input::Flags;
+use super::input::{Flags, STDIN};
 use super::{Failure, Status};
 use crate::config::values::unknown;
 
@@ -21,10 +24,22 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
         Code::all().into_iter().try_for_each(|code| writeln!(out, "{:<22} {}", code.name, summary(code)))?;
         return Ok(Status::Clean);
     };
-    let Some(code) = Code::named(&name.to_lowercase()) else {
-        return Err(Failure::new(&unknown("code", name, Code::all().iter().map(|code| code.name))));
+    if let Some(code) = Code::named(&name.to_lowercase()) {
+        writeln!(out, "{} ({})\n\n{}", code.name, code.severity.name(), code.documentation)?;
+        return Ok(Status::Clean);
+    }
+    let options = args.flags.options_for(Path::new(STDIN))?;
+    let stated = options.command_line.to_target().or(options.configuration.to_target());
+    let newest_with_it =
+        || amdgcn_isa::processors_with(name).iter().filter(|it| !it.is_generic()).last().map(Target::new);
+    let Some(description) = stated.or_else(newest_with_it).and_then(|target| amdgcn_isa::describe(name, &target))
+    else {
+        let targets: Vec<_> = stated.map_or_else(|| Processor::all().map(Target::new).collect(), |target| vec![target]);
+        let codes = Code::all().into_iter().map(|code| code.name);
+        let known = codes.chain(targets.iter().flat_map(amdgcn_isa::mnemonics)).collect::<BTreeSet<_>>();
+        return Err(Failure::new(&unknown("code or mnemonic", name, known.into_iter())));
     };
-    writeln!(out, "{} ({})\n\n{}", code.name, code.severity.name(), code.documentation)?;
+    writeln!(out, "{}", description.to_string().trim_end())?;
     Ok(Status::Clean)
 }
 

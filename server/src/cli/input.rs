@@ -10,7 +10,7 @@ use crate::config::values::{Features, SymbolName, SymbolValue, TargetName, Tripl
 use crate::config::{Configurations, Layer};
 use crate::disk::{self, Disk};
 
-const STDIN: &str = "-";
+pub(super) const STDIN: &str = "-";
 /// Enough to say that a file has errors, for commands that do not exist to list them.
 const ERRORS_SHOWN: usize = 20;
 

@@ -73,7 +73,6 @@ pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'
     let lower = name.to_lowercase();
     let mut scored: Vec<_> = known.map(|other| (strsim::damerau_levenshtein(&lower, other), other)).collect();
     scored.sort_by_key(|&(distance, _)| distance);
-    scored.dedup();
     let furthest = scored.first().map_or(0, |&(distance, _)| distance.min(name.len() / 3 + 1));
     let nearest: Vec<_> =
         scored.iter().take(4).filter(|near| near.0 <= furthest).map(|near| format!("`{}`", near.1)).collect();

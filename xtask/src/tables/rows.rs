@@ -155,7 +155,8 @@ fn properties(entry: &Entry, opcode: &Opcode, slots: &[String]) -> Vec<String> {
     let mnemonic = entry.mnemonic.as_str();
     let is_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| mnemonic.starts_with(prefix));
     let has_slot = |prefix: &str| slots.iter().any(|slot| slot.starts_with(prefix));
-    let is_wide_shift = is_any(&["v_lshl", "v_lshr", "v_ashr"]) && mnemonic.ends_with("64") && !mnemonic.contains("add");
+    let is_wide_shift =
+        is_any(&["v_lshl", "v_lshr", "v_ashr"]) && mnemonic.ends_with("64") && !mnemonic.contains("add");
     let derived = [
         ("Dpp8", has_slot("Dpp8")),
         ("StoreHint", has_slot("Cpol") && opcode.hint_type == 1 << 8),

@@ -31,6 +31,8 @@ pub(super) struct Hazard {
     present: u8,
     /// No branch was taken between the two.
     straight: bool,
+    /// How many later places in the function this one stands for.
+    repeats: u32,
 }
 
 impl Hazard {
@@ -78,7 +80,7 @@ pub(super) fn check<'a>(function: &'a Function<'a>, rulebook: &'a Rulebook) -> V
             search.follow(step, live);
         }
     }
-    one_for_each_cause(search.found)
+    one_hint_for_each_rule(one_for_each_cause(search.found))
 }
 
 impl<'a> Search<'a> {
@@ -162,7 +164,16 @@ impl<'a> Search<'a> {
         };
         if let Some(overlap) = overlap {
             let straight = walk.step == start + walk.length + 1;
-            self.found.push(Hazard { rule, producer: start, consumer: walk.step, overlap, needed, present, straight });
+            self.found.push(Hazard {
+                rule,
+                producer: start,
+                consumer: walk.step,
+                overlap,
+                needed,
+                present,
+                straight,
+                repeats: 0,
+            });
         }
     }
 
@@ -203,6 +214,19 @@ fn one_for_each_cause(mut found: Vec<Hazard>) -> Vec<Hazard> {
         let gained = |earlier: &Hazard| if earlier.rule.remedy.is_some() { u8::MAX } else { earlier.lacking() };
         if same_remedy.map(gained).fold(0, u8::saturating_add) < hazard.lacking() {
             kept.push(hazard);
+        }
+    }
+    kept
+}
+
+/// A kernel that does without LLVM's extra padding does so in hundreds of places.
+fn one_hint_for_each_rule(found: Vec<Hazard>) -> Vec<Hazard> {
+    let (hints, mut kept): (Vec<Hazard>, Vec<Hazard>) = found.into_iter().partition(|hazard| hazard.rule.cautious);
+    let warnings = kept.len();
+    for hint in hints {
+        match kept[warnings..].iter_mut().find(|first| first.rule.name == hint.rule.name) {
+            Some(first) => first.repeats += 1,
+            None => kept.push(hint),
         }
     }
     kept

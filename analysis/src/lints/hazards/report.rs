@@ -32,7 +32,13 @@ impl Hazard {
             [first, _, ..] if lines.iter().all(|line| line == first) => format!("`{first}` {} times", lines.len()),
             _ => format!("`{}`", lines.join("` and `")),
         };
-        let message = format!("{subject}: {}.{arithmetic} Insert {remedy}", self.rule.name);
+        let mut message = format!("{subject}: {}.{arithmetic} Insert {remedy}", self.rule.name);
+        if self.rule.cautious {
+            message += " to be as cautious as LLVM; kernels that AMD ships do without";
+        }
+        if self.repeats > 0 {
+            message += &format!(". This function has {} more like it", self.repeats);
+        }
         let site =
             listing.site(self.consumer, self.overlap.map(|overlap| overlap.consumer).filter(|_| self.marks_operand()));
         let start =

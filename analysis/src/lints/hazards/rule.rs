@@ -99,7 +99,7 @@ impl Operands {
         Operands { file, ..self }
     }
 
-    pub(super) const fn as_only(self, slot: Slot) -> Operands {
+    pub(super) const fn only_as(self, slot: Slot) -> Operands {
         Operands { slots: 1 << slot as u8, ..self }
     }
 

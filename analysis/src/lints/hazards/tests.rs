@@ -130,6 +130,18 @@ fn padding_that_shipped_kernels_do_without_is_a_hint_and_hides_no_warning() {
 }
 
 #[test]
+fn a_function_gets_each_hint_once() {
+    assert_lints(
+        "gfx942",
+        &"v_cmp_eq_u32 vcc, v0, v1\nv_cndmask_b32 v2, v3, v4, vcc\n".repeat(3).replacen(
+            "vcc\n",
+            "vcc ; => hazard 2 more like it\n",
+            1,
+        ),
+    );
+}
+
+#[test]
 fn safe_sequences_are_quiet() {
     for (target, text) in [
         ("gfx942", "v_pk_add_f32 v[0:1], v[2:3], v[4:5]; v_mov_b32 v6, v0"),

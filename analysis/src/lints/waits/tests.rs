@@ -172,6 +172,7 @@ fn a_path_whose_conditions_contradict_each_other_is_not_followed() {
         (zero, zero, ""),
         (zero, "s_cmpk_ge_u32 s4, 1; s_cbranch_scc0", ""),
         ("s_cbranch_execz", "s_cbranch_execz", ""),
+        (zero, "s_mov_b32 s5, s4; s_sub_i32 s5, s5, 1; s_cmp_eq_i32 s5, -1; s_cbranch_scc1", ""),
         (zero, "s_cmp_lt_i32 s4, 1; s_cbranch_scc1", warning),
         (zero, "s_cmp_eq_u32 s5, 0; s_cbranch_scc1", warning),
         (zero, "s_sub_u32 s4, s4, 1; s_cmp_eq_u32 s4, 0; s_cbranch_scc1", warning),

@@ -44,7 +44,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: up_to_gfx9,
         producer: is(Valu).and(WritesScalar),
         consumer: is(SelectsLane),
-        link: Overlap(WRITTEN.of(SCALARS), READ.as_only(Slot::Source1)),
+        link: Overlap(WRITTEN.of(SCALARS), READ.only_as(Slot::Source1)),
         distance: States(4),
         ..ROW
     },
@@ -62,7 +62,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: gfx8_or_9,
         producer: is(Valu).and(WritesVector),
         consumer: is(Dpp),
-        link: Overlap(WRITTEN.of(VECTORS), READ.as_only(Slot::Source0)),
+        link: Overlap(WRITTEN.of(VECTORS), READ.only_as(Slot::Source0)),
         distance: States(2),
         ..ROW
     },
@@ -90,7 +90,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: |target| (7..=9).contains(&target.generation()) && !cdna3_or_4(target),
         producer: is(WideStore),
         consumer: is(Valu),
-        link: Overlap(READ.as_only(Slot::Data), WRITTEN),
+        link: Overlap(READ.only_as(Slot::Data), WRITTEN),
         distance: States(1),
         ..ROW
     },
@@ -99,7 +99,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: cdna3_or_4,
         producer: is(WideStore),
         consumer: is(Valu),
-        link: Overlap(READ.as_only(Slot::Data), WRITTEN),
+        link: Overlap(READ.only_as(Slot::Data), WRITTEN),
         distance: States(2),
         ..ROW
     },

@@ -63,7 +63,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: cdna1,
         producer: is(AccWrite),
         consumer: is(Mfma),
-        link: Overlap(WRITTEN, READ.as_only(Slot::Accumulator)),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
         distance: States(1),
         ..ROW
     },
@@ -190,7 +190,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: cdna1,
         producer: is(Mfma),
         consumer: is(AccWrite),
-        link: Overlap(READ.as_only(Slot::Accumulator), WRITTEN),
+        link: Overlap(READ.only_as(Slot::Accumulator), WRITTEN),
         distance: StatesByPasses([0, 0, 5, 13]),
         condition: |encounter| !accumulator_is_replaced(encounter),
         ..ROW
@@ -200,7 +200,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: since_cdna2,
         producer: is(Xdl),
         consumer: VALU_OR_MEMORY.but_not(Mfma),
-        link: Overlap(READ.as_only(Slot::Accumulator), WRITTEN),
+        link: Overlap(READ.only_as(Slot::Accumulator), WRITTEN),
         distance: StatesByPasses([1, 3, 7, 15]),
         condition: |encounter| !accumulator_is_replaced(encounter),
         ..ROW
@@ -210,7 +210,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: cdna1,
         producer: is(Mfma),
         consumer: is(Mfma),
-        link: Overlap(WRITTEN, READ.as_only(Slot::Accumulator)),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
         distance: States(2),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -220,7 +220,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: cdna2,
         producer: is(Xdl),
         consumer: is(Xdl),
-        link: Overlap(WRITTEN, READ.as_only(Slot::Accumulator)),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
         distance: StatesByPasses([2, 0, 8, 16]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -230,7 +230,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: cdna3,
         producer: is(Xdl),
         consumer: is(Xdl),
-        link: Overlap(WRITTEN, READ.as_only(Slot::Accumulator)),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
         distance: StatesByPasses([3, 5, 9, 17]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -240,7 +240,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: cdna4,
         producer: is(Xdl),
         consumer: is(Xdl),
-        link: Overlap(WRITTEN, READ.as_only(Slot::Accumulator)),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
         distance: StatesByPasses([4, 6, 10, 18]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -250,7 +250,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: |target| cdna2(target) || cdna3(target),
         producer: is(Xdl),
         consumer: is(Mfma).but_not(Xdl),
-        link: Overlap(WRITTEN, READ.as_only(Slot::Accumulator)),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
         distance: StatesByPasses([3, 5, 9, 17]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -260,7 +260,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: cdna4,
         producer: is(Xdl),
         consumer: is(Mfma).but_not(Xdl),
-        link: Overlap(WRITTEN, READ.as_only(Slot::Accumulator)),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
         distance: StatesByPasses([3, 6, 10, 18]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -270,7 +270,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: cdna3_or_4,
         producer: is(Mfma).but_not(Xdl).but_not(Dgemm),
         consumer: is(Mfma).but_not(Xdl),
-        link: Overlap(WRITTEN, READ.as_only(Slot::Accumulator)),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
         distance: StatesByPasses([2, 4, 8, 16]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -280,7 +280,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: since_cdna2,
         producer: is(Dgemm),
         consumer: is(Mfma).but_not(Xdl),
-        link: Overlap(WRITTEN, READ.as_only(Slot::Accumulator)),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
         distance: StatesByPasses([0, 4, 9, 17]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -290,7 +290,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: cdna3_or_4,
         producer: is(Mfma),
         consumer: is(Mfma),
-        link: Overlap(WRITTEN, READ.as_only(Slot::Accumulator)),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
         distance: StatesByPasses([2, 0, 0, 0]),
         condition: |encounter| encounter.is_exact(),
         ..ROW
@@ -300,7 +300,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: since_cdna2,
         producer: is(Dgemm),
         consumer: is(Dgemm),
-        link: Overlap(WRITTEN, READ.as_only(Slot::Accumulator)),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
         distance: StatesByPasses([0, 4, 0, 0]),
         condition: |encounter| encounter.is_exact(),
         ..ROW

@@ -130,7 +130,7 @@ pub(super) const RULES: &[Rule] = &[
         targets: gfx11_wave64,
         producer: is(ReadsMask),
         consumer: any(&[Salu, Valu]),
-        link: Overlap(READ.as_only(Slot::Source2).of(SGPRS.start..VCC.end), READ),
+        link: Overlap(READ.only_as(Slot::Source2).of(SGPRS.start..VCC.end), READ),
         cleared_by: &[is(DrainsSaluResults)],
         condition: mask_is_rewritten,
         remedy: Some("s_waitcnt_depctr depctr_sa_sdst(0)"),
