@@ -114,6 +114,8 @@ fn sentences_are_composed_from_the_parts_of_the_name() {
         ("gfx900", "buffer_load_format_d16_x", "into the low half of a VGPR"),
         ("gfx900", "buffer_store_format_d16_x", "from the low end of a VGPR"),
         ("gfx900", "global_load_sbyte_d16_hi", "high half of a VGPR, sign-extended to 16 bits"),
+        ("gfx900", "ds_read_u16_d16_hi", "into the high half of a VGPR."),
+        ("gfx900", "s_buffer_atomic_cmpswap_x2", "if it equals the second, once for the wave;"),
         ("gfx900", "ds_read2st64_b64", "in steps of 512 bytes"),
         ("gfx900", "flat_atomic_smin_x2", "lowers a signed 64-bit integer"),
         ("gfx942", "global_atomic_add", "`sc0` returns"),

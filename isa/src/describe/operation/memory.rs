@@ -134,6 +134,7 @@ impl Access<'_> {
             _ if self.mnemonic.starts_with("cluster_") => {
                 Some("sharing one fetch among the work-groups that `m0` names".to_owned())
             }
+            _ if self.datum().is_some_and(|datum| datum.bits == width) => self.addressing(),
             Some('i') => Some(format!("sign-extended to {width} bits")),
             Some('u') => Some(format!("zero-extended to {width} bits")),
             _ => self.addressing(),
@@ -190,12 +191,13 @@ impl Access<'_> {
             }
             _ => "; `glc` returns what was there".to_owned(),
         };
-        let place = match (self.addressing(), self.is_scalar()) {
-            (Some(addressing), _) => format!("{}, {addressing}", self.place),
-            (_, true) => format!("{}, once for the wave", self.place),
-            _ => self.place.to_owned(),
+        let manner = match (self.addressing(), self.is_scalar()) {
+            (Some(addressing), _) => format!(", {addressing}"),
+            (_, true) => ", once for the wave".to_owned(),
+            _ => String::new(),
         };
-        Some(Text { sentence: format!("Atomically {}{returns}.", action.replace("{place}", &place)), formula })
+        let action = action.replace("{place}", self.place);
+        Some(Text { sentence: format!("Atomically {action}{manner}{returns}."), formula })
     }
 
     /// The older names, and those of images, leave the type out.

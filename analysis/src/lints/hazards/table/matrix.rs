@@ -77,10 +77,20 @@ pub(super) const RULES: &[Rule] = &[
         ..ROW
     },
     Rule {
-        name: "a memory instruction reads the result of `v_accvgpr_read`",
+        name: "vector memory reads the result of `v_accvgpr_read`",
         targets: cdna1,
         producer: is(AccRead),
-        consumer: any(&[Vmem, Ds]),
+        consumer: is(Vmem),
+        link: Overlap(WRITTEN.of(VECTORS), READ),
+        distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "an LDS instruction reads the result of `v_accvgpr_read`",
+        targets: cdna1,
+        cautious: true,
+        producer: is(AccRead),
+        consumer: is(Ds),
         link: Overlap(WRITTEN.of(VECTORS), READ),
         distance: States(2),
         ..ROW
