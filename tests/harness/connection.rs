@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Long enough for a busy machine: reaching it means that the server hangs.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
@@ -13,7 +13,7 @@ pub(crate) struct Connection {
     pub(crate) process: Child,
     /// Taking this closes the server's standard input.
     pub(crate) input: Option<ChildStdin>,
-    output: Receiver<Vec<u8>>,
+    output: Receiver<(Vec<u8>, Instant)>,
     last_id: u64,
 }
 
@@ -23,7 +23,7 @@ impl Connection {
         let mut stdout = BufReader::new(process.stdout.take().expect("stdout is piped"));
         let (sender, output) = channel();
         std::thread::spawn(move || {
-            std::iter::from_fn(|| read_body(&mut stdout)).try_for_each(|body| sender.send(body))
+            std::iter::from_fn(|| read_body(&mut stdout)).try_for_each(|body| sender.send((body, Instant::now())))
         });
         Connection { input: process.stdin.take(), process, output, last_id: 0 }
     }
@@ -60,8 +60,13 @@ impl Connection {
     }
 
     pub(crate) fn receive(&mut self) -> Value {
-        let body = self.output.recv_timeout(PATIENCE).expect("the server sends a message");
-        serde_json::from_slice(&body).expect("the server sends JSON")
+        self.receive_timed().0
+    }
+
+    /// Also gives the time at which its last byte was read.
+    pub(crate) fn receive_timed(&mut self) -> (Value, Instant) {
+        let (body, arrival) = self.output.recv_timeout(PATIENCE).expect("the server sends a message");
+        (serde_json::from_slice(&body).expect("the server sends JSON"), arrival)
     }
 }
 

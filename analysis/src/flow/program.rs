@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::function::Content;
@@ -11,6 +12,11 @@ use super::summary::{Exit, LONGEST_PADDING};
 use super::{Function, Kind, Live, Machine, Step, Summary, addressing, long_jump};
 use crate::shared_vec::SharedVec;
 use crate::{Analysis, InstructionId, Item, ItemKind, Place, Resolved};
+
+/// Instructions that are summarised at one time, which bounds the memory in between.
+const BATCH: usize = 8192;
+/// Fewer are not worth another core.
+const LEAST_SHARE: usize = 512;
 
 /// A summary of every instruction that has been assembled, by id. It grows from one analysis to the next.
 #[derive(Clone, Debug)]
@@ -30,16 +36,22 @@ impl Summaries {
     }
 
     pub(crate) fn update(&mut self, analysis: &Analysis) {
-        for id in self.exits.len()..analysis.instruction_count() {
-            let instruction = analysis.instruction(InstructionId(id as u32));
-            let kind_index = |kind: Kind| {
-                *self.kind_indices.entry(kind).or_insert_with(|| {
+        let mut batch = Vec::new();
+        while self.exits.len() < analysis.instruction_count() {
+            let ids = self.exits.len()..analysis.instruction_count().min(self.exits.len() + BATCH);
+            let summarise = |id: usize| {
+                let instruction = analysis.instruction(InstructionId(id as u32));
+                (Summary::new(instruction, &self.machine), Exit::of(instruction))
+            };
+            ids.into_par_iter().with_min_len(LEAST_SHARE).map(summarise).collect_into_vec(&mut batch);
+            for ((mut summary, kind), exit) in batch.drain(..) {
+                summary.kind = *self.kind_indices.entry(kind).or_insert_with(|| {
                     self.kinds.push(kind);
                     self.kinds.len() as u32 - 1
-                })
-            };
-            self.summaries.push(Summary::new(instruction, &self.machine, kind_index));
-            self.exits.push(Exit::of(instruction));
+                });
+                self.summaries.push(summary);
+                self.exits.push(exit);
+            }
         }
     }
 
@@ -204,14 +216,16 @@ fn boundaries(steps: &[Step], transfers: &[(usize, Exit)], mut spans: Vec<Range<
     };
     let after_stops = transfers.iter().filter(|(_, exit)| !exit.falls_through()).map(|(step, _)| step + 1);
     let mut boundaries = Vec::new();
-    for mut start in [0].into_iter().chain(after_stops) {
-        while start == 0 || !is_crossed(start) {
-            boundaries.push(start);
-            // The alignment between two functions is not part of the second.
-            if !steps.get(start).is_some_and(|step| matches!(step.content(), Content::Padding(_))) {
-                break;
-            }
-            start += 1;
+    for start in [0].into_iter().chain(after_stops) {
+        if boundaries.last().is_some_and(|&last| start <= last) || start > 0 && is_crossed(start) {
+            continue;
+        }
+        boundaries.push(start);
+        // The alignment between two functions is not part of the second, also where an error makes its size unknown.
+        let is_filler = |step: &&Step| !matches!(step.content(), Content::Instruction(_));
+        let code = start + steps[start..].iter().take_while(is_filler).count();
+        if !is_crossed(code) {
+            boundaries.push(code);
         }
     }
     boundaries.push(steps.len());

@@ -115,7 +115,8 @@ pub(crate) struct Summary {
 pub(super) const LONGEST_PADDING: u32 = 32;
 
 impl Summary {
-    pub(super) fn new(instruction: &Instruction, machine: &Machine, kind_index: impl FnOnce(Kind) -> u32) -> Summary {
+    /// The caller fills in the index of the kind.
+    pub(super) fn new(instruction: &Instruction, machine: &Machine) -> (Summary, Kind) {
         let touches = touch::touches(instruction);
         let waits = Waits::of(instruction, &machine.target);
         let traits = traits::classify(instruction, &machine.target, &touches, &waits);
@@ -130,7 +131,6 @@ impl Summary {
         };
         let summary = Summary {
             traits,
-            kind: kind_index(Kind { traits, passes: passes(instruction, traits, &touches, machine) }),
             mnemonic: instruction.mnemonic(),
             waits,
             waits_are_exact: !instruction.has_unknown() && !counters::adds_register(instruction),
@@ -142,7 +142,8 @@ impl Summary {
             addressing: Addressing::set_by(instruction),
             ..Summary::fixed(0, 0)
         };
-        summary.with_touches(touches)
+        let kind = Kind { traits, passes: passes(instruction, traits, &touches, machine) };
+        (summary.with_touches(touches), kind)
     }
 
     fn fixed(kind: u32, states: u8) -> Summary {

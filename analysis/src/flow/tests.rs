@@ -107,3 +107,12 @@ fn halves_and_agprs_are_counted() {
     let analysis = analyse("gfx90a", "v_mfma_f32_32x32x1f32 a[16:47], v0, v1, a[16:47]");
     assert_eq!(analysis.live_registers(0), Some(Live { vgprs: 2, agprs: 32 }));
 }
+
+#[test]
+fn an_error_leaves_the_functions_after_it_as_they_were() {
+    let last_function = |first_line: &str| {
+        let analysis = analyse("gfx900", &format!("{first_line}\ns_endpgm\n.p2align 8\nv_mov_b32 v0, v1\ns_endpgm"));
+        analysis.program().extents.last().unwrap().steps.len()
+    };
+    assert_eq!([last_function("s_nop 0"), last_function("s_no")], [2, 2]);
+}

@@ -6,13 +6,14 @@ mod hazards;
 pub(crate) mod testing;
 mod waits;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::finding::{Finding, Site};
-use crate::flow::{Extent, Machine, Program, Setting, Step, Summaries, Touch};
+use crate::flow::{Extent, Machine, Program, Step, Summaries, Touch};
 use crate::{Analysis, Cancellation, Cancelled, Code, Item, ItemKind, Severity};
 use hazards::{Hazard, Rulebook};
-use waits::{MissingWait, RedundantWait};
+use waits::{MissingWait, RedundantWaits};
 pub use waits::{Operation, WaitEffect};
 
 const MISSING_WAIT: Code = Code {
@@ -41,6 +42,9 @@ const HAZARD: Code = Code {
 
 pub(crate) const CODES: &[Code] = &[MISSING_WAIT, REDUNDANT_WAIT, HAZARD];
 
+/// Fewer functions than this are not worth another core.
+const LEAST_SHARE: usize = 4;
+
 /// What one run leaves for the next. It is valid for as long as instruction ids are.
 #[derive(Debug, Default)]
 pub(crate) struct Cache(Option<Memory>);
@@ -55,9 +59,9 @@ struct Memory {
 
 #[derive(Debug)]
 struct Verdict {
-    setting: Setting,
+    starts_kernel: bool,
     missing: Vec<MissingWait>,
-    redundant: Vec<RedundantWait>,
+    redundant: RedundantWaits,
     hazards: Vec<Hazard>,
     in_use: bool,
 }
@@ -79,32 +83,40 @@ pub(crate) fn run(
 
     let program = analysis.program.get_or_init(|| Program::new(analysis, summaries.clone()));
     let mut findings = Vec::new();
-    for extent in &program.extents {
+    let mut report = |extent: &Extent, verdict: &mut Verdict| {
         let listing = Listing { analysis, program, extent };
-        let mut report = |verdict: &mut Verdict| {
-            verdict.in_use = true;
-            findings.extend(verdict.missing.iter().map(|wait| wait.finding(&listing)));
-            findings.extend(verdict.redundant.iter().map(|wait| wait.finding(&listing)));
-            findings.extend(verdict.hazards.iter().map(|hazard| hazard.finding(&listing)));
-        };
-        let steps = program.steps(extent);
-        if let Some(verdict) = verdicts.get_mut(steps).filter(|verdict| verdict.setting == extent.setting) {
-            report(verdict);
-            continue;
+        verdict.in_use = true;
+        let missing = verdict.missing.iter().map(|wait| wait.finding(&listing));
+        let redundant = verdict.redundant.under(extent.setting).map(|wait| wait.finding(&listing));
+        let hazards = verdict.hazards.iter().map(|hazard| hazard.finding(&listing));
+        findings.extend(missing.chain(redundant).chain(hazards).map(|finding| (extent.steps.start, finding)));
+    };
+    let mut changed = Vec::new();
+    for extent in &program.extents {
+        match verdicts.get_mut(program.steps(extent)) {
+            Some(verdict) if verdict.starts_kernel == extent.setting.starts_kernel => report(extent, verdict),
+            _ => changed.push(extent),
         }
+    }
+    let judge = |extent: &&Extent| {
         cancellation.check()?;
-        let mut verdict = program.with_function(extent, |function| Verdict {
-            setting: extent.setting,
+        Ok(program.with_function(extent, |function| Verdict {
+            starts_kernel: extent.setting.starts_kernel,
             missing: waits::Checker::new(function, &machine).missing_waits(),
-            redundant: waits::redundant_waits(function, extent.setting, &machine),
+            redundant: RedundantWaits::of(function, extent.setting.starts_kernel, &machine),
             hazards: hazards::check(function, rulebook),
             in_use: false,
-        });
-        report(&mut verdict);
-        verdicts.insert(steps.into(), verdict);
+        }))
+    };
+    let judged: Vec<Verdict> = changed.par_iter().with_min_len(LEAST_SHARE).map(judge).collect::<Result<_, _>>()?;
+    for (extent, mut verdict) in changed.into_iter().zip(judged) {
+        report(extent, &mut verdict);
+        verdicts.insert(program.steps(extent).into(), verdict);
     }
     verdicts.retain(|_, verdict| std::mem::take(&mut verdict.in_use));
-    Ok(findings)
+    // The order must not depend on which functions were remembered.
+    findings.sort_by_key(|(start, _)| *start);
+    Ok(findings.into_iter().map(|(_, finding)| finding).collect())
 }
 
 /// Leads from the steps of a function back to the source.

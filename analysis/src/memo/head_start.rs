@@ -1,10 +1,9 @@
 //! Before the first pass over a large file, assembles its statements on several cores. A statement that reads no symbol
 //! has the same outcome wherever it stands, so the pass then only replays it.
 
-use std::thread;
-
 use amdgcn_isa::{Instruction, Target};
 use amdgcn_syntax::{LexState, Scope, Span, Value, lex_line};
+use rayon::prelude::*;
 
 use super::{Memo, Outcome};
 use crate::StatementId;
@@ -12,9 +11,8 @@ use crate::lines::Line;
 use crate::shared_vec::SharedVec;
 use crate::statements::{Kind, Tables};
 
-/// Fewer lines than this are not worth a thread.
-const LINES_PER_THREAD: usize = 8000;
-const MOST_THREADS: usize = 4;
+/// The statements that a thread takes at one time.
+const SHARE: usize = 8192;
 /// A thread gives up when the statements that it has to leave to the pass outnumber the others by this many.
 const PATIENCE: usize = 256;
 
@@ -40,28 +38,15 @@ impl Scope for Tripwire {
 
 impl Memo {
     pub(crate) fn get_head_start(&mut self, lines: &[Line], tables: &Tables) {
-        if !self.latest.is_empty() || lines.len() < 2 * LINES_PER_THREAD {
+        if !self.latest.is_empty() || lines.len() < 2 * SHARE {
             return;
         }
-        let threads = thread::available_parallelism()
-            .map_or(1, usize::from)
-            .min(MOST_THREADS)
-            .min(lines.len() / LINES_PER_THREAD);
         let mut is_listed = vec![false; tables.statement_count()];
         let statements = lines.iter().map(|line| line.statement);
         let distinct: Vec<StatementId> =
             statements.filter(|statement| !std::mem::replace(&mut is_listed[statement.0 as usize], true)).collect();
-        let target = &self.target;
-        let shares: Vec<Share> = thread::scope(|scope| {
-            let mut parts = distinct.chunks(distinct.len().div_ceil(threads));
-            let own_part = parts.next().unwrap_or(&[]);
-            let start =
-                |part| thread::Builder::new().spawn_scoped(scope, move || assemble_all(part, tables, target)).ok();
-            let helpers: Vec<_> = parts.filter_map(start).collect();
-            let own = assemble_all(own_part, tables, target);
-            // The pass does whatever a thread has not.
-            [own].into_iter().chain(helpers.into_iter().filter_map(|helper| helper.join().ok())).collect()
-        });
+        let shares: Vec<Share> =
+            distinct.par_chunks(SHARE).map(|part| assemble_all(part, tables, &self.target)).collect();
         self.latest.resize(tables.statement_count(), Outcome::default());
         for share in shares {
             let first = self.instructions.len() as u32;

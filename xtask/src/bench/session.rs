@@ -1,4 +1,4 @@
-//! One editing session with the real server, timed from sending a message to having parsed its answer.
+//! One editing session with the real server, timed from sending a message to having read its answer.
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -7,6 +7,7 @@ use std::process::Command;
 use std::time::Instant;
 
 #[path = "../../../tests/harness/connection.rs"]
+#[expect(dead_code, reason = "the end-to-end tests use the rest")]
 mod connection;
 use connection::Connection;
 
@@ -93,18 +94,25 @@ impl Session {
     fn notify_and_wait(&mut self, method: &str, params: Value) -> f64 {
         let start = Instant::now();
         self.connection.notify(method, params);
-        while self.connection.receive()["params"]["version"] != self.version {}
-        milliseconds_since(start)
+        let version = self.version;
+        self.wait_for(start, |message| message["params"]["version"] == version).1
     }
 
     fn request(&mut self, method: &str, params: Value) -> Result<f64> {
         let start = Instant::now();
         let id = self.connection.ask(method, params);
-        let response = std::iter::repeat_with(|| self.connection.receive()).find(|message| message["id"] == id);
-        let time = milliseconds_since(start);
-        let error = &response.unwrap_or_default()["error"];
-        ensure!(error.is_null(), "{method} failed: {error}");
+        let (response, time) = self.wait_for(start, |message| message["id"] == id);
+        ensure!(response["error"].is_null(), "{method} failed: {}", response["error"]);
         Ok(time)
+    }
+
+    fn wait_for(&mut self, start: Instant, is_answer: impl Fn(&Value) -> bool) -> (Value, f64) {
+        loop {
+            let (message, arrival) = self.connection.receive_timed();
+            if is_answer(&message) {
+                return (message, (arrival - start).as_secs_f64() * 1000.0);
+            }
+        }
     }
 }
 

@@ -8,5 +8,6 @@ mod state;
 mod tests;
 
 pub(super) use missing::{Checker, MissingWait};
-pub(super) use redundant::{RedundantWait, redundant_waits};
+use redundant::RedundantWait;
+pub(super) use redundant::RedundantWaits;
 pub use report::{Operation, WaitEffect};

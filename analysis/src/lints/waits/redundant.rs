@@ -57,11 +57,28 @@ impl Ceiling {
     }
 }
 
-pub(in crate::lints) fn redundant_waits(
-    function: &Function,
-    setting: Setting,
-    machine: &Machine,
-) -> Vec<RedundantWait> {
+/// Both answers are kept, since any half-typed line may be a jump and so changes the setting of every function.
+#[derive(Debug)]
+pub(in crate::lints) struct RedundantWaits {
+    with_known_jumps: Vec<RedundantWait>,
+    with_any_jumps: Vec<RedundantWait>,
+}
+
+impl RedundantWaits {
+    pub(in crate::lints) fn of(function: &Function, starts_kernel: bool, machine: &Machine) -> RedundantWaits {
+        let find = |has_unknown_jumps| find(function, Setting { starts_kernel, has_unknown_jumps }, machine);
+        let with_known_jumps = find(false);
+        // More paths only make fewer waits redundant.
+        let with_any_jumps = if with_known_jumps.is_empty() { Vec::new() } else { find(true) };
+        RedundantWaits { with_known_jumps, with_any_jumps }
+    }
+
+    pub(in crate::lints) fn under(&self, setting: Setting) -> impl Iterator<Item = &RedundantWait> {
+        if setting.has_unknown_jumps { self.with_any_jumps.iter() } else { self.with_known_jumps.iter() }
+    }
+}
+
+fn find(function: &Function, setting: Setting, machine: &Machine) -> Vec<RedundantWait> {
     // On gfx10.1 a wait that does not block can still resolve a hazard.
     if !machine
         .all(|target| target.generation() == machine.generation() && !target.has(Feature::VmemToScalarWriteHazard))
