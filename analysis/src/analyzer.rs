@@ -13,7 +13,7 @@ use crate::memo::Memo;
 use crate::pass::{self, Hindsight, Setup};
 use crate::statements::Interner;
 use crate::{
-    Analysis, Cancellation, Cancelled, Dialect, Document, Files, Options, Severity, SourceFile, TargetChoice,
+    Analysis, Cancellation, Cancelled, Dialect, Document, Files, Item, Options, Severity, SourceFile, TargetChoice,
     TargetSource, codes, dialect, kernel, lints,
 };
 
@@ -34,6 +34,8 @@ pub struct Analyzer {
     /// The most recently used is last. It is also the one to go, so that a search does not flush the others.
     memos: Vec<Memo>,
     first_weight: Option<usize>,
+    /// Empty, with the room of an earlier analysis.
+    spare_items: Vec<Item>,
 }
 
 /// Analyses a text once.
@@ -95,6 +97,13 @@ impl Analyzer {
         self.line_cache.sweep();
         self.first_weight = self.first_weight.or(Some(self.weight()));
         Ok(analysis)
+    }
+
+    /// Frees an analysis but for its largest list, which the next one fills. For a million lines, fresh memory from the
+    /// system takes a third of an analysis.
+    pub fn recycle(&mut self, analysis: Analysis) {
+        self.spare_items = analysis.record.items;
+        self.spare_items.clear();
     }
 
     fn weight(&self) -> usize {
@@ -167,7 +176,8 @@ impl Analyzer {
         if setup.error_budget == usize::MAX {
             memo.get_head_start(setup.lines, &self.interner.tables);
         }
-        let (record, mut observations) = pass::run(setup, &mut self.interner, &mut self.line_cache, memo)?;
+        let items = std::mem::take(&mut self.spare_items);
+        let (record, mut observations) = pass::run(setup, &mut self.interner, &mut self.line_cache, memo, items)?;
         let choice = TargetChoice {
             target,
             source: if stated.processor.is_some() { TargetSource::File } else { TargetSource::Inferred },

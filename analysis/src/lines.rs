@@ -37,8 +37,12 @@ impl Line {
     }
 
     /// The line with other text in place of its statement.
-    pub(crate) fn rewritten(self, text: &str, interner: &mut Interner, scratch: &mut Vec<Token>) -> Line {
-        let (line, _) = read_line(text, LexState::Code, interner, scratch, |range| text[range].into());
+    pub(crate) fn rewritten(self, text: &str, interner: &mut Interner) -> Line {
+        // A known statement has no comment or space around it to be cut off.
+        let known =
+            interner.known_statement(text).map(|statement| Line { statement, indent: 0, flags: flags_of(text) });
+        let read = || read_line(text, LexState::Code, interner, &mut Vec::new(), |range| text[range].into()).0;
+        let line = known.unwrap_or_else(read);
         let flags = line.flags & !Line::ENDS_IN_COMMENT | self.flags & Line::ENDS_IN_COMMENT;
         Line { statement: line.statement, indent: self.indent.saturating_add(line.indent), flags }
     }
@@ -111,14 +115,21 @@ fn read_line(
     let code = span.text(text);
 
     let comment = &text[span.end as usize..];
-    let flag = |flag: u8, is_set: bool| if is_set { flag } else { 0 };
     let has_hint = comment.contains(':') && (comment.contains(COMMENT_PREFIX) || comment.contains("RUN:"));
-    let flags = flag(Line::ENDS_IN_COMMENT, end_state == LexState::BlockComment)
-        | flag(Line::HAS_BACKSLASH, memchr::memchr(b'\\', code.as_bytes()).is_some())
-        | flag(Line::DECLARES, declaration::may_declare(code))
+    let flags = flags_of(code)
+        | flag(Line::ENDS_IN_COMMENT, end_state == LexState::BlockComment)
         | flag(Line::HAS_HINT, has_hint);
     let indent = u16::try_from(span.start).unwrap_or(u16::MAX);
     (Line { statement: interner.statement(code, || keep(span.range())), indent, flags }, end_state)
+}
+
+fn flag(flag: u8, is_set: bool) -> u8 {
+    if is_set { flag } else { 0 }
+}
+
+fn flags_of(code: &str) -> u8 {
+    flag(Line::HAS_BACKSLASH, memchr::memchr(b'\\', code.as_bytes()).is_some())
+        | flag(Line::DECLARES, declaration::may_declare(code))
 }
 
 fn preprocessor_line(text: &str) -> Option<Span> {

@@ -117,8 +117,15 @@ impl Interner {
             return StatementId::EMPTY;
         }
         let hash = hash_text(text);
-        let known = self.statement_ids.find(hash, |id| &*self.tables.statements[id].text == text);
-        StatementId(known.unwrap_or_else(|| self.add_statement(keep(), hash)))
+        self.find_statement(text, hash).unwrap_or_else(|| StatementId(self.add_statement(keep(), hash)))
+    }
+
+    pub(crate) fn known_statement(&self, text: &str) -> Option<StatementId> {
+        self.find_statement(text, hash_text(text))
+    }
+
+    fn find_statement(&self, text: &str, hash: u32) -> Option<StatementId> {
+        self.statement_ids.find(hash, |id| &*self.tables.statements[id].text == text).map(StatementId)
     }
 
     fn add_statement(&mut self, text: Text, hash: u32) -> u32 {

@@ -15,7 +15,7 @@ use crate::failure::{self, Failure};
 use crate::lines::Line;
 use crate::pass::Observations;
 use crate::statements::{Kind, Tables};
-use crate::{Analysis, Cancelled, FileId, ItemKind, Origin, Severity, StatementId};
+use crate::{Analysis, Cancelled, FileId, ItemKind, Origin, Severity, StatementId, codes};
 
 /// Tried first where nothing else tells processors apart.
 const MOST_USED: [&str; 9] =
@@ -126,8 +126,19 @@ fn candidates(stated: &Stated, lines: &[Line], tables: &Tables, path: Option<&Pa
     list
 }
 
+/// Whether a file's tests of the version are likely to treat the two alike.
+fn are_kin(one: Processor, other: Processor) -> bool {
+    let family = |processor: Processor| {
+        let (major, minor, _) = processor.version();
+        (major, minor, MOST_USED.iter().position(|name| *name == processor.name()))
+    };
+    family(one) == family(other)
+}
+
 pub(crate) struct Search {
     candidates: Vec<Candidate>,
+    /// Each pass so far, with the witnesses that failed in it.
+    tried: Vec<(Processor, Vec<ErrorKey>)>,
     witnesses: Vec<(ErrorKey, StatementId, Arc<Failure>)>,
     /// Of the latest pass, so they hold every witness.
     tables: Tables,
@@ -135,7 +146,8 @@ pub(crate) struct Search {
 
 impl Search {
     pub(crate) fn new(stated: &Stated, lines: &[Line], tables: &Tables, path: Option<&Path>) -> Search {
-        Search { candidates: candidates(stated, lines, tables, path), witnesses: Vec::new(), tables: Tables::default() }
+        let candidates = candidates(stated, lines, tables, path);
+        Search { candidates, tried: Vec::new(), witnesses: Vec::new(), tables: Tables::default() }
     }
 
     /// `run` makes a pass that may stop after a number of errors. The result keeps only the errors that all of the
@@ -186,12 +198,15 @@ impl Search {
         self.tables = analysis.tables.clone();
         let failures = &analysis.record.failures;
         let spread = failures.iter().step_by(failures.len().div_ceil(WITNESSES).max(1));
+        let mut failed = Vec::new();
         for (origin, failure) in spread {
             let key = key(analysis, *origin);
+            failed.push(key);
             if self.witnesses.iter().all(|witness| witness.0 != key) {
                 self.witnesses.push((key, origin.statement, failure.clone()));
             }
         }
+        self.tried.push((analysis.target().processor(), failed));
     }
 
     fn most_promising(&mut self, best: &Trial, best_cost: usize) -> Option<Candidate> {
@@ -204,16 +219,27 @@ impl Search {
             }
             candidate.witnesses_seen = self.witnesses.len();
         }
-        // Code that asks for the version may not even reach a witness on another processor.
+        // Code that asks for the version may not even reach a witness on another processor, and a descriptor's errors
+        // have no witness. One pass stands for a whole family, or each half-typed line would cost a hundred. Only an
+        // `.error` may be waiting for one particular processor.
         let chosen = best.analysis.target().processor();
-        let may_differ =
-            |candidate: &Candidate| best.observations.reads_version && candidate.target.processor() != chosen;
+        let is_refused = best.analysis.record.findings.iter().any(|finding| finding.code == codes::USER_ERROR);
+        let may_differ = |candidate: &Candidate| {
+            let processor = candidate.target.processor();
+            let stands_for_it = |(other, failed): &(Processor, Vec<ErrorKey>)| {
+                (*other == processor || !is_refused && are_kin(*other, processor))
+                    && failed.iter().all(|key| candidate.failed.contains(key))
+            };
+            (best.observations.reads_version || best.observations.kernel_errors > 0 && candidate.floor() <= best_cost)
+                && !self.tried.iter().any(stands_for_it)
+        };
         let own_errors = error_keys(&best.analysis);
         let is_partial = best.analysis.record.failures.len() > WITNESSES;
         let may_mend = |candidate: &Candidate| {
             let mends_witness =
                 self.witnesses.iter().any(|(key, ..)| own_errors.contains(key) && !candidate.failed.contains(key));
-            mends_witness || best.observations.kernel_errors > 0 || is_partial && candidate.target.processor() == chosen
+            mends_witness
+                || (is_partial || best.observations.kernel_errors > 0) && candidate.target.processor() == chosen
         };
         let is_worth_a_pass =
             |candidate: &Candidate| may_differ(candidate) || candidate.floor() <= best_cost && may_mend(candidate);

@@ -51,8 +51,11 @@ impl Substitution {
     /// Stops soon after `output` is too long. Returns whether it replaced a name that had no backslash.
     pub(super) fn apply(&self, mut rest: &str, output: &mut String) -> bool {
         let mut replaced_bare_name = false;
-        let is_special = |byte: u8| byte == b'\\' || self.bare_parameters && is_name_byte(byte);
-        while let Some(start) = rest.bytes().position(is_special).filter(|_| output.len() <= EXPANDED_LINE_BYTES) {
+        let next_special = |text: &str| match self.bare_parameters {
+            true => text.bytes().position(|byte| byte == b'\\' || is_name_byte(byte)),
+            false => memchr::memchr(b'\\', text.as_bytes()),
+        };
+        while let Some(start) = next_special(rest).filter(|_| output.len() <= EXPANDED_LINE_BYTES) {
             output.push_str(&rest[..start]);
             rest = &rest[start..];
             let counter = match rest.as_bytes() {

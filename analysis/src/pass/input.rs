@@ -266,7 +266,7 @@ impl Pass<'_> {
             *has_overlong_line = true;
             text.clear();
         }
-        line.rewritten(text, self.interner, &mut Vec::new())
+        if **source == *text { line } else { line.rewritten(text, self.interner) }
     }
 
     #[inline]

@@ -30,7 +30,7 @@ use crate::lines::{Line, LineCache};
 use crate::memo::Memo;
 use crate::statements::{Interner, Kind};
 use crate::{
-    Cancellation, Cancelled, Code, Dialect, FileId, Files, NameId, Options, Origin, Severity, SourceFile, codes,
+    Cancellation, Cancelled, Code, Dialect, FileId, Files, Item, NameId, Options, Origin, Severity, SourceFile, codes,
 };
 use statement::{Fault, Outcome, Statement};
 
@@ -121,6 +121,7 @@ pub(crate) fn run(
     interner: &mut Interner,
     line_cache: &mut LineCache,
     memo: &mut Memo,
+    spare_items: Vec<Item>,
 ) -> Result<(Record, Observations), Cancelled> {
     let mut pass = Pass {
         setup,
@@ -128,7 +129,7 @@ pub(crate) fn run(
         interner,
         line_cache,
         memo,
-        record: Record::default(),
+        record: Record { items: spare_items, ..Record::default() },
         observations: Observations::default(),
         inputs: input::Inputs::default(),
         conditions: Vec::new(),
@@ -343,6 +344,10 @@ pub(crate) fn nearest<'a>(written: &str, candidates: impl Iterator<Item = &'a st
     let allowed = (written.len() / 3).clamp(1, 2);
     let close =
         candidates.take(CANDIDATES).filter(|name| written.len() < 64 && name.len().abs_diff(written.len()) <= allowed);
+    // An edit takes away one kind of character at most, and brings in one. That rules out most names at little cost.
+    let characters = |name: &str| name.chars().fold(0_u128, |set, character| set | 1 << (character as u32 % 128));
+    let own = characters(written);
+    let close = close.filter(|name| (characters(name) ^ own).count_ones() as usize <= 2 * allowed);
     let scored = close.map(|name| (strsim::osa_distance(written, name), name));
     scored.filter(|(distance, _)| (1..=allowed).contains(distance)).min().map(|(_, name)| name)
 }

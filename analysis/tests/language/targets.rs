@@ -89,6 +89,16 @@ fn inference_follows_the_files_own_tests_and_its_path() {
 }
 
 #[test]
+fn inference_finds_the_family_or_the_one_processor_that_a_file_asks_for() {
+    let only_if = |test: &str, otherwise: &str| {
+        let text = format!(".if {test}\n.macro pause\ns_nop 0\n.endm\n.else\n{otherwise}\n.endif\npause");
+        unnamed(&text).target().processor().version()
+    };
+    assert_eq!(only_if(".amdgcn.gfx_generation_number == 7", "").0, 7);
+    assert_eq!(only_if(".amdgcn.gfx_generation_stepping == 12", ".error"), (9, 0, 12));
+}
+
+#[test]
 fn wave_size_and_true16_are_inferred_unless_given() {
     let text = "v_cmp_eq_u32 vcc, 0, v0\nv_add_f16 v0.l, v1.h, v2.l";
     let analysis = check_with(text, &on("gfx1100"), &files(&[]));

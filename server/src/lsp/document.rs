@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 
-use amdgcn_analysis::{Cancellation, Document};
+use amdgcn_analysis::{Analysis, Cancellation, Document};
 use tokio::sync::watch;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
@@ -41,6 +41,15 @@ pub(super) struct Revision {
     pub(super) version: i32,
     pub(super) cancellation: Cancellation,
     pub(super) outcome: watch::Sender<Option<Outcome>>,
+}
+
+impl Revision {
+    /// `None` if a request still uses it.
+    pub(super) fn into_analysis(self: Arc<Self>) -> Option<Analysis> {
+        let outcome = Arc::into_inner(self)?.outcome;
+        let context = (outcome.receiver_count() == 0).then(|| outcome.send_replace(None))??.ok()?;
+        Arc::into_inner(Arc::into_inner(context)?.analysis)
+    }
 }
 
 /// The error is the message of a panic.

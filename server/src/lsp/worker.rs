@@ -36,7 +36,9 @@ pub(super) fn spawn(workspace: Arc<Workspace>, document: Arc<OpenDocument>, revi
         let mut last = None;
         for revision in revisions {
             worker.process(&revision);
-            drop(last.replace(revision));
+            if let Some(analysis) = last.replace(revision).and_then(Revision::into_analysis) {
+                worker.analyzer.recycle(analysis);
+            }
         }
     });
     if let Err(error) = thread {
