@@ -52,6 +52,8 @@ pub struct Analysis {
     pub(crate) program: std::sync::OnceLock<crate::flow::Program>,
     pub(crate) kernels: Vec<crate::kernel::Kernel>,
     pub(crate) choice: TargetChoice,
+    /// The command line or a setting names the triple.
+    pub(crate) has_triple: bool,
     pub(crate) dialect: Dialect,
     pub(crate) ide: crate::ide::Index,
     pub(crate) severities: Vec<(String, Option<Severity>)>,
@@ -150,7 +152,11 @@ impl Analysis {
     }
 
     pub fn label(&self, name: &str) -> Option<&Definition> {
-        let mut definitions = self.definitions_of(name).iter().map(|&index| &self.definitions()[index as usize]);
+        self.label_of(self.tables.find_name(name)?)
+    }
+
+    pub(crate) fn label_of(&self, name: NameId) -> Option<&Definition> {
+        let mut definitions = self.record.symbols.all_of(name).iter().map(|&index| &self.definitions()[index as usize]);
         definitions.find(|definition| definition.kind == DefinitionKind::Label)
     }
 

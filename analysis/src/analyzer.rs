@@ -188,6 +188,7 @@ impl Analyzer {
             xnack: stated.feature("xnack"),
             sramecc: stated.feature("sramecc"),
         };
+        let settings = [&setup.options.command_line, &setup.options.configuration, &setup.options.editor];
         let mut analysis = Analysis {
             record,
             tables: self.interner.tables.clone(),
@@ -196,6 +197,7 @@ impl Analyzer {
             program: Default::default(),
             kernels: Vec::new(),
             choice,
+            has_triple: settings.iter().any(|setting| setting.triple.is_some()),
             dialect: setup.dialect,
             ide: Default::default(),
             severities: setup.options.severities.clone(),

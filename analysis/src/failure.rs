@@ -11,6 +11,8 @@ use crate::{Analysis, Code, NameId, Origin, Severity, StatementId, codes};
 
 /// The codes of `isa` that are given to lines that do assemble.
 const WARNING_CODES: [&str; 1] = ["value-truncated"];
+/// Its messages end with the wave size in use.
+const WAVE_SIZE_CODE: &str = "wave-size";
 const SPECIAL_REGISTERS: [&str; 20] = [
     "exec",
     "exec_lo",
@@ -144,7 +146,9 @@ pub(crate) fn explain(
         preferred: fix.preferred,
         changes: fix.edits.into_iter().map(|(span, text)| Change::Replace(origin.at(span), text)).collect(),
     });
-    let finding = Finding::new(code_of(explanation.code, severity), origin.at(explanation.span), explanation.message);
+    let is_inferred = explanation.code.name == WAVE_SIZE_CODE && analysis.target_choice().wave_size.is_none();
+    let message = explanation.message + if is_inferred { ", as the rest of the file suggests" } else { "" };
+    let finding = Finding::new(code_of(explanation.code, severity), origin.at(explanation.span), message);
     Finding { remedies: remedies.collect(), ..finding }
 }
 

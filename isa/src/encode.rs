@@ -133,7 +133,9 @@ pub(crate) fn truncation(instruction: &Instruction) -> Option<crate::Problem> {
             _ => return None,
         };
         let held = form.encoded_bits(operand.role);
-        let is_whole = value as u64 & !held == 0 || may_be_negative && held != 0 && fits(value, held.count_ones());
+        // llvm-mc prints a negative 16-bit constant as 32 bits.
+        let signed = u32::try_from(value).map_or(value, |bits| i64::from(bits as i32));
+        let is_whole = value as u64 & !held == 0 || may_be_negative && held != 0 && fits(signed, held.count_ones());
         (!is_whole).then(|| ProblemKind::Truncated { role: operand.role, value, held }.at(operand.span))
     })
 }

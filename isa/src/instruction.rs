@@ -1,7 +1,7 @@
 //! An instruction with its operands and its bytes.
 
 use crate::form::{Form, Immediate, Syntax};
-use crate::modifier::declarations::MODIFIERS;
+use crate::modifier::declarations::{MODIFIERS, RETURN_BIT};
 use crate::modifier::{Modifier, Setting, default_value};
 use crate::parse::Wrapping;
 use crate::{Encoding, Problem, Property, Register, RegisterFile, Role, Target};
@@ -203,7 +203,7 @@ impl Instruction {
             let access = Access {
                 register,
                 reads: slot.reads,
-                writes: slot.writes,
+                writes: slot.writes && !self.is_silent_image_atomic(),
                 role: Some(operand.role),
                 span: operand.span,
             };
@@ -230,6 +230,14 @@ impl Instruction {
             })
         });
         explicit.chain(implicit)
+    }
+
+    /// Other atomics have a form of their own for when they return nothing.
+    fn is_silent_image_atomic(&self) -> bool {
+        self.is(Property::AtomicReturn)
+            && self.encoding().is_image()
+            && self.number(Role::Cpol).is_some_and(|policy| policy & RETURN_BIT == 0)
+            && self.number(Role::Tfe).unwrap_or(0) == 0
     }
 
     pub fn fixup(&self) -> Option<Fixup> {

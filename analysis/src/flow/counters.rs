@@ -210,7 +210,8 @@ pub(super) fn queues(instruction: &Instruction, traits: Traits, machine: &Machin
 
 fn memory_counter(instruction: &Instruction, traits: Traits, machine: &Machine) -> Counter {
     let returns = instruction.accesses().any(|access| access.writes && access.role.is_some());
-    let only_stores = instruction.is(Property::Store) && !returns && !traits.has(Trait::LdsDma);
+    let only_stores =
+        instruction.is(Property::Store) && !returns && !traits.has(Trait::LdsDma) && !traits.has(Trait::Sampler);
     let name = instruction.mnemonic();
     let stores = name.starts_with("global_wb") || (only_stores && !name.ends_with("_inv"));
     match machine.generation() {

@@ -160,13 +160,21 @@ impl Program {
             }
             has_unknown_jumps |= !matches!(exit, Exit::TakesAddress(_) | Exit::End) && steps[step].jump().is_none();
         }
+        let after_stops = transfers.iter().filter(|(_, exit)| !exit.falls_through()).map(|(step, _)| step + 1);
+        let mut starts: Vec<usize> = after_stops.collect();
+        // A shader that returns to an epilogue, or a body that is never reached, has no last instruction to stop it.
+        for start in function_starts(analysis, &layout).filter(|&start| start > 0) {
+            steps[start - 1].stop();
+            starts.push(start);
+        }
+        starts.sort();
         let kernels = kernel_starts(analysis, &layout);
         let extent = |steps: Range<usize>| Extent {
             setting: Setting { starts_kernel: kernels.binary_search(&steps.start).is_ok(), has_unknown_jumps },
             liveness: OnceLock::new(),
             steps,
         };
-        let extents = boundaries(&steps, &transfers, spans).windows(2).map(|pair| extent(pair[0]..pair[1])).collect();
+        let extents = boundaries(&steps, starts, spans).windows(2).map(|pair| extent(pair[0]..pair[1])).collect();
         Program { summaries, layout, steps, extents }
     }
 
@@ -204,7 +212,7 @@ impl Program {
 }
 
 /// The starts of the functions, then the end of the last: wherever control neither falls through nor branches across.
-fn boundaries(steps: &[Step], transfers: &[(usize, Exit)], mut spans: Vec<Range<usize>>) -> Vec<usize> {
+fn boundaries(steps: &[Step], after_stops: Vec<usize>, mut spans: Vec<Range<usize>>) -> Vec<usize> {
     spans.sort_unstable_by_key(|span| span.start);
     let mut spans = spans.into_iter().peekable();
     let mut reach = 0;
@@ -214,7 +222,6 @@ fn boundaries(steps: &[Step], transfers: &[(usize, Exit)], mut spans: Vec<Range<
         }
         reach >= start
     };
-    let after_stops = transfers.iter().filter(|(_, exit)| !exit.falls_through()).map(|(step, _)| step + 1);
     let mut boundaries = Vec::new();
     for start in [0].into_iter().chain(after_stops) {
         if boundaries.last().is_some_and(|&last| start <= last) || start > 0 && is_crossed(start) {
@@ -247,6 +254,14 @@ fn branch_target(analysis: &Analysis, layout: &Layout, step: usize) -> Option<us
     };
     let offset = item.place.offset.checked_add_signed(4 + 4 * i32::from(words as i16))?;
     layout.step_at(Place { offset, ..item.place }, step, analysis.items())
+}
+
+fn function_starts(analysis: &Analysis, layout: &Layout) -> impl Iterator<Item = usize> {
+    let labels = analysis.functions().iter().filter_map(|&name| analysis.label_of(name));
+    labels.filter_map(|label| {
+        let near = (label.next_item as usize).min(analysis.items().len());
+        layout.step_at(label.place, near, analysis.items())
+    })
 }
 
 /// Sorted.

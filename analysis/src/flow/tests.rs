@@ -57,6 +57,13 @@ fn code_runs_on_within_its_section() {
 }
 
 #[test]
+fn control_does_not_fall_into_a_function() {
+    let code = |kind: &str| format!("ds_read_b32 v1, v0\n.p2align 8\n.type next,{kind}\nnext:\nv_mov_b32 v2, v1");
+    assert_lints("gfx900", &code("@function"));
+    assert_lints("gfx900", &(code("@notype") + " ; => missing-wait v1"));
+}
+
+#[test]
 fn register_banks_tell_registers_apart() {
     assert_lints(
         "gfx1250",

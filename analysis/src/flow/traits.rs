@@ -269,7 +269,8 @@ fn has_partial_result(instruction: &Instruction) -> bool {
     // Bits 13 and 14 of the encoding choose the destination's byte and half.
     let selects = |bit: u8| instruction.operand(Role::OpSel).is_some() && instruction.bytes()[1] & 1 << (bit - 8) != 0;
     let converts_to = |format: &str| name.starts_with("v_cvt_") && name.contains(format);
-    converts_to("pk_fp4_") || selects(14) || ((converts_to("sr_fp8_") || converts_to("sr_bf8_")) && selects(13))
+    let writes_a_byte = ["sr_fp8_", "sr_bf8_", "pk_fp4_"].into_iter().any(converts_to);
+    converts_to("sr_pk_fp4_") || selects(14) || writes_a_byte && selects(13)
 }
 
 fn classify_vector_memory(instruction: &Instruction, touches: &[Touch], traits: &mut Traits) {

@@ -29,8 +29,7 @@ pub(super) fn check(analysis: &Analysis) -> Vec<Finding> {
                 pal_registers(analysis, block, &mut findings);
                 continue;
             }
-            // Compilers still write it for PAL.
-            (_, ".amd_amdgpu_isa") if text.contains("amdpal") => continue,
+            (_, ".amd_amdgpu_isa") if is_current_isa(analysis, text) => continue,
             (_, ".amd_amdgpu_isa" | ".hsa_code_object_isa") => ".amdgcn_target",
             (_, ".hsa_code_object_version") => CODE_OBJECT_VERSION,
             (BlockKind::KernelCode, _) | (_, ".amdgpu_hsa_kernel") => ".amdhsa_kernel",
@@ -52,6 +51,12 @@ pub(super) fn check(analysis: &Analysis) -> Vec<Finding> {
         findings.push(Finding::new(codes::INVALID_DIRECTIVE, block.header.whole(), message));
     }
     findings
+}
+
+/// LLVM 22 still writes and reads `.amd_amdgpu_isa` for every OS but amdhsa. Mesa's old dumps need that triple given.
+fn is_current_isa(analysis: &Analysis, text: &str) -> bool {
+    ["amdpal", "-unknown-", "amdgcn----"].iter().any(|part| text.contains(part))
+        || analysis.has_triple && !analysis.target_choice().is_hsa
 }
 
 fn code_object_version(analysis: &Analysis, block: &Block, findings: &mut Vec<Finding>) {

@@ -182,7 +182,7 @@ impl Regions {
         kernels: impl Iterator<Item = &'a Definition>,
         cache: &mut InstructionCache,
     ) -> Regions {
-        let functions = analysis.functions().iter().filter_map(|&name| analysis.label(analysis.name(name)));
+        let functions = analysis.functions().iter().filter_map(|&name| analysis.label_of(name));
         let mut is_kernel: FxHashMap<Place, bool> = functions.map(|label| (label.place, false)).collect();
         is_kernel.extend(kernels.map(|label| (label.place, true)));
         let mut starts: Vec<Place> = is_kernel.keys().copied().collect();

@@ -1,5 +1,6 @@
 //! Labels and symbols: defining them, predefined ones, and evaluating expressions as the pass goes.
 
+use amdgcn_isa::MICROCODE_VERSIONS;
 use amdgcn_syntax::{Span, TokenKind, Value};
 use rustc_hash::FxHashSet;
 
@@ -17,15 +18,6 @@ const OTHER_VERSION: [&str; 3] =
     [".option.machine_version_major", ".option.machine_version_minor", ".option.machine_version_stepping"];
 const HSA_COUNTS: [&str; 2] = [".amdgcn.next_free_sgpr", ".amdgcn.next_free_vgpr"];
 const OTHER_COUNTS: [&str; 3] = [".kernel.sgpr_count", ".kernel.vgpr_count", ".kernel.agpr_count"];
-const MICROCODE_VERSIONS: [(&str, i64); 7] = [
-    ("UC_VERSION_GFX7", 0),
-    ("UC_VERSION_GFX10", 4),
-    ("UC_VERSION_GFX11", 6),
-    ("UC_VERSION_GFX12", 9),
-    ("UC_VERSION_W64_BIT", 0x2000),
-    ("UC_VERSION_W32_BIT", 0x4000),
-    ("UC_VERSION_MDP_BIT", 0x8000),
-];
 /// A register count that no instruction raises: it is unknown, or no symbol shows it.
 const UNCOUNTED: u16 = u16::MAX;
 
@@ -260,8 +252,10 @@ impl Pass<'_> {
         statement.comma()?;
         let most = if directive == Directive::LocalDataShare { self.memo.local_memory_bytes() } else { i64::MAX };
         self.number_where(statement, |size| (0..=most).contains(&size), || format!("a size from 0 to {most}"))?;
-        if statement.cursor.eat(TokenKind::Comma) {
-            self.number_where(statement, |bytes| bytes > 0 && bytes & (bytes - 1) == 0, || "a power of two".into())?;
+        if !statement.name().eq_ignore_ascii_case(".lcomm") && statement.cursor.eat(TokenKind::Comma) {
+            // The alignment of `.comm` is an exponent.
+            let is_valid = |bytes: i64| directive == Directive::Common || bytes > 0 && bytes & (bytes - 1) == 0;
+            self.number_where(statement, is_valid, || "a power of two".into())?;
         }
         statement.end()
     }

@@ -224,3 +224,13 @@ fn a_comment_or_a_setting_silences_a_code() {
     let severities = vec![("user-warning".into(), Some(amdgcn_analysis::Severity::Error)), ("user-error".into(), None)];
     check_with(".warning \"a\" ; => error\n.err", &Options { severities, ..on("gfx900") }, &MemoryFiles::default());
 }
+
+#[test]
+fn common_symbols_are_aligned_by_an_exponent_and_lds_by_bytes() {
+    check(".comm a, 16, 3\n.lcomm b, 4, 4 ; => invalid-directive\n.amdgpu_lds c, 16, 3 ; => invalid-directive power");
+}
+
+#[test]
+fn a_negative_constant_may_be_written_in_32_bits() {
+    check("s_sleep 0xffff8000\ns_sleep 0xfffe8000 ; => value-truncated");
+}

@@ -103,6 +103,8 @@ fn wave_size_and_true16_are_inferred_unless_given() {
     let text = "v_cmp_eq_u32 vcc, 0, v0\nv_add_f16 v0.l, v1.h, v2.l";
     let analysis = check_with(text, &on("gfx1100"), &files(&[]));
     assert!(analysis.target().wave_size() == 64 && analysis.target().uses_true16());
+    let mixed = "v_cmp_eq_u32 vcc, 0, v0\nv_cmp_eq_u32 vcc, 0, v1\nv_cmp_eq_u32 vcc_lo, 0, v2 ; => wave-size suggests";
+    check_with(mixed, &on("gfx1100"), &files(&[]));
     let mut options = on("gfx1100");
     options.command_line.features = Some("+wavefrontsize32".into());
     check_with("v_cmp_eq_u32 vcc, 0, v0 ; => error wave32", &options, &files(&[]));
@@ -116,4 +118,14 @@ fn the_os_decides_which_symbols_are_predefined() {
     options.command_line.triple = Some("amdgcn-amd-amdpal".into());
     assert_eq!(text_words(&check_with(text, &options, &files(&[]))), [2]);
     assert_eq!(crate::words(".if .option.machine_version_major == 9\n.long 3\n.endif"), [3]);
+}
+
+#[test]
+fn the_isa_directive_is_obsolete_only_where_compilers_no_longer_write_it() {
+    assert_eq!(choice(&unnamed(".amd_amdgpu_isa \"amdgcn----gfx803\"")).0, "gfx803");
+    let mesa = ".amd_amdgpu_isa \"amdgcn-mesa-mesa3d--gfx900\"";
+    unnamed(&format!("{mesa} ; => obsolete"));
+    let mut options = on("gfx900");
+    options.command_line.triple = Some("amdgcn-mesa-mesa3d".into());
+    check_with(mesa, &options, &files(&[]));
 }

@@ -1,5 +1,6 @@
 //! Asks where a refused line would be valid: in the other wave size, with true16 switched, or on other targets.
 
+use super::mnemonic::split_suffix;
 use super::{Explainer, Finding, codes};
 use crate::matching::is_accepted;
 use crate::{Feature, Processor, ProcessorSet, Target};
@@ -27,7 +28,11 @@ impl Explainer<'_> {
         let candidates = crate::processors_with(self.mnemonic_span().text(self.text));
         let others =
             candidates.iter().filter(|processor: &Processor| !processor.is_generic() && *processor != here.processor());
-        others.filter(|&processor| self.is_valid_on(&like_here(processor))).collect()
+        let has_one_size = self.other_wave_size() == here;
+        let takes_it = |processor: &Processor| {
+            self.is_valid_on(&like_here(*processor)) || has_one_size && self.is_valid_on(&Target::new(*processor))
+        };
+        others.filter(takes_it).collect()
     }
 
     pub(super) fn with_where_valid(&mut self, (code, message): Finding) -> Finding {
@@ -48,7 +53,23 @@ impl Explainer<'_> {
         if self.offer_without_suffix() {
             return (code, format!("{message}; another encoding takes these operands, so drop the suffix"));
         }
-        self.with_other_targets((code, message))
+        self.renamed_here().unwrap_or_else(|| self.with_other_targets((code, message)))
+    }
+
+    /// The mnemonic has gone to another operation, as `v_add_u32` did when gfx9 gave it no carry.
+    fn renamed_here(&mut self) -> Option<Finding> {
+        let (marked, fixes) = (self.span, std::mem::take(&mut self.fixes));
+        self.span = self.mnemonic_span();
+        let (stem, suffix) = split_suffix(self.marked());
+        let called = self.other_name(&stem.to_ascii_lowercase(), suffix).filter(|_| !self.fixes.is_empty());
+        let elsewhere = called.as_ref().map(|_| self.processors_where_valid()).filter(|found| !found.is_empty());
+        let Some((called, processors)) = called.zip(elsewhere) else {
+            (self.span, self.fixes) = (marked, fixes);
+            return None;
+        };
+        let (mnemonic, processor) = (self.mnemonic(), self.target.processor());
+        let message = format!("{mnemonic} takes these operands on {processors}, but not on {processor}; {called}");
+        Some((&codes::UNSUPPORTED_INSTRUCTION, message))
     }
 
     pub(super) fn with_other_targets(&mut self, (code, message): Finding) -> Finding {
@@ -77,7 +98,7 @@ impl Explainer<'_> {
 
     pub(super) fn offer_without_suffix(&mut self) -> bool {
         let span = self.mnemonic_span();
-        let (stem, suffix) = super::mnemonic::split_suffix(span.text(self.text));
+        let (stem, suffix) = split_suffix(span.text(self.text));
         // Without `_dpp` or `_sdwa`, a line that lacks their modifiers would mean something else.
         let is_size_only = suffix.eq_ignore_ascii_case("_e32") || suffix.eq_ignore_ascii_case("_e64");
         !suffix.is_empty() && self.offer_at(span, stem, is_size_only)

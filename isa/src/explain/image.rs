@@ -2,10 +2,12 @@
 
 use super::words::{counted, joined};
 use super::{Explainer, Finding, codes};
-use crate::Property;
-use crate::form::Form;
+use crate::form::{Form, Slot, Syntax};
 use crate::modifier::declarations::DIMENSIONS;
+use crate::parse::Parser;
 use crate::rules::image::{AddressSize, DataSize};
+use crate::{Encoding, Property, Register, RegisterFile, Role};
+use amdgcn_syntax::Cursor;
 
 impl Explainer<'_> {
     pub(super) fn image_data(&mut self, form: Form, size: DataSize) -> Finding {
@@ -64,11 +66,45 @@ impl Explainer<'_> {
         )
     }
 
+    /// gfx12 has no form that takes several address registers as one range.
+    pub(super) fn range_for_list(&mut self, form: Form, slot: &Slot) -> Option<Finding> {
+        let takes_lists = matches!(form.encoding(), Encoding::Vimage | Encoding::Vsample);
+        let is_first = slot.role == Role::Vaddr || slot.syntax == Syntax::ListStart;
+        let is_in_list = self.text[..self.span.start as usize].trim_end().ends_with('[');
+        if !takes_lists || !is_first || is_in_list || form.is(Property::RayTracing) {
+            return None;
+        }
+        let tokens = &self.tokens[self.tokens.partition_point(|token| token.span.start < self.span.start)..];
+        let range = Parser::new(Cursor::new(self.text, tokens), self.target, self.scope).register(0).ok()??;
+        if range.file != RegisterFile::Vgpr || !range.known {
+            return None;
+        }
+        let entries = self.most_address_entries().min(range.count.into()) as u8;
+        if entries < 2 {
+            return None;
+        }
+        let entry = |index: u8| {
+            let count = if index + 1 == entries { range.count - index } else { 1 };
+            Register { first: range.first + u16::from(index), count, ..range }.to_string()
+        };
+        let list = format!("[{}]", Vec::from_iter((0..entries).map(entry)).join(", "));
+        if self.marked() == range.to_string() {
+            self.offer_instead(&list, true);
+        }
+        let (mnemonic, processor) = (self.mnemonic(), self.target.processor());
+        let message = format!("{mnemonic} takes its address as a list on {processor}: {} is `{list}`", self.found());
+        Some((&codes::IMAGE_ADDRESS_SIZE, message))
+    }
+
+    fn most_address_entries(&self) -> usize {
+        let entries = |form: Form| form.slots().filter(|slot| slot.role.is_vector_address()).count();
+        self.forms_here().map(entries).max().unwrap_or(1)
+    }
+
     /// The list has the right number of registers, in a shape that the target cannot encode.
     pub(super) fn address_list(&mut self) -> Finding {
-        let entries = |form: Form| form.slots().filter(|slot| slot.role.is_vector_address()).count();
         let (mnemonic, processor) = (self.mnemonic(), self.target.processor());
-        let message = match self.forms_here().map(entries).max().unwrap_or(1) {
+        let message = match self.most_address_entries() {
             1 => format!("{mnemonic} takes its address as one range on {processor}, not as a list"),
             most if self.target.generation() >= 11 => {
                 format!(

@@ -124,7 +124,7 @@ impl Explainer<'_> {
         self.offer_instead(&format!("{name}{suffix}"), preferred) || self.offer_instead(name, preferred)
     }
 
-    fn other_name(&mut self, stem: &str, suffix: &str) -> Option<String> {
+    pub(super) fn other_name(&mut self, stem: &str, suffix: &str) -> Option<String> {
         let here = renames::names_elsewhere(stem)
             .into_iter()
             .filter(|(_, processors)| processors.contains(self.target.processor()));

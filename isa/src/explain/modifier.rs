@@ -4,7 +4,7 @@ use super::words::{encoding_name, joined, modifier_name, modifiers_of, nearest, 
 use super::{Explainer, Finding, codes};
 use crate::form::{Form, Name, Presence, Slot, Syntax};
 use crate::modifier::{HintKind, Modifier};
-use crate::{Processor, ProcessorSet, Property, Role, Target};
+use crate::{ProcessorSet, Property, Role, Target};
 use amdgcn_syntax::{Span, TokenKind};
 
 /// Spellings that fill the same field in the same way on different targets.
@@ -87,8 +87,10 @@ impl Explainer<'_> {
     }
 
     pub(super) fn modifier_of_other_targets(&mut self, modifier: &'static Modifier) -> Finding {
+        let with_slot = Form::all().filter(|form| form.slot(modifier.role).is_some());
+        let with_slot = with_slot.fold(ProcessorSet::default(), |all, form| all | form.processors());
         let having: ProcessorSet =
-            Processor::all().filter(|&processor| (modifier.is_on)(&Target::new(processor))).collect();
+            with_slot.iter().filter(|&processor| (modifier.is_on)(&Target::new(processor))).collect();
         let absent = format!("{} has no `{}`, which is a modifier of {having}", self.target.processor(), modifier.name);
         self.with_stand_in(modifier, absent)
     }

@@ -26,6 +26,9 @@ impl Explainer<'_> {
                 format!("{} lacks {purpose} ({expected}){}", self.half_mnemonic(form, omitted), operand_list(form)),
             );
         }
+        if let Some(finding) = self.range_for_list(form, slot) {
+            return finding;
+        }
         let place = format!("{} of {}", purpose(slot, form), self.half_mnemonic(form, slot));
         match (miss, &slot.syntax) {
             (_, Syntax::Second(_)) => self.second_half(),

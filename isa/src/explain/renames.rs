@@ -34,7 +34,7 @@ const SAME_OPERATION: [&[(&str, RangeInclusive<u8>)]; 21] = [
 
 /// A part of a name, its counterpart, and how they differ. Each row works in both directions.
 #[rustfmt::skip]
-const COUNTERPARTS: [(&str, &str, &str); 28] = [
+const COUNTERPARTS: [(&str, &str, &str); 29] = [
     ("v_mac_", "v_fmac_", ROUNDING),
     ("v_mad_", "v_fma_", ROUNDING),
     ("v_madak_", "v_fmaak_", ROUNDING),
@@ -48,6 +48,7 @@ const COUNTERPARTS: [(&str, &str, &str); 28] = [
     ("v_rcp_clamp_", "v_rcp_", INFINITIES),
     ("v_rsq_clamp_", "v_rsq_", INFINITIES),
     ("v_log_clamp_", "v_log_", INFINITIES),
+    ("global_", "flat_", "which differs in its address: only `global_` takes `off` or a scalar base"),
     ("s_cmpk_", "s_cmp_", "which differs in the size of the constant"),
     ("v_dot4c_", "v_dot4_", ACCUMULATOR),
     ("v_dot2c_", "v_dot2_", ACCUMULATOR),

@@ -62,7 +62,7 @@ impl Parser<'_> {
     }
 
     /// `None`, with nothing passed, if no register starts here.
-    pub(super) fn register(&mut self, depth: u8) -> Parsed<Option<Register>> {
+    pub(crate) fn register(&mut self, depth: u8) -> Parsed<Option<Register>> {
         let start = self.cursor.peek().span;
         let register = match self.cursor.identifier().and_then(start_of) {
             Some(Start::Whole(register)) => {

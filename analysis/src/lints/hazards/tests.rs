@@ -147,6 +147,7 @@ fn safe_sequences_are_quiet() {
         ("gfx942", "v_pk_add_f32 v[0:1], v[2:3], v[4:5]; v_mov_b32 v6, v0"),
         ("gfx942", "v_fma_mix_f32 v0, v1, v2, v3 op_sel_hi:[1,1,1]; v_mov_b32 v6, v0"),
         ("gfx942", "v_readfirstlane_b32 s0, v0; s_mov_b32 s0, 1; v_mov_b32 v1, s0"),
+        ("gfx950", "v_cvt_scalef32_pk_fp4_f16 v1, v0, v3; v_mov_b32 v2, v1"),
         ("gfx942", "v_rcp_f32 v1, v0; v_sqrt_f32 v2, v1"),
         ("gfx90a", "v_dot4_i32_i8 v2, v0, v1, v2; v_dot4_i32_i8 v2, v3, v4, v2"),
         ("gfx900", "buffer_store_dwordx4 v[4:7], off, s[0:3], s4; v_mov_b32 v4, 0"),

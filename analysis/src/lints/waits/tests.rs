@@ -257,3 +257,18 @@ fn a_wait_tells_what_it_retires() {
     assert_eq!(analysis.wait_effect(2), None);
     assert_eq!(analysis.wait_effect(4), None);
 }
+
+#[test]
+fn an_image_atomic_writes_its_data_only_if_it_returns() {
+    for (target, returns) in [("gfx1030", "glc"), ("gfx1200", "th:TH_ATOMIC_RETURN")] {
+        let atomic = "image_atomic_swap v0, v1, s[0:7] dmask:1 dim:1D";
+        assert_lints(target, &format!("{atomic}\nv_mov_b32 v0, 1"));
+        assert_lints(target, &format!("{atomic} {returns}\nv_mov_b32 v0, 1 ; => missing-wait v0"));
+    }
+}
+
+#[test]
+fn a_sample_without_a_result_counts_as_a_load() {
+    let sample = |result: &str| format!("image_sample {result}, v0, s[0:7], s[8:11] dmask:1 dim:1D");
+    assert_lints("gfx1030", &format!("{}\n{}\ns_waitcnt vmcnt(1)\nv_mov_b32 v2, v1", sample("v1"), sample("off")));
+}
