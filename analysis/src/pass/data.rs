@@ -268,10 +268,14 @@ impl Pass<'_> {
 
 fn wide_integer(statement: &mut Statement) -> Outcome<u128> {
     let text = statement.cursor.peek().span.text(statement.text);
-    let value = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
-        Some(digits) => u128::from_str_radix(digits, 16).ok(),
-        None => parse_integer(text).map(|number| u128::from(number as u64)).or(text.parse().ok()),
+    let (digits, radix) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
+        [b'0', b'b' | b'B', ..] => (&text[2..], 2),
+        [b'0', ..] => (text, 8),
+        _ => (text, 10),
     };
+    let narrow = parse_integer(text).map(|number| u128::from(number as u64));
+    let value = narrow.or_else(|| u128::from_str_radix(digits, radix).ok());
     let value = value.ok_or_else(|| statement.expected("an integer of up to 128 bits"))?;
     statement.cursor.advance();
     Ok(value)

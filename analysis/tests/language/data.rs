@@ -73,3 +73,10 @@ fn an_unclosed_block_ends_at_the_first_stranger() {
     assert!(diagnostics.iter().any(|found| found.location.line == 0 && found.message.contains(".end_amdgpu_metadata")));
     assert!(diagnostics.iter().any(|found| found.location.line == 3));
 }
+
+#[test]
+fn a_wide_integer_may_be_in_any_base() {
+    for digits in ["0x10000000000000001", &format!("0b1{:064}", 1), "02000000000000000000001", "18446744073709551617"] {
+        assert_eq!(words(&format!(".octa {digits}")), [1, 0, 1, 0], "{digits}");
+    }
+}

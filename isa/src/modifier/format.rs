@@ -80,6 +80,7 @@ impl Parser<'_> {
         let (data, number) = (data.unwrap_or(DEFAULT_DATA_FORMAT), number.unwrap_or(0));
         let value = match whole {
             Some(value) => Some(value),
+            None if self.saw_unknown => Some(0),
             None if self.target.generation() < 10 => Some(data | number << NUMBER_FORMAT_SHIFT),
             None => unified(data, number, self.target),
         };

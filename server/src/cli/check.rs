@@ -1,6 +1,7 @@
 //! `amdgcn-ls check`.
 
 use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use amdgcn_analysis::{Analysis, Diagnostic, Location, Severity};
@@ -52,7 +53,7 @@ struct Checked {
 
 pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> {
     let files: Vec<_> = args.paths.iter().flat_map(|path| files_in(path)).collect();
-    let results: Vec<_> = files.into_par_iter().map(|path| check(&path?, args)).collect();
+    let results: Vec<_> = files.into_par_iter().map(|path| check_or_say_why(&path?, args)).collect();
     let checked = || results.iter().flatten();
     if args.verbose {
         checked().for_each(|file| super::print_to_stderr(&file.target));
@@ -100,6 +101,12 @@ fn files_in(path: &Path) -> Vec<Result<PathBuf, Failure>> {
         return vec![Err(Failure::new(&message))];
     }
     files
+}
+
+/// A fault of ours in one file must not cost the results of the others.
+fn check_or_say_why(path: &Path, args: &Args) -> Result<Checked, Failure> {
+    let failed = || Failure::new(&format!("internal error in amdgcn-ls while checking `{}`", path.display()));
+    catch_unwind(AssertUnwindSafe(|| check(path, args))).unwrap_or_else(|_| Err(failed()))
 }
 
 fn check(path: &Path, args: &Args) -> Result<Checked, Failure> {
