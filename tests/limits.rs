@@ -85,6 +85,12 @@ fn huge_data_is_counted_and_not_stored() {
 }
 
 #[test]
+fn a_million_warnings_from_one_repeat() {
+    let source = ".rept 1000000\nv_mov_b32 v1, v1 row_shr:1\n.endr";
+    assert_eq!(check_in(&Project::new(), source), (vec!["hazard".to_owned()], true));
+}
+
+#[test]
 fn a_binary_file() {
     let mut random = fastrand::Rng::with_seed(1);
     let project = Project::new().file("a.s", (0..4 << 20).map(|_| random.u8(..)).collect::<Vec<_>>());

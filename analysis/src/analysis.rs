@@ -86,16 +86,16 @@ impl Analysis {
     }
 
     /// Every expansion, in the order in which they began. The first is the main file.
-    pub fn frames(&self) -> impl Iterator<Item = (FrameId, &Frame)> {
+    pub(crate) fn frames(&self) -> impl Iterator<Item = (FrameId, &Frame)> {
         (0..).map(FrameId).zip(&self.record.frames)
     }
 
-    pub fn frame(&self, frame: FrameId) -> &Frame {
+    pub(crate) fn frame(&self, frame: FrameId) -> &Frame {
         &self.record.frames[frame.0 as usize]
     }
 
     /// The statement, the one that opened its frame, and so on out to a statement of the main file.
-    pub fn chain(&self, origin: Origin) -> impl Iterator<Item = Origin> {
+    pub(crate) fn chain(&self, origin: Origin) -> impl Iterator<Item = Origin> {
         std::iter::successors(Some(origin), |origin| self.frame(origin.frame).caller)
     }
 
@@ -105,7 +105,7 @@ impl Analysis {
     }
 
     /// The tokens of [`Analysis::text`], lexed on each call.
-    pub fn tokens(&self, origin: Origin) -> Vec<Token> {
+    pub(crate) fn tokens(&self, origin: Origin) -> Vec<Token> {
         tokens_of(self.text(origin))
     }
 
@@ -119,16 +119,16 @@ impl Analysis {
     }
 
     /// Every [`InstructionId`] is below this. The table also holds instructions of earlier versions of the file.
-    pub fn instruction_count(&self) -> usize {
+    pub(crate) fn instruction_count(&self) -> usize {
         self.instructions.len()
     }
 
     /// Sorted by item.
-    pub fn references(&self) -> &[Reference] {
+    pub(crate) fn references(&self) -> &[Reference] {
         &self.record.references
     }
 
-    pub fn reference(&self, item: u32) -> Option<&Reference> {
+    pub(crate) fn reference(&self, item: u32) -> Option<&Reference> {
         let references = self.references();
         references.binary_search_by_key(&item, |reference| reference.item).ok().map(|index| &references[index])
     }
@@ -137,21 +137,21 @@ impl Analysis {
         &self.record.sections
     }
 
-    pub fn name(&self, name: NameId) -> &str {
+    pub(crate) fn name(&self, name: NameId) -> &str {
         self.tables.name(name)
     }
 
     /// All labels and assignments, in the order of assembly.
-    pub fn definitions(&self) -> &[Definition] {
+    pub(crate) fn definitions(&self) -> &[Definition] {
         &self.record.symbols.definitions
     }
 
     /// Indices into [`Analysis::definitions`], in order.
-    pub fn definitions_of(&self, name: &str) -> &[u32] {
+    pub(crate) fn definitions_of(&self, name: &str) -> &[u32] {
         self.tables.find_name(name).map_or(&[], |name| self.record.symbols.all_of(name))
     }
 
-    pub fn label(&self, name: &str) -> Option<&Definition> {
+    pub(crate) fn label(&self, name: &str) -> Option<&Definition> {
         self.label_of(self.tables.find_name(name)?)
     }
 
@@ -161,47 +161,47 @@ impl Analysis {
     }
 
     /// The definition that a name, or a numeric label such as `1b`, means in a statement.
-    pub fn binding(&self, name: &str, origin: Origin) -> Option<u32> {
+    pub(crate) fn binding(&self, name: &str, origin: Origin) -> Option<u32> {
         self.record.symbols.binding(&self.tables, name, origin.moment).map(|index| index as u32)
     }
 
     /// The value of a definition once the whole file is read. An address's `base` is its section.
-    pub fn value_of(&self, definition: u32) -> Value {
+    pub(crate) fn value_of(&self, definition: u32) -> Value {
         self.record.symbols.states[definition as usize].value
     }
 
     /// The symbols as a statement sees them, with later definitions filled in. `.` is unknown, and an address's
     /// `base` is its section.
-    pub fn scope(&self, origin: Origin) -> impl Scope {
+    pub(crate) fn scope(&self, origin: Origin) -> impl Scope {
         self.record.symbols.scope(&self.tables, Standpoint { moment: origin.moment, here: Value::Unknown })
     }
 
     /// Evaluates the expression at the cursor in [`Analysis::scope`].
-    pub fn evaluate(&self, origin: Origin, cursor: &mut Cursor) -> Result<Value, ExpressionError> {
+    pub(crate) fn evaluate(&self, origin: Origin, cursor: &mut Cursor) -> Result<Value, ExpressionError> {
         amdgcn_syntax::evaluate(cursor, &mut self.scope(origin))
     }
 
     /// The names given `.type NAME,@function`.
-    pub fn functions(&self) -> &[NameId] {
+    pub(crate) fn functions(&self) -> &[NameId] {
         &self.record.functions
     }
 
     /// Every `.macro` that was run, in order.
-    pub fn macros(&self) -> &[Macro] {
+    pub(crate) fn macros(&self) -> &[Macro] {
         &self.record.macros
     }
 
-    pub fn includes(&self) -> &[Include] {
+    pub(crate) fn includes(&self) -> &[Include] {
         &self.record.includes
     }
 
     /// The lines of `.if` branches that are not taken, outside macros and repeats.
-    pub fn inactive_lines(&self, file: FileId) -> impl Iterator<Item = Range<u32>> {
+    pub(crate) fn inactive_lines(&self, file: FileId) -> impl Iterator<Item = Range<u32>> {
         self.record.inactive.iter().filter(move |(other, _)| *other == file).map(|(_, lines)| lines.clone())
     }
 
     /// Descriptors, metadata and legacy kernel directives, in order.
-    pub fn blocks(&self) -> &[Block] {
+    pub(crate) fn blocks(&self) -> &[Block] {
         &self.record.blocks
     }
 }
@@ -215,5 +215,36 @@ impl Resolved {
                 .map_or(Resolved::Elsewhere, |offset| Resolved::Place(Place { section: base, offset })),
             Value::Deferred | Value::Unknown => Resolved::Elsewhere,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lints::testing::analyse;
+
+    #[test]
+    fn a_symbol_has_a_value_at_each_line() {
+        let analysis = analyse("gfx900", "x = 1\n.macro bump\nx = x + 1\n.endm\nbump\ns_nop 0\nbump\ns_nop 0");
+        let value_at = |line: u32| {
+            analysis.binding("x", analysis.origin_at(FileId::MAIN, line)).map(|index| analysis.value_of(index))
+        };
+        assert_eq!([4, 5, 7].map(value_at), [1, 2, 3].map(|number| Some(Value::Number(number))));
+    }
+
+    #[test]
+    fn inactive_branches_are_listed() {
+        let analysis = analyse("gfx900", ".if 0\na\n.if 1\n.endif\n.elseif 1\ns_nop 0\n.else\nb\n.endif");
+        assert_eq!(analysis.inactive_lines(FileId::MAIN).collect::<Vec<_>>(), [1..4, 7..8]);
+    }
+
+    #[test]
+    fn a_reference_keeps_its_label_under_a_specifier() {
+        let analysis = analyse("gfx900", "s_add_u32 s0, s0, far@rel32@lo+4\nfar:");
+        let reference = analysis.reference(0).unwrap();
+        assert_eq!(
+            (reference.value, reference.label),
+            (Resolved::Place(Place { section: 0, offset: 12 }), Some(Place { section: 0, offset: 8 }))
+        );
     }
 }

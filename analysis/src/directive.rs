@@ -223,6 +223,6 @@ impl Directive {
 }
 
 /// The directives that can start a statement, for completion and for suggestions.
-pub fn directive_names() -> impl Iterator<Item = &'static str> {
+pub(crate) fn directive_names() -> impl Iterator<Item = &'static str> {
     DIRECTIVES.iter().flat_map(|(names, _)| names.split(' '))
 }

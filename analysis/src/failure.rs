@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use amdgcn_isa::{Problem, Target};
+use amdgcn_isa::{Explanation, Problem, Target};
 use amdgcn_syntax::{Scope, Span, Value};
 
 use crate::finding::{Change, Finding, Remedy, Site};
@@ -69,11 +69,14 @@ pub(crate) struct Failure {
     pub(crate) reads: Vec<Read>,
     only_lacks_values: OnceLock<bool>,
     holds_for_any_values: OnceLock<bool>,
+    /// It takes a trial on every other target, and the error may stay for many keystrokes.
+    explanation: OnceLock<Box<Explanation>>,
 }
 
 impl Failure {
     pub(crate) fn new(problem: Problem, reads: Vec<Read>, target: Target) -> Failure {
-        Failure { problem, target, reads, only_lacks_values: OnceLock::new(), holds_for_any_values: OnceLock::new() }
+        let (only_lacks_values, holds_for_any_values, explanation) = Default::default();
+        Failure { problem, target, reads, only_lacks_values, holds_for_any_values, explanation }
     }
 
     /// Whether the target lacks the mnemonic, which may then be a macro that was not seen.
@@ -92,8 +95,12 @@ impl Failure {
     }
 
     pub(crate) fn explain(&self, analysis: &Analysis, origin: Origin) -> Finding {
-        let mut scope = Replay { reads: &self.reads, tables: &analysis.tables, deferred: Value::Deferred };
-        explain(&self.problem, Severity::Error, analysis, origin, &mut scope)
+        let explanation = self.explanation.get_or_init(|| {
+            let text = analysis.text(origin);
+            let mut scope = Replay { reads: &self.reads, tables: &analysis.tables, deferred: Value::Deferred };
+            Box::new(amdgcn_isa::explain(&self.problem, text, &tokens_of(text), &self.target, &mut scope))
+        });
+        finding_of(Explanation::clone(explanation), Severity::Error, analysis, origin)
     }
 
     fn retry(&self, target: &Target, statement: StatementId, tables: &Tables, deferred: Value) -> bool {
@@ -132,15 +139,14 @@ pub(crate) fn instruction_codes() -> impl Iterator<Item = Code> {
     amdgcn_isa::codes().iter().map(move |code| code_of(code, severity(code.name)))
 }
 
-pub(crate) fn explain(
-    problem: &Problem,
-    severity: Severity,
-    analysis: &Analysis,
-    origin: Origin,
-    scope: &mut dyn Scope,
-) -> Finding {
+pub(crate) fn explain_warning(problem: &Problem, analysis: &Analysis, origin: Origin) -> Finding {
     let text = analysis.text(origin);
-    let explanation = amdgcn_isa::explain(problem, text, &tokens_of(text), analysis.target(), scope);
+    let explanation =
+        amdgcn_isa::explain(problem, text, &tokens_of(text), analysis.target(), &mut analysis.scope(origin));
+    finding_of(explanation, Severity::Warning, analysis, origin)
+}
+
+fn finding_of(explanation: Explanation, severity: Severity, analysis: &Analysis, origin: Origin) -> Finding {
     let remedies = explanation.fixes.into_iter().map(|fix| Remedy {
         title: fix.title,
         preferred: fix.preferred,

@@ -12,6 +12,8 @@ pub(crate) const EXPANDED_INSTRUCTIONS: u64 = 1_000_000;
 pub(crate) const EXPANDED_BYTES: u64 = 128 << 20;
 /// Bytes in one line after substitution.
 pub(crate) const EXPANDED_LINE_BYTES: usize = 1 << 20;
+/// Waits and hazards that are reported for one file. The rest are left out without an error.
+pub(crate) const LINT_FINDINGS: usize = 200_000;
 /// Parameters of one macro.
 pub(crate) const PARAMETERS: usize = 256;
 pub(crate) const SECTION_BYTES: u64 = 1 << 30;

@@ -38,7 +38,7 @@ impl Analysis {
     }
 
     /// Whether the statement's text is that of its source line, with nothing substituted.
-    pub fn is_verbatim(&self, origin: Origin) -> bool {
+    pub(crate) fn is_verbatim(&self, origin: Origin) -> bool {
         self.source_span(origin).1
     }
 
@@ -69,7 +69,7 @@ impl Analysis {
 
     /// A stand-in for a statement on a line of `file`, to ask what names mean there: it comes after all definitions
     /// that earlier lines lead to. Its text is empty.
-    pub fn origin_at(&self, file: FileId, line: u32) -> Origin {
+    pub(crate) fn origin_at(&self, file: FileId, line: u32) -> Origin {
         let frame = self.frames().find(|(_, frame)| frame.file == file && frame.kind == FrameKind::File);
         let (frame, caller) = frame.map_or((FrameId(0), None), |(id, frame)| (id, frame.caller));
         let start = caller.map_or(0, |caller| caller.moment as usize);

@@ -10,13 +10,13 @@ use crate::{Document, FileId};
 /// Stands for the text of a statement. Equal ids have equal text, across all analyses that share the caches handed to
 /// `kernel` and `lints`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct StatementId(pub(crate) u32);
+pub(crate) struct StatementId(pub(crate) u32);
 
 /// Stands for a name of a symbol, label or macro, and lasts as long as a [`StatementId`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct NameId(pub(crate) u32);
+pub(crate) struct NameId(pub(crate) u32);
 
-/// Stands for an assembled instruction, and lasts as long as a [`StatementId`]. Ids are dense from 0, so a summary of
+/// Stands for an assembled instruction, across analyses that share their caches. Ids are dense from 0, so a summary of
 /// each instruction can be kept in a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct InstructionId(pub(crate) u32);
@@ -28,7 +28,7 @@ impl InstructionId {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FrameId(pub(crate) u32);
+pub(crate) struct FrameId(pub(crate) u32);
 
 /// An index into [`Analysis::sections`](crate::Analysis::sections). `.text` is 0.
 pub type SectionId = u32;
@@ -36,27 +36,27 @@ pub type SectionId = u32;
 /// One run of one statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Origin {
-    pub frame: FrameId,
+    pub(crate) frame: FrameId,
     /// In the frame's file: for a statement of a macro, a line of the macro's body.
     pub line: u32,
     /// The text after substitution.
-    pub statement: StatementId,
+    pub(crate) statement: StatementId,
     /// How many definitions came before, which settles every symbol's value.
     pub(crate) moment: u32,
 }
 
 /// The main file, or one expansion of an include, a macro or a repeat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Frame {
-    pub kind: FrameKind,
+pub(crate) struct Frame {
+    pub(crate) kind: FrameKind,
     /// Where its lines stand.
-    pub file: FileId,
+    pub(crate) file: FileId,
     /// The statement that opened it; `None` for the main file.
-    pub caller: Option<Origin>,
+    pub(crate) caller: Option<Origin>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FrameKind {
+pub(crate) enum FrameKind {
     File,
     /// With an index into [`Analysis::macros`](crate::Analysis::macros).
     Macro(u32),
@@ -111,17 +111,17 @@ impl Item {
 
 /// What an operand that waited for the end of the file turned out to be: a branch's label, or a literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reference {
+pub(crate) struct Reference {
     /// An index into [`Analysis::items`](crate::Analysis::items).
-    pub item: u32,
+    pub(crate) item: u32,
     /// The whole expression, with specifiers such as `@rel32@lo` left aside.
-    pub value: Resolved,
+    pub(crate) value: Resolved,
     /// The first label that the expression names, such as `far` in `(far - here) & 0xffffffff`.
-    pub label: Option<Place>,
+    pub(crate) label: Option<Place>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resolved {
+pub(crate) enum Resolved {
     Number(i64),
     Place(Place),
     /// Left to the linker, or not known.
@@ -130,20 +130,20 @@ pub enum Resolved {
 
 /// A label, or one assignment to a symbol. [`Analysis::value_of`](crate::Analysis::value_of) gives its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Definition {
-    pub name: NameId,
-    pub kind: DefinitionKind,
+pub(crate) struct Definition {
+    pub(crate) name: NameId,
+    pub(crate) kind: DefinitionKind,
     /// `None` for predefined symbols and those from the build. The name is the statement's first token, or its second
     /// after a directive.
-    pub origin: Option<Origin>,
+    pub(crate) origin: Option<Origin>,
     /// The location counter when it was defined.
-    pub place: Place,
+    pub(crate) place: Place,
     /// The index of the item that comes next.
-    pub next_item: u32,
+    pub(crate) next_item: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DefinitionKind {
+pub(crate) enum DefinitionKind {
     /// Also a numeric label, whose name is its digits.
     Label,
     /// `.set`, `.equ`, `.equiv` or `=`.
@@ -156,32 +156,32 @@ pub enum DefinitionKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Macro {
-    pub name: NameId,
+pub(crate) struct Macro {
+    pub(crate) name: NameId,
     /// The `.macro` statement.
-    pub origin: Origin,
-    pub parameters: Vec<Parameter>,
+    pub(crate) origin: Origin,
+    pub(crate) parameters: Vec<Parameter>,
     /// The lines between `.macro` and `.endm`, in the file of the origin's frame.
-    pub body: Range<u32>,
+    pub(crate) body: Range<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Parameter {
-    pub name: String,
+pub(crate) struct Parameter {
+    pub(crate) name: String,
     /// Of the name, in the `.macro` statement.
-    pub span: Span,
-    pub default: String,
-    pub required: bool,
-    pub vararg: bool,
+    pub(crate) span: Span,
+    pub(crate) default: String,
+    pub(crate) required: bool,
+    pub(crate) vararg: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Include {
-    pub origin: Origin,
+pub(crate) struct Include {
+    pub(crate) origin: Origin,
     /// Of the quoted name, in the statement.
-    pub span: Span,
+    pub(crate) span: Span,
     /// `None` if it could not be read.
-    pub file: Option<FileId>,
+    pub(crate) file: Option<FileId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -193,28 +193,28 @@ pub struct Section {
 
 /// Lines that belong to `kernel`: a descriptor, a metadata block, or a legacy directive, which has no body.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Block {
-    pub kind: BlockKind,
+pub(crate) struct Block {
+    pub(crate) kind: BlockKind,
     /// The opening directive, with its arguments.
-    pub header: Origin,
+    pub(crate) header: Origin,
     /// Without blank lines and comments.
-    pub body: Vec<BlockLine>,
+    pub(crate) body: Vec<BlockLine>,
     /// The closing directive. Where one is missing, the pass has reported that.
-    pub end: Option<Origin>,
-    pub place: Place,
+    pub(crate) end: Option<Origin>,
+    pub(crate) place: Place,
     /// The index of the item that comes next.
-    pub next_item: u32,
+    pub(crate) next_item: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BlockLine {
-    pub origin: Origin,
+pub(crate) struct BlockLine {
+    pub(crate) origin: Origin,
     /// The column at which the statement's text starts.
-    pub indent: u32,
+    pub(crate) indent: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BlockKind {
+pub(crate) enum BlockKind {
     /// `.amdhsa_kernel`: 64 bytes. The pass defines `NAME.kd`.
     Descriptor,
     /// `.amdgpu_metadata`

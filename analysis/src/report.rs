@@ -2,6 +2,7 @@
 
 use amdgcn_isa::Problem;
 use amdgcn_syntax::Span;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::failure::{self, Failure};
@@ -13,6 +14,8 @@ use crate::{Analysis, Code, Diagnostic, Edit, FileId, Fix, FrameKind, Location, 
 const QUOTE_LENGTH: usize = 120;
 /// Links of a chain of macros and includes that a diagnostic shows.
 const CHAIN_LENGTH: usize = 12;
+/// Fewer diagnostics are not worth another core.
+const LEAST_SHARE: usize = 1024;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
@@ -64,19 +67,22 @@ impl Analysis {
             }
         }
         entries.sort_by_key(|(severity, anchor, ..)| (*severity, anchor.line));
-        let mut entries = entries.into_iter();
-        let shown = entries.by_ref().filter_map(|(_, anchor, origin, subject)| match subject {
+        let show = |&(_, anchor, origin, subject): &(Severity, Origin, Origin, Subject)| match subject {
             Subject::Finding(finding) => self.diagnostic(finding, anchor, file),
             Subject::Failure(failure) => self.diagnostic(&failure.explain(self, origin), anchor, file),
-            Subject::Warning(problem) => self.diagnostic(
-                &failure::explain(problem, Severity::Warning, self, origin, &mut self.scope(origin)),
-                anchor,
-                file,
-            ),
-        });
-        let mut diagnostics: Vec<Diagnostic> = shown.take(limit).collect();
+            Subject::Warning(problem) => {
+                self.diagnostic(&failure::explain_warning(problem, self, origin), anchor, file)
+            }
+        };
+        let (mut diagnostics, mut rest) = (Vec::new(), &entries[..]);
+        // Some turn out to be silenced, and leave room for more.
+        while diagnostics.len() < limit && !rest.is_empty() {
+            let batch;
+            (batch, rest) = rest.split_at(rest.len().min(limit - diagnostics.len()));
+            diagnostics.par_extend(batch.par_iter().with_min_len(LEAST_SHARE).filter_map(show));
+        }
         diagnostics.sort_by_key(|diagnostic| (diagnostic.location.line, diagnostic.location.span.start));
-        Report { diagnostics, omitted: entries.len() }
+        Report { diagnostics, omitted: rest.len() }
     }
 
     fn severity(&self, code: Code) -> Option<Severity> {

@@ -20,8 +20,14 @@ const code = new VsCode();
 try {
   code.user.write(code.user.project, "blur.s", KERNEL);
   await code.start(
-    { "editor.hover.above": false, "workbench.activityBar.location": "hidden", "workbench.colorTheme": "Dark Modern" },
-    { width: 1100, height: 760 },
+    {
+      "editor.hover.above": false,
+      "window.commandCenter": false,
+      "window.title": "blur.s",
+      "workbench.activityBar.location": "hidden",
+      "workbench.colorTheme": "Dark Modern",
+    },
+    { width: 1300, height: 830 },
   );
   await code.open("blur.s");
   await code.command("View: Toggle Primary Side Bar Visibility");

@@ -48,7 +48,7 @@ impl Role {
     pub(crate) const COUNT: usize = Role::WaitVmVsrc as usize + 1;
 
     /// `Vaddr` or a later entry of an image's address list.
-    pub fn is_vector_address(self) -> bool {
+    pub(crate) fn is_vector_address(self) -> bool {
         (Role::Vaddr..=Role::Vaddr11).contains(&self)
     }
 
@@ -85,7 +85,7 @@ impl Encoding {
         ][self as usize]
     }
 
-    pub fn is_scalar_memory(self) -> bool {
+    pub(crate) fn is_scalar_memory(self) -> bool {
         matches!(self, Encoding::Smrd | Encoding::Smem)
     }
 
@@ -102,7 +102,7 @@ impl Encoding {
         matches!(self, Encoding::Flat | Encoding::Global | Encoding::Scratch)
     }
 
-    pub fn is_vector_alu(self) -> bool {
+    pub(crate) fn is_vector_alu(self) -> bool {
         use Encoding::*;
         matches!(self, Vop1 | Vop2 | Vopc | Vop3 | Vop3p | Vopd | Vopd3 | Vintrp | Vinterp)
     }

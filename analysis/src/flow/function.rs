@@ -69,6 +69,10 @@ const LONGEST_BLOCK: usize = 256;
 
 /// Each round carries a state over one more backward branch. Real code needs a handful.
 const MOST_ROUNDS: usize = 32;
+/// In a thicket of branches every round revisits every block, so the visits are bounded too: this many for each block,
+/// and some to spare.
+const VISITS_PER_BLOCK: usize = 3;
+const SPARE_VISITS: usize = 10_000;
 
 pub(crate) struct Function<'a> {
     steps: &'a [Step],
@@ -148,11 +152,13 @@ impl<'a> Function<'a> {
         let mut entries: Vec<Option<S>> = vec![None; self.blocks.len()];
         let mut stale = vec![true; self.blocks.len()];
         entries[0] = Some(first);
+        let mut visits = 0;
         for _ in 0..MOST_ROUNDS {
             for (index, block) in self.blocks.iter().enumerate() {
                 if !std::mem::take(&mut stale[index]) {
                     continue;
                 }
+                visits += 1;
                 let mut state = entries[index].get_or_insert_with(|| unreached.clone()).clone();
                 transfer(index, &mut state);
                 for (successor, taken) in block.successors.into_iter().zip([false, true]) {
@@ -164,7 +170,7 @@ impl<'a> Function<'a> {
                     }
                 }
             }
-            if !stale.contains(&true) {
+            if !stale.contains(&true) || visits > VISITS_PER_BLOCK * self.blocks.len() + SPARE_VISITS {
                 break;
             }
         }

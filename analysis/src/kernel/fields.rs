@@ -14,11 +14,11 @@ type OnTarget<T> = fn(&Target) -> T;
 
 /// One directive inside `.amdhsa_kernel`.
 #[derive(Debug)]
-pub struct DescriptorField {
+pub(crate) struct DescriptorField {
     /// With its `.amdhsa_` prefix.
-    pub name: &'static str,
+    pub(crate) name: &'static str,
     /// Markdown.
-    pub description: &'static str,
+    pub(crate) description: &'static str,
     pub(super) key: Key,
     /// Word, shift and width, for a value that is stored as it is written.
     pub(super) bits: Option<(usize, u32, u32)>,
@@ -41,24 +41,24 @@ enum Unwritten {
 }
 
 impl DescriptorField {
-    pub fn all() -> &'static [DescriptorField] {
+    pub(crate) fn all() -> &'static [DescriptorField] {
         FIELDS
     }
 
-    pub fn named(name: &str) -> Option<&'static DescriptorField> {
+    pub(crate) fn named(name: &str) -> Option<&'static DescriptorField> {
         FIELDS.iter().find(|field| field.name == name)
     }
 
-    pub fn is_on(&self, target: &Target) -> bool {
+    pub(crate) fn is_on(&self, target: &Target) -> bool {
         (self.on)(target)
     }
 
-    pub fn is_required(&self, target: &Target) -> bool {
+    pub(crate) fn is_required(&self, target: &Target) -> bool {
         matches!(self.unwritten, Unwritten::Required) && self.is_on(target)
     }
 
     /// Markdown: the description, then the range and default on this target.
-    pub fn documentation(&self, target: &Target) -> String {
+    pub(crate) fn documentation(&self, target: &Target) -> String {
         let facts = if self.is_on(target) {
             let unwritten = match self.unwritten {
                 Unwritten::Default(value) => format!(" Default: {}.", value(target)),

@@ -1,6 +1,6 @@
 //! Kernel descriptors, metadata, the directives around them, and the resources that a kernel takes.
 //!
-//! All of it runs after the pass, from [`Analysis::blocks`].
+//! All of it runs after the pass, from the blocks that it has set aside.
 
 mod codes;
 mod descriptor;
@@ -28,11 +28,11 @@ use amdgcn_isa::Target;
 use rustc_hash::FxHashMap;
 
 pub(crate) use codes::CODES;
-pub use fields::DescriptorField;
+pub(crate) use fields::DescriptorField;
 pub use occupancy::Limit;
 pub use resources::KernelResources;
-pub use schema::metadata_keys;
-pub use template::kernel_template;
+pub(crate) use schema::metadata_keys;
+pub(crate) use template::kernel_template;
 
 use crate::finding::Finding;
 use crate::{Analysis, Block, BlockKind, Definition, Origin};

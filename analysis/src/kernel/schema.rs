@@ -30,7 +30,7 @@ const fn optional(name: &'static str, shape: Shape, description: &'static str) -
 }
 
 /// Each key of `.amdgpu_metadata` with a description in Markdown. `.name` comes twice: for kernels, then arguments.
-pub fn metadata_keys() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub(crate) fn metadata_keys() -> impl Iterator<Item = (&'static str, &'static str)> {
     [TOP, KERNEL, ARGUMENT].into_iter().flatten().map(|key| (key.name, key.description))
 }
 

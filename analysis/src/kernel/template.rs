@@ -6,7 +6,7 @@ use super::hardware;
 
 /// A whole file that assembles for `target`: a kernel that stores each lane's index to the buffer that it is passed.
 /// `name` is pasted as given, and nothing else in the text is special in an LSP snippet.
-pub fn kernel_template(target: &Target, name: &str) -> String {
+pub(crate) fn kernel_template(target: &Target, name: &str) -> String {
     let generation = target.generation();
     let wave_size = target.wave_size();
     let (load, wait) = match generation {

@@ -6,15 +6,19 @@ mod hazards;
 pub(crate) mod testing;
 mod waits;
 
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::finding::{Finding, Site};
 use crate::flow::{Extent, Machine, Program, Step, Summaries, Touch};
+use crate::limits::LINT_FINDINGS;
 use crate::{Analysis, Cancellation, Cancelled, Code, Item, ItemKind, Severity};
 use hazards::{Hazard, Rulebook};
+pub(crate) use waits::Operation;
 use waits::{MissingWait, RedundantWaits};
-pub use waits::{Operation, WaitEffect};
 
 const MISSING_WAIT: Code = Code {
     name: "missing-wait",
@@ -44,6 +48,8 @@ pub(crate) const CODES: &[Code] = &[MISSING_WAIT, REDUNDANT_WAIT, HAZARD];
 
 /// Fewer functions than this are not worth another core.
 const LEAST_SHARE: usize = 4;
+/// The rounds of a repeat share one diagnostic, so only the first findings on a line are put into words.
+const MOST_REPEATS: usize = 8;
 
 /// What one run leaves for the next. It is valid for as long as instruction ids are.
 #[derive(Debug, Default)]
@@ -54,7 +60,7 @@ struct Memory {
     summaries: Summaries,
     rulebook: Rulebook,
     /// The functions of the last run.
-    verdicts: FxHashMap<Box<[Step]>, Verdict>,
+    verdicts: FxHashMap<Box<[Step]>, Arc<Verdict>>,
 }
 
 #[derive(Debug)]
@@ -63,7 +69,6 @@ struct Verdict {
     missing: Vec<MissingWait>,
     redundant: RedundantWaits,
     hazards: Vec<Hazard>,
-    in_use: bool,
 }
 
 pub(crate) fn run(
@@ -82,41 +87,51 @@ pub(crate) fn run(
     rulebook.learn(&summaries.kinds);
 
     let program = analysis.program.get_or_init(|| Program::new(analysis, summaries.clone()));
-    let mut findings = Vec::new();
-    let mut report = |extent: &Extent, verdict: &mut Verdict| {
-        let listing = Listing { analysis, program, extent };
-        verdict.in_use = true;
-        let missing = verdict.missing.iter().map(|wait| wait.finding(&listing));
-        let redundant = verdict.redundant.under(extent.setting).map(|wait| wait.finding(&listing));
-        let hazards = verdict.hazards.iter().map(|hazard| hazard.finding(&listing));
-        findings.extend(missing.chain(redundant).chain(hazards).map(|finding| (extent.steps.start, finding)));
+    let recall = |extent: &Extent| {
+        let verdict = verdicts.get(program.steps(extent));
+        verdict.filter(|verdict| verdict.starts_kernel == extent.setting.starts_kernel).cloned()
     };
-    let mut changed = Vec::new();
-    for extent in &program.extents {
-        match verdicts.get_mut(program.steps(extent)) {
-            Some(verdict) if verdict.starts_kernel == extent.setting.starts_kernel => report(extent, verdict),
-            _ => changed.push(extent),
-        }
-    }
-    let judge = |extent: &&Extent| {
+    let mut current: Vec<Option<Arc<Verdict>>> = program.extents.iter().map(recall).collect();
+    let changed = Vec::from_iter((0..current.len()).filter(|&index| current[index].is_none()));
+    let judge = |&index: &usize| {
         cancellation.check()?;
-        Ok(program.with_function(extent, |function| Verdict {
-            starts_kernel: extent.setting.starts_kernel,
+        let starts_kernel = program.extents[index].setting.starts_kernel;
+        Ok(program.with_function(&program.extents[index], |function| Verdict {
+            starts_kernel,
             missing: waits::Checker::new(function, &machine).missing_waits(),
-            redundant: RedundantWaits::of(function, extent.setting.starts_kernel, &machine),
+            redundant: RedundantWaits::of(function, starts_kernel, &machine),
             hazards: hazards::check(function, rulebook),
-            in_use: false,
         }))
     };
     let judged: Vec<Verdict> = changed.par_iter().with_min_len(LEAST_SHARE).map(judge).collect::<Result<_, _>>()?;
-    for (extent, mut verdict) in changed.into_iter().zip(judged) {
-        report(extent, &mut verdict);
-        verdicts.insert(program.steps(extent).into(), verdict);
+    for (index, verdict) in changed.into_iter().zip(judged) {
+        let verdict = current[index].insert(Arc::new(verdict));
+        verdicts.insert(program.steps(&program.extents[index]).into(), verdict.clone());
     }
-    verdicts.retain(|_, verdict| std::mem::take(&mut verdict.in_use));
-    // The order must not depend on which functions were remembered.
-    findings.sort_by_key(|(start, _)| *start);
-    Ok(findings.into_iter().map(|(_, finding)| finding).collect())
+    // Only the verdicts in `current` have a second owner.
+    verdicts.retain(|_, verdict| Arc::strong_count(verdict) > 1);
+    Ok(findings(analysis, program, current.iter().flatten().map(Arc::as_ref)))
+}
+
+/// `verdicts` has one for each function.
+fn findings<'a>(analysis: &Analysis, program: &Program, verdicts: impl Iterator<Item = &'a Verdict>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut repeats: FxHashMap<(u64, &str), usize> = FxHashMap::default();
+    for (extent, verdict) in program.extents.iter().zip(verdicts) {
+        let listing = Listing { analysis, program, extent };
+        let mut add = |step: usize, code: Code, finding: &dyn Fn() -> Finding| {
+            if findings.len() < LINT_FINDINGS {
+                let count = repeats.entry((listing.source_key(step), code.name)).or_default();
+                *count += 1;
+                findings.extend((*count <= MOST_REPEATS).then(finding));
+            }
+        };
+        verdict.missing.iter().for_each(|wait| add(wait.step, MISSING_WAIT, &|| wait.finding(&listing)));
+        let redundant = verdict.redundant.under(extent.setting);
+        redundant.for_each(|wait| add(wait.step, REDUNDANT_WAIT, &|| wait.finding(&listing)));
+        verdict.hazards.iter().for_each(|hazard| add(hazard.consumer, HAZARD, &|| hazard.finding(&listing)));
+    }
+    findings
 }
 
 /// Leads from the steps of a function back to the source.
@@ -129,6 +144,15 @@ struct Listing<'a> {
 impl Listing<'_> {
     fn item(&self, step: usize) -> &Item {
         &self.analysis.items()[self.program.item(self.extent, step) as usize]
+    }
+
+    /// The same for steps that come from one line by way of the same calls.
+    fn source_key(&self, step: usize) -> u64 {
+        let mut hasher = FxHasher::default();
+        for link in self.analysis.chain(self.item(step).origin) {
+            (self.analysis.frame(link.frame).file, link.line).hash(&mut hasher);
+        }
+        hasher.finish()
     }
 
     fn mnemonic(&self, step: usize) -> &'static str {

@@ -1,5 +1,6 @@
 //! After any edits, an analyzer that has seen the earlier versions gives what a new one gives.
 
+use amdgcn_analysis::ide::View;
 use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, Options, analyze};
 
 use crate::{files, on};
@@ -65,9 +66,9 @@ const LINES: &[&str] = &[
 fn summary(analysis: &Analysis) -> String {
     let items: Vec<_> =
         analysis.items().iter().map(|item| (item.place, item.origin.line, analysis.item_bytes(item))).collect();
-    let inactive: Vec<_> = analysis.inactive_lines(FileId::MAIN).collect();
+    let colours = View::new(analysis, FileId::MAIN).colours(0..u32::MAX);
     format!(
-        "{:?}\n{:#?}\n{items:?}\n{inactive:?}\n{:?}",
+        "{:?}\n{:#?}\n{items:?}\n{colours:?}\n{:?}",
         analysis.target_choice(),
         analysis.diagnostics(),
         analysis.section_bytes(0)

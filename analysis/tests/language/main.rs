@@ -1,12 +1,12 @@
 //! The assembler language. Expected bytes are llvm-mc 22's.
 
 mod data;
+mod diagnostics;
 mod dialects;
 mod includes;
 mod incremental;
 mod limits;
 mod macros;
-mod model;
 mod symbols;
 mod targets;
 

@@ -50,8 +50,8 @@ pub(super) enum Lints {
 impl Flags {
     /// The flags over the nearest configuration. Standard input counts as a file in the working folder.
     pub(super) fn options_for(&self, path: &Path) -> Result<Options, Failure> {
-        let mut options = Options { path: (path != STDIN).then(|| path.to_owned()), ..Options::default() };
-        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let mut options = Options { path: (path != Path::new(STDIN)).then(|| path.to_owned()), ..Options::default() };
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let absolute = disk::identity(folder).join(path.file_name().unwrap_or_default());
         let configuration = self.configurations.apply_nearest(&absolute, &Disk, &mut options);
         if let Some((configuration, mistake)) = configuration.as_ref().and_then(|c| Some((c, c.mistake.as_ref()?))) {
@@ -88,7 +88,7 @@ pub(super) fn free_later(value: impl Send + 'static) {
 }
 
 pub(super) fn read(path: &Path) -> Result<Document, Failure> {
-    let bytes = if path == STDIN { disk::read_stream(io::stdin(), 0) } else { disk::read_file(path) };
+    let bytes = if path == Path::new(STDIN) { disk::read_stream(io::stdin(), 0) } else { disk::read_file(path) };
     bytes.map(|bytes| disk::document_of(&bytes)).map_err(|error| unreadable(path, &error))
 }
 

@@ -16,7 +16,7 @@ use measure::Measure::{self, *};
 
 const DOCUMENT: &str = "docs/performance.md";
 /// Compiling one function of libclc in this many gives about 130,000 lines.
-const STRIDE: usize = 21;
+const STRIDE: usize = 18;
 const GEMM_INSTRUCTIONS: usize = 40_000;
 
 #[derive(clap::Args)]

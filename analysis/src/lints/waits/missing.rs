@@ -9,7 +9,7 @@ use crate::flow::{Counter, Function, Line, Machine, Registers, Slot, Summary, Te
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::lints) struct MissingWait {
-    pub(super) step: usize,
+    pub(in crate::lints) step: usize,
     pub(super) touch: Touch,
     pub(super) registers: Registers,
     /// The operation that needs the strongest wait.

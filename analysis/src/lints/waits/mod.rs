@@ -10,4 +10,4 @@ mod tests;
 pub(super) use missing::{Checker, MissingWait};
 use redundant::RedundantWait;
 pub(super) use redundant::RedundantWaits;
-pub use report::{Operation, WaitEffect};
+pub(crate) use report::Operation;

@@ -6,7 +6,7 @@ use crate::flow::{Counter, Function, Line, Machine, Setting, State, Summary, Tra
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::lints) struct RedundantWait {
-    pub(super) step: usize,
+    pub(in crate::lints) step: usize,
     /// Of the counters that it names.
     pub(super) ceiling: Waits,
 }

@@ -54,23 +54,23 @@ impl RedundantWait {
 
 /// A memory operation, and a counter that it has raised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Operation {
+pub(crate) struct Operation {
     /// An index into [`Analysis::items`].
-    pub item: u32,
-    pub counter: &'static str,
+    pub(crate) item: u32,
+    pub(crate) counter: &'static str,
 }
 
 /// The operations that may be in flight at a wait, in the order of the code.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct WaitEffect {
+pub(crate) struct WaitEffect {
     /// Those that are sure to have finished after it.
-    pub retired: Vec<Operation>,
-    pub in_flight: Vec<Operation>,
+    pub(crate) retired: Vec<Operation>,
+    pub(crate) in_flight: Vec<Operation>,
 }
 
 impl Analysis {
     /// `None` unless the item waits on a memory counter.
-    pub fn wait_effect(&self, item: u32) -> Option<WaitEffect> {
+    pub(crate) fn wait_effect(&self, item: u32) -> Option<WaitEffect> {
         let program = self.program();
         let (extent, step) = program.locate(item, self.items())?;
         if program.summary(extent, step).waits == Waits::NONE {
