@@ -49,6 +49,8 @@ pub(crate) enum Trait {
     ReadsMask,
     /// Its result is shifted into a part of the destination.
     PartialResult,
+    /// That part is the low half, by SDWA, so the result does not move.
+    LowResult,
     Mfma,
     /// An MFMA that runs in the matrix unit: on gfx942 and later, not those with f32 inputs.
     Xdl,
@@ -130,6 +132,7 @@ impl Traits {
 
 const TRAP_STATUS: i64 = 3;
 pub(crate) const HARDWARE_REGISTER_ID: i64 = 0x3f;
+const LOW_WORD: i64 = 4;
 const WHOLE_DWORD: i64 = 6;
 
 pub(super) fn classify(instruction: &Instruction, target: &Target, touches: &[Touch], waits: &Waits) -> Traits {
@@ -249,6 +252,7 @@ fn classify_vector(instruction: &Instruction, target: &Target, traits: &mut Trai
     traits.set(Trait::AccRead, name.starts_with("v_accvgpr_read"));
     traits.set(Trait::AccWrite, name.starts_with("v_accvgpr_write"));
     traits.set(Trait::PartialResult, has_partial_result(instruction));
+    traits.set(Trait::LowResult, instruction.is(Property::Sdwa) && instruction.number(Role::DstSel) == Some(LOW_WORD));
     if is_mfma(instruction) {
         let double = name.starts_with("v_mfma_f64");
         let single = name.ends_with("_f32") && target.has(Feature::Gfx940Insts);

@@ -170,6 +170,17 @@ pub(super) const RULES: &[Rule] = &[
         consumer: is(Valu),
         link: Overlap(WRITTEN.of(VECTORS), TOUCHED),
         distance: States(1),
+        condition: |encounter| !encounter.producer.is(LowResult) || !encounter.consumes_as(Slot::Result),
+        ..ROW
+    },
+    Rule {
+        name: "a VALU writes to a register whose low half SDWA wrote",
+        targets: cdna3_or_4,
+        cautious: true,
+        producer: is(LowResult),
+        consumer: is(Valu),
+        link: Overlap(WRITTEN.of(VECTORS), WRITTEN),
+        distance: States(1),
         ..ROW
     },
     Rule {
