@@ -15,6 +15,7 @@ pub(crate) struct Connection {
     pub(crate) input: Option<ChildStdin>,
     output: Receiver<(Vec<u8>, Instant)>,
     last_id: u64,
+    last_sent: Instant,
 }
 
 impl Connection {
@@ -25,7 +26,7 @@ impl Connection {
         std::thread::spawn(move || {
             std::iter::from_fn(|| read_body(&mut stdout)).try_for_each(|body| sender.send((body, Instant::now())))
         });
-        Connection { input: process.stdin.take(), process, output, last_id: 0 }
+        Connection { input: process.stdin.take(), process, output, last_id: 0, last_sent: Instant::now() }
     }
 
     pub(crate) fn send(&mut self, mut message: Value) {
@@ -38,6 +39,7 @@ impl Connection {
 
     pub(crate) fn send_bytes(&mut self, body: &[u8]) {
         let frame = [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat();
+        self.last_sent = Instant::now();
         self.input.as_mut().expect("stdin is open").write_all(&frame).expect("the server reads");
     }
 
@@ -63,10 +65,10 @@ impl Connection {
         self.receive_timed().0
     }
 
-    /// Also gives the time at which its last byte was read.
-    pub(crate) fn receive_timed(&mut self) -> (Value, Instant) {
+    /// Also gives the time from sending the latest message to reading this one's last byte.
+    pub(crate) fn receive_timed(&mut self) -> (Value, Duration) {
         let (body, arrival) = self.output.recv_timeout(PATIENCE).expect("the server sends a message");
-        (serde_json::from_slice(&body).expect("the server sends JSON"), arrival)
+        (serde_json::from_slice(&body).expect("the server sends JSON"), arrival - self.last_sent)
     }
 }
 

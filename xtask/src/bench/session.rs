@@ -92,25 +92,23 @@ impl Session {
     }
 
     fn notify_and_wait(&mut self, method: &str, params: Value) -> f64 {
-        let start = Instant::now();
         self.connection.notify(method, params);
         let version = self.version;
-        self.wait_for(start, |message| message["params"]["version"] == version).1
+        self.wait_for(|message| message["params"]["version"] == version).1
     }
 
     fn request(&mut self, method: &str, params: Value) -> Result<f64> {
-        let start = Instant::now();
         let id = self.connection.ask(method, params);
-        let (response, time) = self.wait_for(start, |message| message["id"] == id);
+        let (response, time) = self.wait_for(|message| message["id"] == id);
         ensure!(response["error"].is_null(), "{method} failed: {}", response["error"]);
         Ok(time)
     }
 
-    fn wait_for(&mut self, start: Instant, is_answer: impl Fn(&Value) -> bool) -> (Value, f64) {
+    fn wait_for(&mut self, is_answer: impl Fn(&Value) -> bool) -> (Value, f64) {
         loop {
-            let (message, arrival) = self.connection.receive_timed();
+            let (message, time) = self.connection.receive_timed();
             if is_answer(&message) {
-                return (message, (arrival - start).as_secs_f64() * 1000.0);
+                return (message, time.as_secs_f64() * 1000.0);
             }
         }
     }
