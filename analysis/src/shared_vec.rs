@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 const PAGE: usize = 256;
+/// Fewer pages are not worth another core.
+const LEAST_SHARE: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(crate) struct SharedVec<T> {
@@ -41,6 +45,20 @@ impl<T> SharedVec<T> {
     }
 }
 
+impl<T: Send + Sync> SharedVec<T> {
+    /// Makes the elements up to `length` from their indices, on all cores if they are many.
+    pub(crate) fn fill_to(&mut self, length: usize, element: impl Fn(usize) -> T + Sync) {
+        for index in self.len()..length.min(self.len().next_multiple_of(PAGE)) {
+            self.push(element(index));
+        }
+        let pages = (self.full_pages.len()..length / PAGE).into_par_iter().with_min_len(LEAST_SHARE);
+        self.full_pages.par_extend(pages.map(|page| (page * PAGE..(page + 1) * PAGE).map(&element).collect()));
+        for index in self.len()..length {
+            self.push(element(index));
+        }
+    }
+}
+
 impl<T> std::ops::Index<u32> for SharedVec<T> {
     type Output = T;
 
@@ -48,5 +66,20 @@ impl<T> std::ops::Index<u32> for SharedVec<T> {
     fn index(&self, index: u32) -> &T {
         let index = index as usize;
         &self.full_pages.get(index / PAGE).map_or(&self.last_page[..], |page| page)[index % PAGE]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn filling_goes_on_from_any_length() {
+        let mut numbers = SharedVec::default();
+        for length in [0, 3, 200, PAGE, PAGE + 1, 40 * PAGE + 7, 40 * PAGE + 9, 43 * PAGE] {
+            numbers.fill_to(length, |index| index as u32);
+            assert_eq!(numbers.len(), length);
+            assert!((0..length as u32).all(|index| numbers[index] == index));
+        }
     }
 }

@@ -127,6 +127,7 @@ impl Form {
     }
 
     /// The name that is printed.
+    #[inline]
     pub(crate) fn mnemonic(self) -> &'static Mnemonic {
         &MNEMONICS[usize::from(self.row().mnemonic)]
     }

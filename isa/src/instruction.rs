@@ -130,6 +130,7 @@ impl Instruction {
     }
 
     /// The target's own spelling, without a suffix such as `_e32`. For a dual-issue pair, that of the first half.
+    #[inline]
     pub fn mnemonic(&self) -> &'static str {
         self.form.mnemonic().name
     }

@@ -1,7 +1,7 @@
 //! Links branches to their targets, and cuts the code into functions that can be checked, and cached, one by one.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -13,10 +13,8 @@ use super::{Function, Kind, Live, Machine, Step, Summary, addressing, long_jump}
 use crate::shared_vec::SharedVec;
 use crate::{Analysis, InstructionId, Item, ItemKind, Place, Resolved};
 
-/// Instructions that are summarised at one time, which bounds the memory in between.
-const BATCH: usize = 8192;
-/// Fewer are not worth another core.
-const LEAST_SHARE: usize = 512;
+/// Fewer instructions are not worth another core.
+const LEAST_SHARE: usize = 4096;
 
 /// A summary of every instruction that has been assembled, by id. It grows from one analysis to the next.
 #[derive(Clone, Debug)]
@@ -36,23 +34,19 @@ impl Summaries {
     }
 
     pub(crate) fn update(&mut self, analysis: &Analysis) {
-        let mut batch = Vec::new();
-        while self.exits.len() < analysis.instruction_count() {
-            let ids = self.exits.len()..analysis.instruction_count().min(self.exits.len() + BATCH);
-            let summarise = |id: usize| {
-                let instruction = analysis.instruction(InstructionId(id as u32));
-                (Summary::new(instruction, &self.machine), Exit::of(instruction))
-            };
-            ids.into_par_iter().with_min_len(LEAST_SHARE).map(summarise).collect_into_vec(&mut batch);
-            for ((mut summary, kind), exit) in batch.drain(..) {
-                summary.kind = *self.kind_indices.entry(kind).or_insert_with(|| {
-                    self.kinds.push(kind);
-                    self.kinds.len() as u32 - 1
-                });
-                self.summaries.push(summary);
-                self.exits.push(exit);
-            }
-        }
+        let instruction = |id: usize| analysis.instruction(InstructionId(id as u32));
+        let kinds = Mutex::new((&mut self.kind_indices, &mut self.kinds));
+        let kind_index = |kind: Kind| {
+            let (indices, kinds) = &mut *kinds.lock().unwrap_or_else(PoisonError::into_inner);
+            *indices.entry(kind).or_insert_with(|| {
+                kinds.push(kind);
+                kinds.len() as u32 - 1
+            })
+        };
+        let count = analysis.instruction_count();
+        self.summaries.fill_to(count, |id| Summary::new(instruction(id), &self.machine, kind_index));
+        let new = (self.exits.len()..count).into_par_iter().with_min_len(LEAST_SHARE);
+        self.exits.par_extend(new.map(|id| Exit::of(instruction(id))));
     }
 
     fn of(&self, step: &Step) -> &Summary {

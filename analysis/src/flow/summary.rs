@@ -115,8 +115,7 @@ pub(crate) struct Summary {
 pub(super) const LONGEST_PADDING: u32 = 32;
 
 impl Summary {
-    /// The caller fills in the index of the kind.
-    pub(super) fn new(instruction: &Instruction, machine: &Machine) -> (Summary, Kind) {
+    pub(super) fn new(instruction: &Instruction, machine: &Machine, kind_index: impl FnOnce(Kind) -> u32) -> Summary {
         let touches = touch::touches(instruction);
         let waits = Waits::of(instruction, &machine.target);
         let traits = traits::classify(instruction, &machine.target, &touches, &waits);
@@ -131,6 +130,7 @@ impl Summary {
         };
         let summary = Summary {
             traits,
+            kind: kind_index(Kind { traits, passes: passes(instruction, traits, &touches, machine) }),
             mnemonic: instruction.mnemonic(),
             waits,
             waits_are_exact: !instruction.has_unknown() && !counters::adds_register(instruction),
@@ -142,8 +142,7 @@ impl Summary {
             addressing: Addressing::set_by(instruction),
             ..Summary::fixed(0, 0)
         };
-        let kind = Kind { traits, passes: passes(instruction, traits, &touches, machine) };
-        (summary.with_touches(touches), kind)
+        summary.with_touches(touches)
     }
 
     fn fixed(kind: u32, states: u8) -> Summary {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{BitOr, Range};
 
-use amdgcn_isa::{Access, Half, Instruction, Property, Register, RegisterFile, Role};
+use amdgcn_isa::{Access, Feature, Half, Instruction, Property, Register, RegisterFile, Role};
 use smallvec::SmallVec;
 
 pub(crate) const VGPRS: Range<u16> = 0..1024;
@@ -172,7 +172,8 @@ fn registers(access: &Access) -> Option<Registers> {
 
 /// `m0` is added to the register's number.
 fn is_relative(instruction: &Instruction, access: &Access) -> bool {
-    match instruction.mnemonic().get(2..).and_then(|name| name.split('_').next()) {
+    let name = instruction.mnemonic().get(2..).filter(|name| name.starts_with("movrel") || name.starts_with("swaprel"));
+    match name.and_then(|name| name.split('_').next()) {
         Some("movrels") => access.role == Some(Role::Src0),
         Some("movreld") => matches!(access.role, Some(Role::Vdst | Role::Sdst)),
         Some("movrelsd" | "swaprel") => true,
@@ -243,6 +244,10 @@ fn source_part(instruction: &Instruction) -> Part {
 }
 
 fn bank_field(instruction: &Instruction, access: &Access) -> u8 {
+    // Only gfx1250 has banks, and this is asked of every operand.
+    if !instruction.target().has(Feature::Gfx1250Insts) {
+        return 0;
+    }
     let mnemonic = instruction.second_mnemonic().filter(|_| access.role == Some(Role::Src1Y));
     match access.role {
         Some(Role::Src0 | Role::Src0X | Role::Src0Y | Role::Vaddr | Role::Addr) => 0,
