@@ -239,9 +239,10 @@ fn refusal(document: &Document) -> Option<Finding> {
             format!("the file is larger than {} MiB", FILE_BYTES >> 20),
         ));
     }
-    let start = document.lines().take(16).flat_map(str::bytes).take(1024);
-    let is_binary = start.filter(|&byte| byte == 0).count() > 1;
-    is_binary.then(|| Finding::new(codes::BINARY_FILE, site, "this is not UTF-8 text: it holds zero bytes"))
+    // Compressed data has few zero bytes. The control characters below the tab have no use in text.
+    let start = document.lines().take(1024).flat_map(str::bytes).take(2048);
+    let is_binary = start.filter(|&byte| byte < b'\t').count() > 1;
+    is_binary.then(|| Finding::new(codes::BINARY_FILE, site, "this is not UTF-8 text: it holds zero or control bytes"))
 }
 
 fn dialect_note(dialect: Dialect) -> Option<Finding> {

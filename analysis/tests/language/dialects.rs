@@ -30,6 +30,7 @@ fn other_dialects_get_one_note() {
 #[test]
 fn a_binary_file_gets_one_error() {
     assert_eq!(judge("\x7fELF\x02\x01\x01\0\0\0\0\n\x01\x02"), (Dialect::Foreign, vec!["binary-file"]));
+    assert_eq!(judge("\x1f\u{fffd}\x08k\x03\u{fffd}"), (Dialect::Foreign, vec!["binary-file"]));
 }
 
 #[test]
