@@ -1,20 +1,29 @@
 //! The expression functions that compilers emit for resource counts, whose results depend on the processor.
 
+use amdgcn_isa::{Feature, Target};
 use amdgcn_syntax::Value;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Functions {
-    pub(crate) generation: u32,
+    generation: u8,
     /// AGPRs follow the VGPRs in one register file.
-    pub(crate) unified_vgprs: bool,
-    pub(crate) architected_flat_scratch: bool,
+    unified_vgprs: bool,
+    architected_flat_scratch: bool,
 }
 
 impl Functions {
+    pub(crate) fn of(target: &Target) -> Functions {
+        Functions {
+            generation: target.generation(),
+            unified_vgprs: target.has(Feature::Gfx90aInsts),
+            architected_flat_scratch: target.has(Feature::ArchitectedFlatScratch),
+        }
+    }
+
     pub(crate) fn call(self, function: &str, arguments: &[i64]) -> Value {
         let result = match (function, arguments) {
             ("extrasgprs", &[vcc, flat_scratch, xnack]) => {
-                Some(self.extra_sgprs(vcc != 0, flat_scratch != 0, xnack != 0))
+                Some(self.extra_sgprs(vcc != 0, flat_scratch != 0, xnack != 0) as i64)
             }
             ("totalnumvgprs", &[agprs, vgprs]) => Some(self.total_vgprs(agprs, vgprs)),
             ("occupancy", &[most, granule, file_size, generation, initial, sgprs, vgprs]) => {
@@ -36,12 +45,13 @@ impl Functions {
         }
     }
 
-    fn extra_sgprs(self, vcc: bool, flat_scratch: bool, xnack: bool) -> i64 {
+    /// The SGPRs that are allocated above the numbered ones, for `vcc`, `xnack_mask` and `flat_scratch` in that order.
+    pub(crate) fn extra_sgprs(self, vcc: bool, flat_scratch: bool, xnack: bool) -> u64 {
         match self.generation {
             ..=7 if flat_scratch => 4,
             8 | 9 if flat_scratch || self.architected_flat_scratch => 6,
             8 | 9 if xnack => 4,
-            _ => 2 * i64::from(vcc),
+            _ => 2 * u64::from(vcc),
         }
     }
 }

@@ -45,6 +45,7 @@ mod shared_vec;
 mod statements;
 mod symbols;
 mod text;
+mod wording;
 
 pub use analysis::Analysis;
 pub use analyzer::{Analyzer, analyze};

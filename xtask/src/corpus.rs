@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 const LIBRARY: &str = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
@@ -12,7 +12,7 @@ pub(crate) const USUAL_STRIDE: usize = 19;
 
 /// The path of the assembly for every `stride`th function of the library. It is kept under `target/corpus`.
 pub(crate) fn compiled(processor: &str, mattr: &str, stride: usize) -> Result<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("target").join("corpus");
+    let folder = crate::dist::root().join("target/corpus");
     let assembly = folder.join(format!("libclc-{processor}{mattr}-{stride}.s"));
     if assembly.exists() {
         return Ok(assembly);

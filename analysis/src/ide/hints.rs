@@ -7,10 +7,10 @@ use amdgcn_syntax::{Span, TokenKind};
 
 use super::hover::live_text;
 use super::line::{SourceLine, span_of};
-use super::page::counted;
 use super::run::Run;
 use super::{Point, View, hex_bytes};
 use crate::directive::Directive;
+use crate::wording;
 use crate::{Item, ItemKind};
 
 /// Where a line runs many times or holds many words, a hint lists this many values.
@@ -128,7 +128,7 @@ impl<'a> View<'a> {
         match instructions.clone().any(amdgcn_isa::Instruction::has_unknown) {
             true => "bytes unknown".into(),
             false if items.len() == 1 => hex_bytes(&self.analysis.item_bytes(self.item(items.start))),
-            false => counted(instructions.map(|instruction| instruction.bytes().len()).sum(), "byte"),
+            false => wording::count(instructions.map(|instruction| instruction.bytes().len()).sum::<usize>(), "byte"),
         }
     }
 

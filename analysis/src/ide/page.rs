@@ -104,11 +104,6 @@ pub(super) fn code(text: &str) -> String {
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
-/// Such as "1 byte" and "8 bytes".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 fn fence_for(text: &str, shortest: usize) -> String {
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(shortest.max(longest_run + 1))

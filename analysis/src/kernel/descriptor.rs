@@ -9,8 +9,9 @@ use super::fields::{DescriptorField, Key};
 use super::notes::Entry;
 use super::resources::Declared;
 use super::value::Written;
-use super::{hardware, wording};
 use crate::finding::{Change, Finding, Site};
+use crate::functions::Functions;
+use crate::wording;
 use crate::{Analysis, Block, Origin, StatementId, TargetChoice};
 
 /// The lines whose value is a plain number. A compiler repeats a few dozen of them for every kernel.
@@ -118,7 +119,7 @@ impl<'a> Descriptor<'a> {
         // gfx6 has no field to turn `flat_scratch` off with, and llvm-mc reserves it all the same.
         let flat_scratch = target.generation() == 6 || self.value(Key::ReserveFlatScratch, target)? != 0;
         let vcc = self.value(Key::ReserveVcc, target)? != 0;
-        Some(hardware::extra_sgprs(target, vcc, self.reserves_xnack(xnack, target), flat_scratch))
+        Some(Functions::of(target).extra_sgprs(vcc, flat_scratch, self.reserves_xnack(xnack, target)))
     }
 
     /// Numbered and reserved.

@@ -33,16 +33,6 @@ pub(super) fn vgpr_file(target: &Target, wave_size: u8) -> (u32, u32) {
     if wave_size == 32 { (2 * size, 2 * granule) } else { (size, granule) }
 }
 
-/// The SGPRs that are allocated above the numbered ones, for `vcc`, `xnack_mask` and `flat_scratch` in that order.
-pub(super) fn extra_sgprs(target: &Target, vcc: bool, xnack: bool, flat_scratch: bool) -> u64 {
-    match target.generation() {
-        ..8 if flat_scratch => 4,
-        8 | 9 if flat_scratch || target.has(Feature::ArchitectedFlatScratch) => 6,
-        8 | 9 if xnack => 4,
-        _ => 2 * u64::from(vcc),
-    }
-}
-
 pub(super) fn max_waves_per_simd(target: &Target) -> u32 {
     match target.generation() {
         _ if has_unified_vgprs(target) => 8,

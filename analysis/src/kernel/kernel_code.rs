@@ -4,10 +4,11 @@ use amdgcn_isa::{Feature, Target};
 use amdgcn_syntax::{Cursor, TokenKind};
 
 use super::codes::INVALID_DESCRIPTOR;
+use super::hardware;
 use super::resources::Declared;
 use super::value::Written;
-use super::{hardware, wording};
 use crate::finding::{Change, Finding};
+use crate::wording;
 use crate::{Analysis, Block, Definition, DefinitionKind, Origin};
 
 const RSRC1: usize = 8 * 48;

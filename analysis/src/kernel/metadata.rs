@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashSet;
 
 use super::schema::{self, Key, Shape};
-use super::wording::{list, nearest};
 use super::yaml::{Content, Line, Mistake, Node, Position, Tree};
+use crate::wording::{list, nearest};
 
 /// For one block. Showing each costs the length of its line, and one line can hold any number of them.
 const MAX_MISTAKES: usize = 100;

@@ -9,9 +9,9 @@ use super::hardware;
 use super::metadata::Stated;
 use super::notes::Entry;
 use super::usage::{Highest, Usage};
-use super::wording::count;
 use crate::Analysis;
 use crate::finding::{Change, Finding};
+use crate::wording::count;
 
 pub(super) fn check(
     analysis: &Analysis,

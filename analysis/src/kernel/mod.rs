@@ -21,7 +21,6 @@ mod template;
 mod tests;
 mod usage;
 mod value;
-mod wording;
 mod yaml;
 
 use amdgcn_isa::Target;

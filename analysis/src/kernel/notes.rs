@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::codes::{DESCRIPTOR_MISMATCH, INVALID_METADATA};
 use super::descriptor::Descriptor;
 use super::metadata::{KernelEntry, Metadata};
-use super::wording::nearest;
 use super::yaml::{Line, Mistake, Position};
 use crate::finding::{Change, Finding, Site};
+use crate::wording::nearest;
 use crate::{Analysis, Block, BlockKind, ItemKind, StatementId};
 
 /// The blocks of the last analysis by their lines, so that an edit elsewhere parses no YAML.

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use amdgcn_isa::{Feature, Target};
 
 use super::occupancy::{Demand, Limit};
-use super::wording::{count, list};
 use super::{Kernel, hardware};
+use crate::wording::{count, list};
 use crate::{Analysis, Origin};
 
 /// What a descriptor and its metadata ask for; `None` where that is not known.

@@ -6,11 +6,12 @@ use amdgcn_syntax::Span;
 use super::codes::{DESCRIPTOR_OVERFLOW, INVALID_DESCRIPTOR};
 use super::descriptor::Descriptor;
 use super::fields::{DescriptorField, Key};
+use super::hardware;
 use super::usage::Usage;
 use super::value::Written;
-use super::{hardware, wording};
 use crate::Analysis;
 use crate::finding::{Change, Finding};
+use crate::wording;
 
 pub(super) fn check(analysis: &Analysis, descriptor: &Descriptor, usage: &Usage, target: &Target) -> Vec<Finding> {
     let target = &target.with_wave_size(descriptor.wave_size(target));

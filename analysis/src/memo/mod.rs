@@ -5,13 +5,12 @@ mod head_start;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use amdgcn_isa::{Feature, Fixup, Instruction, Operand, RegisterFile, Target};
+use amdgcn_isa::{Fixup, Instruction, Operand, RegisterFile, Target};
 use amdgcn_syntax::{LexState, Scope, Span, Token, TokenKind, Value, lex_line, parse_integer};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use crate::failure::{Failure, Read};
-use crate::functions::Functions;
 use crate::shared_vec::SharedVec;
 use crate::statements::{Interner, Kind};
 use crate::symbols::Symbols;
@@ -149,14 +148,6 @@ impl Memo {
         self.instructions.len() * size_of::<Instruction>()
             + self.failures.len() * size_of::<Failure>()
             + self.reads.len() * 24
-    }
-
-    pub(crate) fn functions(&self) -> Functions {
-        Functions {
-            generation: self.target.generation().into(),
-            unified_vgprs: self.target.has(Feature::Gfx90aInsts),
-            architected_flat_scratch: self.target.has(Feature::ArchitectedFlatScratch),
-        }
     }
 
     /// The most that `.amdgpu_lds` may ask for.

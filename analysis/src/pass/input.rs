@@ -14,6 +14,8 @@ use crate::{FileId, Frame, FrameId, FrameKind, Origin, StatementId, codes};
 
 /// After the limit on expansion is reached, what is left for the rest of the file: a share of the limit.
 const RESERVE_SHARE: u64 = 20;
+/// A directive or a call is read anew each time that it is run, so a long one counts as several lines.
+const TOKENS_PER_LINE: u64 = 16;
 
 /// Consecutive lines of one file.
 #[derive(Clone, Debug)]
@@ -62,6 +64,13 @@ impl Inputs {
     pub(super) fn charge_bytes(&mut self, bytes: usize) {
         if self.stack.len() > 1 && self.text.is_empty() {
             self.spent_bytes += bytes as u64;
+        }
+    }
+
+    pub(super) fn charge_statement(&mut self, bytes: usize, tokens: usize) {
+        self.charge_bytes(bytes);
+        if self.stack.len() > 1 {
+            self.spent_lines += tokens as u64 / TOKENS_PER_LINE;
         }
     }
 

@@ -36,8 +36,6 @@ use statement::{Fault, Outcome, Statement};
 
 /// Suggestions are costly, and a file with more unknown names than this lacks something larger.
 const SUGGESTIONS: usize = 50;
-/// A directive or a call is read anew each time that it is run, so a long one counts as several lines.
-const TOKENS_PER_LINE: u64 = 16;
 
 /// All that a pass depends on besides the target, which comes with the memo.
 #[derive(Clone, Copy)]
@@ -237,10 +235,7 @@ impl Pass<'_> {
         let mut tokens = std::mem::take(&mut self.tokens);
         tokens.clear();
         lex_line(&text, LexState::Code, &mut tokens);
-        self.inputs.charge_bytes(text.len());
-        if self.inputs.stack.len() > 1 {
-            self.inputs.charge_lines(tokens.len() as u64 / TOKENS_PER_LINE);
-        }
+        self.inputs.charge_statement(text.len(), tokens.len());
         let mut statement =
             Statement { origin, text: &text, cursor: Cursor::new(&text, &tokens), head: tokens[0].span };
         statement.cursor.advance();

@@ -8,6 +8,7 @@ use super::Pass;
 use super::statement::{Fault, Outcome, Statement};
 use crate::directive::Directive;
 use crate::finding::{Finding, Site};
+use crate::functions::Functions;
 use crate::statements::Interner;
 use crate::symbols::{Evaluation, Standpoint, State};
 use crate::{Definition, DefinitionKind, NameId, Origin, codes};
@@ -74,7 +75,7 @@ pub(crate) fn how_to_define(name: &str) -> String {
 
 impl Pass<'_> {
     pub(super) fn predefine(&mut self) {
-        self.record.symbols.functions = self.memo.functions();
+        self.record.symbols.functions = Functions::of(&self.memo.target);
         for (name, number) in
             self.names.version.into_iter().zip(<[u8; 3]>::from(self.memo.target.processor().version()))
         {

@@ -1,6 +1,7 @@
 use super::{Explanation, explain};
+use crate::testing::{target, tokens};
 use crate::{Instruction, Problem, Processor, Target, assemble};
-use amdgcn_syntax::{LexState, Scope, Span, Value, lex_line};
+use amdgcn_syntax::{Scope, Span, Value};
 
 /// Defines `base` alone.
 struct Base;
@@ -11,22 +12,13 @@ impl Scope for Base {
     }
 }
 
-fn target(description: &str) -> Target {
-    let (name, attributes) = description.split_once(' ').unwrap_or((description, ""));
-    Target::new(Processor::from_name(name).unwrap()).with_attributes(attributes).unwrap()
-}
-
 fn assembled(line: &str, target: &Target) -> Result<Instruction, Problem> {
-    let mut tokens = Vec::new();
-    lex_line(line, LexState::Code, &mut tokens);
-    assemble(line, &tokens, target, &mut Base)
+    assemble(line, &tokens(line), target, &mut Base)
 }
 
 fn explained(line: &str, target: &Target) -> Option<Explanation> {
     let problem = assembled(line, target).map_or_else(Some, |instruction| instruction.warning().cloned())?;
-    let mut tokens = Vec::new();
-    lex_line(line, LexState::Code, &mut tokens);
-    Some(explain(&problem, line, &tokens, target, &mut Base))
+    Some(explain(&problem, line, &tokens(line), target, &mut Base))
 }
 
 fn applied(line: &str, fix: &super::Fix) -> String {

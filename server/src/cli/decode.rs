@@ -1,28 +1,17 @@
 //! `amdgcn-ls decode`.
 
 use std::io::Write;
-use std::path::PathBuf;
 
 use amdgcn_analysis::{Document, FileId};
 use amdgcn_syntax::Span;
 use serde_json::json;
 
-use super::input::{self, Flags, file_name};
+use super::input::{self, FileArgs, file_name};
 use super::{Failure, Format, Status, encode, snippet, targets};
 
 const WORD_BYTES: usize = 4;
 
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    /// A file, or `-` for standard input
-    file: PathBuf,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    #[command(flatten)]
-    flags: Flags,
-}
-
-pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> {
+pub(super) fn run(args: &FileArgs, out: &mut impl Write) -> Result<Status, Failure> {
     let document = input::read(&args.file)?;
     // Only comments can name the target, and the bytes themselves must not be taken for a hint.
     let comments: Vec<_> = document.lines().map(|line| split_comment(line).1).filter(|text| !text.is_empty()).collect();

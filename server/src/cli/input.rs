@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, Options, Severity};
 
-use super::{Failure, Status, snippet};
+use super::{Failure, Format, Status, snippet};
 use crate::config::values::{Features, SymbolName, SymbolValue, TargetName, Triple};
 use crate::config::{Configurations, Layer};
 use crate::disk::{self, Disk};
@@ -45,6 +45,16 @@ fn parse_define(text: &str) -> Result<(SymbolName, SymbolValue), String> {
 pub(super) enum Lints {
     Run,
     Skip,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct FileArgs {
+    /// A file, or `-` for standard input
+    pub(super) file: PathBuf,
+    #[arg(long, value_enum, default_value_t)]
+    pub(super) format: Format,
+    #[command(flatten)]
+    pub(super) flags: Flags,
 }
 
 impl Flags {

@@ -22,9 +22,9 @@ pub(crate) enum Command {
     /// Print the bytes of each instruction, or write the `.text` section
     Encode(encode::Args),
     /// Disassemble bytes written as `0x00,0xc0,0x46,0xe4`
-    Decode(decode::Args),
+    Decode(input::FileArgs),
     /// Print each kernel's registers, LDS and occupancy
-    Stats(stats::Args),
+    Stats(input::FileArgs),
     /// Describe a diagnostic code or an instruction
     Explain(explain::Args),
     /// List the processors

@@ -1,24 +1,13 @@
 //! `amdgcn-ls stats`.
 
 use std::io::Write;
-use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::input::{self, Flags, Lints};
+use super::input::{self, FileArgs, Lints};
 use super::{Failure, Format, Status};
 
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    /// A file, or `-` for standard input
-    file: PathBuf,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    #[command(flatten)]
-    flags: Flags,
-}
-
-pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> {
+pub(super) fn run(args: &FileArgs, out: &mut impl Write) -> Result<Status, Failure> {
     let analysis = args.flags.analyse(&args.file, Lints::Skip)?;
     let kernels = analysis.kernels();
     if kernels.is_empty() {

@@ -8,7 +8,6 @@ mod signature;
 
 use anyhow::{Result, ensure};
 use std::fs;
-use std::path::Path;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -19,7 +18,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let facts = facts::gather(tempfile::tempdir()?.path())?;
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../isa/tables");
+    let folder = crate::dist::root().join("isa/tables");
     for (name, text) in render::render(&facts, rows::rows(&facts)?) {
         let path = folder.join(&name);
         if arguments.check {

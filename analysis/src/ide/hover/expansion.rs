@@ -6,8 +6,9 @@ use super::instruction::{shown_text, words};
 use super::number::number_text;
 use crate::ide::line::SourceLine;
 use crate::ide::macros::parameter_text;
-use crate::ide::page::{code, counted};
+use crate::ide::page::code;
 use crate::ide::{Page, View};
+use crate::wording;
 use crate::{DefinitionKind, FrameId, ItemKind, Location, Macro, Origin};
 
 /// An expansion is shown up to this many lines.
@@ -86,8 +87,8 @@ impl<'a> View<'a> {
             0 => format!("{start} to no instruction."),
             _ => format!(
                 "{start} to {}, {}, on {}:",
-                counted(count, "instruction"),
-                counted(bytes, "byte"),
+                wording::count(count, "instruction"),
+                wording::count(bytes, "byte"),
                 analysis.target().processor()
             ),
         });

@@ -7,9 +7,10 @@ use amdgcn_syntax::{Span, TokenKind};
 
 use super::Answer;
 use crate::ide::line::SourceLine;
-use crate::ide::page::{code, counted};
+use crate::ide::page::code;
 use crate::ide::run::Run;
 use crate::ide::{Page, View};
+use crate::wording;
 use crate::{Resolved, TargetSource};
 
 impl<'a> View<'a> {
@@ -77,7 +78,7 @@ pub(super) fn instruction_page(instruction: &Instruction, target: &str, notes: P
     } else {
         let bytes = instruction.bytes();
         let listed: Vec<String> = bytes.iter().map(|byte| format!("{byte:#04x}")).collect();
-        page.prose(format!("{heading} · {}", counted(bytes.len(), "byte")));
+        page.prose(format!("{heading} · {}", wording::count(bytes.len(), "byte")));
         page.table(&[["bytes".into(), format!("[{}]", listed.join(","))], ["words".into(), words(bytes)]]);
         page.append(notes);
         page.append(field_table(&instruction.fields()));

@@ -3,9 +3,9 @@
 use super::Answer;
 use crate::BlockKind;
 use crate::ide::line::SourceLine;
-use crate::ide::page::counted;
 use crate::ide::{Page, View};
 use crate::kernel::{DescriptorField, metadata_keys};
+use crate::wording;
 
 impl<'a> View<'a> {
     /// Empty unless the name is a kernel's.
@@ -53,6 +53,6 @@ impl<'a> View<'a> {
 
 pub(in crate::ide) fn live_text(live: crate::Live) -> String {
     let accumulators =
-        if live.agprs > 0 { format!(" + {}", counted(live.agprs.into(), "AGPR")) } else { String::new() };
-    counted(live.vgprs.into(), "VGPR") + &accumulators
+        if live.agprs > 0 { format!(" + {}", wording::count(live.agprs, "AGPR")) } else { String::new() };
+    wording::count(live.vgprs, "VGPR") + &accumulators
 }

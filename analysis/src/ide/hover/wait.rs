@@ -1,8 +1,8 @@
 //! What a wait waits for.
 
 use crate::Operation;
-use crate::ide::page::counted;
 use crate::ide::{Page, View};
+use crate::wording;
 
 /// Of a longer list, the youngest operations are shown.
 const MOST_LISTED: usize = 16;
@@ -32,7 +32,7 @@ impl View<'_> {
         };
         let skipped = by_item.len().saturating_sub(MOST_LISTED);
         let ending = if skipped > 0 { format!(", ending with these {MOST_LISTED}") } else { String::new() };
-        let mut page = Page::of(format!("{verb} {}{state}{ending}:", counted(by_item.len(), "operation")));
+        let mut page = Page::of(format!("{verb} {}{state}{ending}:", wording::count(by_item.len(), "operation")));
         page.listing(&by_item[skipped..].iter().map(row).collect::<Vec<_>>());
         page
     }
