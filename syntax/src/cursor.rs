@@ -55,6 +55,11 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
+    pub(crate) fn text(&self) -> &'a str {
+        self.text
+    }
+
+    #[inline]
     pub fn text_of(&self, span: Span) -> &'a str {
         span.text(self.text)
     }

@@ -1,8 +1,9 @@
-//! Splits one line into tokens, as llvm-mc does for AMDGPU. Comments and white space leave no token.
+//! Splits one line into tokens, as llvm-mc does for AMDGPU. Comments and white space leave no token
+//! here, since the assembler passes over them; [`crate::LineTree`] keeps them.
 
 use crate::{Span, Token, TokenKind};
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// A table of the bytes that match a pattern.
 macro_rules! byte_class {
@@ -29,16 +30,35 @@ pub enum LexState {
     BlockComment,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Comment {
+    /// With its marks.
+    pub span: Span,
+    /// It is a `/* */` comment, or the part of one that stands on this line.
+    pub is_block: bool,
+    /// It ends with `*/`. Any other comment runs to the end of the line.
+    pub is_closed: bool,
+}
+
 /// Appends the tokens of `line` and returns the state that the next line starts in.
 pub fn lex_line(line: &str, state: LexState, tokens: &mut Vec<Token>) -> LexState {
+    lex_with_comments(line, state, tokens, |_| {})
+}
+
+#[inline]
+pub(crate) fn lex_with_comments(
+    line: &str,
+    state: LexState,
+    tokens: &mut Vec<Token>,
+    mut keep: impl FnMut(Comment),
+) -> LexState {
     let bytes = line.as_bytes();
     let first_token = tokens.len();
     let mut start = if line.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
     if state == LexState::BlockComment {
-        match line.find("*/") {
-            Some(close) => start = close + 2,
-            None => return LexState::BlockComment,
-        }
+        let Some(end) = block_comment(line, start, start, &mut keep) else { return LexState::BlockComment };
+        start = end;
     }
     while let Some(&byte) = bytes.get(start) {
         let next = bytes.get(start + 1).copied().unwrap_or(0);
@@ -50,13 +70,11 @@ pub fn lex_line(line: &str, state: LexState, tokens: &mut Vec<Token>) -> LexStat
             b';' => break,
             b'/' if next == b'/' => break,
             b'#' if tokens[first_token..].last().is_none_or(|token| token.kind == TokenKind::Colon) => break,
-            b'/' if next == b'*' => match line[start + 2..].find("*/") {
-                Some(close) => {
-                    start += close + 4;
-                    continue;
-                }
-                None => return LexState::BlockComment,
-            },
+            b'/' if next == b'*' => {
+                let Some(end) = block_comment(line, start, start + 2, &mut keep) else { return LexState::BlockComment };
+                start = end;
+                continue;
+            }
             b'0'..=b'9' => number(bytes, start),
             b'.' if starts_fraction(bytes, start) => (TokenKind::Real, real_end(bytes, start + 1)),
             b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' | b'$' => {
@@ -72,7 +90,17 @@ pub fn lex_line(line: &str, state: LexState, tokens: &mut Vec<Token>) -> LexStat
         tokens.push(Token { kind, span: Span::new(start, end) });
         start = end;
     }
+    if start < line.len() {
+        keep(Comment { span: Span::new(start, line.len()), is_block: false, is_closed: false });
+    }
     LexState::Code
+}
+
+/// Keeps the comment that begins at `start`, with its words from `inside` on. Returns its end if it closes on this line.
+fn block_comment(line: &str, start: usize, inside: usize, keep: &mut impl FnMut(Comment)) -> Option<usize> {
+    let end = line[inside..].find("*/").map(|close| inside + close + 2);
+    keep(Comment { span: Span::new(start, end.unwrap_or(line.len())), is_block: true, is_closed: end.is_some() });
+    end
 }
 
 /// The part of `line` from its first token to the end of its last, and the state that the next line starts in.

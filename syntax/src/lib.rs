@@ -1,13 +1,27 @@
 //! Text to tokens and expressions, with spans. Any input lexes, and nothing here knows a target or an opcode.
 
+mod arguments;
 mod cursor;
 mod expression;
 mod lexer;
 mod number;
+mod span_map;
+mod substitution;
 mod token;
+mod tree;
 
 pub use cursor::Cursor;
 pub use expression::{ExpressionError, NoSymbols, Scope, Value, evaluate, evaluate_primary};
 pub use lexer::{LexState, code_of_line, lex_line};
 pub use number::{parse_integer, parse_real};
 pub use token::{Span, Token, TokenKind};
+
+// For the other crates of the workspace, and free to change.
+#[doc(hidden)]
+pub use {
+    arguments::{Argument, ArgumentError, ArgumentForm, Arguments, MacroParameter},
+    lexer::Comment,
+    span_map::{MappedText, SpanMap},
+    substitution::{Substitute, is_name_character, map_substitution, name_length, substitutes},
+    tree::{LineTree, Piece, PieceKind, span_of},
+};
