@@ -17,46 +17,27 @@
 //! assert_eq!(count(&document), 0);
 //! ```
 
-mod analysis;
 mod analyzer;
-mod bytes;
-mod choice;
-mod codes;
-mod diagnostic;
-mod dialect;
-mod directive;
-mod document;
-mod environment;
-mod failure;
-mod finding;
-mod flow;
-mod functions;
 pub mod ide;
-pub mod kernel;
-pub mod limits;
-mod lines;
-mod lints;
-mod locate;
-mod memo;
-mod model;
-mod pass;
-mod report;
-mod shared_vec;
-mod statements;
-mod symbols;
-mod text;
-mod wording;
+mod options;
 
-pub use analysis::Analysis;
+/// The registers, LDS and wave slots that kernels take.
+pub mod kernel {
+    pub use amdgcn_assembler::kernel::{KernelResources, Limit};
+}
+
+/// How far an analysis goes.
+pub mod limits {
+    pub use amdgcn_assembler::limits::FILE_BYTES;
+}
+
+pub use amdgcn_assembler::{
+    Cancellation, Cancelled, Dialect, Document, FileId, Files, InstructionId, Item, ItemKind, Location, MemoryFiles,
+    Origin, Place, Section, SectionId, Severity, SourceFile, TargetChoice, TargetSetting, TargetSource,
+};
+pub use amdgcn_flow::Live;
+pub use amdgcn_ide::{Analysis, Code, Diagnostic, Edit, Fix, Related, Report};
+#[doc(hidden)]
+pub use analyzer::Linter;
 pub use analyzer::{Analyzer, analyze};
-pub use choice::{TargetChoice, TargetSource};
-pub use codes::Code;
-pub use diagnostic::{Diagnostic, Edit, FileId, Fix, Location, Related, Severity};
-use directive::directive_names;
-pub use document::Document;
-pub use environment::{Cancellation, Cancelled, Files, MemoryFiles, Options, TargetSetting};
-pub use flow::Live;
-use lints::Operation;
-use model::*;
-pub use model::{Dialect, InstructionId, Item, ItemKind, Origin, Place, Section, SectionId, SourceFile};
-pub use report::Report;
+pub use options::Options;

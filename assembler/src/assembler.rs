@@ -1,0 +1,288 @@
+//! Assembles a whole file: lines, dialect, target, pass and kernels, with the caches that make the next run quick.
+
+use std::sync::Arc;
+
+use amdgcn_isa::Target;
+
+use crate::choice::inference::{Search, Trial};
+use crate::choice::stated::{self, Claim, Merged, Stated, line_origin};
+use crate::finding::Finding;
+use crate::limits::FILE_BYTES;
+use crate::lines::LineCache;
+use crate::memo::Memo;
+use crate::pass::{self, Hindsight, Setup};
+use crate::statements::Interner;
+use crate::{
+    BuildOptions, Cancellation, Cancelled, Dialect, Document, Files, Item, Program, Severity, SourceFile, TargetChoice,
+    TargetSource, codes, dialect, kernel,
+};
+
+/// Targets whose instructions are remembered at one time.
+const MEMOS: usize = 3;
+/// The caches start afresh when they have grown to twice their first size and this many bytes.
+const CACHE_SLACK: usize = 8 << 20;
+
+/// Passes that may be spent on settling the layout, and the lines that they may read in all.
+const LAYOUT_PASSES: usize = 32;
+const LAYOUT_WORK: u64 = 2_000_000;
+
+/// Holds what one analysis of a document saves for the next. The result never depends on what is held.
+#[derive(Debug, Default)]
+pub struct Assembler {
+    interner: Interner,
+    line_cache: LineCache,
+    /// The most recently used is last. It is also the one to go, so that a search does not flush the others.
+    memos: Vec<Memo>,
+    first_weight: Option<usize>,
+    /// Empty, with the room of an earlier analysis.
+    spare_items: Vec<Item>,
+}
+
+/// Assembles a text once.
+pub fn assemble(text: &str, options: &BuildOptions, files: &dyn Files) -> Program {
+    let program = Assembler::default().assemble(&Document::new(text), options, files, &Cancellation::default());
+    program.expect("nothing can cancel it")
+}
+
+impl Assembler {
+    pub fn assemble(
+        &mut self,
+        document: &Document,
+        options: &BuildOptions,
+        files: &dyn Files,
+        cancellation: &Cancellation,
+    ) -> Result<Program, Cancelled> {
+        if self.first_weight.is_some_and(|first| self.weight() > 2 * first + CACHE_SLACK) {
+            *self = Assembler::default();
+        }
+        let main = SourceFile { path: options.path.clone(), document: document.clone() };
+        let mut refusal = refusal(document);
+        let mut lines =
+            if refusal.is_some() { Arc::default() } else { self.line_cache.lines(document, &mut self.interner) };
+        let claims = stated::outer_claims(options, document, &lines);
+        let dialect = match refusal {
+            Some(_) => Dialect::Foreign,
+            None => dialect::detect(
+                &lines,
+                &self.interner.tables,
+                options.path.as_deref(),
+                stated::is_claimed_for_this_file(&claims),
+            ),
+        };
+        let is_assembled = matches!(dialect, Dialect::Llvm | Dialect::Listing);
+        if !is_assembled {
+            lines = Arc::default();
+            refusal = refusal.or(dialect_note(dialect));
+        }
+        let setup = Setup {
+            main: &main,
+            lines: &lines,
+            options,
+            files,
+            cancellation,
+            dialect,
+            is_hsa: true,
+            bare_parameters: true,
+            hindsight: &Hindsight::default(),
+            error_budget: usize::MAX,
+        };
+        let mut program = self.choose_target(setup, &claims)?;
+        if !is_assembled {
+            program.record.findings = Vec::from_iter(refusal);
+        } else {
+            // The next run most likely wants this target again.
+            self.memo(program.choice.target, Some(&program));
+        }
+        self.line_cache.sweep();
+        self.first_weight = self.first_weight.or(Some(self.weight()));
+        Ok(program)
+    }
+
+    /// Frees an analysis but for its largest list, which the next one fills. For a million lines, fresh memory from the
+    /// system takes a third of an analysis.
+    pub fn recycle(&mut self, program: Program) {
+        self.spare_items = program.record.items;
+        self.spare_items.clear();
+    }
+
+    fn weight(&self) -> usize {
+        self.interner.weight() + self.memos.iter().map(Memo::weight).max().unwrap_or(0)
+    }
+
+    /// The file's own declarations are only known after a pass, so a wrong guess at them costs another.
+    fn choose_target(&mut self, setup: Setup, claims: &[Claim]) -> Result<Program, Cancelled> {
+        let mut assumed = stated::merge(claims, &stated::guess_declarations(setup.lines, &self.interner.tables)).stated;
+        for attempts_left in (0..3).rev() {
+            let search = Search::new(&assumed, setup.lines, &self.interner.tables, setup.options.path.as_deref());
+            let mut setup = Setup { is_hsa: assumed.is_hsa, ..setup };
+            let (trial, alternatives) = search.run(|target, error_budget| {
+                setup.error_budget = error_budget;
+                self.try_target(setup, target, &assumed)
+            })?;
+            let mut merged = stated::merge(claims, &trial.observations.declarations);
+            let echoes_choice =
+                trial.observations.reads_version && merged.stated.processor == Some(trial.program.target().processor());
+            if assumed.processor.is_none() && echoes_choice {
+                // The file declares whatever it is assembled for, which pins nothing.
+                (merged.stated.processor, merged.source) = (None, None);
+            }
+            // The hint that led to this OS is gone once the symbols that it asked for exist.
+            let keeps_os =
+                attempts_left < 2 && merged.stated == Stated { is_hsa: merged.stated.is_hsa, ..assumed.clone() };
+            if merged.stated == assumed || keeps_os || attempts_left == 0 {
+                return Ok(conclude(trial.program, merged, alternatives));
+            }
+            assumed = merged.stated;
+        }
+        unreachable!("the last attempt is taken")
+    }
+
+    fn try_target(&mut self, setup: Setup, target: Target, stated: &Stated) -> Result<Trial, Cancelled> {
+        let mut trial = self.run_passes(setup, target, stated)?;
+        if trial.observations.errors > 0 && trial.observations.substituted_bare_parameter {
+            let mut old_way = self.run_passes(Setup { bare_parameters: false, ..setup }, target, stated)?;
+            old_way.observations.work += trial.observations.work;
+            if let Some(note) = bare_parameter_note(&trial, &old_way) {
+                old_way.program.record.findings.push(note);
+                trial = old_way;
+            } else {
+                trial.observations.work = old_way.observations.work;
+            }
+        }
+        Ok(trial)
+    }
+
+    /// Repeats the pass while sizes that depend on later labels still change.
+    fn run_passes(&mut self, setup: Setup, target: Target, stated: &Stated) -> Result<Trial, Cancelled> {
+        let mut trial = self.run_pass(setup, target, stated)?;
+        let (mut hindsight, mut work) = (Hindsight::default(), trial.observations.work);
+        for _ in 0..LAYOUT_PASSES {
+            if trial.observations.errors > 0 || trial.observations.hindsight == hindsight || work > LAYOUT_WORK {
+                break;
+            }
+            hindsight = std::mem::take(&mut trial.observations.hindsight);
+            trial = self.run_pass(Setup { hindsight: &hindsight, ..setup }, target, stated)?;
+            work += trial.observations.work;
+        }
+
+        trial.observations.work = work;
+        Ok(trial)
+    }
+
+    fn run_pass(&mut self, setup: Setup, target: Target, stated: &Stated) -> Result<Trial, Cancelled> {
+        self.memo(target, None);
+        let memo = self.memos.last_mut().expect("it was just put there");
+        if setup.error_budget == usize::MAX {
+            memo.get_head_start(setup.lines, &self.interner.tables);
+        }
+        let items = std::mem::take(&mut self.spare_items);
+        let (record, mut observations) = pass::run(setup, &mut self.interner, &mut self.line_cache, memo, items)?;
+        let choice = TargetChoice {
+            target,
+            source: if stated.processor.is_some() { TargetSource::File } else { TargetSource::Inferred },
+            reason: String::new(),
+            alternatives: Vec::new(),
+            is_hsa: setup.is_hsa,
+            wave_size: stated.feature("wavefrontsize64").map(|_| target.wave_size()),
+            xnack: stated.feature("xnack"),
+            sramecc: stated.feature("sramecc"),
+        };
+        let settings = [&setup.options.command_line, &setup.options.configuration, &setup.options.editor];
+        let mut program = Program {
+            record,
+            tables: self.interner.tables.clone(),
+            instructions: memo.instructions.clone(),
+            id_space: memo.id_space.clone(),
+            kernels: Vec::new(),
+            choice,
+            has_triple: settings.iter().any(|setting| setting.triple.is_some()),
+            dialect: setup.dialect,
+            severities: setup.options.severities.clone(),
+        };
+        if observations.errors <= setup.error_budget {
+            let findings;
+            (findings, program.kernels) = kernel::check(&program, &mut memo.kernel);
+            observations.kernel_errors =
+                findings.iter().filter(|finding| finding.code.severity == Severity::Error).count();
+            observations.errors += observations.kernel_errors;
+            program.record.findings.extend(findings);
+        }
+        Ok(Trial { program, observations })
+    }
+
+    /// Makes the target's memo the last. One that has gone since `program` was made starts from its instructions.
+    fn memo(&mut self, target: Target, program: Option<&Program>) -> &mut Memo {
+        let known = self.memos.iter().position(|memo| memo.target == target).map(|index| self.memos.remove(index));
+        let memo = match program {
+            Some(program) => {
+                known.filter(|memo| memo.id_space == program.id_space).unwrap_or_else(|| Memo::resume(program))
+            }
+            None => known.unwrap_or_else(|| Memo::new(target)),
+        };
+        if self.memos.len() >= MEMOS {
+            self.memos.pop();
+        }
+        self.memos.push(memo);
+        self.memos.last_mut().expect("it was just put there")
+    }
+}
+
+fn refusal(document: &Document) -> Option<Finding> {
+    let site = line_origin(0).at(Default::default());
+    if document.byte_count() as u64 > FILE_BYTES {
+        return Some(Finding::new(
+            codes::LIMIT_EXCEEDED,
+            site,
+            format!("the file is larger than {} MiB", FILE_BYTES >> 20),
+        ));
+    }
+    // Compressed data has few zero bytes. The control characters below the tab have no use in text.
+    let start = document.lines().take(1024).flat_map(str::bytes).take(2048);
+    let is_binary = start.filter(|&byte| byte < b'\t').count() > 1;
+    is_binary.then(|| Finding::new(codes::BINARY_FILE, site, "this is not UTF-8 text: it holds zero or control bytes"))
+}
+
+fn dialect_note(dialect: Dialect) -> Option<Finding> {
+    let name = match dialect {
+        Dialect::Sp3 => "SP3",
+        Dialect::Clrx => "CLRX",
+        _ => return None,
+    };
+    let message = format!("this file is in the {name} dialect; only LLVM's syntax is checked");
+    Some(Finding::new(codes::OTHER_DIALECT, line_origin(0).whole(), message))
+}
+
+/// If the old `.altmacro` does better, a warning on the first line that the new one breaks.
+fn bare_parameter_note(new_way: &Trial, old_way: &Trial) -> Option<Finding> {
+    if old_way.observations.errors >= new_way.observations.errors {
+        return None;
+    }
+    let error_lines = |program: &Program| -> Vec<u32> {
+        let findings = program.record.findings.iter().filter(|finding| finding.code.severity == Severity::Error);
+        let origins =
+            program.record.failures.iter().map(|failure| failure.0).chain(findings.map(|finding| finding.site.origin));
+        origins.map(|origin| program.main_line(origin)).collect()
+    };
+    let (new_lines, old_lines) = (error_lines(&new_way.program), error_lines(&old_way.program));
+    let old_lines: rustc_hash::FxHashSet<u32> = old_lines.into_iter().collect();
+    let line = new_lines.iter().filter(|line| !old_lines.contains(line)).min().or(new_lines.first())?;
+    let message = "under `.altmacro`, LLVM 22 also substitutes parameter names that have no backslash, which breaks the \
+                   macro used here; the file is read as LLVM 14 read it. Rename the parameter, or use `.noaltmacro`";
+    Some(Finding::new(codes::OBSOLETE, line_origin(*line).whole(), message))
+}
+
+fn conclude(mut program: Program, merged: Merged, alternatives: Vec<Target>) -> Program {
+    let (source, reason) = match merged.source {
+        Some((source, phrase, Some(origin))) => (source, format!("{phrase} on line {}", program.main_line(origin) + 1)),
+        Some((source, phrase, None)) => (source, phrase),
+        None if alternatives.is_empty() => (TargetSource::Inferred, "inferred from the code".into()),
+        None => (
+            TargetSource::Inferred,
+            format!("inferred from the code, which also fits {} other processors", alternatives.len()),
+        ),
+    };
+    program.choice = TargetChoice { source, reason, alternatives, ..program.choice };
+    program.record.findings.extend(merged.findings);
+    kernel::allow_for_alternatives(&mut program);
+    program
+}

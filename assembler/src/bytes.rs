@@ -1,0 +1,88 @@
+//! The bytes of sections and items, put together only when they are asked for.
+
+use std::ops::Range;
+
+use crate::{BlockKind, Item, Place, Program, SectionId, kernel};
+
+/// Everything in the sections that is not an instruction statement.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Contents {
+    pub(crate) data: Vec<u8>,
+    pub(crate) pieces: Vec<(Place, Piece)>,
+    /// Values that were settled after the pass, sorted by place.
+    pub(crate) patches: Vec<Patch>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Piece {
+    /// A range of `Contents::data`.
+    Data(Range<usize>),
+    Fill {
+        count: u32,
+        size: u8,
+        value: u64,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Patch {
+    pub(crate) place: Place,
+    pub(crate) size: u8,
+    pub(crate) value: u64,
+}
+
+impl Patch {
+    /// `bytes` start at the offset `start` of the patch's section.
+    fn apply(self, bytes: &mut [u8], start: u32) {
+        write(bytes, self.place.offset - start, &self.value.to_le_bytes()[..self.size.into()]);
+    }
+}
+
+fn write(bytes: &mut [u8], offset: u32, source: &[u8]) {
+    bytes.iter_mut().skip(offset as usize).zip(source).for_each(|(byte, new)| *byte = *new);
+}
+
+impl Program {
+    /// The encoding of an instruction with its label filled in; empty for other items.
+    pub fn item_bytes(&self, item: &Item) -> Vec<u8> {
+        let mut bytes = item.instruction().map_or(Vec::new(), |id| self.instruction(id).bytes().to_vec());
+        let patches = &self.record.contents.patches;
+        let end = Place { offset: item.place.offset + bytes.len() as u32, ..item.place };
+        let first = patches.partition_point(|patch| patch.place < item.place);
+        for patch in patches[first..].iter().take_while(|patch| patch.place < end) {
+            patch.apply(&mut bytes, item.place.offset);
+        }
+        bytes
+    }
+
+    /// With zeros where a relocation would go. They equal llvm-mc's if the file has no error and no gap.
+    pub fn section_bytes(&self, section: SectionId) -> Vec<u8> {
+        let contents = &self.record.contents;
+        let mut bytes = vec![0; self.sections().get(section as usize).map_or(0, |section| section.size as usize)];
+        for item in self.items().iter().filter(|item| item.place.section == section) {
+            if let crate::ItemKind::Instruction(id) = item.kind {
+                write(&mut bytes, item.place.offset, self.instruction(id).bytes());
+            }
+        }
+        for (place, piece) in contents.pieces.iter().filter(|(place, _)| place.section == section) {
+            match *piece {
+                Piece::Data(ref range) => write(&mut bytes, place.offset, &contents.data[range.clone()]),
+                Piece::Fill { count, size, value } => {
+                    let pattern = &value.to_le_bytes()[..size.into()];
+                    (0..count).for_each(|index| write(&mut bytes, place.offset + index * u32::from(size), pattern));
+                }
+            }
+        }
+        for block in self.blocks().iter().filter(|block| block.place.section == section) {
+            if matches!(block.kind, BlockKind::Descriptor | BlockKind::KernelCode) {
+                write(&mut bytes, block.place.offset, &kernel::block_bytes(self, block));
+            }
+        }
+        contents
+            .patches
+            .iter()
+            .filter(|patch| patch.place.section == section)
+            .for_each(|patch| patch.apply(&mut bytes, 0));
+        bytes
+    }
+}

@@ -1,0 +1,155 @@
+//! Ties the metadata blocks of a file to its statements and its descriptors.
+
+use std::sync::Arc;
+
+use amdgcn_syntax::{Scope, TokenKind, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::codes::{DESCRIPTOR_MISMATCH, INVALID_METADATA};
+use super::descriptor::Descriptor;
+use super::metadata::{KernelEntry, Metadata};
+use super::yaml::{Line, Mistake, Position};
+use crate::finding::{Change, Finding, Site};
+use crate::wording::nearest;
+use crate::{Block, BlockKind, ItemKind, Program, StatementId};
+
+/// The blocks of the last analysis by their lines, so that an edit elsewhere parses no YAML.
+pub(super) type MetadataCache = FxHashMap<(BlockKind, Vec<(StatementId, u32)>), Arc<Metadata>>;
+
+#[derive(Debug)]
+pub(super) struct Notes<'a> {
+    blocks: Vec<(&'a Block, Arc<Metadata>)>,
+}
+
+/// What the metadata says about one kernel.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entry<'a> {
+    block: &'a Block,
+    pub(super) kernel: &'a KernelEntry,
+}
+
+impl Entry<'_> {
+    pub(super) fn site(self, position: Position) -> Site {
+        site(self.block, position)
+    }
+}
+
+fn site(block: &Block, position: Position) -> Site {
+    match block.body.get(position.line) {
+        Some(line) if !position.span.is_empty() => line.origin.at(position.span),
+        Some(line) => line.origin.whole(),
+        None => block.header.whole(),
+    }
+}
+
+impl<'a> Notes<'a> {
+    pub(super) fn read(program: &'a Program, cache: &mut MetadataCache, findings: &mut Vec<Finding>) -> Notes<'a> {
+        let mut previous = std::mem::take(cache);
+        let mut blocks = Vec::new();
+        for block in program.blocks().iter().filter(|block| block.end.is_some()) {
+            let parse = match block.kind {
+                BlockKind::Metadata => Metadata::hsa,
+                BlockKind::PalMetadata => Metadata::pal,
+                _ => continue,
+            };
+            let key = (block.kind, block.body.iter().map(|line| (line.origin.statement, line.indent)).collect());
+            let metadata = previous.remove(&key).unwrap_or_else(|| {
+                let lines = block
+                    .body
+                    .iter()
+                    .map(|line| Line { indent: line.indent as usize, text: program.text(line.origin) });
+                Arc::new(parse(&lines.collect::<Vec<_>>()))
+            });
+            match metadata.mistakes.first().and_then(|_| tab_in_indentation(program, block)) {
+                Some(cause) => findings.push(cause),
+                None => {
+                    findings.extend(metadata.mistakes.iter().filter_map(|mistake| finding(program, block, mistake)))
+                }
+            }
+            cache.insert(key, metadata.clone());
+            blocks.push((block, metadata));
+        }
+        Notes { blocks }
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&str, Position, Entry<'_>)> {
+        let entries = self
+            .blocks
+            .iter()
+            .flat_map(|(block, metadata)| metadata.kernels.iter().map(|kernel| Entry { block, kernel }));
+        entries.filter_map(|entry| {
+            entry.kernel.symbol.as_ref().map(|(symbol, position)| (symbol.as_str(), *position, entry))
+        })
+    }
+
+    /// By the name of the kernel's label.
+    pub(super) fn entries_by_kernel(&self) -> FxHashMap<&str, Entry<'_>> {
+        self.entries().filter_map(|(symbol, _, entry)| Some((symbol.strip_suffix(".kd")?, entry))).collect()
+    }
+
+    /// A `.symbol` that names no descriptor, although a descriptor of the file has no entry. Others may be linked in.
+    pub(super) fn entries_without_descriptor(&self, program: &Program, descriptors: &[Descriptor]) -> Vec<Finding> {
+        let names: FxHashSet<&str> = descriptors.iter().map(|descriptor| descriptor.name).collect();
+        let is_stray = |symbol: &str| !symbol.strip_suffix(".kd").is_some_and(|name| names.contains(name));
+        let strays: Vec<_> = self.entries().filter(|(symbol, ..)| is_stray(symbol)).collect();
+        if strays.is_empty() || names.contains("") || program.items().iter().any(|item| item.kind == ItemKind::Gap) {
+            return Vec::new();
+        }
+        let described = self.entries_by_kernel();
+        let lacking = descriptors.iter().filter(|descriptor| !described.contains_key(descriptor.name));
+        // Enough to find a slip among, and few enough that the search stays linear.
+        let candidates: Vec<String> = lacking.take(16).map(|descriptor| format!("{}.kd", descriptor.name)).collect();
+        let Some(first) = candidates.first() else { return Vec::new() };
+        let finding = |(symbol, position, entry): (&str, Position, Entry)| {
+            let with_suffix = format!("{}.kd", symbol.trim_end_matches(".kd"));
+            let meant = nearest(&with_suffix, candidates.iter().map(String::as_str)).unwrap_or(first);
+            let site = entry.site(position);
+            let message = format!("`{symbol}` is not a descriptor of this file, and `{meant}` has no metadata");
+            Finding::new(DESCRIPTOR_MISMATCH, site, message).remedy(
+                format!("Change to `{meant}`"),
+                false,
+                Change::Replace(site, meant.into()),
+            )
+        };
+        strays.into_iter().map(finding).collect()
+    }
+}
+
+/// It shifts a line unseen, and so explains whatever else seems wrong.
+fn tab_in_indentation(program: &Program, block: &Block) -> Option<Finding> {
+    let line = block.body.iter().find(|line| {
+        let source = program.file(program.frame(line.origin.frame).file).document.line(line.origin.line);
+        source.trim_start_matches(' ').starts_with('\t')
+    })?;
+    Some(Finding::new(
+        INVALID_METADATA,
+        line.origin.whole(),
+        "this line is indented with a tab, and YAML takes only spaces",
+    ))
+}
+
+fn finding(program: &Program, block: &Block, mistake: &Mistake) -> Option<Finding> {
+    let site = site(block, mistake.position);
+    if names_something_unknown(program, site) {
+        return None;
+    }
+    let finding = Finding::new(INVALID_METADATA, site, &mistake.message);
+    Some(match &mistake.replacement {
+        Some(text) => finding.remedy(format!("Change to `{text}`"), true, Change::Replace(site, text.clone())),
+        None => finding,
+    })
+}
+
+/// Such a name stands where a macro argument could not be worked out, or is for the C preprocessor to replace.
+fn names_something_unknown(program: &Program, site: Site) -> bool {
+    let Some(span) = site.span else { return false };
+    let text = program.text(site.origin);
+    let mut scope = program.scope(site.origin);
+    program.tokens(site.origin).iter().any(|token| {
+        let name = token.span.text(text);
+        let is_value = token.kind == TokenKind::Identifier && span.range().contains(&token.span.range().start);
+        is_value
+            && !text[token.span.end as usize..].starts_with(':')
+            && scope.symbol(name, token.span) == Value::Unknown
+    })
+}

@@ -1,0 +1,42 @@
+//! Internal to `amdgcn-ls`; `amdgcn-analysis` is the offered API.
+//!
+//! Source to a [`Program`], as llvm-mc reads it: symbols, macros, includes, layout, descriptors and the choice of target.
+//! It knows no lint, and reaches other files only through [`Files`].
+
+mod assembler;
+mod bytes;
+mod choice;
+pub mod codes;
+mod dialect;
+pub mod directive;
+mod document;
+mod environment;
+pub mod failure;
+pub mod finding;
+mod functions;
+pub mod kernel;
+pub mod limits;
+mod lines;
+mod locate;
+mod memo;
+mod model;
+mod pass;
+mod program;
+mod severity;
+pub mod shared_vec;
+mod statements;
+mod symbols;
+mod text;
+pub mod wording;
+
+pub use assembler::{Assembler, assemble};
+pub use choice::{TargetChoice, TargetSource};
+pub use codes::FindingCode;
+pub use directive::directive_names;
+pub use document::Document;
+pub use environment::{BuildOptions, Cancellation, Cancelled, Files, MemoryFiles, TargetSetting};
+pub use lines::COMMENT_PREFIX;
+pub use model::*;
+pub use program::{IdSpace, Program};
+pub use severity::Severity;
+pub use statements::tokens_of;

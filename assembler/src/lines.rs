@@ -1,0 +1,140 @@
+//! Turns documents into flat lists of interned statements. Only chunks that changed, or that now start on the other
+//! side of a block comment, are lexed again.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use amdgcn_syntax::{LexState, Span, Token, code_of_line};
+use rustc_hash::FxHashMap;
+
+use crate::choice::declaration;
+use crate::document::Chunk;
+use crate::statements::Interner;
+use crate::text::Text;
+use crate::{Document, StatementId};
+
+/// What a comment for the language server starts with.
+pub const COMMENT_PREFIX: &str = "amdgcn-ls:";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Line {
+    pub(crate) statement: StatementId,
+    pub(crate) indent: u16,
+    flags: u8,
+}
+
+impl Line {
+    pub(crate) const ENDS_IN_COMMENT: u8 = 1;
+    pub(crate) const HAS_BACKSLASH: u8 = 2;
+    /// The statement may name the target or one of its features.
+    pub(crate) const DECLARES: u8 = 4;
+    /// The comment is for the language server or for lit.
+    pub(crate) const HAS_HINT: u8 = 8;
+
+    #[inline]
+    pub(crate) fn has(self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// The line with other text in place of its statement.
+    pub(crate) fn rewritten(self, text: &str, interner: &mut Interner) -> Line {
+        // A known statement has no comment or space around it to be cut off.
+        let known =
+            interner.known_statement(text).map(|statement| Line { statement, indent: 0, flags: flags_of(text) });
+        let read = || read_line(text, LexState::Code, interner, &mut Vec::new(), |range| text[range].into()).0;
+        let line = known.unwrap_or_else(read);
+        let flags = line.flags & !Line::ENDS_IN_COMMENT | self.flags & Line::ENDS_IN_COMMENT;
+        Line { statement: line.statement, indent: self.indent.saturating_add(line.indent), flags }
+    }
+}
+
+#[derive(Debug)]
+struct LexedChunk {
+    /// Keeps the address that is the key from being used again.
+    _chunk: Arc<Chunk>,
+    lines: Vec<Line>,
+    end_state: LexState,
+    is_used: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct LineCache {
+    chunks: FxHashMap<(usize, LexState), LexedChunk>,
+    /// New statements now come from edits. They are copied, or each would keep a whole dead chunk alive.
+    is_editing: bool,
+}
+
+impl LineCache {
+    pub(crate) fn lines(&mut self, document: &Document, interner: &mut Interner) -> Arc<Vec<Line>> {
+        let mut lines = Vec::with_capacity(document.line_count() as usize);
+        let mut state = LexState::Code;
+        for chunk in document.chunks() {
+            let key = (Arc::as_ptr(chunk) as usize, state);
+            let lexed = self.chunks.entry(key).or_insert_with(|| lex_chunk(chunk, state, interner, self.is_editing));
+            lexed.is_used = true;
+            lines.extend_from_slice(&lexed.lines);
+            state = lexed.end_state;
+        }
+        Arc::new(lines)
+    }
+
+    /// Forgets the chunks that were not asked for since the last call.
+    pub(crate) fn sweep(&mut self) {
+        self.is_editing = true;
+        self.chunks.retain(|_, chunk| std::mem::take(&mut chunk.is_used));
+    }
+}
+
+fn lex_chunk(chunk: &Arc<Chunk>, mut state: LexState, interner: &mut Interner, copies: bool) -> LexedChunk {
+    let mut scratch = Vec::new();
+
+    let lines = chunk.ranges().map(|Range { start, end }| {
+        let keep = |range: Range<usize>| {
+            let range = start + range.start..start + range.end;
+            if copies { chunk.text[range].into() } else { Text::new(&chunk.text, range) }
+        };
+        let line;
+        (line, state) = read_line(&chunk.text[start..end], state, interner, &mut scratch, keep);
+        line
+    });
+
+    LexedChunk { _chunk: chunk.clone(), lines: lines.collect(), end_state: state, is_used: true }
+}
+
+fn read_line(
+    text: &str,
+    state: LexState,
+    interner: &mut Interner,
+    scratch: &mut Vec<Token>,
+    keep: impl FnOnce(Range<usize>) -> Text,
+) -> (Line, LexState) {
+    let (mut span, end_state) = code_of_line(text, state, scratch);
+    if span.is_empty() && state == LexState::Code {
+        span = preprocessor_line(text).unwrap_or(span);
+    }
+    let code = span.text(text);
+
+    let comment = &text[span.end as usize..];
+    let has_hint = comment.contains(':') && (comment.contains(COMMENT_PREFIX) || comment.contains("RUN:"));
+    let flags = flags_of(code)
+        | flag(Line::ENDS_IN_COMMENT, end_state == LexState::BlockComment)
+        | flag(Line::HAS_HINT, has_hint);
+    let indent = u16::try_from(span.start).unwrap_or(u16::MAX);
+    (Line { statement: interner.statement(code, || keep(span.range())), indent, flags }, end_state)
+}
+
+fn flag(flag: u8, is_set: bool) -> u8 {
+    if is_set { flag } else { 0 }
+}
+
+fn flags_of(code: &str) -> u8 {
+    flag(Line::HAS_BACKSLASH, memchr::memchr(b'\\', code.as_bytes()).is_some())
+        | flag(Line::DECLARES, declaration::may_declare(code))
+}
+
+fn preprocessor_line(text: &str) -> Option<Span> {
+    let line = text.trim_start_matches('\u{feff}').trim_start();
+    let keyword = line.strip_prefix('#')?.trim_start().split(|c: char| !c.is_ascii_alphabetic()).next()?;
+    matches!(keyword, "define" | "include" | "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif")
+        .then(|| Span::new(text.len() - line.len(), text.trim_end().len()))
+}

@@ -1,0 +1,95 @@
+//! From expanded statements back to source lines.
+
+use amdgcn_syntax::{LexState, Span, code_of_line};
+
+use crate::lines::Line;
+use crate::{FileId, FrameId, FrameKind, Location, Origin, Program};
+
+impl Program {
+    /// The statement of `file` that leads to `origin`: the outermost macro call or include there, or else the statement
+    /// itself. A repeat leads to the line in its body. Every origin has one in the main file.
+    pub fn anchor(&self, origin: Origin, file: FileId) -> Option<Origin> {
+        let mut anchor = None;
+        let mut is_in_repeat = false;
+        for link in self.chain(origin) {
+            let frame = self.frame(link.frame);
+            if frame.file == file && !is_in_repeat {
+                anchor = Some(link);
+            }
+            is_in_repeat = frame.kind == FrameKind::Repeat;
+        }
+        anchor
+    }
+
+    /// The line of the main file that leads to `origin`.
+    pub fn main_line(&self, origin: Origin) -> u32 {
+        self.anchor(origin, FileId::MAIN).map_or(origin.line, |anchor| anchor.line)
+    }
+
+    /// Where a span of the statement's text stands in the statement's own source line, which may be in a macro's body.
+    /// Without a span, or where substitution has changed that text, it is the whole statement.
+    pub fn locate(&self, origin: Origin, span: Option<Span>) -> Location {
+        let (code, is_verbatim) = self.source_span(origin);
+        let span = span.filter(|_| is_verbatim).map_or(code, |span| Span {
+            start: (code.start + span.start).min(code.end),
+            end: (code.start + span.end).min(code.end),
+        });
+        Location { file: self.frame(origin.frame).file, line: origin.line, span }
+    }
+
+    /// Whether the statement's text is that of its source line, with nothing substituted.
+    pub fn is_verbatim(&self, origin: Origin) -> bool {
+        self.source_span(origin).1
+    }
+
+    fn source_span(&self, origin: Origin) -> (Span, bool) {
+        let file = self.frame(origin.frame).file;
+        let line = self.file(file).document.line(origin.line);
+        let text = self.text(origin);
+        let code = code_of_line(line, self.lex_state(file, origin.line), &mut Vec::new()).0;
+        if !text.is_empty() && code.text(line).ends_with(text) {
+            (Span { start: code.end - text.len() as u32, end: code.end }, true)
+        } else if code.is_empty() {
+            (Span::new(line.len() - line.trim_start().len(), line.len()), false)
+        } else {
+            (code, false)
+        }
+    }
+
+    /// Whether a line starts inside a block comment.
+    pub fn lex_state(&self, file: FileId, line: u32) -> LexState {
+        let previous =
+            line.checked_sub(1).and_then(|previous| self.record.lines[file.0 as usize].get(previous as usize));
+        if previous.is_some_and(|line| line.has(Line::ENDS_IN_COMMENT)) {
+            LexState::BlockComment
+        } else {
+            LexState::Code
+        }
+    }
+
+    /// A stand-in for a statement on a line of `file`, to ask what names mean there: it comes after all definitions
+    /// that earlier lines lead to. Its text is empty.
+    pub fn origin_at(&self, file: FileId, line: u32) -> Origin {
+        let frame = self.frames().find(|(_, frame)| frame.file == file && frame.kind == FrameKind::File);
+        let (frame, caller) = frame.map_or((FrameId(0), None), |(id, frame)| (id, frame.caller));
+        let start = caller.map_or(0, |caller| caller.moment as usize);
+        let is_earlier = |origin: Origin| self.anchor(origin, file).is_some_and(|anchor| anchor.line < line);
+        let mut moment = start;
+        for (index, definition) in self.definitions().iter().enumerate().skip(start) {
+            match definition.origin {
+                Some(origin) if !is_earlier(origin) => break,
+                // The register counts change with instructions, which may lie beyond the line.
+                None if definition.next_item > 0
+                    && !self
+                        .items()
+                        .get(definition.next_item as usize - 1)
+                        .is_some_and(|item| is_earlier(item.origin)) =>
+                {
+                    break;
+                }
+                _ => moment = index + 1,
+            }
+        }
+        Origin { frame, line, statement: crate::StatementId::EMPTY, moment: moment as u32 }
+    }
+}

@@ -1,0 +1,298 @@
+//! The result of assembling one file: an immutable snapshot that is `Send` and `Sync`.
+
+use std::ops::Range;
+use std::path::Path;
+
+use amdgcn_isa::{Instruction, Problem, Target};
+use amdgcn_syntax::{Cursor, ExpressionError, Scope, Token, Value};
+
+use crate::bytes::Contents;
+use crate::failure::Failure;
+use crate::finding::Finding;
+use crate::lines::Line;
+use crate::shared_vec::SharedVec;
+use crate::statements::{Tables, tokens_of};
+use crate::symbols::{Standpoint, Symbols};
+use crate::{
+    Block, Definition, DefinitionKind, Dialect, FileId, FindingCode, Frame, FrameId, Include, InstructionId, Item,
+    Macro, NameId, Origin, Place, Reference, Resolved, Section, Severity, SourceFile, TargetChoice,
+};
+
+/// What the pass writes down as it goes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    pub(crate) files: Vec<SourceFile>,
+    /// By file.
+    pub(crate) lines: Vec<std::sync::Arc<Vec<Line>>>,
+    pub(crate) frames: Vec<Frame>,
+    pub(crate) items: Vec<Item>,
+    pub(crate) references: Vec<Reference>,
+    pub(crate) symbols: Symbols,
+    pub(crate) functions: Vec<NameId>,
+    pub(crate) macros: Vec<Macro>,
+    pub(crate) includes: Vec<Include>,
+    pub(crate) inactive: Vec<(FileId, Range<u32>)>,
+    pub(crate) sections: Vec<Section>,
+    pub(crate) contents: Contents,
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) failures: Vec<(Origin, std::sync::Arc<Failure>)>,
+    pub(crate) warnings: Vec<(Origin, InstructionId)>,
+}
+
+/// Equal for programs in which equal [`InstructionId`]s mean the same instruction, so that results can be kept by id.
+#[derive(Clone, Debug, Default)]
+pub struct IdSpace(std::sync::Arc<()>);
+
+impl PartialEq for IdSpace {
+    fn eq(&self, other: &IdSpace) -> bool {
+        std::sync::Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// The expanded code of one file for one target, with all that the assembler found wrong in it.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub(crate) record: Record,
+    pub(crate) tables: Tables,
+    pub(crate) instructions: SharedVec<Instruction>,
+    pub(crate) id_space: IdSpace,
+    pub(crate) kernels: Vec<crate::kernel::Kernel>,
+    pub(crate) choice: TargetChoice,
+    /// The command line or a setting names the triple.
+    pub(crate) has_triple: bool,
+    pub(crate) dialect: Dialect,
+    pub(crate) severities: Vec<(String, Option<Severity>)>,
+}
+
+impl Program {
+    pub fn target(&self) -> &Target {
+        &self.choice.target
+    }
+
+    pub fn target_choice(&self) -> &TargetChoice {
+        &self.choice
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// False for another language, and for a file that was refused.
+    pub fn is_assembled(&self) -> bool {
+        matches!(self.dialect, Dialect::Llvm | Dialect::Listing)
+    }
+
+    pub fn id_space(&self) -> &IdSpace {
+        &self.id_space
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        &self.record.findings
+    }
+
+    /// Instructions that do not assemble. Their messages are made when they are shown.
+    pub fn failures(&self) -> impl Iterator<Item = (Origin, &Failure)> {
+        self.record.failures.iter().map(|(origin, failure)| (*origin, &**failure))
+    }
+
+    /// Likewise, instructions that assemble with a warning.
+    pub fn warnings(&self) -> impl Iterator<Item = (Origin, &Problem)> {
+        self.record.warnings.iter().filter_map(|&(origin, id)| Some((origin, self.instruction(id).warning()?)))
+    }
+
+    /// `None` if the configuration turns the code off.
+    pub fn severity(&self, code: FindingCode) -> Option<Severity> {
+        self.severities.iter().rfind(|(name, _)| name == code.name).map_or(Some(code.severity), |setting| setting.1)
+    }
+
+    /// The main file and all that it includes, each once.
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        (0..).map(FileId).zip(&self.record.files)
+    }
+
+    pub fn file(&self, file: FileId) -> &SourceFile {
+        &self.record.files[file.0 as usize]
+    }
+
+    pub fn file_at(&self, path: &Path) -> Option<FileId> {
+        self.files().find(|(_, file)| file.path.as_deref() == Some(path)).map(|(id, _)| id)
+    }
+
+    /// Every expansion, in the order in which they began. The first is the main file.
+    pub fn frames(&self) -> impl Iterator<Item = (FrameId, &Frame)> {
+        (0..).map(FrameId).zip(&self.record.frames)
+    }
+
+    pub fn frame(&self, frame: FrameId) -> &Frame {
+        &self.record.frames[frame.0 as usize]
+    }
+
+    /// The statement, the one that opened its frame, and so on out to a statement of the main file.
+    pub fn chain(&self, origin: Origin) -> impl Iterator<Item = Origin> {
+        std::iter::successors(Some(origin), |origin| self.frame(origin.frame).caller)
+    }
+
+    /// The statement after substitution, without labels before it or a comment after it.
+    pub fn text(&self, origin: Origin) -> &str {
+        self.tables.text(origin.statement)
+    }
+
+    /// The tokens of [`Program::text`], lexed on each call.
+    pub fn tokens(&self, origin: Origin) -> Vec<Token> {
+        tokens_of(self.text(origin))
+    }
+
+    /// The expanded code in the order of assembly. Sections may alternate.
+    pub fn items(&self) -> &[Item] {
+        &self.record.items
+    }
+
+    pub fn instruction(&self, id: InstructionId) -> &Instruction {
+        &self.instructions[id.0]
+    }
+
+    /// Every [`InstructionId`] is below this. The table also holds instructions of earlier versions of the file.
+    pub fn instruction_count(&self) -> usize {
+        self.instructions.len()
+    }
+
+    /// Sorted by item.
+    pub fn references(&self) -> &[Reference] {
+        &self.record.references
+    }
+
+    pub fn reference(&self, item: u32) -> Option<&Reference> {
+        let references = self.references();
+        references.binary_search_by_key(&item, |reference| reference.item).ok().map(|index| &references[index])
+    }
+
+    pub fn sections(&self) -> &[Section] {
+        &self.record.sections
+    }
+
+    pub fn name(&self, name: NameId) -> &str {
+        self.tables.name(name)
+    }
+
+    pub fn find_name(&self, name: &str) -> Option<NameId> {
+        self.tables.find_name(name)
+    }
+
+    /// Whether no definition of its name comes before this one.
+    pub fn is_first_definition(&self, definition: u32) -> bool {
+        self.record.symbols.all_of(self.definitions()[definition as usize].name).first() == Some(&definition)
+    }
+
+    /// All labels and assignments, in the order of assembly.
+    pub fn definitions(&self) -> &[Definition] {
+        &self.record.symbols.definitions
+    }
+
+    /// Indices into [`Program::definitions`], in order.
+    pub fn definitions_of(&self, name: &str) -> &[u32] {
+        self.tables.find_name(name).map_or(&[], |name| self.record.symbols.all_of(name))
+    }
+
+    pub fn label(&self, name: &str) -> Option<&Definition> {
+        self.label_of(self.tables.find_name(name)?)
+    }
+
+    pub fn label_of(&self, name: NameId) -> Option<&Definition> {
+        let mut definitions = self.record.symbols.all_of(name).iter().map(|&index| &self.definitions()[index as usize]);
+        definitions.find(|definition| definition.kind == DefinitionKind::Label)
+    }
+
+    /// The definition that a name, or a numeric label such as `1b`, means in a statement.
+    pub fn binding(&self, name: &str, origin: Origin) -> Option<u32> {
+        self.record.symbols.binding(&self.tables, name, origin.moment).map(|index| index as u32)
+    }
+
+    /// The value of a definition once the whole file is read. An address's `base` is its section.
+    pub fn value_of(&self, definition: u32) -> Value {
+        self.record.symbols.states[definition as usize].value
+    }
+
+    /// The symbols as a statement sees them, with later definitions filled in. `.` is unknown, and an address's
+    /// `base` is its section.
+    pub fn scope(&self, origin: Origin) -> impl Scope {
+        self.record.symbols.scope(&self.tables, Standpoint { moment: origin.moment, here: Value::Unknown })
+    }
+
+    /// Evaluates the expression at the cursor in [`Program::scope`].
+    pub fn evaluate(&self, origin: Origin, cursor: &mut Cursor) -> Result<Value, ExpressionError> {
+        amdgcn_syntax::evaluate(cursor, &mut self.scope(origin))
+    }
+
+    /// The names given `.type NAME,@function`.
+    pub fn functions(&self) -> &[NameId] {
+        &self.record.functions
+    }
+
+    /// Every `.macro` that was run, in order.
+    pub fn macros(&self) -> &[Macro] {
+        &self.record.macros
+    }
+
+    pub fn includes(&self) -> &[Include] {
+        &self.record.includes
+    }
+
+    /// The lines of `.if` branches that are not taken, outside macros and repeats.
+    pub fn inactive_lines(&self, file: FileId) -> impl Iterator<Item = Range<u32>> {
+        self.record.inactive.iter().filter(move |(other, _)| *other == file).map(|(_, lines)| lines.clone())
+    }
+
+    /// Descriptors, metadata and legacy kernel directives, in order.
+    pub fn blocks(&self) -> &[Block] {
+        &self.record.blocks
+    }
+}
+
+impl Resolved {
+    /// From a value of the finished pass.
+    pub fn of(value: Value) -> Resolved {
+        match value {
+            Value::Number(number) => Resolved::Number(number),
+            Value::Address { base, offset } => u32::try_from(offset)
+                .map_or(Resolved::Elsewhere, |offset| Resolved::Place(Place { section: base, offset })),
+            Value::Deferred | Value::Unknown => Resolved::Elsewhere,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{BuildOptions, MemoryFiles, TargetSetting};
+
+    fn assemble(text: &str) -> Program {
+        let command_line = TargetSetting { target: Some("gfx900".into()), ..TargetSetting::default() };
+        crate::assemble(text, &BuildOptions { command_line, ..BuildOptions::default() }, &MemoryFiles::default())
+    }
+
+    #[test]
+    fn a_symbol_has_a_value_at_each_line() {
+        let program = assemble("x = 1\n.macro bump\nx = x + 1\n.endm\nbump\ns_nop 0\nbump\ns_nop 0");
+        let value_at = |line: u32| {
+            program.binding("x", program.origin_at(FileId::MAIN, line)).map(|index| program.value_of(index))
+        };
+        assert_eq!([4, 5, 7].map(value_at), [1, 2, 3].map(|number| Some(Value::Number(number))));
+    }
+
+    #[test]
+    fn inactive_branches_are_listed() {
+        let program = assemble(".if 0\na\n.if 1\n.endif\n.elseif 1\ns_nop 0\n.else\nb\n.endif");
+        assert_eq!(program.inactive_lines(FileId::MAIN).collect::<Vec<_>>(), [1..4, 7..8]);
+    }
+
+    #[test]
+    fn a_reference_keeps_its_label_under_a_specifier() {
+        let program = assemble("s_add_u32 s0, s0, far@rel32@lo+4\nfar:");
+        let reference = program.reference(0).unwrap();
+        assert_eq!(
+            (reference.value, reference.label),
+            (Resolved::Place(Place { section: 0, offset: 12 }), Some(Place { section: 0, offset: 8 }))
+        );
+    }
+}

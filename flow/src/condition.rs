@@ -1,0 +1,146 @@
+//! What the branches taken so far say about scalar registers. Kernels often skip a load, and later its use, on the same
+//! condition, so that no wave runs the path through only one of the two.
+
+use amdgcn_isa::{Instruction, OperandValue, Role};
+use smallvec::SmallVec;
+
+use super::touch::{EXEC, Registers, SCALARS, Slot, Touch, VCC};
+use super::{Summary, Trait};
+
+/// The oldest facts give way beyond this.
+const MOST_FACTS: usize = 8;
+
+/// Compares a register with a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Test {
+    registers: Registers,
+    /// Whether it holds when the register is less, equal and greater.
+    holds: [bool; 3],
+    signed: bool,
+    constant: u32,
+}
+
+impl Test {
+    /// What a scalar comparison puts in `scc`, or what a branch on `vcc` or `exec` asks.
+    pub(super) fn of(instruction: &Instruction, touches: &[Touch]) -> Option<Test> {
+        let name = instruction.mnemonic();
+        if let Some(flag) = name.strip_prefix("s_cbranch_") {
+            let (file, zero) = match flag {
+                "vccz" | "vccnz" => (VCC, flag == "vccz"),
+                "execz" | "execnz" => (EXEC, flag == "execz"),
+                _ => return None,
+            };
+            let registers = Registers { first: file.start, count: instruction.target().wave_size() / 32 };
+            return Some(Test { registers, holds: [!zero, zero, !zero], signed: false, constant: 0 });
+        }
+        let (relation, kind) = name.strip_prefix("s_cmp_").or(name.strip_prefix("s_cmpk_"))?.split_once('_')?;
+        let signed = kind == "i32";
+        let holds = match relation {
+            _ if !signed && kind != "u32" => return None,
+            "eq" => [false, true, false],
+            "lg" => [true, false, true],
+            "lt" => [true, false, false],
+            "le" => [true, true, false],
+            "gt" => [false, false, true],
+            "ge" => [false, true, true],
+            _ => return None,
+        };
+        let [touch] = touches else { return None };
+        let constant = match (instruction.number(Role::Simm16), instruction.operand(Role::Src1)) {
+            (Some(short), _) if signed => short as i16 as u32,
+            (Some(short), _) => short as u16 as u32,
+            (_, Some(operand)) if touch.slot == Slot::Source0 => match operand.value {
+                OperandValue::Inline(bits) | OperandValue::Literal(bits) => bits as u32,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        touch.registers.are_in(SCALARS).then_some(Test { registers: touch.registers, holds, signed, constant })
+    }
+
+    /// What is true when the branch that ends `block` is taken.
+    pub fn of_branch(block: &[&Summary]) -> Option<Test> {
+        let (branch, before) = block.split_last().filter(|(last, _)| last.is(Trait::Branch))?;
+        let Some(flag) = branch.mnemonic.strip_prefix("s_cbranch_scc") else { return branch.test };
+        let setter = before.iter().rposition(|summary| summary.is(Trait::WritesScc) || summary.is(Trait::Opaque))?;
+        let test = before[setter].test.filter(|test| !before[setter..].iter().any(|later| test.is_voided_by(later)))?;
+        Some(if flag == "1" { test } else { test.negated() })
+    }
+
+    pub fn negated(self) -> Test {
+        Test { holds: self.holds.map(|holds| !holds), ..self }
+    }
+
+    fn admits(&self, value: u32) -> bool {
+        let order = if self.signed { (value as i32).cmp(&(self.constant as i32)) } else { value.cmp(&self.constant) };
+        self.holds[(order as i8 + 1) as usize]
+    }
+
+    /// What follows for the result of `summary`, if that is this register plus a constant.
+    fn copied_by(&self, summary: &Summary) -> Option<Test> {
+        let (offset, [result, source]) = (summary.copy_offset?, &summary.touches[..]) else { return None };
+        // Only equality outlasts an addition that may wrap.
+        let carries_over = source.registers == self.registers && (offset == 0 || self.holds[0] == self.holds[2]);
+        let constant = self.constant.wrapping_add_signed(offset.into());
+        carries_over.then_some(Test { registers: result.registers, constant, ..*self })
+    }
+
+    fn is_voided_by(&self, summary: &Summary) -> bool {
+        summary.is(Trait::Opaque) || summary.writes().any(|touch| touch.registers.overlap(self.registers))
+    }
+}
+
+pub(super) fn copy_offset(instruction: &Instruction, touches: &[Touch]) -> Option<i16> {
+    let [_, Touch { slot: Slot::Source0, .. }] = touches else { return None };
+    let constant = || i16::try_from(instruction.number(Role::Src1)? as i32).ok();
+    match instruction.mnemonic() {
+        "s_mov_b32" => Some(0),
+        "s_add_u32" | "s_add_i32" | "s_add_co_u32" | "s_add_co_i32" => constant(),
+        "s_sub_u32" | "s_sub_i32" | "s_sub_co_u32" | "s_sub_co_i32" => constant()?.checked_neg(),
+        _ => None,
+    }
+}
+
+/// Tests that all hold.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Facts(SmallVec<[Test; 2]>);
+
+impl Facts {
+    /// These facts and `test`, unless no value satisfies them all.
+    pub fn and(&self, test: Test) -> Option<Facts> {
+        let mut facts = self.clone();
+        facts.learn(test);
+        let related = || facts.0.iter().filter(|other| other.registers == test.registers);
+        // If any value does, so does one at the edge of a range.
+        let edges = related().map(|other| other.constant).chain([0, 1 << 31]);
+        let mut values = edges.flat_map(|edge| [edge.wrapping_sub(1), edge, edge.wrapping_add(1)]);
+        let possible = values.any(|value| related().all(|other| other.admits(value)));
+        possible.then_some(facts)
+    }
+
+    fn learn(&mut self, test: Test) {
+        self.0.retain(|other| *other != test);
+        if self.0.len() == MOST_FACTS {
+            self.0.remove(0);
+        }
+        self.0.push(test);
+    }
+
+    /// Brings them up to date with what `code` writes.
+    pub fn survive(&mut self, code: &[&Summary]) {
+        if !self.0.is_empty() {
+            for summary in code.iter().filter(|summary| summary.is(Trait::WritesScalar) || summary.is(Trait::Opaque)) {
+                let derived: SmallVec<[Test; 2]> = self.0.iter().filter_map(|test| test.copied_by(summary)).collect();
+                self.0.retain(|test| !test.is_voided_by(summary));
+                derived.into_iter().for_each(|test| self.learn(test));
+            }
+        }
+    }
+
+    /// Keeps those that `other` has too. True if any was lost.
+    pub fn share(&mut self, other: &Facts) -> bool {
+        let before = self.0.len();
+        self.0.retain(|test| other.0.contains(test));
+        self.0.len() < before
+    }
+}

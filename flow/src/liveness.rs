@@ -1,0 +1,110 @@
+//! How many vector registers hold a value that is still needed.
+
+use std::ops::Range;
+
+use amdgcn_assembler::Program;
+
+use super::touch::{Part, Touch, VECTORS, VGPRS};
+use super::{Extent, Function, Graph, State};
+
+/// The registers that an instruction writes, and those that it or a later one reads before they are written again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Live {
+    pub vgprs: u16,
+    pub agprs: u16,
+}
+
+const REGISTERS_PER_WORD: u16 = 32;
+const LOW_HALVES: u64 = 0x5555_5555_5555_5555;
+
+/// Two bits for each register, one for each half.
+#[derive(Clone)]
+struct Halves {
+    words: [u64; (VECTORS.end / REGISTERS_PER_WORD) as usize],
+    live: Live,
+}
+
+impl Halves {
+    /// True if that changed the word.
+    fn set_word(&mut self, index: usize, word: u64) -> bool {
+        let old = std::mem::replace(&mut self.words[index], word);
+        if old != word {
+            let registers = |word: u64| ((word | word >> 1) & LOW_HALVES).count_ones() as u16;
+            let is_vgpr = index < usize::from(VGPRS.end / REGISTERS_PER_WORD);
+            let count = if is_vgpr { &mut self.live.vgprs } else { &mut self.live.agprs };
+            *count = *count + registers(word) - registers(old);
+        }
+        old != word
+    }
+
+    fn mark(&mut self, touch: &Touch, live: bool) {
+        if !touch.registers.are_in(VECTORS) {
+            return;
+        }
+        let halves = match touch.part {
+            Part::Low => LOW_HALVES,
+            Part::High => LOW_HALVES << 1,
+            Part::Whole | Part::Selected => u64::MAX,
+        };
+        let Range { mut start, end } = touch.registers.numbers();
+        while start < end {
+            let (index, shift) = (usize::from(start / REGISTERS_PER_WORD), start % REGISTERS_PER_WORD);
+            let count = (end - start).min(REGISTERS_PER_WORD - shift);
+            let bits = halves >> (64 - 2 * count) << (2 * shift);
+            self.set_word(index, if live { self.words[index] | bits } else { self.words[index] & !bits });
+            start += count;
+        }
+    }
+}
+
+impl State for Halves {
+    fn join(&mut self, other: &Halves, _: bool) -> bool {
+        (0..self.words.len())
+            .fold(false, |grew, index| grew | self.set_word(index, self.words[index] | other.words[index]))
+    }
+}
+
+fn liveness(function: &Function) -> Vec<Live> {
+    let mut at_step = vec![Live::default(); function.code.len()];
+    let nothing = Halves { words: [0; (VECTORS.end / REGISTERS_PER_WORD) as usize], live: Live::default() };
+    function.solve_backward(nothing, |block, halves| {
+        for step in function.blocks[block].steps.clone().rev() {
+            let summary = function.code[step];
+            summary.touches.iter().for_each(|touch| halves.mark(touch, true));
+            at_step[step] = halves.live;
+            summary.writes().for_each(|touch| halves.mark(touch, false));
+            summary.reads().for_each(|touch| halves.mark(touch, true));
+        }
+    });
+    at_step
+}
+
+impl Graph {
+    /// The live registers at one of [`Program::items`]. What a caller or a callee needs is not counted.
+    pub fn live_registers(&self, program: &Program, item: u32) -> Option<Live> {
+        let (extent, step) = self.locate(item, program.items())?;
+        Some(self.liveness(extent)[step])
+    }
+
+    /// The first of these items at which the most registers are live.
+    pub fn peak_of_live_registers(&self, program: &Program, items: Range<u32>) -> Option<(u32, Live)> {
+        let (mut peak, mut item): (Option<(u32, Live)>, u32) = (None, items.start);
+        while item < items.end {
+            let (extent, first) = self.locate(item, program.items())?;
+            for (step, &live) in self.liveness(extent).iter().enumerate().skip(first) {
+                if item == items.end || self.item(extent, step) != item {
+                    break;
+                }
+                if peak.is_none_or(|(_, most)| live.vgprs + live.agprs > most.vgprs + most.agprs) {
+                    peak = Some((item, live));
+                }
+                item += 1;
+            }
+        }
+        peak
+    }
+
+    fn liveness<'a>(&self, extent: &'a Extent) -> &'a [Live] {
+        extent.liveness.get_or_init(|| self.with_function(extent, liveness))
+    }
+}

@@ -1,0 +1,142 @@
+//! The result of analysing one file: a snapshot that is `Send` and `Sync`.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use amdgcn_assembler::finding::Finding;
+use amdgcn_assembler::kernel::KernelResources;
+use amdgcn_assembler::{
+    Dialect, FileId, InstructionId, Item, Location, Origin, Program, Section, SectionId, SourceFile, TargetChoice,
+};
+use amdgcn_flow::{Graph, GraphBuilder, Live};
+use amdgcn_isa::{Instruction, Target};
+use amdgcn_syntax::Span;
+
+use crate::index::Index;
+
+/// One file, assembled and checked.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    program: Program,
+    graph: OnceLock<Graph>,
+    lint_findings: OnceLock<Vec<Finding>>,
+    pub(crate) index: Index,
+}
+
+/// For the project's own crates.
+#[doc(hidden)]
+impl Analysis {
+    /// It has no findings of lints yet.
+    pub fn of(program: Program) -> Analysis {
+        Analysis { program, graph: OnceLock::new(), lint_findings: OnceLock::new(), index: Index::default() }
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub fn into_program(self) -> Program {
+        self.program
+    }
+
+    /// The lints leave it here. Without them it is built on first use.
+    pub fn graph(&self) -> &Graph {
+        self.graph.get_or_init(|| GraphBuilder::default().build(&self.program))
+    }
+
+    /// Others may be reading the analysis meanwhile. Only the first call counts.
+    pub fn add_lints(&self, graph: Graph, findings: Vec<Finding>) {
+        self.graph.get_or_init(|| graph);
+        self.lint_findings.get_or_init(|| findings);
+    }
+
+    pub fn lint_findings(&self) -> &[Finding] {
+        self.lint_findings.get().map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Analysis {
+    pub fn target(&self) -> &Target {
+        self.program.target()
+    }
+
+    pub fn target_choice(&self) -> &TargetChoice {
+        self.program.target_choice()
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.program.dialect()
+    }
+
+    /// The main file and all that it includes, each once.
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        self.program.files()
+    }
+
+    pub fn file(&self, file: FileId) -> &SourceFile {
+        self.program.file(file)
+    }
+
+    pub fn file_at(&self, path: &Path) -> Option<FileId> {
+        self.program.file_at(path)
+    }
+
+    /// The statement after substitution, without labels before it or a comment after it.
+    pub fn text(&self, origin: Origin) -> &str {
+        self.program.text(origin)
+    }
+
+    /// The expanded code in the order of assembly. Sections may alternate.
+    pub fn items(&self) -> &[Item] {
+        self.program.items()
+    }
+
+    pub fn instruction(&self, id: InstructionId) -> &Instruction {
+        self.program.instruction(id)
+    }
+
+    pub fn sections(&self) -> &[Section] {
+        self.program.sections()
+    }
+
+    /// The encoding of an instruction with its label filled in; empty for other items.
+    pub fn item_bytes(&self, item: &Item) -> Vec<u8> {
+        self.program.item_bytes(item)
+    }
+
+    /// With zeros where a relocation would go. They equal llvm-mc's if the file has no error and no gap.
+    pub fn section_bytes(&self, section: SectionId) -> Vec<u8> {
+        self.program.section_bytes(section)
+    }
+
+    /// The statement of `file` that leads to `origin`: the outermost macro call or include there, or else the statement.
+    pub fn anchor(&self, origin: Origin, file: FileId) -> Option<Origin> {
+        self.program.anchor(origin, file)
+    }
+
+    /// The line of the main file that leads to `origin`.
+    pub fn main_line(&self, origin: Origin) -> u32 {
+        self.program.main_line(origin)
+    }
+
+    /// Where a span of the statement's text stands in its own source line. Without a span, the whole statement.
+    pub fn locate(&self, origin: Origin, span: Option<Span>) -> Location {
+        self.program.locate(origin, span)
+    }
+
+    /// Those with `.amdhsa_kernel` in the order of their descriptors, then those with `.amd_kernel_code_t`.
+    pub fn kernels(&self) -> Vec<KernelResources> {
+        self.program.kernels()
+    }
+
+    /// The live registers at one of [`Analysis::items`]. What a caller or a callee needs is not counted.
+    pub fn live_registers(&self, item: u32) -> Option<Live> {
+        self.graph().live_registers(&self.program, item)
+    }
+
+    /// The first of these items at which the most registers are live.
+    pub fn peak_of_live_registers(&self, items: Range<u32>) -> Option<(u32, Live)> {
+        self.graph().peak_of_live_registers(&self.program, items)
+    }
+}

@@ -1,0 +1,90 @@
+//! The names that the file defines.
+
+use amdgcn_assembler::DefinitionKind;
+use amdgcn_syntax::Value;
+
+use super::{Candidate, CandidateKind, fits, starts_with};
+use crate::View;
+use crate::macros::{declared_parameters, parameter_text};
+
+/// Typing more of a name brings up those that are left out.
+const MOST_SYMBOLS: usize = 100;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    /// Labels are offered too, after the symbols.
+    Value,
+    /// Symbols are offered too, after the labels.
+    Label,
+    /// No label fits.
+    Index,
+}
+
+impl View<'_> {
+    /// Labels and symbols, with those of the preferred kind and then those defined nearby first.
+    pub(super) fn symbols(self, line: u32, typed: &str, wanted: Wanted) -> Vec<Candidate> {
+        let program = self.program;
+        if typed.starts_with(|first: char| first.is_ascii_digit()) {
+            return Vec::new();
+        }
+        let here = self.standpoint(line);
+        let mut ranked = Vec::new();
+        for (index, definition) in (0..).zip(program.definitions()) {
+            let is_label = definition.kind == DefinitionKind::Label;
+            let is_predefined = definition.kind == DefinitionKind::Predefined;
+            if is_label && wanted == Wanted::Index
+                || is_predefined && typed.is_empty()
+                || !program.is_first_definition(index)
+            {
+                continue;
+            }
+            let name = program.name(definition.name);
+            if !name.starts_with(|first: char| first.is_ascii_digit()) && fits(typed, name) {
+                let rank = (
+                    !starts_with(name, typed),
+                    is_predefined,
+                    is_label != (wanted == Wanted::Label),
+                    index.abs_diff(here.moment),
+                );
+                ranked.push((rank, name, is_label));
+            }
+        }
+        if ranked.len() > MOST_SYMBOLS {
+            ranked.select_nth_unstable(MOST_SYMBOLS);
+            ranked.truncate(MOST_SYMBOLS);
+        }
+        ranked.sort_unstable();
+        let candidate = |(_, name, is_label): (_, &str, bool)| {
+            let binding = program.binding(name, here);
+            let detail = match binding.map(|index| program.value_of(index)) {
+                Some(Value::Number(number)) => format!("= {number}"),
+                _ => String::new(),
+            };
+            let page = binding.map(|index| self.definition_comment(index)).unwrap_or_default();
+            Candidate {
+                detail,
+                page,
+                ..Candidate::new(name, if is_label { CandidateKind::Label } else { CandidateKind::Symbol })
+            }
+        };
+        ranked.into_iter().map(candidate).collect()
+    }
+
+    pub(super) fn macro_names(self) -> Vec<Candidate> {
+        let firsts = self.macros_by_name().values().map(|indices| &self.program.macros()[indices[0] as usize]);
+        let candidates = firsts.map(|known| Candidate {
+            detail: known.parameters.iter().map(parameter_text).collect::<Vec<_>>().join(", "),
+            ..Candidate::new(self.program.name(known.name), CandidateKind::Macro)
+        });
+        let mut candidates: Vec<Candidate> = candidates.collect();
+        candidates.sort_by(|a, b| a.label.cmp(&b.label));
+        candidates
+    }
+
+    pub(super) fn parameters_in_scope(self, line: u32) -> Vec<Candidate> {
+        let names = self
+            .headers_around(line)
+            .flat_map(|header| declared_parameters(&header).into_iter().map(move |span| span.text(header.text)));
+        names.map(|name| Candidate::new(name, CandidateKind::Parameter)).collect()
+    }
+}

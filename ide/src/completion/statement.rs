@@ -1,0 +1,73 @@
+//! What can start a line.
+
+use std::ops::Range;
+
+use amdgcn_assembler::directive_names;
+use amdgcn_assembler::kernel::{self, DescriptorField, kernel_template};
+
+use super::{Candidate, CandidateKind, fits, starts_with};
+use crate::{Page, View};
+
+const TEMPLATE_LABEL: &str = "kernel";
+const TEMPLATE_NAME: &str = "my_kernel";
+
+impl View<'_> {
+    /// Macros, mnemonics, directives, and a whole kernel.
+    pub(super) fn operations(self, typed: &str) -> Vec<Candidate> {
+        let target = self.program.target();
+        let mut candidates = self.macro_names();
+        if typed.starts_with('.') {
+            candidates.extend(directive_names().map(|name| Candidate::new(name, CandidateKind::Directive)));
+            return candidates;
+        }
+        // `v_` is in `ds_bvh_stack_rtn_b32` too, but a whole family's prefix says which family is meant.
+        let family = typed.find('_').map_or("", |end| &typed[..=end]);
+        let mut mnemonics: Vec<&str> = amdgcn_isa::mnemonics(target).filter(|name| fits(typed, name)).collect();
+        if mnemonics.iter().any(|name| starts_with(name, family)) {
+            mnemonics.retain(|name| starts_with(name, family));
+        }
+        candidates.extend(mnemonics.into_iter().map(|name| Candidate::new(name, CandidateKind::Mnemonic)));
+        if fits(typed, TEMPLATE_LABEL) {
+            candidates.push(Candidate {
+                text: Some(kernel_template(target, TEMPLATE_NAME)),
+                snippet: Some(kernel_template(target, &format!("${{1:{TEMPLATE_NAME}}}"))),
+                page: Page::of(format!(
+                    "A whole kernel for {}: its code, descriptor and metadata.",
+                    target.processor()
+                )),
+                ..Candidate::new(TEMPLATE_LABEL, CandidateKind::Template)
+            });
+        }
+        candidates
+    }
+
+    /// The target's fields that the other lines of the block do not have yet, the required ones first.
+    pub(super) fn descriptor_fields(self, body: Range<u32>, line: u32) -> Vec<Candidate> {
+        let target = self.program.target();
+        let given: Vec<&str> =
+            body.filter(|&number| number != line).map(|number| self.line(number).operation()).collect();
+        let mut fields: Vec<&DescriptorField> =
+            DescriptorField::all().iter().filter(|field| field.is_on(target) && !given.contains(&field.name)).collect();
+        fields.sort_by_key(|field| !field.is_required(target));
+        let candidates = fields.into_iter().map(|field| Candidate {
+            detail: if field.is_required(target) { "required".into() } else { String::new() },
+            page: Page::of(field.documentation(target)),
+            ..Candidate::new(field.name, CandidateKind::Field)
+        });
+        candidates.chain([Candidate::new(".end_amdhsa_kernel", CandidateKind::Directive)]).collect()
+    }
+}
+
+pub(super) fn metadata_keys() -> Vec<Candidate> {
+    let mut candidates: Vec<Candidate> = Vec::new();
+    for (key, description) in kernel::metadata_keys() {
+        match candidates.iter_mut().find(|candidate| candidate.label == key) {
+            Some(earlier) => earlier.page.prose(description),
+            None => {
+                candidates.push(Candidate { page: Page::of(description), ..Candidate::new(key, CandidateKind::Field) })
+            }
+        }
+    }
+    candidates.push(Candidate::new(".end_amdgpu_metadata", CandidateKind::Directive));
+    candidates
+}

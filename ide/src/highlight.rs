@@ -1,0 +1,109 @@
+//! Marks the other uses of the register or name under the cursor.
+
+use std::collections::BTreeMap;
+
+use amdgcn_assembler::{FrameId, Location};
+use amdgcn_isa::{Access, Register};
+use amdgcn_syntax::Span;
+
+use super::line::{SourceLine, span_of, touches};
+use super::run::{Run, is_same_text};
+use super::{Point, View};
+
+/// How many instructions, or for a name lines, are searched on each side of the cursor.
+const RADIUS: u32 = 2000;
+/// On each side, the search ends at the line that reaches this number. That is more than a screen holds.
+const MOST_LINES: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Highlight {
+    pub location: Location,
+    /// A register is written here, or a name is defined.
+    pub is_write: bool,
+}
+
+impl<'a> View<'a> {
+    /// A register is followed within its function.
+    pub fn highlights(self, point: Point) -> Vec<Highlight> {
+        let Some(line) = self.assembly_line(point.line) else { return Vec::new() };
+        if let Some((register, item)) = self.register_at(&line, point.column) {
+            return self.register_highlights(register, item, point.line);
+        }
+        let Some((name, _)) = self.name_at(&line, point.column) else { return Vec::new() };
+        let lines = point.line.saturating_sub(RADIUS)..point.line.saturating_add(RADIUS);
+        let occurrences = self.occurrences_in(name, lines);
+        let here = occurrences.partition_point(|occurrence| occurrence.location.line < point.line);
+        let nearest = occurrences.iter().take(here + MOST_LINES).skip(here.saturating_sub(MOST_LINES));
+        nearest
+            .map(|occurrence| Highlight { location: occurrence.location, is_write: occurrence.is_definition })
+            .collect()
+    }
+
+    /// In an instruction, or as a whole argument of a macro call.
+    fn register_at(self, line: &SourceLine<'a>, column: u32) -> Option<(Register, u32)> {
+        if let Some(run) = self.own_items(line.number).next().and_then(|item| self.run_of_item(item)) {
+            return run.operand_at(line, column)?.0.register().zip(run.item);
+        }
+        let argument = line
+            .arguments()
+            .into_iter()
+            .map(|tokens| span_of(&line.tokens[tokens]))
+            .find(|span| touches(*span, column))?;
+        self.argument_register(line, argument)
+    }
+
+    fn register_highlights(self, register: Register, item: u32, cursor_line: u32) -> Vec<Highlight> {
+        let function = self.function_around(item);
+        let cursor = self.program.chain(self.item(item).origin).find(|link| self.is_on_line(*link, cursor_line));
+        let frame = cursor.map_or(FrameId(0), |link| link.frame);
+        let mut marks: BTreeMap<(u32, u32, u32), bool> = BTreeMap::new();
+        let earlier = &mut (function.start..item).rev() as &mut dyn Iterator<Item = u32>;
+        for side in [earlier, &mut (item..function.end)] {
+            let (mut lines, mut last_line) = (0, None);
+            for index in side.take(RADIUS as usize) {
+                let Some(instruction) = self.item(index).instruction().map(|id| self.program.instruction(id)) else {
+                    continue;
+                };
+                for access in
+                    instruction.accesses().filter(|access| access.role.is_some() && access.register.overlaps(register))
+                {
+                    let Some(Location { line, span, .. }) = self.mark(index, access, frame) else { continue };
+                    *marks.entry((line, span.start, span.end)).or_default() |= access.writes;
+                    lines += usize::from(last_line.replace(line) != Some(line));
+                }
+                if lines >= MOST_LINES {
+                    break;
+                }
+            }
+        }
+        let highlight = |((line, start, end), is_write)| Highlight {
+            location: Location { file: self.file, line, span: Span { start, end } },
+            is_write,
+        };
+        marks.into_iter().map(highlight).collect()
+    }
+
+    /// The operand; or, for an instruction that a macro hides, the call's argument that gave it, or else the call.
+    /// `frame` is the expansion that the cursor is in, whose lines are not hidden.
+    fn mark(self, index: u32, access: Access, frame: FrameId) -> Option<Location> {
+        let origin = self.item(index).origin;
+        let mut shown = self.program.chain(origin);
+        let anchor = shown
+            .find(|link| link.frame == frame && frame.0 != 0)
+            .or_else(|| self.program.anchor(origin, self.file))?;
+        let run: Option<Run> = self.run_of_item(index);
+        if anchor == origin && run.is_some() && self.program.is_verbatim(origin) {
+            return Some(self.program.locate(origin, Some(access.span)));
+        }
+        let line = self.line(anchor.line);
+        let span = match run {
+            Some(run) if anchor == origin => run.written_span(&line, access.span),
+            Some(run) => {
+                let mut arguments = line.arguments().into_iter().map(|tokens| span_of(&line.tokens[tokens]));
+                arguments.find(|argument| is_same_text(argument.text(line.text), access.span.text(run.text)))
+            }
+            None => Some(line.statement()),
+        };
+        Some(line.location(span.or(line.tokens.get(line.head).map(|token| token.span))?))
+    }
+}

@@ -1,0 +1,59 @@
+//! A kernel's resources, and the fields of its descriptor and metadata.
+
+use amdgcn_assembler::BlockKind;
+use amdgcn_assembler::kernel::{DescriptorField, metadata_keys};
+use amdgcn_assembler::wording;
+
+use super::Answer;
+use crate::line::SourceLine;
+use crate::{Page, View};
+
+impl<'a> View<'a> {
+    /// Empty unless the name is a kernel's.
+    pub(super) fn kernel_page(self, name: &str) -> Page {
+        let mut page = Page::default();
+        let is_function = self
+            .program
+            .definitions_of(name)
+            .first()
+            .is_some_and(|first| self.function_labels().binary_search(first).is_ok());
+        let Some(kernel) =
+            is_function.then(|| self.program.kernels().into_iter().find(|kernel| kernel.name == name)).flatten()
+        else {
+            return page;
+        };
+        page.prose(format!(
+            "A kernel for {}, wave{}: {}.",
+            self.program.target().processor(),
+            kernel.wave_size,
+            kernel.summary()
+        ));
+        page.prose(kernel.explanation().join(" "));
+        if let Some((item, live)) = self.analysis.peak_of_live_registers(kernel.items()) {
+            let origin = self.item(item).origin;
+            let place = self.describe_origin(self.program.anchor(origin, self.file).unwrap_or(origin));
+            page.prose(format!("Live registers peak on {place}: {}.", live_text(live)));
+        }
+        page
+    }
+
+    pub(super) fn block_hover(self, line: &SourceLine<'a>, token: usize) -> Answer {
+        let word = line.word(token);
+        let page = match self.block_around(line.number)?.0 {
+            BlockKind::Descriptor => Page::of(DescriptorField::named(word)?.documentation(self.program.target())),
+            BlockKind::Metadata if line.word(token + 1) == ":" => {
+                let mut page = Page::default();
+                metadata_keys().filter(|(key, _)| *key == word).for_each(|(_, description)| page.prose(description));
+                page
+            }
+            _ => return None,
+        };
+        Some((line.tokens[token].span, page))
+    }
+}
+
+pub(crate) fn live_text(live: amdgcn_flow::Live) -> String {
+    let accumulators =
+        if live.agprs > 0 { format!(" + {}", wording::count(live.agprs, "AGPR")) } else { String::new() };
+    wording::count(live.vgprs, "VGPR") + &accumulators
+}

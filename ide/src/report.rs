@@ -1,0 +1,182 @@
+//! Turns findings into the diagnostics of one file: placed on its lines, merged, silenced and given their severity.
+
+use amdgcn_assembler::failure::{self, Failure};
+use amdgcn_assembler::finding::{Change, Finding, Remedy, Site};
+use amdgcn_assembler::{COMMENT_PREFIX, FileId, FindingCode, FrameKind, Location, Origin, Severity};
+use amdgcn_isa::Problem;
+use amdgcn_syntax::Span;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Analysis, Code, Diagnostic, Edit, Fix, Related};
+
+/// Characters of an expanded statement that a message quotes.
+const QUOTE_LENGTH: usize = 120;
+/// Links of a chain of macros and includes that a diagnostic shows.
+const CHAIN_LENGTH: usize = 12;
+/// Fewer diagnostics are not worth another core.
+const LEAST_SHARE: usize = 1024;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    /// In the order of their lines.
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many more there are. None of them is more severe than one that is shown.
+    pub omitted: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Subject<'a> {
+    Finding(&'a Finding),
+    Failure(&'a Failure),
+    Warning(&'a Problem),
+}
+
+impl Analysis {
+    /// All diagnostics of the main file.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.report(FileId::MAIN, usize::MAX).diagnostics
+    }
+
+    /// At most `limit` diagnostics on the lines of `file`. For an included file, they are its own and those that it
+    /// leads to, in the context of the main file.
+    pub fn report(&self, file: FileId, limit: usize) -> Report {
+        let program = self.program();
+        let findings = program.findings().iter().chain(self.lint_findings());
+        let findings = findings.map(|finding| (finding.site.origin, Subject::Finding(finding)));
+        let failures = program.failures().map(|(origin, failure)| (origin, Subject::Failure(failure)));
+        let warnings = program.warnings().map(|(origin, problem)| (origin, Subject::Warning(problem)));
+        let mut first_runs = FxHashMap::default();
+        let mut seen = FxHashSet::default();
+        let mut entries = Vec::new();
+        for (origin, subject) in findings.chain(failures).chain(warnings) {
+            let Some(anchor) = self.program().anchor(origin, file) else { continue };
+            let (severity, kind, span, message) = match subject {
+                Subject::Finding(finding) => {
+                    (self.program().severity(finding.code), finding.code.name, finding.site.span, &*finding.message)
+                }
+                Subject::Failure(_) => (Some(Severity::Error), "failure", None, ""),
+                Subject::Warning(_) => (Some(Severity::Warning), "warning", None, ""),
+            };
+            // The rounds of a repeat merge. What one run of a statement has to say does not.
+            let position = (anchor.line, self.program().frame(origin.frame).file, origin.line, kind);
+            if *first_runs.entry(position).or_insert(origin) == origin && seen.insert((position, span, message)) {
+                entries.extend(severity.map(|severity| (severity, anchor, origin, subject)));
+            }
+        }
+        entries.sort_by_key(|(severity, anchor, ..)| (*severity, anchor.line));
+        let show = |&(_, anchor, origin, subject): &(Severity, Origin, Origin, Subject)| match subject {
+            Subject::Finding(finding) => self.diagnostic(finding, anchor, file),
+            Subject::Failure(failure) => self.diagnostic(&failure.explain(self.program(), origin), anchor, file),
+            Subject::Warning(problem) => {
+                self.diagnostic(&failure::explain_warning(problem, self.program(), origin), anchor, file)
+            }
+        };
+        let (mut diagnostics, mut rest) = (Vec::new(), &entries[..]);
+        // Some turn out to be silenced, and leave room for more.
+        while diagnostics.len() < limit && !rest.is_empty() {
+            let batch;
+            (batch, rest) = rest.split_at(rest.len().min(limit - diagnostics.len()));
+            diagnostics.par_extend(batch.par_iter().with_min_len(LEAST_SHARE).filter_map(show));
+        }
+        diagnostics.sort_by_key(|diagnostic| (diagnostic.location.line, diagnostic.location.span.start));
+        Report { diagnostics, omitted: rest.len() }
+    }
+
+    /// Whether a line on the way to the statement has an `amdgcn-ls: allow(code)` comment.
+    fn is_allowed(&self, origin: Origin, code: FindingCode) -> bool {
+        self.program().chain(origin).any(|link| {
+            let line = self.program().file(self.program().frame(link.frame).file).document.line(link.line);
+            let lists = line.split_once(COMMENT_PREFIX).into_iter().flat_map(|(_, rest)| rest.split("allow(").skip(1));
+            lists
+                .filter_map(|list| list.split_once(')'))
+                .any(|(list, _)| list.split(',').any(|name| name.trim() == code.name))
+        })
+    }
+
+    fn diagnostic(&self, finding: &Finding, anchor: Origin, file: FileId) -> Option<Diagnostic> {
+        let site = finding.site;
+        let severity = self.program().severity(finding.code).filter(|_| !self.is_allowed(site.origin, finding.code))?;
+        let is_direct = anchor == site.origin;
+        let mut message = finding.message.clone();
+        let text = self.program().text(site.origin);
+        if !text.is_empty() && (!is_direct || !self.program().is_verbatim(site.origin)) {
+            let words: Vec<&str> = text.split_whitespace().take(QUOTE_LENGTH).collect();
+            let mut quote = words.join(" ");
+            if let Some((end, _)) = quote.char_indices().nth(QUOTE_LENGTH) {
+                quote.replace_range(end.., "...");
+            }
+            message = format!("{message} (in `{quote}`)");
+        }
+        let mut related = self.chain_notes(site, anchor);
+        for (other, note) in &finding.related {
+            let location = self.program().locate(other.origin, other.span);
+            related.push(Related { location, message: note.clone() });
+            if let Some(call) = self
+                .program()
+                .anchor(other.origin, file)
+                .filter(|call| *call != other.origin && call.line != anchor.line)
+            {
+                related
+                    .push(Related { location: self.program().locate(call, None), message: "reached from here".into() });
+            }
+        }
+        Some(Diagnostic {
+            code: Code::of(finding.code),
+            severity,
+            location: if is_direct {
+                self.program().locate(site.origin, site.span)
+            } else {
+                self.program().locate(anchor, None)
+            },
+            message,
+            related,
+            fixes: finding.remedies.iter().filter_map(|remedy| self.fix(remedy, file)).collect(),
+        })
+    }
+
+    /// The way from the statement at fault out to the line that carries the diagnostic.
+    fn chain_notes(&self, site: Site, anchor: Origin) -> Vec<Related> {
+        let mut notes: Vec<Related> = Vec::new();
+        for link in self.program().chain(site.origin).take_while(|link| *link != anchor) {
+            let message = match self.program().frame(link.frame).kind {
+                FrameKind::Macro(index) => {
+                    format!("in the macro `{}`", self.program().name(self.program().macros()[index as usize].name))
+                }
+                FrameKind::File => "in this included file".into(),
+                FrameKind::Repeat => "in this repeated block".into(),
+            };
+            let location = self.program().locate(link, site.span.filter(|_| link == site.origin));
+            if notes.len() < CHAIN_LENGTH && notes.iter().all(|note| note.location != location) {
+                notes.push(Related { location, message });
+            }
+        }
+        notes
+    }
+
+    fn fix(&self, remedy: &Remedy, file: FileId) -> Option<Fix> {
+        let edits = remedy.changes.iter().map(|change| self.edit(change, file)).collect::<Option<_>>()?;
+        Some(Fix { title: remedy.title.clone(), preferred: remedy.preferred, edits })
+    }
+
+    fn edit(&self, change: &Change, file: FileId) -> Option<Edit> {
+        let (Change::Replace(Site { origin, .. }, _) | Change::InsertBefore(origin, _)) = *change;
+        if self.program().anchor(origin, file) != Some(origin) {
+            return None;
+        }
+        match change {
+            Change::Replace(site, text) => self
+                .program()
+                .is_verbatim(origin)
+                .then(|| Edit { location: self.program().locate(origin, site.span), text: text.clone() }),
+            Change::InsertBefore(_, text) => {
+                let location = self.program().locate(origin, None);
+                let before = &self.program().file(file).document.line(origin.line)[..location.span.start as usize];
+                let indent: String =
+                    before.trim_start_matches('\u{feff}').chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
+                let span = Span { start: location.span.start, end: location.span.start };
+                Some(Edit { location: Location { span, ..location }, text: format!("{text}\n{indent}") })
+            }
+        }
+    }
+}

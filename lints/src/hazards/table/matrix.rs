@@ -1,0 +1,373 @@
+//! Hazards of CDNA's matrix and dot-product instructions.
+
+use amdgcn_flow::Trait::*;
+use amdgcn_flow::{Slot, VECTORS, VGPRS};
+use amdgcn_isa::{Feature, Target};
+
+use super::gcn::{RESETS_EXEC, cdna3_or_4, cdna4};
+use crate::hazards::rule::Distance::*;
+use crate::hazards::rule::Link::*;
+use crate::hazards::rule::{Class, Encounter, READ, ROW, Rule, TOUCHED, WRITTEN, any, is};
+
+const MEMORY: Class = any(&[Vmem, Ds, Export]);
+const VALU_OR_MEMORY: Class = any(&[Valu, Vmem, Ds, Export]);
+
+pub(super) const RULES: &[Rule] = &[
+    Rule {
+        name: "an MFMA follows a VALU's write of `exec`",
+        targets: |target| cdna1(target) || since_cdna2(target),
+        producer: is(Valu).and(WritesExec),
+        consumer: is(Mfma),
+        distance: States(4),
+        cleared_by: &[RESETS_EXEC],
+        ..ROW
+    },
+    Rule {
+        name: "`v_accvgpr_write` follows a VALU's write of `exec`",
+        targets: cdna1,
+        producer: is(Valu).and(WritesExec),
+        consumer: is(AccWrite),
+        distance: States(4),
+        cleared_by: &[RESETS_EXEC],
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA reads a register that a VALU wrote",
+        targets: cdna1,
+        producer: is(Valu).and(WritesVector),
+        consumer: is(Mfma),
+        link: Overlap(WRITTEN.of(VGPRS), READ),
+        distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA reads a register that a VALU wrote",
+        targets: since_cdna2,
+        producer: is(Valu).and(WritesVector).but_not(Mfma).but_not(Dot),
+        consumer: is(Mfma),
+        link: Overlap(WRITTEN.of(VECTORS), READ),
+        distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "`v_accvgpr_write` reads a VGPR that a VALU wrote",
+        targets: cdna1,
+        producer: is(Valu).and(WritesVector),
+        consumer: is(AccWrite),
+        link: Overlap(WRITTEN.of(VGPRS), READ),
+        distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA's accumulator comes from `v_accvgpr_write`",
+        targets: cdna1,
+        producer: is(AccWrite),
+        consumer: is(Mfma),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        distance: States(1),
+        ..ROW
+    },
+    Rule {
+        name: "the result of `v_accvgpr_write` is read",
+        targets: cdna1,
+        producer: is(AccWrite),
+        consumer: any(&[Mfma, AccRead]),
+        link: Overlap(WRITTEN, READ.except_as(Slot::Accumulator)),
+        distance: States(3),
+        ..ROW
+    },
+    Rule {
+        name: "vector memory reads the result of `v_accvgpr_read`",
+        targets: cdna1,
+        producer: is(AccRead),
+        consumer: is(Vmem),
+        link: Overlap(WRITTEN.of(VECTORS), READ),
+        distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "an LDS instruction reads the result of `v_accvgpr_read`",
+        targets: cdna1,
+        cautious: true,
+        producer: is(AccRead),
+        consumer: is(Ds),
+        link: Overlap(WRITTEN.of(VECTORS), READ),
+        distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "a memory instruction reads a VALU's result, with an AGPR move between",
+        targets: cdna1,
+        producer: is(Valu).and(WritesVector).but_not(Mfma).but_not(AccRead).but_not(AccWrite),
+        consumer: any(&[Vmem, Ds]),
+        link: Overlap(WRITTEN.of(VECTORS), READ),
+        distance: States(2),
+        condition: |encounter| encounter.count_between(AccRead) + encounter.count_between(AccWrite) > 0,
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA multiplies an MFMA's result",
+        targets: cdna1,
+        producer: is(Mfma),
+        consumer: is(Mfma),
+        link: Overlap(WRITTEN, READ.except_as(Slot::Accumulator)),
+        distance: States(4),
+        ..ROW
+    },
+    Rule {
+        name: "`v_accvgpr_write` overwrites an MFMA's result",
+        targets: cdna1,
+        producer: is(Mfma),
+        consumer: is(AccWrite),
+        link: Overlap(WRITTEN, WRITTEN),
+        distance: StatesByPasses([1, 0, 7, 15]),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA's result is used",
+        targets: cdna1,
+        producer: is(Mfma),
+        consumer: is(AccRead),
+        link: Overlap(WRITTEN.of(VECTORS), READ),
+        distance: StatesByPasses([4, 0, 10, 18]),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA's result is used",
+        targets: cdna2,
+        producer: is(Xdl),
+        consumer: VALU_OR_MEMORY,
+        link: Overlap(WRITTEN, TOUCHED.except_as(Slot::Accumulator).except_as(Slot::Product)),
+        distance: StatesByPasses([5, 0, 11, 19]),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA's result is used",
+        targets: cdna3,
+        producer: is(Xdl),
+        consumer: VALU_OR_MEMORY,
+        link: Overlap(WRITTEN, TOUCHED.except_as(Slot::Accumulator).except_as(Slot::Product)),
+        distance: StatesByPasses([5, 7, 11, 19]),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA's result is used",
+        targets: cdna4,
+        producer: is(Xdl),
+        consumer: VALU_OR_MEMORY,
+        link: Overlap(WRITTEN, TOUCHED.except_as(Slot::Accumulator).except_as(Slot::Product)),
+        distance: StatesByPasses([5, 8, 12, 20]),
+        ..ROW
+    },
+    Rule {
+        name: "an f32 MFMA's result is used",
+        targets: cdna3_or_4,
+        producer: is(Mfma).but_not(Xdl).but_not(Dgemm),
+        consumer: VALU_OR_MEMORY,
+        link: Overlap(WRITTEN, TOUCHED.except_as(Slot::Accumulator).except_as(Slot::Product)),
+        distance: StatesByPasses([4, 6, 10, 18]),
+        ..ROW
+    },
+    Rule {
+        name: "a VALU reads an f64 MFMA's result",
+        targets: since_cdna2,
+        producer: is(Dgemm),
+        consumer: is(Valu),
+        link: Overlap(WRITTEN, READ.except_as(Slot::Accumulator)),
+        distance: StatesByPasses([0, 6, 11, 19]),
+        ..ROW
+    },
+    Rule {
+        name: "a memory instruction reads an f64 MFMA's result",
+        targets: since_cdna2,
+        producer: is(Dgemm),
+        consumer: MEMORY,
+        link: Overlap(WRITTEN.of(VECTORS), READ),
+        distance: StatesByPasses([0, 9, 18, 18]),
+        ..ROW
+    },
+    Rule {
+        name: "an f64 MFMA's result is overwritten",
+        targets: since_cdna2,
+        producer: is(Dgemm),
+        consumer: VALU_OR_MEMORY.but_not(Mfma),
+        link: Overlap(WRITTEN, WRITTEN),
+        distance: StatesByPasses([0, 6, 11, 11]),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA's accumulator is overwritten",
+        targets: cdna1,
+        producer: is(Mfma),
+        consumer: is(AccWrite),
+        link: Overlap(READ.only_as(Slot::Accumulator), WRITTEN),
+        distance: StatesByPasses([0, 0, 5, 13]),
+        condition: |encounter| !accumulator_is_replaced(encounter),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA's accumulator is overwritten",
+        targets: since_cdna2,
+        producer: is(Xdl),
+        consumer: VALU_OR_MEMORY.but_not(Mfma),
+        link: Overlap(READ.only_as(Slot::Accumulator), WRITTEN),
+        distance: StatesByPasses([1, 3, 7, 15]),
+        condition: |encounter| !accumulator_is_replaced(encounter),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA's accumulator overlaps an MFMA's result in part",
+        targets: cdna1,
+        producer: is(Mfma),
+        consumer: is(Mfma),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        distance: States(2),
+        condition: |encounter| !encounter.is_exact(),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA's accumulator overlaps an MFMA's result in part",
+        targets: cdna2,
+        producer: is(Xdl),
+        consumer: is(Xdl),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        distance: StatesByPasses([2, 0, 8, 16]),
+        condition: |encounter| !encounter.is_exact(),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA's accumulator overlaps an MFMA's result in part",
+        targets: cdna3,
+        producer: is(Xdl),
+        consumer: is(Xdl),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        distance: StatesByPasses([3, 5, 9, 17]),
+        condition: |encounter| !encounter.is_exact(),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA's accumulator overlaps an MFMA's result in part",
+        targets: cdna4,
+        producer: is(Xdl),
+        consumer: is(Xdl),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        distance: StatesByPasses([4, 6, 10, 18]),
+        condition: |encounter| !encounter.is_exact(),
+        ..ROW
+    },
+    Rule {
+        name: "an f32 or f64 MFMA's accumulator overlaps an MFMA's result in part",
+        targets: |target| cdna2(target) || cdna3(target),
+        producer: is(Xdl),
+        consumer: is(Mfma).but_not(Xdl),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        distance: StatesByPasses([3, 5, 9, 17]),
+        condition: |encounter| !encounter.is_exact(),
+        ..ROW
+    },
+    Rule {
+        name: "an f32 or f64 MFMA's accumulator overlaps an MFMA's result in part",
+        targets: cdna4,
+        producer: is(Xdl),
+        consumer: is(Mfma).but_not(Xdl),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        distance: StatesByPasses([3, 6, 10, 18]),
+        condition: |encounter| !encounter.is_exact(),
+        ..ROW
+    },
+    Rule {
+        name: "an accumulator overlaps an f32 MFMA's result in part",
+        targets: cdna3_or_4,
+        producer: is(Mfma).but_not(Xdl).but_not(Dgemm),
+        consumer: is(Mfma).but_not(Xdl),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        distance: StatesByPasses([2, 4, 8, 16]),
+        condition: |encounter| !encounter.is_exact(),
+        ..ROW
+    },
+    Rule {
+        name: "an accumulator overlaps an f64 MFMA's result in part",
+        targets: since_cdna2,
+        producer: is(Dgemm),
+        consumer: is(Mfma).but_not(Xdl),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        distance: StatesByPasses([0, 4, 9, 17]),
+        condition: |encounter| !encounter.is_exact(),
+        ..ROW
+    },
+    Rule {
+        name: "an MFMA accumulates on a 2-pass MFMA's result",
+        targets: cdna3_or_4,
+        producer: is(Mfma),
+        consumer: is(Mfma),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        distance: StatesByPasses([2, 0, 0, 0]),
+        condition: |encounter| encounter.is_exact(),
+        ..ROW
+    },
+    Rule {
+        name: "an f64 MFMA accumulates on a 4-pass one's result",
+        targets: since_cdna2,
+        producer: is(Dgemm),
+        consumer: is(Dgemm),
+        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        distance: StatesByPasses([0, 4, 0, 0]),
+        condition: |encounter| encounter.is_exact(),
+        ..ROW
+    },
+    Rule {
+        name: "an f64 FMA follows an f64 MFMA",
+        targets: since_cdna2,
+        producer: is(Dgemm),
+        consumer: is(FmaF64),
+        distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "a memory instruction reads a VALU's result, with an f64 MFMA between",
+        targets: cdna2,
+        producer: is(Valu).and(WritesVector),
+        consumer: any(&[Vmem, Ds]),
+        link: Overlap(WRITTEN.of(VECTORS), READ),
+        distance: States(2),
+        condition: |encounter| encounter.count_between(Dgemm) > 0,
+        ..ROW
+    },
+    Rule {
+        name: "a dot product's result is used, other than to go on summing",
+        targets: since_cdna2,
+        producer: is(Dot),
+        consumer: VALU_OR_MEMORY.but_not(Mfma),
+        link: Overlap(WRITTEN, TOUCHED),
+        distance: States(3),
+        condition: |encounter| !goes_on_summing(encounter),
+        ..ROW
+    },
+];
+
+fn cdna1(target: &Target) -> bool {
+    target.has(Feature::MaiInsts) && !since_cdna2(target)
+}
+
+fn since_cdna2(target: &Target) -> bool {
+    target.generation() == 9 && target.has(Feature::Gfx90aInsts)
+}
+
+fn cdna2(target: &Target) -> bool {
+    since_cdna2(target) && !cdna3_or_4(target)
+}
+
+fn cdna3(target: &Target) -> bool {
+    cdna3_or_4(target) && !cdna4(target)
+}
+
+/// MFMAs run in order, so a later one that writes these registers comes after the read, and has rows of its own.
+fn accumulator_is_replaced(encounter: &Encounter) -> bool {
+    let mut results = encounter.between.iter().filter(|summary| summary.is(Mfma)).flat_map(|summary| summary.writes());
+    encounter.overlap.is_some_and(|overlap| results.any(|result| result.registers.overlap(overlap.registers)))
+}
+
+fn goes_on_summing(encounter: &Encounter) -> bool {
+    encounter.producer.mnemonic == encounter.consumer.mnemonic
+        && (encounter.consumes_as(Slot::Source2) || encounter.consumes_as(Slot::Result))
+}

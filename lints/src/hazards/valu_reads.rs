@@ -1,0 +1,47 @@
+//! Which pairs of SGPRs a VALU instruction has read. gfx12 loses track of later writes to those.
+
+use amdgcn_flow::{Function, Registers, SGPRS, State, Trait, VCC};
+
+/// One bit for each aligned pair.
+#[derive(Clone, Copy, Default)]
+struct Pairs(u64);
+
+impl Pairs {
+    fn of(registers: Registers) -> Pairs {
+        let tracked = registers.numbers().filter(|number| (SGPRS.start..VCC.end).contains(number));
+        Pairs(tracked.fold(0, |bits, number| bits | 1 << ((number - SGPRS.start) / 2)))
+    }
+}
+
+impl State for Pairs {
+    fn join(&mut self, other: &Pairs, _: bool) -> bool {
+        let grew = other.0 & !self.0 != 0;
+        self.0 |= other.0;
+        grew
+    }
+}
+
+pub(super) struct ValuReads(Vec<Pairs>);
+
+impl ValuReads {
+    pub(super) fn of(function: &Function) -> ValuReads {
+        let mut at_step = vec![Pairs::default(); function.code.len()];
+        function.solve(Pairs::default(), Pairs::default(), |block, pairs| {
+            for step in function.blocks[block].steps.clone() {
+                let summary = function.code[step];
+                if summary.is(Trait::Valu) && summary.is(Trait::ReadsScalar) {
+                    summary.reads().for_each(|touch| pairs.0 |= Pairs::of(touch.registers).0);
+                } else if summary.is(Trait::Opaque) || summary.mnemonic == "ds_nop" {
+                    // A run of `ds_nop` makes the hardware forget them.
+                    *pairs = Pairs::default();
+                }
+                at_step[step] = *pairs;
+            }
+        });
+        ValuReads(at_step)
+    }
+
+    pub(super) fn include(&self, step: usize, registers: Registers) -> bool {
+        self.0[step].0 & Pairs::of(registers).0 != 0
+    }
+}

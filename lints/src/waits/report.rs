@@ -1,0 +1,89 @@
+//! Puts what the wait checker found into words.
+
+use amdgcn_assembler::Program;
+use amdgcn_assembler::finding::{Change, Finding, Remedy};
+use amdgcn_flow::{Counter, Graph, Line, Waits};
+
+use super::{Checker, MissingWait, RedundantWait};
+use crate::{Listing, MISSING_WAIT, REDUNDANT_WAIT};
+
+impl MissingWait {
+    pub(crate) fn finding(&self, listing: &Listing) -> Finding {
+        let (registers, cause) = (self.registers, self.cause.step as usize);
+        let operation = listing.mnemonic(cause);
+        let sending = self.cause.queue.line == Line::Sending;
+        let usage = if self.touch.reads && !sending { "read" } else { "overwritten" };
+        let activity = if sending { "reading" } else { "loading" };
+        let lines = self.remedy.instructions(listing.program.target().generation());
+        let remedy = lines.join("` and `");
+        let reason = match self.cause.queue.line {
+            Line::Unordered if operation.starts_with("flat_") => ", since flat loads return in any order",
+            Line::Unordered => ", since scalar loads return in any order",
+            _ => "",
+        };
+        let message = format!(
+            "`{registers}` is {usage} while `{operation}` may still be {activity} it: wait with `{remedy}`{reason}"
+        );
+        let note = match self.cause.younger {
+            0 => format!("`{registers}` is in flight from here"),
+            younger => format!("`{registers}` is in flight from here, with {younger} more on its counter behind it"),
+        };
+        let site = listing.site(self.step, Some(self.touch));
+        let mut finding = Finding::new(MISSING_WAIT, site, message).related(listing.site(cause, None), note);
+        if listing.starts_statement(self.step) {
+            let changes = lines.into_iter().map(|line| Change::InsertBefore(site.origin, line)).collect();
+            finding.remedies.push(Remedy { title: format!("Insert `{remedy}`"), preferred: true, changes });
+        }
+        finding
+    }
+}
+
+impl RedundantWait {
+    pub(crate) fn finding(&self, listing: &Listing) -> Finding {
+        let generation = listing.program.target().generation();
+        let levels = self.ceiling.limits().map(|(counter, level)| match level {
+            0 => format!("`{}` is already 0", counter.name(generation)),
+            _ => format!("`{}` is at most {level}", counter.name(generation)),
+        });
+        let reason = match levels.collect::<Vec<_>>().join(" and ") {
+            none if none.is_empty() => "no counter can be higher than its counts".into(),
+            levels => levels,
+        };
+        Finding::new(REDUNDANT_WAIT, listing.site(self.step, None), format!("this wait never blocks: {reason}"))
+    }
+}
+
+/// A memory operation, and a counter that it has raised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operation {
+    /// An index into [`Program::items`].
+    pub item: u32,
+    pub counter: &'static str,
+}
+
+/// The operations that may be in flight at a wait, in the order of the code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WaitEffect {
+    /// Those that are sure to have finished after it.
+    pub retired: Vec<Operation>,
+    pub in_flight: Vec<Operation>,
+}
+
+/// `None` unless the item waits on a memory counter.
+pub fn wait_effect(program: &Program, graph: &Graph, item: u32) -> Option<WaitEffect> {
+    let (extent, step) = graph.locate(item, program.items())?;
+    if graph.summary(extent, step).waits == Waits::NONE {
+        return None;
+    }
+    let machine = &graph.summaries.machine;
+    let [mut before, after] = graph.with_function(extent, |function| Checker::new(function, machine).around(step));
+    before.retain(|operation| !after.contains(operation));
+    let describe = |(step, counter): (usize, Counter)| Operation {
+        item: graph.item(extent, step),
+        counter: counter.name(machine.generation()),
+    };
+    Some(WaitEffect {
+        retired: before.into_iter().map(describe).collect(),
+        in_flight: after.into_iter().map(describe).collect(),
+    })
+}

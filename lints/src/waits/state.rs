@@ -1,0 +1,139 @@
+//! The memory operations that may be in flight at a point of the code.
+
+use std::borrow::Cow;
+
+use amdgcn_flow::{Facts, Line, Queue, Signature, State, Summary, Test, Trait, Waits};
+
+/// More are forgotten, which raises no alarm. All counters together hold fewer.
+const MOST_PENDING: usize = 512;
+/// More are merged, and their facts lost.
+const MOST_CASES: usize = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Pending {
+    pub(super) step: u32,
+    pub(super) queue: Queue,
+    /// The fewest operations behind it in its queue, on any path. While it is in flight so are they, so waiting for
+    /// this count retires it. Always 0 where there is no order.
+    pub(super) younger: u8,
+}
+
+impl Pending {
+    fn key(&self) -> (u32, Queue) {
+        (self.step, self.queue)
+    }
+
+    fn is_sending(&self) -> bool {
+        self.queue.line == Line::Sending
+    }
+
+    fn guarded(&self, code: &[&Summary]) -> Signature {
+        let operation = code[self.step as usize];
+        if self.is_sending() { operation.touched } else { operation.written }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct InFlight {
+    /// Sorted by step and queue.
+    pub(super) pending: Vec<Pending>,
+    /// Holds every register of a pending operation that is not yet safe to use.
+    pub(super) guarded: Signature,
+}
+
+impl InFlight {
+    pub(super) fn retire(&mut self, waits: &Waits, code: &[&Summary]) {
+        let done = |pending: &Pending| pending.younger >= waits[pending.queue.counter];
+        if *waits == Waits::NONE || !self.pending.iter().any(done) {
+            return;
+        }
+        if self.pending.iter().any(Pending::is_sending) {
+            // An operation that has finished has also read its sources.
+            let finished: Vec<u32> = self.pending.iter().filter(|one| done(one)).map(|one| one.step).collect();
+            self.pending.retain(|pending| !pending.is_sending() || !finished.contains(&pending.step));
+        }
+        self.pending.retain(|pending| !done(pending));
+        self.guarded = self.pending.iter().fold(Signature::default(), |all, pending| all | pending.guarded(code));
+    }
+
+    pub(super) fn issue(&mut self, step: usize, code: &[&Summary], capacity: &Waits) {
+        if code[step].is(Trait::Opaque) {
+            *self = InFlight::default();
+        }
+        for &queue in &code[step].queues {
+            if queue.line != Line::Unordered {
+                self.pending.retain_mut(|pending| {
+                    pending.younger += u8::from(pending.queue == queue);
+                    pending.younger < capacity[pending.queue.counter]
+                });
+            }
+            let new = Pending { step: step as u32, queue, younger: 0 };
+            self.add(new);
+            self.guarded = self.guarded | new.guarded(code);
+        }
+    }
+
+    fn add(&mut self, new: Pending) -> bool {
+        match self.pending.binary_search_by_key(&new.key(), Pending::key) {
+            Ok(index) if new.younger < self.pending[index].younger => self.pending[index] = new,
+            Err(index) if self.pending.len() < MOST_PENDING => self.pending.insert(index, new),
+            _ => return false,
+        }
+        true
+    }
+
+    pub(super) fn absorb(&mut self, other: &InFlight) -> bool {
+        self.guarded = self.guarded | other.guarded;
+        other.pending.iter().fold(false, |changed, pending| changed | self.add(*pending))
+    }
+}
+
+/// What is in flight on the paths where some facts hold.
+#[derive(Clone, Default)]
+pub(super) struct Case {
+    pub(super) facts: Facts,
+    pub(super) in_flight: InFlight,
+}
+
+/// Paths stay apart only while they differ both in their facts and in what is in flight.
+#[derive(Clone)]
+pub(super) struct Cases {
+    pub(super) cases: Vec<Case>,
+    /// At the end of a block, the condition of its branch.
+    pub(super) branch: Option<Test>,
+}
+
+impl Cases {
+    pub(super) fn idle() -> Cases {
+        Cases { cases: vec![Case::default()], branch: None }
+    }
+
+    fn add(&mut self, new: &Case) -> bool {
+        let alike = |case: &Case| case.facts == new.facts || case.in_flight.pending == new.in_flight.pending;
+        let Some(index) = self.cases.iter().position(alike).or((self.cases.len() == MOST_CASES).then_some(0)) else {
+            self.cases.push(new.clone());
+            return true;
+        };
+        self.cases[index].facts.share(&new.facts) | self.cases[index].in_flight.absorb(&new.in_flight)
+    }
+}
+
+impl State for Cases {
+    fn along(&self, taken: bool) -> Cow<'_, Cases> {
+        if self.branch.is_none() && self.cases.len() < 2 {
+            return Cow::Borrowed(self);
+        }
+        let test = self.branch.map(|test| if taken { test } else { test.negated() });
+        let mut narrowed = Cases { cases: Vec::new(), branch: None };
+        for case in &self.cases {
+            if let Some(facts) = test.map_or_else(|| Some(case.facts.clone()), |test| case.facts.and(test)) {
+                narrowed.add(&Case { facts, in_flight: case.in_flight.clone() });
+            }
+        }
+        Cow::Owned(narrowed)
+    }
+
+    fn join(&mut self, other: &Cases, _: bool) -> bool {
+        other.cases.iter().fold(false, |changed, case| changed | self.add(case))
+    }
+}
