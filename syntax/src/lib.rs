@@ -1,6 +1,8 @@
 //! Text to tokens and expressions, with spans. Any input lexes, and nothing here knows a target or an opcode.
 
 mod arguments;
+#[doc(hidden)]
+pub mod c;
 mod cursor;
 mod expression;
 mod lexer;
