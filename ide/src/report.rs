@@ -41,6 +41,22 @@ impl Analysis {
     /// At most `limit` diagnostics on the lines of `file`. For an included file, they are its own and those that it
     /// leads to, in the context of the main file.
     pub fn report(&self, file: FileId, limit: usize) -> Report {
+        self.report_in(|_| file, limit)
+    }
+
+    /// Every diagnostic, each in the file whose line leads to it. What is wrong in an include stands there, where
+    /// [`Analysis::diagnostics`] puts it on the `.include`.
+    #[doc(hidden)]
+    pub fn diagnostics_of_all_files(&self) -> Vec<Diagnostic> {
+        let program = self.program();
+        let innermost_file = |origin: Origin| {
+            let mut frames = program.chain(origin).map(|link| program.frame(link.frame));
+            frames.find(|frame| frame.kind == FrameKind::File).map_or(FileId::MAIN, |frame| frame.file)
+        };
+        self.report_in(innermost_file, usize::MAX).diagnostics
+    }
+
+    fn report_in(&self, file_of: impl Fn(Origin) -> FileId + Sync, limit: usize) -> Report {
         let program = self.program();
         let findings = program.findings().iter().chain(self.lint_findings());
         let findings = findings.map(|finding| (finding.site.origin, Subject::Finding(finding)));
@@ -50,26 +66,27 @@ impl Analysis {
         let mut seen = FxHashSet::default();
         let mut entries = Vec::new();
         for (origin, subject) in findings.chain(failures).chain(warnings) {
-            let Some(anchor) = self.program().anchor(origin, file) else { continue };
+            let file = file_of(origin);
+            let Some(anchor) = program.anchor(origin, file) else { continue };
             let (severity, kind, span, message) = match subject {
                 Subject::Finding(finding) => {
-                    (self.program().severity(finding.code), finding.code.name, finding.site.span, &*finding.message)
+                    (program.severity(finding.code), finding.code.name, finding.site.span, &*finding.message)
                 }
                 Subject::Failure(_) => (Some(Severity::Error), "failure", None, ""),
                 Subject::Warning(_) => (Some(Severity::Warning), "warning", None, ""),
             };
             // The rounds of a repeat merge. What one run of a statement has to say does not.
-            let position = (anchor.line, self.program().frame(origin.frame).file, origin.line, kind);
+            let position = (file, anchor.line, program.frame(origin.frame).file, origin.line, kind);
             if *first_runs.entry(position).or_insert(origin) == origin && seen.insert((position, span, message)) {
                 entries.extend(severity.map(|severity| (severity, anchor, origin, subject)));
             }
         }
         entries.sort_by_key(|(severity, anchor, ..)| (*severity, anchor.line));
         let show = |&(_, anchor, origin, subject): &(Severity, Origin, Origin, Subject)| match subject {
-            Subject::Finding(finding) => self.diagnostic(finding, anchor, file),
-            Subject::Failure(failure) => self.diagnostic(&failure.explain(self.program(), origin), anchor, file),
+            Subject::Finding(finding) => self.diagnostic(finding, anchor, file_of(origin)),
+            Subject::Failure(failure) => self.diagnostic(&failure.explain(program, origin), anchor, file_of(origin)),
             Subject::Warning(problem) => {
-                self.diagnostic(&failure::explain_warning(problem, self.program(), origin), anchor, file)
+                self.diagnostic(&failure::explain_warning(problem, program, origin), anchor, file_of(origin))
             }
         };
         let (mut diagnostics, mut rest) = (Vec::new(), &entries[..]);
@@ -79,7 +96,7 @@ impl Analysis {
             (batch, rest) = rest.split_at(rest.len().min(limit - diagnostics.len()));
             diagnostics.par_extend(batch.par_iter().with_min_len(LEAST_SHARE).filter_map(show));
         }
-        diagnostics.sort_by_key(|diagnostic| (diagnostic.location.line, diagnostic.location.span.start));
+        diagnostics.sort_by_key(|Diagnostic { location, .. }| (location.file, location.line, location.span.start));
         Report { diagnostics, omitted: rest.len() }
     }
 
