@@ -8,6 +8,8 @@ mod encode;
 mod explain;
 mod form;
 mod instruction;
+#[doc(hidden)]
+pub mod launch;
 mod matching;
 mod modifier;
 mod operand;
