@@ -23,7 +23,7 @@ mod options;
 
 /// The registers, LDS and wave slots that kernels take.
 pub mod kernel {
-    pub use amdgcn_assembler::kernel::{KernelResources, Limit};
+    pub use amdgcn_flow::{KernelResources, Limit};
 }
 
 /// How far an analysis goes.

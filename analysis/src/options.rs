@@ -24,6 +24,16 @@ impl Options {
     pub(crate) fn to_build_options(&self) -> BuildOptions {
         let Options { path, command_line, configuration, editor, include_folders, defines, severities, skip_lints } =
             self.clone();
-        BuildOptions { path, command_line, configuration, editor, include_folders, defines, severities, skip_lints }
+        BuildOptions {
+            path,
+            command_line,
+            configuration,
+            editor,
+            include_folders,
+            defines,
+            severities,
+            skip_lints,
+            ..BuildOptions::default()
+        }
     }
 }

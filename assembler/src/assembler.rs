@@ -194,6 +194,7 @@ impl Assembler {
             instructions: memo.instructions.clone(),
             id_space: memo.id_space.clone(),
             kernels: Vec::new(),
+            launch_settings: setup.options.launch.clone(),
             choice,
             has_triple: settings.iter().any(|setting| setting.triple.is_some()),
             dialect: setup.dialect,

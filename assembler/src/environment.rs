@@ -34,6 +34,7 @@ pub struct BuildOptions {
     pub severities: Vec<(String, Option<Severity>)>,
     /// Leaves out the lints, for callers that only want bytes or resources.
     pub skip_lints: bool,
+    pub launch: crate::LaunchSettings,
 }
 
 /// The only way in which an analysis reaches other files.

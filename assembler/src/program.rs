@@ -9,7 +9,8 @@ use amdgcn_syntax::{Cursor, ExpressionError, Scope, Token, Value};
 use crate::bytes::Contents;
 use crate::failure::Failure;
 use crate::finding::Finding;
-use crate::lines::Line;
+use crate::launch_setting::{LaunchComment, LaunchSettings};
+use crate::lines::{COMMENT_PREFIX, Line};
 use crate::shared_vec::SharedVec;
 use crate::statements::{Tables, tokens_of};
 use crate::symbols::{Standpoint, Symbols};
@@ -58,6 +59,7 @@ pub struct Program {
     pub(crate) instructions: SharedVec<Instruction>,
     pub(crate) id_space: IdSpace,
     pub(crate) kernels: Vec<crate::kernel::Kernel>,
+    pub(crate) launch_settings: LaunchSettings,
     pub(crate) choice: TargetChoice,
     /// The command line or a setting names the triple.
     pub(crate) has_triple: bool,
@@ -89,6 +91,11 @@ impl Program {
 
     pub fn findings(&self) -> &[Finding] {
         &self.record.findings
+    }
+
+    /// For adding a fix that rests on more than the assembler knows.
+    pub fn findings_mut(&mut self) -> &mut [Finding] {
+        &mut self.record.findings
     }
 
     /// Instructions that do not assemble. Their messages are made when they are shown.
@@ -241,6 +248,23 @@ impl Program {
     /// The lines of `.if` branches that are not taken, outside macros and repeats.
     pub fn inactive_lines(&self, file: FileId) -> impl Iterator<Item = Range<u32>> {
         self.record.inactive.iter().filter(move |(other, _)| *other == file).map(|(_, lines)| lines.clone())
+    }
+
+    /// Those with `.amdhsa_kernel` in the order of their descriptors, then those with `.amd_kernel_code_t`.
+    pub fn kernels(&self) -> &[crate::kernel::Kernel] {
+        &self.kernels
+    }
+
+    pub fn launch_settings(&self) -> &LaunchSettings {
+        &self.launch_settings
+    }
+
+    /// In the order of their lines.
+    pub fn launch_comments(&self) -> Vec<LaunchComment> {
+        let document = &self.file(FileId::MAIN).document;
+        let lines = self.record.lines.first().into_iter().flat_map(|lines| (0..).zip(lines.iter()));
+        let hinted = lines.filter(|(_, line)| line.has(Line::HAS_HINT)).map(|(number, _)| number);
+        hinted.filter_map(|line| LaunchComment::read(line, document.line(line).split_once(COMMENT_PREFIX)?.1)).collect()
     }
 
     /// Descriptors, metadata and legacy kernel directives, in order.

@@ -1,62 +1,18 @@
-//! Links branches to their targets, and cuts the code into functions that can be checked, and cached, one by one.
+//! The one graph of a program: its functions, and the ways between items, addresses and positions in them.
+//!
+//! A *step* is an item in the order of memory. A [`Position`] counts steps from the start of a function; the crate's
+//! own methods count them from the start of the program.
 
 use std::ops::Range;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
-use amdgcn_assembler::shared_vec::SharedVec;
-use amdgcn_assembler::{IdSpace, InstructionId, Item, ItemKind, Place, Program, Resolved};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use amdgcn_assembler::{IdSpace, Place, Program, Reference};
 
-use super::function::Content;
-use super::layout::Layout;
-use super::summary::{Exit, LONGEST_PADDING};
-use super::{Function, Kind, Live, Machine, Step, Summary, addressing, long_jump};
-
-/// Fewer instructions are not worth another core.
-const LEAST_SHARE: usize = 4096;
-
-/// A summary of every instruction that has been assembled, by id. It grows from one analysis to the next.
-#[derive(Clone, Debug)]
-pub struct Summaries {
-    pub machine: Machine,
-    pub kinds: Vec<Kind>,
-    kind_indices: FxHashMap<Kind, u32>,
-    summaries: SharedVec<Summary>,
-    /// Apart from the summaries, since every keystroke reads them all.
-    exits: Vec<Exit>,
-}
-
-impl Summaries {
-    pub fn new(machine: Machine) -> Summaries {
-        let (kind_indices, summaries, exits) = Default::default();
-        Summaries { machine, kinds: Kind::FIXED.to_vec(), kind_indices, summaries, exits }
-    }
-
-    pub fn update(&mut self, program: &Program) {
-        let instruction = |id: usize| program.instruction(InstructionId(id as u32));
-        let kinds = Mutex::new((&mut self.kind_indices, &mut self.kinds));
-        let kind_index = |kind: Kind| {
-            let (indices, kinds) = &mut *kinds.lock().unwrap_or_else(PoisonError::into_inner);
-            *indices.entry(kind).or_insert_with(|| {
-                kinds.push(kind);
-                kinds.len() as u32 - 1
-            })
-        };
-        let count = program.instruction_count();
-        self.summaries.fill_to(count, |id| Summary::new(instruction(id), &self.machine, kind_index));
-        let new = (self.exits.len()..count).into_par_iter().with_min_len(LEAST_SHARE);
-        self.exits.par_extend(new.map(|id| Exit::of(instruction(id))));
-    }
-
-    fn of(&self, step: &Step) -> &Summary {
-        match step.content() {
-            Content::Instruction(id) => &self.summaries[id.0],
-            Content::Padding(nops) => Summary::padding(nops),
-            Content::Unknown => Summary::opaque(),
-        }
-    }
-}
+use crate::function::Call;
+use crate::launch::KernelEntry;
+use crate::link::{self, Linked};
+use crate::liveness::{self, Live};
+use crate::{Function, FunctionId, Machine, Position, Step, Summaries, Summary, addressing};
 
 /// What a function's own steps do not show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,15 +28,18 @@ pub struct Setting {
 pub struct Extent {
     pub steps: Range<usize>,
     pub setting: Setting,
-    pub(super) liveness: OnceLock<Vec<Live>>,
+    corrections: OnceLock<Vec<(usize, Summary)>>,
+    liveness: OnceLock<Vec<Live>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Graph {
     pub summaries: Summaries,
-    layout: Layout,
-    steps: Vec<Step>,
+    code: Linked,
+    /// By [`FunctionId`].
     pub extents: Vec<Extent>,
+    pub(crate) calls: OnceLock<Vec<Call>>,
+    pub(crate) kernels: OnceLock<Vec<KernelEntry>>,
 }
 
 /// Builds graphs, and keeps the summaries of instructions from one program to the next.
@@ -97,175 +56,184 @@ impl GraphBuilder {
     }
 }
 
-/// The steps before their branches are linked, and those among them that control does not simply pass.
-struct Unlinked {
-    steps: Vec<Step>,
-    transfers: Vec<(usize, Exit)>,
-    has_gaps: bool,
-}
-
-impl Unlinked {
-    /// `None` unless the layout keeps each section together.
-    fn new(items: &[Item], layout: &Layout, exits: &[Exit]) -> Option<Unlinked> {
-        let mut code = Unlinked { steps: Vec::with_capacity(items.len()), transfers: Vec::new(), has_gaps: false };
-        let mut section = 0;
-        for step in 0..items.len() {
-            let item = &items[layout.item(step) as usize];
-            if item.place.section != section {
-                section = Some(item.place.section).filter(|&next| next > section)?;
-                code.transfers.extend(step.checked_sub(1).map(|last| (last, Exit::End)));
-            }
-            code.has_gaps |= item.kind == ItemKind::Gap;
-            code.steps.push(Step::new(match item.kind {
-                ItemKind::Instruction(id) | ItemKind::Decoded(id) => {
-                    if exits[id.index()] != Exit::Next {
-                        code.transfers.push((step, exits[id.index()]));
-                    }
-                    Content::Instruction(id)
-                }
-                ItemKind::Padding(nops) => Content::Padding(nops.min(LONGEST_PADDING) as u8),
-                ItemKind::Data | ItemKind::Gap => Content::Unknown,
-            }));
-        }
-        Some(code)
-    }
-}
-
 impl Graph {
     fn new(program: &Program, summaries: Summaries) -> Graph {
-        let mut layout = Layout::default();
-        let Unlinked { mut steps, transfers, has_gaps } = loop {
-            match Unlinked::new(program.items(), &layout, &summaries.exits) {
-                Some(code) => break code,
-                None => layout = Layout::sorted(program.items()),
-            }
-        };
-        let mut has_unknown_jumps = has_gaps;
-        let mut spans: Vec<Range<usize>> = Vec::new();
-        for (index, &(step, exit)) in transfers.iter().enumerate() {
-            let link = match exit {
-                Exit::Branch | Exit::Jump => branch_target(program, &layout, step).map(|target| (step, target)),
-                Exit::TakesAddress(_) => long_jump::follow(program, &layout, &transfers[index..]),
-                _ => None,
-            };
-            if let Some((from, to)) = link {
-                steps[from].jump_by(to as i32 - from as i32);
-                spans.push(from.min(to)..from.max(to));
-            }
-            if !exit.falls_through() {
-                steps[step].stop();
-            }
-            has_unknown_jumps |= !matches!(exit, Exit::TakesAddress(_) | Exit::End) && steps[step].jump().is_none();
-        }
-        let after_stops = transfers.iter().filter(|(_, exit)| !exit.falls_through()).map(|(step, _)| step + 1);
-        let mut starts: Vec<usize> = after_stops.collect();
-        // A shader that returns to an epilogue, or a body that is never reached, has no last instruction to stop it.
-        for start in function_starts(program, &layout).filter(|&start| start > 0) {
-            steps[start - 1].stop();
-            starts.push(start);
-        }
-        starts.sort();
-        let kernels = kernel_starts(program, &layout);
-        let extent = |steps: Range<usize>| Extent {
-            setting: Setting { starts_kernel: kernels.binary_search(&steps.start).is_ok(), has_unknown_jumps },
+        let code = Linked::new(program, &summaries.exits);
+        let extent = |bounds: &[usize]| Extent {
+            steps: bounds[0]..bounds[1],
+            setting: Setting {
+                starts_kernel: code.kernel_entries.binary_search(&bounds[0]).is_ok(),
+                has_unknown_jumps: code.has_unknown_jumps,
+            },
+            corrections: OnceLock::new(),
             liveness: OnceLock::new(),
-            steps,
         };
-        let extents = boundaries(&steps, starts, spans).windows(2).map(|pair| extent(pair[0]..pair[1])).collect();
-        Graph { summaries, layout, steps, extents }
+        let extents = code.boundaries.windows(2).map(extent).collect();
+        Graph { summaries, code, extents, calls: OnceLock::new(), kernels: OnceLock::new() }
     }
 
-    pub fn steps(&self, extent: &Extent) -> &[Step] {
-        &self.steps[extent.steps.clone()]
+    pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.extents.len() as u32).map(FunctionId)
     }
 
-    pub fn summary(&self, extent: &Extent, step: usize) -> &Summary {
-        self.summaries.of(&self.steps(extent)[step])
+    pub fn extent(&self, function: FunctionId) -> &Extent {
+        &self.extents[function.index()]
     }
 
-    /// The index among the analysis's items of a function's step.
-    pub fn item(&self, extent: &Extent, step: usize) -> u32 {
-        self.layout.item(extent.steps.start + step)
+    pub(crate) fn steps(&self, extent: &Extent) -> &[Step] {
+        &self.code.steps[extent.steps.clone()]
     }
 
-    /// The function that holds an item, and the item's step in it.
-    pub fn locate(&self, item: u32, items: &[Item]) -> Option<(&Extent, usize)> {
-        items.get(item as usize)?;
-        let step = self.layout.step_of(item, items);
-        let extent = self.extents.get(self.extents.partition_point(|extent| extent.steps.end <= step))?;
-        Some((extent, step - extent.steps.start))
-    }
-
-    pub fn with_function<R>(&self, extent: &Extent, examine: impl FnOnce(&Function) -> R) -> R {
-        let steps = self.steps(extent);
-        let function = Function::new(steps, steps.iter().map(|step| self.summaries.of(step)).collect());
-        let corrections = addressing::corrections(&function);
-        let mut function: Function = function;
-        for (step, summary) in &corrections {
+    /// Its summaries name the VGPRs that are really used, where that differs from the written ones.
+    pub fn function<'a>(&'a self, program: &'a Program, id: FunctionId) -> Function<'a> {
+        let mut function = self.function_as_written(program, id);
+        for (step, summary) in self.extent(id).corrections.get_or_init(|| addressing::corrections(&function)) {
             function.code[*step] = summary;
         }
-        examine(&function)
+        function
+    }
+
+    fn function_as_written<'a>(&'a self, program: &'a Program, id: FunctionId) -> Function<'a> {
+        let extent = self.extent(id);
+        let steps = self.steps(extent);
+        let code = steps.iter().map(|step| self.summaries.of(step)).collect();
+        Function::new(id, program, (&self.code.layout, extent.steps.start), steps, code)
+    }
+
+    /// The position of one of [`Program::items`].
+    pub fn position_of(&self, program: &Program, item: u32) -> Option<Position> {
+        program.items().get(item as usize)?;
+        Some(self.position(self.code.layout.step_of(item, program.items())))
+    }
+
+    /// `None` unless an item starts at the address.
+    pub fn position_at(&self, program: &Program, place: Place) -> Option<Position> {
+        self.step_at(program, place).map(|step| self.position(step))
+    }
+
+    /// An index into [`Program::items`].
+    pub fn item_at(&self, position: Position) -> u32 {
+        self.item_of(self.step_of(position))
+    }
+
+    /// With the registers as they are written.
+    pub fn summary_at(&self, position: Position) -> &Summary {
+        self.written_summary(self.step_of(position))
+    }
+
+    /// The live registers at one of [`Program::items`]. What a caller or a callee needs is not counted.
+    pub fn live_registers(&self, program: &Program, item: u32) -> Option<Live> {
+        let Position { function, step } = self.position_of(program, item)?;
+        Some(self.liveness(program, function)[step])
+    }
+
+    /// The first of these items at which the most registers are live.
+    pub fn peak_of_live_registers(&self, program: &Program, items: Range<u32>) -> Option<(u32, Live)> {
+        let (mut peak, mut item): (Option<(u32, Live)>, u32) = (None, items.start);
+        while item < items.end {
+            let Position { function, step: first } = self.position_of(program, item)?;
+            for (step, &live) in self.liveness(program, function).iter().enumerate().skip(first) {
+                if item == items.end || self.item_at(Position { function, step }) != item {
+                    break;
+                }
+                if peak.is_none_or(|(_, most)| live.vgprs + live.agprs > most.vgprs + most.agprs) {
+                    peak = Some((item, live));
+                }
+                item += 1;
+            }
+        }
+        peak
+    }
+
+    fn liveness(&self, program: &Program, function: FunctionId) -> &[Live] {
+        self.extent(function).liveness.get_or_init(|| liveness::liveness(&self.function(program, function)))
     }
 }
 
-/// The starts of the functions, then the end of the last: wherever control neither falls through nor branches across.
-fn boundaries(steps: &[Step], after_stops: Vec<usize>, mut spans: Vec<Range<usize>>) -> Vec<usize> {
-    spans.sort_unstable_by_key(|span| span.start);
-    let mut spans = spans.into_iter().peekable();
-    let mut reach = 0;
-    let mut is_crossed = |start: usize| {
-        while let Some(span) = spans.next_if(|span| span.start < start) {
-            reach = reach.max(span.end);
-        }
-        reach >= start
-    };
-    let mut boundaries = Vec::new();
-    for start in [0].into_iter().chain(after_stops) {
-        if boundaries.last().is_some_and(|&last| start <= last) || start > 0 && is_crossed(start) {
-            continue;
-        }
-        boundaries.push(start);
-        // The alignment between two functions is not part of the second, also where an error makes its size unknown.
-        let is_filler = |step: &&Step| !matches!(step.content(), Content::Instruction(_));
-        let code = start + steps[start..].iter().take_while(is_filler).count();
-        if !is_crossed(code) {
-            boundaries.push(code);
-        }
+/// In steps from the start of the program.
+impl Graph {
+    fn position(&self, step: usize) -> Position {
+        let index = self.extents.partition_point(|extent| extent.steps.end <= step);
+        Position { function: FunctionId(index as u32), step: step - self.extents[index].steps.start }
     }
-    boundaries.push(steps.len());
-    boundaries.dedup();
-    boundaries
-}
 
-fn branch_target(program: &Program, layout: &Layout, step: usize) -> Option<usize> {
-    let index = layout.item(step);
-    let item = &program.items()[index as usize];
-    let instruction = program.instruction(item.instruction()?);
-    let words = match program.reference(index).map(|reference| reference.value) {
-        Some(Resolved::Place(place)) if place.section == item.place.section => {
-            return layout.step_at(place, step, program.items());
-        }
-        Some(Resolved::Number(words)) => words,
-        Some(_) => return None,
-        None => instruction.number(amdgcn_isa::Role::Simm16)?,
-    };
-    let offset = item.place.offset.checked_add_signed(4 + 4 * i32::from(words as i16))?;
-    layout.step_at(Place { offset, ..item.place }, step, program.items())
-}
+    pub(crate) fn step_of(&self, position: Position) -> usize {
+        self.extent(position.function).steps.start + position.step
+    }
 
-fn function_starts(program: &Program, layout: &Layout) -> impl Iterator<Item = usize> {
-    let labels = program.functions().iter().filter_map(|&name| program.label_of(name));
-    labels.filter_map(|label| {
-        let near = (label.next_item as usize).min(program.items().len());
-        layout.step_at(label.place, near, program.items())
-    })
-}
+    pub(crate) fn step_at(&self, program: &Program, place: Place) -> Option<usize> {
+        self.step_near(program, place, 0)
+    }
 
-/// Sorted.
-fn kernel_starts(program: &Program, layout: &Layout) -> Vec<usize> {
-    let descriptors = program.blocks().iter().filter(|block| block.kind == amdgcn_assembler::BlockKind::Descriptor);
-    let labels = descriptors.filter_map(|block| program.label(program.text(block.header).split_whitespace().nth(1)?));
-    let mut starts: Vec<usize> = labels.filter_map(|label| layout.step_at(label.place, 0, program.items())).collect();
-    starts.sort_unstable();
-    starts
+    pub(crate) fn step_near(&self, program: &Program, place: Place, near: usize) -> Option<usize> {
+        self.code.layout.step_at(place, near, program.items())
+    }
+
+    pub(crate) fn item_of(&self, step: usize) -> u32 {
+        self.code.layout.item(step)
+    }
+
+    pub(crate) fn written_summary(&self, step: usize) -> &Summary {
+        self.summaries.of(&self.code.steps[step])
+    }
+
+    pub(crate) fn falls_through(&self, step: usize) -> bool {
+        self.code.steps[step].falls_through()
+    }
+
+    pub(crate) fn starts_kernel(&self, step: usize) -> bool {
+        self.code.kernel_entries.binary_search(&step).is_ok()
+    }
+
+    /// Up to the next kernel, the next label typed `@function`, or the end of the section.
+    pub(crate) fn body_from(&self, entry: usize) -> Range<usize> {
+        let next = |steps: &[usize]| steps.get(steps.partition_point(|&step| step <= entry)).copied();
+        let ends = [next(&self.code.named_entries), next(&self.code.section_ends)];
+        entry..ends.into_iter().flatten().min().unwrap_or(entry)
+    }
+
+    pub(crate) fn body_around(&self, step: usize) -> Option<Range<usize>> {
+        let entries = &self.code.named_entries;
+        let entry = entries[..entries.partition_point(|&entry| entry <= step)].last()?;
+        Some(self.body_from(*entry)).filter(|body| body.contains(&step))
+    }
+
+    pub(crate) fn jumps_indirectly(&self, steps: Range<usize>) -> bool {
+        let jumps = &self.code.indirect_jumps;
+        jumps.get(jumps.partition_point(|&jump| jump < steps.start)).is_some_and(|jump| steps.contains(jump))
+    }
+
+    pub(crate) fn call_sites(&self) -> impl Iterator<Item = Position> {
+        self.code.calls.iter().map(|&step| self.position(step))
+    }
+
+    /// Where an instruction with a branch's operand leads.
+    pub(crate) fn relative_target(&self, program: &Program, site: Position) -> Option<Position> {
+        link::branch_target(program, &self.code.layout, self.step_of(site)).map(|step| self.position(step))
+    }
+
+    /// `steps` are not empty, and lie in one section.
+    pub(crate) fn references_in<'a>(
+        &self,
+        program: &'a Program,
+        steps: Range<usize>,
+    ) -> impl Iterator<Item = &'a Reference> + use<'a> {
+        let (first, last) = (self.item_of(steps.start), self.item_of(steps.end - 1));
+        let section = |item: u32| program.items()[item as usize].place.section;
+        let references = program.references();
+        let later = &references[references.partition_point(|reference| reference.item < first)..];
+        let between = later.iter().take_while(move |reference| reference.item <= last);
+        between.filter(move |reference| section(reference.item) == section(first))
+    }
+
+    /// The summaries among `steps` whose VGPRs are not the written ones.
+    pub(crate) fn corrections_in(&self, program: &Program, steps: Range<usize>) -> Vec<(usize, &Summary)> {
+        let functions = self.position(steps.start).function.0..=self.position(steps.end - 1).function.0;
+        let all = functions.map(FunctionId).flat_map(|id| {
+            let extent = self.extent(id);
+            let correct = || addressing::corrections(&self.function_as_written(program, id));
+            extent.corrections.get_or_init(correct).iter().map(|(step, summary)| (extent.steps.start + step, summary))
+        });
+        all.filter(|(step, _)| steps.contains(step)).collect()
+    }
 }

@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use amdgcn_assembler::Program;
-
 use super::touch::{Part, Touch, VECTORS, VGPRS};
-use super::{Extent, Function, Graph, State};
+use super::{Function, State};
 
 /// The registers that an instruction writes, and those that it or a later one reads before they are written again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,7 +62,7 @@ impl State for Halves {
     }
 }
 
-fn liveness(function: &Function) -> Vec<Live> {
+pub(crate) fn liveness(function: &Function) -> Vec<Live> {
     let mut at_step = vec![Live::default(); function.code.len()];
     let nothing = Halves { words: [0; (VECTORS.end / REGISTERS_PER_WORD) as usize], live: Live::default() };
     function.solve_backward(nothing, |block, halves| {
@@ -77,34 +75,4 @@ fn liveness(function: &Function) -> Vec<Live> {
         }
     });
     at_step
-}
-
-impl Graph {
-    /// The live registers at one of [`Program::items`]. What a caller or a callee needs is not counted.
-    pub fn live_registers(&self, program: &Program, item: u32) -> Option<Live> {
-        let (extent, step) = self.locate(item, program.items())?;
-        Some(self.liveness(extent)[step])
-    }
-
-    /// The first of these items at which the most registers are live.
-    pub fn peak_of_live_registers(&self, program: &Program, items: Range<u32>) -> Option<(u32, Live)> {
-        let (mut peak, mut item): (Option<(u32, Live)>, u32) = (None, items.start);
-        while item < items.end {
-            let (extent, first) = self.locate(item, program.items())?;
-            for (step, &live) in self.liveness(extent).iter().enumerate().skip(first) {
-                if item == items.end || self.item(extent, step) != item {
-                    break;
-                }
-                if peak.is_none_or(|(_, most)| live.vgprs + live.agprs > most.vgprs + most.agprs) {
-                    peak = Some((item, live));
-                }
-                item += 1;
-            }
-        }
-        peak
-    }
-
-    fn liveness<'a>(&self, extent: &'a Extent) -> &'a [Live] {
-        extent.liveness.get_or_init(|| self.with_function(extent, liveness))
-    }
 }

@@ -5,11 +5,10 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use amdgcn_assembler::finding::Finding;
-use amdgcn_assembler::kernel::KernelResources;
 use amdgcn_assembler::{
     Dialect, FileId, InstructionId, Item, Location, Origin, Program, Section, SectionId, SourceFile, TargetChoice,
 };
-use amdgcn_flow::{Graph, GraphBuilder, Live};
+use amdgcn_flow::{Graph, GraphBuilder, KernelResources, Live};
 use amdgcn_isa::{Instruction, Target};
 use amdgcn_syntax::Span;
 
@@ -28,7 +27,8 @@ pub struct Analysis {
 #[doc(hidden)]
 impl Analysis {
     /// It has no findings of lints yet.
-    pub fn of(program: Program) -> Analysis {
+    pub fn of(mut program: Program) -> Analysis {
+        amdgcn_lints::offer_register_counts(&mut program);
         Analysis { program, graph: OnceLock::new(), lint_findings: OnceLock::new(), index: Index::default() }
     }
 
@@ -127,7 +127,7 @@ impl Analysis {
 
     /// Those with `.amdhsa_kernel` in the order of their descriptors, then those with `.amd_kernel_code_t`.
     pub fn kernels(&self) -> Vec<KernelResources> {
-        self.program.kernels()
+        self.program.kernels().iter().map(|kernel| self.graph().resources(&self.program, kernel)).collect()
     }
 
     /// The live registers at one of [`Analysis::items`]. What a caller or a callee needs is not counted.

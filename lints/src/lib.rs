@@ -6,21 +6,24 @@
 #[cfg(test)]
 mod control_flow_tests;
 mod hazards;
+mod kernel;
+mod listing;
 #[cfg(test)]
 mod testing;
 mod waits;
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use amdgcn_assembler::finding::{Finding, Site};
+use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::limits::LINT_FINDINGS;
-use amdgcn_assembler::{Cancellation, Cancelled, FindingCode, IdSpace, Item, ItemKind, Program, Severity};
-use amdgcn_flow::{Extent, Graph, Machine, Step, Touch};
+use amdgcn_assembler::{Cancellation, Cancelled, FindingCode, IdSpace, Program, Severity};
+use amdgcn_flow::{FunctionId, FunctionKey, Graph, Machine};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 
 use hazards::{Hazard, Rulebook};
+pub use kernel::offer_register_counts;
+use listing::Listing;
 use waits::{MissingWait, RedundantWaits};
 pub use waits::{Operation, WaitEffect, wait_effect};
 
@@ -65,12 +68,11 @@ struct Memory {
     machine: Machine,
     rulebook: Rulebook,
     /// The functions of the last run.
-    verdicts: FxHashMap<Box<[Step]>, Arc<Verdict>>,
+    verdicts: FxHashMap<FunctionKey, Arc<Verdict>>,
 }
 
 #[derive(Debug)]
 struct Verdict {
-    starts_kernel: bool,
     missing: Vec<MissingWait>,
     redundant: RedundantWaits,
     hazards: Vec<Hazard>,
@@ -93,38 +95,35 @@ pub fn run(
     });
     rulebook.learn(&graph.summaries.kinds);
 
-    let recall = |extent: &Extent| {
-        let verdict = verdicts.get(graph.steps(extent));
-        verdict.filter(|verdict| verdict.starts_kernel == extent.setting.starts_kernel).cloned()
-    };
-    let mut current: Vec<Option<Arc<Verdict>>> = graph.extents.iter().map(recall).collect();
-    let changed = Vec::from_iter((0..current.len()).filter(|&index| current[index].is_none()));
-    let judge = |&index: &usize| {
+    let keys: Vec<FunctionKey> = graph.function_ids().map(|id| graph.key(program, id)).collect();
+    let mut current: Vec<Option<Arc<Verdict>>> = keys.iter().map(|key| verdicts.get(key).cloned()).collect();
+    let changed = Vec::from_iter(graph.function_ids().filter(|id| current[id.index()].is_none()));
+    let judge = |&id: &FunctionId| {
         cancellation.check()?;
-        let starts_kernel = graph.extents[index].setting.starts_kernel;
-        Ok(graph.with_function(&graph.extents[index], |function| Verdict {
-            starts_kernel,
+        let function = &graph.function(program, id);
+        Ok(Verdict {
             missing: waits::Checker::new(function, machine).missing_waits(),
-            redundant: RedundantWaits::of(function, starts_kernel, machine),
+            redundant: RedundantWaits::of(function, graph.extent(id).setting.starts_kernel, machine),
             hazards: hazards::check(function, rulebook),
-        }))
+        })
     };
     let judged: Vec<Verdict> = changed.par_iter().with_min_len(LEAST_SHARE).map(judge).collect::<Result<_, _>>()?;
-    for (index, verdict) in changed.into_iter().zip(judged) {
-        let verdict = current[index].insert(Arc::new(verdict));
-        verdicts.insert(graph.steps(&graph.extents[index]).into(), verdict.clone());
+    for (id, verdict) in changed.into_iter().zip(judged) {
+        current[id.index()] = Some(Arc::new(verdict));
     }
-    // Only the verdicts in `current` have a second owner.
-    verdicts.retain(|_, verdict| Arc::strong_count(verdict) > 1);
-    Ok(findings(program, graph, current.iter().flatten().map(Arc::as_ref)))
+    let current: Vec<Arc<Verdict>> = current.into_iter().flatten().collect();
+    let mut findings = findings(program, graph, current.iter().map(Arc::as_ref));
+    findings.extend(kernel::findings(program, graph));
+    *verdicts = keys.into_iter().zip(current).collect();
+    Ok(findings)
 }
 
 /// `verdicts` has one for each function.
 fn findings<'a>(program: &Program, graph: &Graph, verdicts: impl Iterator<Item = &'a Verdict>) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut repeats: FxHashMap<(u64, &str), usize> = FxHashMap::default();
-    for (extent, verdict) in graph.extents.iter().zip(verdicts) {
-        let listing = Listing { program, graph, extent };
+    for (function, verdict) in graph.function_ids().zip(verdicts) {
+        let listing = Listing { program, graph, function };
         let mut add = |step: usize, code: FindingCode, finding: &dyn Fn() -> Finding| {
             if findings.len() < LINT_FINDINGS {
                 let count = repeats.entry((listing.source_key(step), code.name)).or_default();
@@ -133,51 +132,9 @@ fn findings<'a>(program: &Program, graph: &Graph, verdicts: impl Iterator<Item =
             }
         };
         verdict.missing.iter().for_each(|wait| add(wait.step, MISSING_WAIT, &|| wait.finding(&listing)));
-        let redundant = verdict.redundant.under(extent.setting);
+        let redundant = verdict.redundant.under(graph.extent(function).setting);
         redundant.for_each(|wait| add(wait.step, REDUNDANT_WAIT, &|| wait.finding(&listing)));
         verdict.hazards.iter().for_each(|hazard| add(hazard.consumer, HAZARD, &|| hazard.finding(&listing)));
     }
     findings
-}
-
-/// Leads from the steps of a function back to the source.
-struct Listing<'a> {
-    program: &'a Program,
-    graph: &'a Graph,
-    extent: &'a Extent,
-}
-
-impl Listing<'_> {
-    fn item(&self, step: usize) -> &Item {
-        &self.program.items()[self.graph.item(self.extent, step) as usize]
-    }
-
-    /// The same for steps that come from one line by way of the same calls.
-    fn source_key(&self, step: usize) -> u64 {
-        let mut hasher = FxHasher::default();
-        for link in self.program.chain(self.item(step).origin) {
-            (self.program.frame(link.frame).file, link.line).hash(&mut hasher);
-        }
-        hasher.finish()
-    }
-
-    fn mnemonic(&self, step: usize) -> &'static str {
-        self.item(step).instruction().map_or("s_nop", |id| self.program.instruction(id).mnemonic())
-    }
-
-    /// The operand if it is written out, else the whole statement.
-    fn site(&self, step: usize, touch: Option<Touch>) -> Site {
-        let item = self.item(step);
-        let (ItemKind::Instruction(id), Some(touch)) = (item.kind, touch) else { return item.origin.whole() };
-        let access = self.program.instruction(id).accesses().nth(touch.access.into());
-        let span = access.filter(|access| access.role.is_some()).map(|access| access.span);
-        Site { origin: item.origin, span }
-    }
-
-    /// Whether a line can be put just before the step: one `.long` line may hold several instructions.
-    fn starts_statement(&self, step: usize) -> bool {
-        step == 0
-            || self.item(step - 1).origin != self.item(step).origin
-            || matches!(self.item(step).kind, ItemKind::Instruction(_))
-    }
 }

@@ -5,7 +5,7 @@ use crate::{FindingCode, Severity};
 pub(crate) const CODES: &[FindingCode] =
     &[DESCRIPTOR_MISMATCH, DESCRIPTOR_OVERFLOW, INVALID_DESCRIPTOR, INVALID_METADATA];
 
-pub(super) const DESCRIPTOR_MISMATCH: FindingCode = FindingCode {
+pub const DESCRIPTOR_MISMATCH: FindingCode = FindingCode {
     name: "descriptor-mismatch",
     severity: Severity::Warning,
     documentation: "A kernel's descriptor disagrees with its code or its metadata. llvm-mc does not compare them. A \
@@ -22,7 +22,7 @@ pub(super) const DESCRIPTOR_OVERFLOW: FindingCode = FindingCode {
         fields.",
 };
 
-pub(super) const INVALID_DESCRIPTOR: FindingCode = FindingCode {
+pub const INVALID_DESCRIPTOR: FindingCode = FindingCode {
     name: "invalid-descriptor",
     severity: Severity::Error,
     documentation: "A field of `.amdhsa_kernel` or `.amd_kernel_code_t` is unknown, repeated, missing, out of range or \

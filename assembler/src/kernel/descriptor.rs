@@ -1,40 +1,39 @@
 //! Reads an `.amdhsa_kernel` block into fields and values. What a target makes of them is for `rules`.
 
+use amdgcn_isa::launch::{LaunchRequest, LaunchValue};
 use amdgcn_isa::{Feature, Target};
 use amdgcn_syntax::{Cursor, Span, TokenKind};
 use rustc_hash::FxHashMap;
 
 use super::codes::INVALID_DESCRIPTOR;
+use super::declared::Declared;
 use super::fields::{DescriptorField, Key};
-use super::notes::Entry;
-use super::resources::Declared;
 use super::value::Written;
 use crate::finding::{Change, Finding, Site};
 use crate::functions::Functions;
 use crate::wording;
-use crate::{Block, Origin, Program, StatementId, TargetChoice};
+use crate::{Block, Origin, Place, Program, StatementId, TargetChoice};
 
 /// The lines whose value is a plain number. A compiler repeats a few dozen of them for every kernel.
 pub(super) type LineCache = FxHashMap<StatementId, (Key, Option<Span>, i64)>;
 
-#[derive(Debug)]
-pub(super) struct Descriptor<'a> {
-    pub(super) block: &'a Block,
+#[derive(Clone, Debug)]
+pub struct Descriptor {
+    pub header: Origin,
+    pub first_line: Option<Origin>,
+    /// `None` if the block is not closed.
+    pub end: Option<Origin>,
+    pub place: Place,
     /// Empty if the header has none.
-    pub(super) name: &'a str,
+    pub(super) name: String,
     /// In the order of the lines, each field once.
     pub(super) fields: Vec<(Key, Written)>,
     /// For each key, 1 more than its index in `fields`, or 0.
     positions: [u8; Key::COUNT],
 }
 
-impl<'a> Descriptor<'a> {
-    pub(super) fn read(
-        program: &'a Program,
-        block: &'a Block,
-        cache: &mut LineCache,
-        findings: &mut Vec<Finding>,
-    ) -> Self {
+impl Descriptor {
+    pub(super) fn read(program: &Program, block: &Block, cache: &mut LineCache, findings: &mut Vec<Finding>) -> Self {
         let name = match program.tokens(block.header)[..] {
             [_, name] if matches!(name.kind, TokenKind::Identifier | TokenKind::String) => {
                 name.span.text(program.text(block.header)).trim_matches('"')
@@ -46,7 +45,15 @@ impl<'a> Descriptor<'a> {
             }
         };
         let fields = Vec::with_capacity(block.body.len().min(Key::COUNT));
-        let mut descriptor = Descriptor { block, name, fields, positions: [0; Key::COUNT] };
+        let mut descriptor = Descriptor {
+            header: block.header,
+            first_line: block.body.first().map(|line| line.origin),
+            end: block.end,
+            place: block.place,
+            name: name.to_owned(),
+            fields,
+            positions: [0; Key::COUNT],
+        };
         let mut misspelt = Vec::new();
         for origin in block.body.iter().map(|line| line.origin) {
             let line = match cache.get(&origin.statement) {
@@ -82,19 +89,19 @@ impl<'a> Descriptor<'a> {
         self.positions[key as usize] = self.fields.len() as u8;
     }
 
-    pub(super) fn written(&self, key: Key) -> Option<&Written> {
+    pub fn written(&self, key: Key) -> Option<&Written> {
         Some(&self.fields[usize::from(self.positions[key as usize].checked_sub(1)?)].1)
     }
 
     /// What is written, or else the default. `None` if that is not known, or far out of range.
-    pub(super) fn value(&self, key: Key, target: &Target) -> Option<u64> {
+    pub fn value(&self, key: Key, target: &Target) -> Option<u64> {
         match self.written(key).filter(|_| key.field().is_on(target)) {
             Some(written) => u32::try_from(written.number?).ok().map(u64::from),
             None => key.field().default(target),
         }
     }
 
-    pub(super) fn wave_size(&self, target: &Target) -> u8 {
+    pub fn wave_size(&self, target: &Target) -> u8 {
         self.value(Key::Wave32, target).map_or(target.wave_size(), |is_32| if is_32 == 0 { 64 } else { 32 })
     }
 
@@ -115,7 +122,7 @@ impl<'a> Descriptor<'a> {
     }
 
     /// The SGPRs that are allocated above the numbered ones.
-    pub(super) fn extra_sgprs(&self, xnack: Option<bool>, target: &Target) -> Option<u64> {
+    pub fn extra_sgprs(&self, xnack: Option<bool>, target: &Target) -> Option<u64> {
         // gfx6 has no field to turn `flat_scratch` off with, and llvm-mc reserves it all the same.
         let flat_scratch = target.generation() == 6 || self.value(Key::ReserveFlatScratch, target)? != 0;
         let vcc = self.value(Key::ReserveVcc, target)? != 0;
@@ -129,7 +136,7 @@ impl<'a> Descriptor<'a> {
         Some(numbered + self.extra_sgprs(xnack, target)?)
     }
 
-    pub(super) fn declared(&self, choice: &TargetChoice, entry: Option<Entry>) -> Declared {
+    pub(super) fn declared(&self, choice: &TargetChoice) -> Declared {
         let target = &choice.target;
         let narrow = |value: Option<u64>| u32::try_from(value?).ok();
         Declared {
@@ -138,8 +145,38 @@ impl<'a> Descriptor<'a> {
             lds_bytes: narrow(self.value(Key::GroupSegment, target)),
             wave_size: self.wave_size(target),
             wgp_mode: self.value(Key::WgpMode, target) != Some(0),
-            workgroup_sizes: entry.and_then(|entry| entry.kernel.workgroup_sizes.clone()),
+            scratch_bytes: narrow(self.value(Key::PrivateSegment, target)),
+            argument_bytes: narrow(self.value(Key::KernargSize, target)),
+            request: self.request(target),
         }
+    }
+
+    /// The required fields that are left out of a closed block.
+    pub fn missing_fields(&self, target: &Target) -> Vec<&'static DescriptorField> {
+        let is_missing = |field: &&DescriptorField| field.is_required(target) && self.written(field.key).is_none();
+        DescriptorField::all().iter().filter(is_missing).filter(|_| self.end.is_some()).collect()
+    }
+
+    fn request(&self, target: &Target) -> Option<LaunchRequest> {
+        use Key::*;
+        let value = |key: Key| self.value(key, target).map(|value| value as u32);
+        let is_on = |key: Key| Some(value(key)? != 0);
+        let user =
+            [SegmentBuffer, DispatchPointer, QueuePointer, KernargPointer, DispatchId, FlatScratchInit, SegmentSize];
+        let mut user_values = Vec::new();
+        for (key, value) in user.into_iter().zip(LaunchValue::USER) {
+            user_values.extend(is_on(key)?.then_some(value));
+        }
+        let first_preloaded = value(PreloadOffset)?;
+        Some(LaunchRequest {
+            user_values,
+            preloaded: first_preloaded..first_preloaded.checked_add(value(PreloadLength)?)?,
+            user_sgprs: self.written(UserSgprCount).map_or(Some(0), |_| value(UserSgprCount))?,
+            workgroup_ids: [is_on(WorkgroupIdX)?, is_on(WorkgroupIdY)?, is_on(WorkgroupIdZ)?],
+            workgroup_info: is_on(WorkgroupInfo)?,
+            scratch: is_on(EnableScratch)? || is_on(ScratchOffset)?,
+            work_item_axes: value(WorkitemId)?.min(2) as u8 + 1,
+        })
     }
 }
 

@@ -19,7 +19,7 @@ pub struct DescriptorField {
     pub name: &'static str,
     /// Markdown.
     pub description: &'static str,
-    pub(super) key: Key,
+    pub key: Key,
     /// Word, shift and width, for a value that is stored as it is written.
     pub(super) bits: Option<(usize, u32, u32)>,
     /// How many user SGPRs each unit of the value takes.
@@ -88,7 +88,7 @@ impl DescriptorField {
         self.max.map_or_else(|| (1 << self.bits.map_or(1, |(_, _, width)| width)) - 1, |max| max(target))
     }
 
-    pub(super) fn takes(&self, value: i64, target: &Target) -> bool {
+    pub fn takes(&self, value: i64, target: &Target) -> bool {
         let in_steps = self.key != Key::AccumOffset || (value >= 4 && value % 4 == 0);
         in_steps && u64::try_from(value).is_ok_and(|value| value <= self.max(target))
     }
@@ -158,7 +158,7 @@ impl DescriptorField {
 impl Key {
     pub(super) const COUNT: usize = FIELDS.len();
 
-    pub(super) fn field(self) -> &'static DescriptorField {
+    pub fn field(self) -> &'static DescriptorField {
         &FIELDS[self as usize]
     }
 }
@@ -187,7 +187,7 @@ fn max_sgprs(target: &Target) -> u64 {
 macro_rules! fields {
     ($($key:ident $name:literal $(.$property:ident($($argument:expr),*))*, $description:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(super) enum Key { $($key),* }
+        pub enum Key { $($key),* }
 
         static FIELDS: &[DescriptorField] = &[
             $(DescriptorField::new(Key::$key, concat!(".amdhsa_", $name), $description)$(.$property($($argument),*))*),*

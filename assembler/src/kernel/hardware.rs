@@ -3,26 +3,26 @@
 use amdgcn_isa::{Feature, Target};
 
 /// A kernel on a processor with the SGPR initialisation bug is always given this many SGPRs.
-pub(super) const SGPRS_WITH_INIT_BUG: u64 = 96;
-pub(super) const SGPR_ENCODING_GRANULE: u64 = 8;
+pub const SGPRS_WITH_INIT_BUG: u64 = 96;
+pub const SGPR_ENCODING_GRANULE: u64 = 8;
 
 /// VGPRs and AGPRs are two parts of one allocation.
-pub(super) fn has_unified_vgprs(target: &Target) -> bool {
+pub fn has_unified_vgprs(target: &Target) -> bool {
     target.has(Feature::Gfx90aInsts)
 }
 
-pub(super) fn has_wgp_mode(target: &Target) -> bool {
+pub fn has_wgp_mode(target: &Target) -> bool {
     target.generation() >= 10 && !target.has(Feature::Gfx1250Insts)
 }
 
 /// The unit in which a descriptor counts VGPRs.
-pub(super) fn vgpr_encoding_granule(target: &Target, wave_size: u8) -> u64 {
+pub fn vgpr_encoding_granule(target: &Target, wave_size: u8) -> u64 {
     let granule = if has_unified_vgprs(target) || wave_size == 32 { 8 } else { 4 };
     if target.has(Feature::Gfx1250Insts) { 2 * granule } else { granule }
 }
 
 /// The VGPRs of one SIMD, and the unit in which waves get them.
-pub(super) fn vgpr_file(target: &Target, wave_size: u8) -> (u32, u32) {
+pub fn vgpr_file(target: &Target, wave_size: u8) -> (u32, u32) {
     let (size, granule) = match target.generation() {
         _ if has_unified_vgprs(target) => return (512, 8),
         ..10 => return (256, 4),
@@ -33,7 +33,7 @@ pub(super) fn vgpr_file(target: &Target, wave_size: u8) -> (u32, u32) {
     if wave_size == 32 { (2 * size, 2 * granule) } else { (size, granule) }
 }
 
-pub(super) fn max_waves_per_simd(target: &Target) -> u32 {
+pub fn max_waves_per_simd(target: &Target) -> u32 {
     match target.generation() {
         _ if has_unified_vgprs(target) => 8,
         ..10 => 10,
@@ -44,14 +44,14 @@ pub(super) fn max_waves_per_simd(target: &Target) -> u32 {
 
 /// The SIMDs that the waves of one workgroup are spread over, and what they share.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct ComputeUnit {
-    pub(super) simds: u32,
-    pub(super) barriers: u32,
-    pub(super) lds_bytes: u32,
-    pub(super) lds_granule: u32,
+pub struct ComputeUnit {
+    pub simds: u32,
+    pub barriers: u32,
+    pub lds_bytes: u32,
+    pub lds_granule: u32,
 }
 
-pub(super) fn compute_unit(target: &Target, wgp_mode: bool) -> ComputeUnit {
+pub fn compute_unit(target: &Target, wgp_mode: bool) -> ComputeUnit {
     let (lds_bytes, lds_granule) = match target.generation() {
         _ if target.has(Feature::Gfx1250Insts) => (320 << 10, 2048),
         _ if target.has(Feature::Gfx950Insts) => (160 << 10, 1280),

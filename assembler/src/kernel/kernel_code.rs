@@ -1,11 +1,12 @@
 //! `.amd_kernel_code_t`: the 256 bytes that stood before a kernel's code up to code object version 2.
 
+use amdgcn_isa::launch::{LaunchRequest, LaunchValue};
 use amdgcn_isa::{Feature, Target};
 use amdgcn_syntax::{Cursor, TokenKind};
 
 use super::codes::INVALID_DESCRIPTOR;
+use super::declared::Declared;
 use super::hardware;
-use super::resources::Declared;
 use super::value::Written;
 use crate::finding::{Change, Finding};
 use crate::wording;
@@ -209,7 +210,29 @@ impl<'a> KernelCode<'a> {
             lds_bytes: self.get("workgroup_group_segment_byte_size"),
             wave_size: target.wave_size(),
             wgp_mode: self.get("enable_wgp_mode") != Some(0),
-            workgroup_sizes: None,
+            scratch_bytes: self.get("workitem_private_segment_byte_size"),
+            argument_bytes: self.get("kernarg_segment_byte_size"),
+            request: self.request(),
         }
+    }
+
+    fn request(&self) -> Option<LaunchRequest> {
+        let is_on = |name: &str| Some(self.get(&format!("enable_sgpr_{name}"))? != 0);
+        // Each has a bit of the properties, in the order of its SGPRs.
+        let user = (PROPERTIES..).zip(LaunchValue::USER).filter(|(bit, _)| self.bytes[bit / 8] >> (bit % 8) & 1 != 0);
+        Some(LaunchRequest {
+            user_values: user.map(|(_, value)| value).collect(),
+            preloaded: 0..0,
+            user_sgprs: self.get("user_sgpr_count")?,
+            workgroup_ids: [is_on("workgroup_id_x")?, is_on("workgroup_id_y")?, is_on("workgroup_id_z")?],
+            workgroup_info: is_on("workgroup_info")?,
+            scratch: is_on("private_segment_wave_byte_offset")?,
+            work_item_axes: self.get("enable_vgpr_workitem_id")?.min(2) as u8 + 1,
+        })
+    }
+
+    /// How far the first instruction lies from the label.
+    pub(super) fn entry_offset(&self) -> u32 {
+        self.get("kernel_code_entry_byte_offset").unwrap_or(self.bytes.len() as u32)
     }
 }

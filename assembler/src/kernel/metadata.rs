@@ -12,23 +12,46 @@ use crate::wording::{list, nearest};
 const MAX_MISTAKES: usize = 100;
 
 /// A value and where it is written.
-pub(super) type Stated<T> = Option<(T, Position)>;
+pub type Stated<T> = Option<(T, Position)>;
 
 #[derive(Clone, Debug)]
-pub(super) struct KernelEntry {
+pub struct KernelMetadata {
     pub(super) symbol: Stated<String>,
-    pub(super) group_segment: Stated<u64>,
-    pub(super) private_segment: Stated<u64>,
-    pub(super) kernarg_size: Stated<u64>,
-    pub(super) wave_size: Stated<u64>,
-    pub(super) workgroup_sizes: Option<RangeInclusive<u32>>,
+    pub group_segment: Stated<u64>,
+    pub private_segment: Stated<u64>,
+    pub kernarg_size: Stated<u64>,
+    pub wave_size: Stated<u64>,
+    pub required_size: Option<[u32; 3]>,
+    pub largest_size: Option<u32>,
+    /// Where the one of those two that counts is written.
+    pub size_position: Option<Position>,
+    /// Those whose place is known.
+    pub arguments: Vec<ArgumentMetadata>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ArgumentMetadata {
+    pub name: Option<String>,
+    pub offset: u32,
+    pub size: u32,
+    pub value_kind: String,
+    /// Of the offset.
+    pub position: Position,
+}
+
+impl KernelMetadata {
+    /// In work-items.
+    pub fn workgroup_sizes(&self) -> Option<RangeInclusive<u32>> {
+        let required = self.required_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
+        required.map(|size| size..=size).or(self.largest_size.map(|size| 1..=size))
+    }
 }
 
 /// What a block's text alone decides, so that it can be kept for as long as the text stays.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Metadata {
     pub(super) mistakes: Vec<Mistake>,
-    pub(super) kernels: Vec<KernelEntry>,
+    pub(super) kernels: Vec<KernelMetadata>,
 }
 
 impl Metadata {
@@ -81,21 +104,36 @@ fn repeated_keys(tree: &Tree, mistakes: &mut Vec<Mistake>) {
     }
 }
 
-fn entry(kernel: Node) -> KernelEntry {
+fn entry(kernel: Node) -> KernelMetadata {
     let number = |key: &str| kernel.get(key).and_then(|node| Some((node.integer()?.try_into().ok()?, node.position())));
     let lanes = |node: Node| u32::try_from(node.integer()?).ok().filter(|&lanes| lanes > 0);
-    let required = kernel.get(".reqd_workgroup_size").and_then(|sizes| {
-        sizes.children().try_fold(1, |product: u32, size| Some(product.saturating_mul(lanes(size)?)))
-    });
-    let largest = kernel.get(".max_flat_workgroup_size").and_then(lanes);
-    KernelEntry {
+    let required = kernel.get(".reqd_workgroup_size");
+    let required_size =
+        required.and_then(|sizes| sizes.children().map(lanes).collect::<Option<Vec<_>>>()?.try_into().ok());
+    let largest = kernel.get(".max_flat_workgroup_size");
+    KernelMetadata {
         symbol: kernel.get(".symbol").and_then(|node| Some((node.text()?.to_owned(), node.position()))),
         group_segment: number(".group_segment_fixed_size"),
         private_segment: number(".private_segment_fixed_size"),
         kernarg_size: number(".kernarg_segment_size"),
         wave_size: number(".wavefront_size"),
-        workgroup_sizes: required.map(|size| size..=size).or(largest.map(|size| 1..=size)),
+        required_size,
+        largest_size: largest.and_then(lanes),
+        size_position: required.filter(|_| required_size.is_some()).or(largest).map(Node::position),
+        arguments: kernel.get(".args").into_iter().flat_map(Node::children).filter_map(argument).collect(),
     }
+}
+
+fn argument(argument: Node) -> Option<ArgumentMetadata> {
+    let text = |key: &str| argument.get(key)?.text().filter(|text| !text.is_empty()).map(str::to_owned);
+    let offset = argument.get(".offset")?;
+    Some(ArgumentMetadata {
+        name: text(".name"),
+        offset: offset.integer()?.try_into().ok()?,
+        size: argument.get(".size")?.integer()?.try_into().ok()?,
+        value_kind: text(".value_kind").unwrap_or_default(),
+        position: offset.position(),
+    })
 }
 
 fn is_boolean(node: Node) -> bool {

@@ -1,60 +1,67 @@
-//! Kernel descriptors, metadata, the directives around them, and the resources that a kernel takes.
+//! Kernel descriptors, metadata, and the directives around them.
 //!
 //! All of it runs after the pass, from the blocks that it has set aside.
 
 mod codes;
+mod declared;
 mod descriptor;
 mod directives;
 mod encoding;
 mod fields;
-mod hardware;
+pub mod hardware;
 mod kernel_code;
 mod metadata;
-mod mismatch;
 mod notes;
-mod occupancy;
-mod resources;
 mod rules;
 mod schema;
 mod template;
-mod usage;
 mod value;
 mod yaml;
 
 use amdgcn_isa::Target;
-use rustc_hash::FxHashMap;
 
 pub(crate) use codes::CODES;
-pub use fields::DescriptorField;
-pub use occupancy::Limit;
-pub use resources::KernelResources;
+pub use codes::{DESCRIPTOR_MISMATCH, INVALID_DESCRIPTOR};
+pub use declared::Declared;
+pub use descriptor::Descriptor;
+pub use fields::{DescriptorField, Key};
+pub use metadata::{ArgumentMetadata, KernelMetadata, Stated};
+pub use notes::Entry;
 pub use schema::metadata_keys;
 pub use template::kernel_template;
+pub use value::Written;
+pub use yaml::Position as MetadataPosition;
 
 use crate::finding::Finding;
-use crate::{Block, BlockKind, Definition, Origin, Program};
-use descriptor::Descriptor;
+use crate::{Block, BlockKind, Definition, Origin, Place, Program};
 use kernel_code::KernelCode;
 use notes::Notes;
-use resources::Declared;
-use usage::Regions;
 
 /// Kept from one analysis to the next, and dropped whenever the target changes or ids start afresh.
 #[derive(Debug, Default)]
 pub(crate) struct Cache {
     lines: descriptor::LineCache,
     metadata: notes::MetadataCache,
-    instructions: usage::InstructionCache,
 }
 
-/// What is kept of a kernel to work out its resources when they are asked for.
+/// What a file declares about one kernel.
 #[derive(Clone, Debug)]
-pub(crate) struct Kernel {
-    name: String,
-    label: Option<Origin>,
-    descriptor: Origin,
-    code: usage::Code,
-    declared: Declared,
+pub struct Kernel {
+    pub name: String,
+    /// `None` if the code is in another file.
+    pub label: Option<Origin>,
+    /// The directive that opens the descriptor.
+    pub header: Origin,
+    /// The address of the label. `None` too for a kernel without code, whose label lies on the next function.
+    pub start: Option<Place>,
+    /// The address of the first instruction, which comes after the 256 bytes of an `.amd_kernel_code_t`.
+    pub entry: Option<Place>,
+    pub declared: Declared,
+    /// `None` for `.amd_kernel_code_t`.
+    pub descriptor: Option<Descriptor>,
+    /// No field of the descriptor is refused, missing or out of range.
+    pub is_valid: bool,
+    pub metadata: Option<Entry>,
 }
 
 /// It runs for each target that is tried, and its errors count in choosing one.
@@ -72,37 +79,38 @@ pub(crate) fn check(program: &Program, cache: &mut Cache) -> (Vec<Finding>, Vec<
         return (findings, Vec::new());
     }
 
-    let labels: FxHashMap<&str, &Definition> =
-        descriptors.iter().filter_map(|descriptor| Some((descriptor.name, program.label(descriptor.name)?))).collect();
-    let starts = labels.values().copied().chain(legacy.iter().filter_map(|code| code.label));
-    let regions = Regions::new(program, starts, &mut cache.instructions);
+    findings.extend(notes.entries_without_descriptor(program, &descriptors));
     let entries = notes.entries_by_kernel();
     let mut kernels = Vec::new();
-    for descriptor in &descriptors {
-        let label = labels.get(descriptor.name).copied();
-        let is_empty = label.is_some_and(|label| is_empty(label, descriptor.block));
-        let code = if is_empty { usage::Code::empty() } else { regions.code_of(label) };
-        let entry = entries.get(descriptor.name).copied();
-        findings.extend(on_every_possible_target(program, |target| {
-            let errors = rules::check(program, descriptor, &code.usage, target);
-            if errors.is_empty() { mismatch::check(program, descriptor, &code.usage, entry, target) } else { errors }
-        }));
+    for (descriptor, block) in descriptors.into_iter().zip(of_kind(BlockKind::Descriptor)) {
+        let label = program.label(&descriptor.name);
+        let start = label.filter(|label| !is_empty(label, block)).map(|label| label.place);
+        let errors = on_every_possible_target(program, |target| rules::check(program, &descriptor, target));
         kernels.push(Kernel {
-            name: descriptor.name.to_owned(),
+            name: descriptor.name.clone(),
             label: label.and_then(|label| label.origin),
-            descriptor: descriptor.block.header,
-            declared: descriptor.declared(program.target_choice(), entry),
-            code,
+            header: descriptor.header,
+            start,
+            entry: start,
+            declared: descriptor.declared(program.target_choice()),
+            is_valid: errors.is_empty(),
+            metadata: entries.get(descriptor.name.as_str()).cloned(),
+            descriptor: Some(descriptor),
         });
+        findings.extend(errors);
     }
-    findings.extend(notes.entries_without_descriptor(program, &descriptors));
     for code in &legacy {
+        let start = code.label.map(|label| label.place);
         kernels.push(Kernel {
             name: code.label.map_or("", |label| program.name(label.name)).to_owned(),
             label: code.label.and_then(|label| label.origin),
-            descriptor: code.header,
-            code: regions.code_of(code.label),
+            header: code.header,
+            start,
+            entry: start.map(|start| Place { offset: start.offset.saturating_add(code.entry_offset()), ..start }),
             declared: code.declared(program.target()),
+            descriptor: None,
+            is_valid: true,
+            metadata: None,
         });
     }
     kernels.retain(|kernel| !kernel.name.is_empty());
@@ -119,14 +127,15 @@ fn is_empty(label: &Definition, descriptor: &Block) -> bool {
 pub(crate) fn allow_for_alternatives(program: &mut Program) {
     let is_ours = |finding: &Finding| CODES.contains(&finding.code);
     if !program.choice.alternatives.is_empty() && program.record.findings.iter().any(is_ours) {
-        let (findings, _) = check(program, &mut Cache::default());
+        let findings;
+        (findings, program.kernels) = check(program, &mut Cache::default());
         program.record.findings.retain(|finding| !is_ours(finding));
         program.record.findings.extend(findings.into_iter().filter(is_ours));
     }
 }
 
 /// The findings for the chosen target that its alternatives have too.
-fn on_every_possible_target(program: &Program, check: impl Fn(&Target) -> Vec<Finding>) -> Vec<Finding> {
+pub fn on_every_possible_target(program: &Program, check: impl Fn(&Target) -> Vec<Finding>) -> Vec<Finding> {
     let mut findings = check(program.target());
     for alternative in &program.target_choice().alternatives {
         if findings.is_empty() {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::codes::{DESCRIPTOR_MISMATCH, INVALID_METADATA};
 use super::descriptor::Descriptor;
-use super::metadata::{KernelEntry, Metadata};
+use super::metadata::{KernelMetadata, Metadata};
 use super::yaml::{Line, Mistake, Position};
 use crate::finding::{Change, Finding, Site};
 use crate::wording::nearest;
@@ -17,20 +17,26 @@ use crate::{Block, BlockKind, ItemKind, Program, StatementId};
 pub(super) type MetadataCache = FxHashMap<(BlockKind, Vec<(StatementId, u32)>), Arc<Metadata>>;
 
 #[derive(Debug)]
-pub(super) struct Notes<'a> {
-    blocks: Vec<(&'a Block, Arc<Metadata>)>,
+pub(super) struct Notes {
+    /// With their indices among the program's blocks.
+    blocks: Vec<(usize, Arc<Metadata>)>,
 }
 
 /// What the metadata says about one kernel.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Entry<'a> {
-    block: &'a Block,
-    pub(super) kernel: &'a KernelEntry,
+#[derive(Clone, Debug)]
+pub struct Entry {
+    block: usize,
+    metadata: Arc<Metadata>,
+    index: usize,
 }
 
-impl Entry<'_> {
-    pub(super) fn site(self, position: Position) -> Site {
-        site(self.block, position)
+impl Entry {
+    pub fn kernel(&self) -> &KernelMetadata {
+        &self.metadata.kernels[self.index]
+    }
+
+    pub fn site(&self, program: &Program, position: Position) -> Site {
+        site(&program.blocks()[self.block], position)
     }
 }
 
@@ -42,11 +48,11 @@ fn site(block: &Block, position: Position) -> Site {
     }
 }
 
-impl<'a> Notes<'a> {
-    pub(super) fn read(program: &'a Program, cache: &mut MetadataCache, findings: &mut Vec<Finding>) -> Notes<'a> {
+impl Notes {
+    pub(super) fn read(program: &Program, cache: &mut MetadataCache, findings: &mut Vec<Finding>) -> Notes {
         let mut previous = std::mem::take(cache);
         let mut blocks = Vec::new();
-        for block in program.blocks().iter().filter(|block| block.end.is_some()) {
+        for (index, block) in program.blocks().iter().enumerate().filter(|(_, block)| block.end.is_some()) {
             let parse = match block.kind {
                 BlockKind::Metadata => Metadata::hsa,
                 BlockKind::PalMetadata => Metadata::pal,
@@ -67,43 +73,42 @@ impl<'a> Notes<'a> {
                 }
             }
             cache.insert(key, metadata.clone());
-            blocks.push((block, metadata));
+            blocks.push((index, metadata));
         }
         Notes { blocks }
     }
 
-    fn entries(&self) -> impl Iterator<Item = (&str, Position, Entry<'_>)> {
-        let entries = self
-            .blocks
-            .iter()
-            .flat_map(|(block, metadata)| metadata.kernels.iter().map(|kernel| Entry { block, kernel }));
-        entries.filter_map(|entry| {
-            entry.kernel.symbol.as_ref().map(|(symbol, position)| (symbol.as_str(), *position, entry))
+    fn entries(&self) -> impl Iterator<Item = (&str, Position, Entry)> {
+        self.blocks.iter().flat_map(|(block, metadata)| {
+            metadata.kernels.iter().enumerate().filter_map(|(index, kernel)| {
+                let (symbol, position) = kernel.symbol.as_ref()?;
+                Some((symbol.as_str(), *position, Entry { block: *block, metadata: metadata.clone(), index }))
+            })
         })
     }
 
     /// By the name of the kernel's label.
-    pub(super) fn entries_by_kernel(&self) -> FxHashMap<&str, Entry<'_>> {
+    pub(super) fn entries_by_kernel(&self) -> FxHashMap<&str, Entry> {
         self.entries().filter_map(|(symbol, _, entry)| Some((symbol.strip_suffix(".kd")?, entry))).collect()
     }
 
     /// A `.symbol` that names no descriptor, although a descriptor of the file has no entry. Others may be linked in.
     pub(super) fn entries_without_descriptor(&self, program: &Program, descriptors: &[Descriptor]) -> Vec<Finding> {
-        let names: FxHashSet<&str> = descriptors.iter().map(|descriptor| descriptor.name).collect();
+        let names: FxHashSet<&str> = descriptors.iter().map(|descriptor| descriptor.name.as_str()).collect();
         let is_stray = |symbol: &str| !symbol.strip_suffix(".kd").is_some_and(|name| names.contains(name));
         let strays: Vec<_> = self.entries().filter(|(symbol, ..)| is_stray(symbol)).collect();
         if strays.is_empty() || names.contains("") || program.items().iter().any(|item| item.kind == ItemKind::Gap) {
             return Vec::new();
         }
         let described = self.entries_by_kernel();
-        let lacking = descriptors.iter().filter(|descriptor| !described.contains_key(descriptor.name));
+        let lacking = descriptors.iter().filter(|descriptor| !described.contains_key(descriptor.name.as_str()));
         // Enough to find a slip among, and few enough that the search stays linear.
         let candidates: Vec<String> = lacking.take(16).map(|descriptor| format!("{}.kd", descriptor.name)).collect();
         let Some(first) = candidates.first() else { return Vec::new() };
         let finding = |(symbol, position, entry): (&str, Position, Entry)| {
             let with_suffix = format!("{}.kd", symbol.trim_end_matches(".kd"));
             let meant = nearest(&with_suffix, candidates.iter().map(String::as_str)).unwrap_or(first);
-            let site = entry.site(position);
+            let site = entry.site(program, position);
             let message = format!("`{symbol}` is not a descriptor of this file, and `{meant}` has no metadata");
             Finding::new(DESCRIPTOR_MISMATCH, site, message).remedy(
                 format!("Change to `{meant}`"),

@@ -5,15 +5,14 @@ use amdgcn_syntax::Span;
 
 use super::codes::{DESCRIPTOR_OVERFLOW, INVALID_DESCRIPTOR};
 use super::descriptor::Descriptor;
-use super::fields::{DescriptorField, Key};
+use super::fields::Key;
 use super::hardware;
-use super::usage::Usage;
 use super::value::Written;
 use crate::Program;
 use crate::finding::{Change, Finding};
 use crate::wording;
 
-pub(super) fn check(program: &Program, descriptor: &Descriptor, usage: &Usage, target: &Target) -> Vec<Finding> {
+pub(super) fn check(program: &Program, descriptor: &Descriptor, target: &Target) -> Vec<Finding> {
     let target = &target.with_wave_size(descriptor.wave_size(target));
     let context = Context { program, descriptor, target };
     let mut findings: Vec<Finding> =
@@ -32,7 +31,7 @@ pub(super) fn check(program: &Program, descriptor: &Descriptor, usage: &Usage, t
             findings.extend(descriptor.written(key).map(|written| refusal(written, is_late, message, better)));
         }
     }
-    findings.extend(missing_fields(descriptor, usage, target));
+    findings.extend(missing_fields(descriptor, target));
     findings
 }
 
@@ -83,36 +82,16 @@ fn check_field(context: &Context, key: Key, written: &Written) -> Option<Finding
     ))
 }
 
-fn missing_fields(descriptor: &Descriptor, usage: &Usage, target: &Target) -> Option<Finding> {
-    // Where the block is not closed, that is the fault.
-    descriptor.block.end?;
-    let is_missing = |field: &&DescriptorField| field.is_required(target) && descriptor.written(field.key).is_none();
-    let missing: Vec<&DescriptorField> = DescriptorField::all().iter().filter(is_missing).collect();
-    if missing.is_empty() {
-        return None;
-    }
+/// Its fix needs the registers that the code uses, so it is added from above the graph.
+fn missing_fields(descriptor: &Descriptor, target: &Target) -> Option<Finding> {
+    let missing = Some(descriptor.missing_fields(target)).filter(|missing| !missing.is_empty())?;
     let names = wording::list(missing.iter().map(|field| format!("`{}`", field.name)), "and");
     let message = format!("the descriptor lacks {names}, which {} requires", target.processor().name());
-    let mut finding = Finding::new(INVALID_DESCRIPTOR, descriptor.block.header.whole(), message);
-    let accum_offset = descriptor.value(Key::AccumOffset, target).unwrap_or(usage.accum_offset());
-    let value = |key: Key| match key {
-        Key::NextFreeVgpr if hardware::has_unified_vgprs(target) => {
-            usage.vector_allocation(accum_offset, target).max(accum_offset)
-        }
-        Key::NextFreeVgpr => usage.vector_allocation(0, target),
-        Key::NextFreeSgpr => usage.sgprs.count.into(),
-        _ => accum_offset,
-    };
-    let before = descriptor.block.body.first().map(|line| line.origin).or(descriptor.block.end)?;
-    let mut lines =
-        missing.iter().map(|field| Change::InsertBefore(before, format!("{} {}", field.name, value(field.key))));
-    finding = finding.remedy("Declare what the code uses", usage.is_complete, lines.next()?);
-    finding.remedies[0].changes.extend(lines);
-    Some(finding)
+    Some(Finding::new(INVALID_DESCRIPTOR, descriptor.header.whole(), message))
 }
 
 struct Context<'a> {
-    descriptor: &'a Descriptor<'a>,
+    descriptor: &'a Descriptor,
     target: &'a Target,
     program: &'a Program,
 }

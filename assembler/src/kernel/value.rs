@@ -8,12 +8,12 @@ use crate::pass::how_to_define;
 use crate::{DefinitionKind, Origin, Program, codes};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Written {
-    pub(super) site: Site,
+pub struct Written {
+    pub site: Site,
     /// `None` where it cannot be known, or where its fault has been reported.
-    pub(super) number: Option<i64>,
+    pub number: Option<i64>,
     /// A plain number, which a fix can replace without losing a symbol.
-    pub(super) is_literal: bool,
+    pub is_literal: bool,
     /// A name in it that is defined only further down.
     pub(super) forward_name: Option<Span>,
 }

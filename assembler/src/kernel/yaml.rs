@@ -12,7 +12,7 @@ pub(super) struct Line<'a> {
 
 /// A span of one line's text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Position {
+pub struct Position {
     pub(super) line: usize,
     pub(super) span: Span,
 }

@@ -1,24 +1,18 @@
 //! The registers, LDS and wave slots that each kernel takes.
 
-use std::ops::RangeInclusive;
+mod occupancy;
+mod usage;
 
+use amdgcn_assembler::kernel::{Kernel, hardware};
+use amdgcn_assembler::wording::{count, list};
+use amdgcn_assembler::{Origin, Program};
+use amdgcn_isa::launch::LARGEST_WORKGROUP;
 use amdgcn_isa::{Feature, Target};
 
-use super::occupancy::{Demand, Limit};
-use super::{Kernel, hardware};
-use crate::wording::{count, list};
-use crate::{Origin, Program};
-
-/// What a descriptor and its metadata ask for; `None` where that is not known.
-#[derive(Clone, Debug)]
-pub(super) struct Declared {
-    pub(super) vgprs: Option<u32>,
-    pub(super) sgprs: Option<u32>,
-    pub(super) lds_bytes: Option<u32>,
-    pub(super) wave_size: u8,
-    pub(super) wgp_mode: bool,
-    pub(super) workgroup_sizes: Option<RangeInclusive<u32>>,
-}
+use crate::Graph;
+use occupancy::Demand;
+pub use occupancy::Limit;
+pub use usage::{Highest, KernelCode, Usage};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -49,17 +43,16 @@ pub struct KernelResources {
     items: std::ops::Range<u32>,
 }
 
-impl Program {
-    /// Those with `.amdhsa_kernel` in the order of their descriptors, then those with `.amd_kernel_code_t`.
-    pub fn kernels(&self) -> Vec<KernelResources> {
-        self.kernels.iter().map(|kernel| KernelResources::of(kernel, self.target())).collect()
+impl Graph {
+    pub fn resources(&self, program: &Program, kernel: &Kernel) -> KernelResources {
+        KernelResources::of(kernel, &self.code_of(program, kernel), program.target())
     }
 }
 
 impl KernelResources {
-    fn of(kernel: &Kernel, target: &Target) -> KernelResources {
-        let Kernel { code, declared, .. } = kernel;
-        let usage = &code.usage;
+    fn of(kernel: &Kernel, code: &KernelCode, target: &Target) -> KernelResources {
+        let (declared, usage) = (&kernel.declared, code.usage());
+        let workgroup_sizes = kernel.metadata.as_ref().and_then(|entry| entry.kernel().workgroup_sizes());
         let needed_vgprs = usage.vector_allocation(0, target) as u32;
         let demand = (|| {
             let sgprs =
@@ -70,29 +63,29 @@ impl KernelResources {
                 lds_bytes: declared.lds_bytes?,
                 wave_size: declared.wave_size,
                 wgp_mode: declared.wgp_mode,
-                workgroup_sizes: declared.workgroup_sizes.clone().unwrap_or(1..=1024),
+                workgroup_sizes: workgroup_sizes.unwrap_or(1..=LARGEST_WORKGROUP),
             })
         })();
         KernelResources {
             name: kernel.name.clone(),
             label: kernel.label,
-            descriptor: kernel.descriptor,
+            descriptor: kernel.header,
             vgprs: usage.vgprs.count,
             agprs: usage.agprs.count,
             sgprs: usage.sgprs.count,
             lds_bytes: declared.lds_bytes,
-            code_bytes: code.bytes,
+            code_bytes: code.end().zip(kernel.start).map_or(0, |(end, start)| end.saturating_sub(start.offset)),
             waves_per_simd: demand.as_ref().map(|demand| demand.waves(target)),
             max_waves_per_simd: hardware::max_waves_per_simd(target),
             wave_size: declared.wave_size,
             limits: demand.map(|demand| demand.limits(target)).unwrap_or_default(),
-            complete: usage.is_complete,
+            complete: code.is_complete(),
             needed_vgprs,
-            items: code.items.clone(),
+            items: code.own_items(),
         }
     }
 
-    /// The kernel's own code, as indices into [`Program::items`].
+    /// The kernel's own code, as indices into the items.
     pub fn items(&self) -> std::ops::Range<u32> {
         self.items.clone()
     }

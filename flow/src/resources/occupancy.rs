@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use amdgcn_assembler::kernel::hardware;
 use amdgcn_isa::Target;
-
-use super::hardware;
+use amdgcn_isa::launch::LARGEST_WORKGROUP;
 
 /// Something that keeps another wave off the SIMD.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +79,7 @@ impl Demand {
         let unit = hardware::compute_unit(target, self.wgp_mode);
         let max_waves = hardware::max_waves_per_simd(target);
         let groups_in_lds = unit.lds_bytes.checked_div(bytes);
-        let waves_of = |size: &u32| (*size).clamp(1, 1024).div_ceil(self.wave_size.into());
+        let waves_of = |size: &u32| (*size).clamp(1, LARGEST_WORKGROUP).div_ceil(self.wave_size.into());
         let resident = |group_waves: u32| {
             let barriers = if group_waves == 1 { u32::MAX } else { unit.barriers };
             let groups = (max_waves * unit.simds / group_waves).min(barriers).min(groups_in_lds.unwrap_or(u32::MAX));

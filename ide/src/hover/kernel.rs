@@ -12,16 +12,8 @@ impl<'a> View<'a> {
     /// Empty unless the name is a kernel's.
     pub(super) fn kernel_page(self, name: &str) -> Page {
         let mut page = Page::default();
-        let is_function = self
-            .program
-            .definitions_of(name)
-            .first()
-            .is_some_and(|first| self.function_labels().binary_search(first).is_ok());
-        let Some(kernel) =
-            is_function.then(|| self.program.kernels().into_iter().find(|kernel| kernel.name == name)).flatten()
-        else {
-            return page;
-        };
+        let Some(kernel) = self.program.kernels().iter().find(|kernel| kernel.name == name) else { return page };
+        let kernel = self.analysis.graph().resources(self.program, kernel);
         page.prose(format!(
             "A kernel for {}, wave{}: {}.",
             self.program.target().processor(),

@@ -1,51 +1,48 @@
 //! Where a descriptor that assembles disagrees with the kernel's code or its metadata.
 
-use amdgcn_isa::{RegisterFile, Target};
+use amdgcn_assembler::finding::{Change, Finding, Site};
+use amdgcn_assembler::kernel::{DESCRIPTOR_MISMATCH, Descriptor, Entry, Key, MetadataPosition, Stated, hardware};
+use amdgcn_assembler::wording::count;
+use amdgcn_assembler::{ItemKind, Program};
+use amdgcn_flow::{Highest, KernelCode, Usage};
+use amdgcn_isa::{Instruction, OperandValue, Property, RegisterFile, Role, Target};
 
-use super::codes::DESCRIPTOR_MISMATCH;
-use super::descriptor::Descriptor;
-use super::fields::Key;
-use super::hardware;
-use super::metadata::Stated;
-use super::notes::Entry;
-use super::usage::{Highest, Usage};
-use crate::Program;
-use crate::finding::{Change, Finding};
-use crate::wording::count;
-
-pub(super) fn check(
-    program: &Program,
-    descriptor: &Descriptor,
-    usage: &Usage,
-    entry: Option<Entry>,
-    target: &Target,
-) -> Vec<Finding> {
-    let kernel = Comparison { program, descriptor, usage, target };
-    let of_code = [kernel.vector_registers(), kernel.accum_offset(), kernel.sgprs(), kernel.vcc(), kernel.lane_masks()];
-    let of_metadata = entry.map(|entry| kernel.metadata(entry)).unwrap_or_default();
-    of_code.into_iter().chain(of_metadata).flatten().collect()
-}
-
-struct Comparison<'a> {
-    program: &'a Program,
-    descriptor: &'a Descriptor<'a>,
-    usage: &'a Usage,
-    target: &'a Target,
+pub(super) struct Comparison<'a> {
+    pub(super) program: &'a Program,
+    pub(super) descriptor: &'a Descriptor,
+    pub(super) code: &'a KernelCode<'a>,
+    pub(super) usage: &'a Usage,
+    pub(super) target: &'a Target,
 }
 
 impl Comparison<'_> {
+    pub(super) fn findings(&self, entry: Option<&Entry>) -> Vec<Finding> {
+        let of_code = [self.vector_registers(), self.accum_offset(), self.sgprs(), self.vcc(), self.lane_masks()];
+        let of_metadata = entry.map(|entry| self.metadata(entry)).unwrap_or_default();
+        of_code.into_iter().chain(of_metadata).flatten().collect()
+    }
+
+    /// The operand that names the highest register.
+    fn site(&self, highest: Highest, file: RegisterFile) -> Site {
+        let item = &self.program.items()[highest.item as usize];
+        let ItemKind::Instruction(id) = item.kind else { return item.origin.whole() };
+        let accesses = self.program.instruction(id).accesses().filter(|access| access.register.file == file);
+        let last = accesses.max_by_key(|access| access.register.end());
+        Site { origin: item.origin, span: last.map(|access| access.span).filter(|span| !span.is_empty()) }
+    }
+
     fn value(&self, key: Key) -> Option<u64> {
         self.descriptor.value(key, self.target)
     }
 
     /// On the field, or on the header where it is left out, with a fix that gives it the value `wanted`.
     fn finding(&self, key: Key, message: String, wanted: u64, is_certain: bool) -> Finding {
-        let (field, block) = (key.field(), self.descriptor.block);
+        let (field, descriptor) = (key.field(), self.descriptor);
         let (site, change) = match self.descriptor.written(key) {
             Some(written) => (written.site, Some(Change::Replace(written.site, wanted.to_string()))),
             None => {
                 let line = format!("{} {wanted}", field.name);
-                (block.header.whole(), block.body.first().map(|first| Change::InsertBefore(first.origin, line)))
+                (descriptor.header.whole(), descriptor.first_line.map(|first| Change::InsertBefore(first, line)))
             }
         };
         let finding = Finding::new(DESCRIPTOR_MISMATCH, site, message);
@@ -72,7 +69,7 @@ impl Comparison<'_> {
             ""
         };
         let finding = self.finding(key, message + luck, needed, true);
-        Some(finding.related(highest.site(self.program, file), format!("`{register}` is used here")))
+        Some(finding.related(self.site(highest, file), format!("`{register}` is used here")))
     }
 
     fn fits_after_rounding(&self, key: Key, declared: u64, needed: u64) -> bool {
@@ -138,13 +135,16 @@ impl Comparison<'_> {
                 count(used, "SGPR")
             );
             let finding = self.finding(Key::ReserveVcc, message, 1, true);
-            finding.related(self.usage.vcc.site(self.program, RegisterFile::Vcc), "`vcc` is used here")
+            finding.related(self.site(self.usage.vcc, RegisterFile::Vcc), "`vcc` is used here")
         })
     }
 
     fn lane_masks(&self) -> Option<Finding> {
         let is_wave32 = self.descriptor.written(Key::Wave32)?.number? == 1;
-        let (item, lanes, bits) = match self.usage.lane_masks {
+        let first_of_size = |size: u8| {
+            self.code.instructions().find(|(_, instruction)| lane_mask(instruction) == Some(size)).map(|(item, _)| item)
+        };
+        let (item, lanes, bits) = match [1, 2].map(first_of_size) {
             [None, Some(item)] if is_wave32 => (item, 32, 64),
             [Some(item), None] if !is_wave32 => (item, 64, 32),
             _ => return None,
@@ -155,15 +155,15 @@ impl Comparison<'_> {
         Some(finding.related(self.program.items()[item as usize].origin.whole(), format!("a {bits}-bit lane mask")))
     }
 
-    fn metadata(&self, entry: Entry) -> [Option<Finding>; 4] {
-        let kernel = entry.kernel;
+    fn metadata(&self, entry: &Entry) -> [Option<Finding>; 4] {
+        let kernel = entry.kernel();
         let same = |key: Key, name: &str, stated: Stated<u64>| {
             let ((stated, position), declared) = stated.zip(self.value(key))?;
             if stated == declared || key == Key::KernargSize && declared == 0 {
                 return None;
             }
             let message = format!("`{}` is {declared}, and the metadata's `{name}` is {stated}", key.field().name);
-            Some(both_ways(self.finding(key, message, stated, false), entry, (name, position), declared))
+            Some(self.both_ways(self.finding(key, message, stated, false), entry, (name, position), declared))
         };
         [
             same(Key::GroupSegment, ".group_segment_fixed_size", kernel.group_segment),
@@ -173,8 +173,8 @@ impl Comparison<'_> {
         ]
     }
 
-    fn metadata_wave_size(&self, entry: Entry) -> Option<Finding> {
-        let (stated, position) = entry.kernel.wave_size?;
+    fn metadata_wave_size(&self, entry: &Entry) -> Option<Finding> {
+        let (stated, position) = entry.kernel().wave_size?;
         let is_settled = self.target.generation() < 10
             || self
                 .descriptor
@@ -187,19 +187,30 @@ impl Comparison<'_> {
             );
             let mut finding = self.finding(Key::Wave32, message, (stated == 32).into(), false);
             finding.remedies.retain(|_| matches!(stated, 32 | 64));
-            both_ways(finding, entry, (".wavefront_size", position), lanes)
+            self.both_ways(finding, entry, (".wavefront_size", position), lanes)
         })
+    }
+
+    /// Either side may be the wrong one.
+    fn both_ways(&self, finding: Finding, entry: &Entry, key: (&str, MetadataPosition), declared: u64) -> Finding {
+        let site = entry.site(self.program, key.1);
+        let title = format!("Set the metadata's `{}` to {declared}", key.0);
+        finding.related(site, "the metadata's value").remedy(title, false, Change::Replace(site, declared.to_string()))
     }
 }
 
-/// Either side may be the wrong one.
-fn both_ways(
-    finding: Finding,
-    entry: Entry,
-    (name, position): (&str, super::yaml::Position),
-    declared: u64,
-) -> Finding {
-    let site = entry.site(position);
-    let title = format!("Set the metadata's `{name}` to {declared}");
-    finding.related(site, "the metadata's value").remedy(title, false, Change::Replace(site, declared.to_string()))
+/// The size of the mask that an instruction computes or applies, one bit a lane, where its text shows one.
+/// A 64-bit `saveexec` says nothing, since it works in a 32-lane wave too.
+fn lane_mask(instruction: &Instruction) -> Option<u8> {
+    let mnemonic = instruction.mnemonic();
+    let is_mask = ["v_cmp_", "v_cndmask_"].iter().any(|prefix| mnemonic.starts_with(prefix))
+        || mnemonic.contains("_co_") && instruction.is(Property::Valu)
+        || mnemonic.ends_with("_saveexec_b32");
+    let mut scalars = instruction.operands().iter().filter(|_| is_mask).filter_map(|operand| match operand.value {
+        OperandValue::Register(register) if matches!(register.file, RegisterFile::Vcc | RegisterFile::Sgpr) => {
+            Some((operand.role, register.count))
+        }
+        _ => None,
+    });
+    scalars.find(|(role, _)| !matches!(role, Role::Src0 | Role::Src1)).map(|(_, count)| count)
 }

@@ -71,15 +71,16 @@ pub struct WaitEffect {
 
 /// `None` unless the item waits on a memory counter.
 pub fn wait_effect(program: &Program, graph: &Graph, item: u32) -> Option<WaitEffect> {
-    let (extent, step) = graph.locate(item, program.items())?;
-    if graph.summary(extent, step).waits == Waits::NONE {
+    let position = graph.position_of(program, item)?;
+    if graph.summary_at(position).waits == Waits::NONE {
         return None;
     }
     let machine = &graph.summaries.machine;
-    let [mut before, after] = graph.with_function(extent, |function| Checker::new(function, machine).around(step));
+    let function = graph.function(program, position.function);
+    let [mut before, after] = Checker::new(&function, machine).around(position.step);
     before.retain(|operation| !after.contains(operation));
     let describe = |(step, counter): (usize, Counter)| Operation {
-        item: graph.item(extent, step),
+        item: function.item_index(step),
         counter: counter.name(machine.generation()),
     };
     Some(WaitEffect {
