@@ -1,6 +1,6 @@
 //! From expanded statements back to source lines.
 
-use amdgcn_syntax::{LexState, Span, code_of_line};
+use amdgcn_syntax::{LexState, LineTree, Span, SpanMap, map_substitution, span_of};
 
 use crate::lines::Line;
 use crate::{FileId, FrameId, FrameKind, Location, Origin, Program};
@@ -27,33 +27,36 @@ impl Program {
     }
 
     /// Where a span of the statement's text stands in the statement's own source line, which may be in a macro's body.
-    /// Without a span, or where substitution has changed that text, it is the whole statement.
+    /// Text that was substituted leads to the parameter that it came from. Without a span, it is the whole statement.
     pub fn locate(&self, origin: Origin, span: Option<Span>) -> Location {
-        let (code, is_verbatim) = self.source_span(origin);
-        let span = span.filter(|_| is_verbatim).map_or(code, |span| Span {
-            start: (code.start + span.start).min(code.end),
-            end: (code.start + span.end).min(code.end),
-        });
+        let (written, map) = self.span_map(origin);
+        let span = span.filter(|_| !self.text(origin).is_empty()).map_or(written, |span| map.source_of(span));
         Location { file: self.frame(origin.frame).file, line: origin.line, span }
+    }
+
+    /// Like [`Program::locate`], but only where the source has that very text, so that an edit can be made there.
+    pub fn written_at(&self, origin: Origin, span: Span) -> Option<Location> {
+        let span = self.span_map(origin).1.verbatim_source_of(span)?;
+        Some(Location { file: self.frame(origin.frame).file, line: origin.line, span })
     }
 
     /// Whether the statement's text is that of its source line, with nothing substituted.
     pub fn is_verbatim(&self, origin: Origin) -> bool {
-        self.source_span(origin).1
+        self.span_map(origin).1.is_verbatim()
     }
 
-    fn source_span(&self, origin: Origin) -> (Span, bool) {
+    /// The statement in its source line, and the map from [`Program::text`] to there.
+    pub fn span_map(&self, origin: Origin) -> (Span, SpanMap) {
         let file = self.frame(origin.frame).file;
-        let line = self.file(file).document.line(origin.line);
-        let text = self.text(origin);
-        let code = code_of_line(line, self.lex_state(file, origin.line), &mut Vec::new()).0;
-        if !text.is_empty() && code.text(line).ends_with(text) {
-            (Span { start: code.end - text.len() as u32, end: code.end }, true)
-        } else if code.is_empty() {
-            (Span::new(line.len() - line.trim_start().len(), line.len()), false)
-        } else {
-            (code, false)
-        }
+        let (line, text) = (self.file(file).document.line(origin.line), self.text(origin));
+        let tree = LineTree::parse(line, self.lex_state(file, origin.line));
+        // Each label is a statement of its own, whose text runs to the end of the line.
+        let labels = if text.is_empty() { tree.head / 2 } else { self.tables.label_count(origin.statement) };
+        let written = match span_of(&tree.tokens[tree.head.saturating_sub(2 * labels)..]) {
+            code if code.is_empty() => Span::new(line.len() - line.trim_start().len(), line.len()),
+            code => code,
+        };
+        (written, map_substitution(line, written, text))
     }
 
     /// Whether a line starts inside a block comment.

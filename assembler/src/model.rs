@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use amdgcn_syntax::Span;
+use amdgcn_syntax::{MacroParameter, Span};
 
 use crate::Document;
 
@@ -181,19 +181,9 @@ pub struct Macro {
     pub name: NameId,
     /// The `.macro` statement.
     pub origin: Origin,
-    pub parameters: Vec<Parameter>,
+    pub parameters: Vec<MacroParameter>,
     /// The lines between `.macro` and `.endm`, in the file of the origin's frame.
     pub body: Range<u32>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Parameter {
-    pub name: String,
-    /// Of the name, in the `.macro` statement.
-    pub span: Span,
-    pub default: String,
-    pub required: bool,
-    pub vararg: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -50,6 +50,14 @@ impl Tables {
         self.statements[statement.0].kind
     }
 
+    /// How many labels the statement starts with.
+    pub(crate) fn label_count(&self, statement: StatementId) -> usize {
+        match self.kind(statement) {
+            Kind::Label { rest, .. } => 1 + self.label_count(rest),
+            _ => 0,
+        }
+    }
+
     pub(crate) fn statement_count(&self) -> usize {
         self.statements.len()
     }

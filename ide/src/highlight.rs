@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use amdgcn_assembler::{FrameId, Location};
-use amdgcn_isa::{Access, Register};
+use amdgcn_assembler::{FrameId, ItemKind, Location};
+use amdgcn_isa::Register;
 use amdgcn_syntax::Span;
 
-use super::line::{SourceLine, span_of, touches};
-use super::run::{Run, is_same_text};
+use super::line::{SourceLine, touches};
+use super::run::is_same_text;
 use super::{Point, View};
 
 /// How many instructions, or for a name lines, are searched on each side of the cursor.
@@ -39,17 +39,27 @@ impl<'a> View<'a> {
             .collect()
     }
 
-    /// In an instruction, or as a whole argument of a macro call.
+    /// In an instruction, with or without an error, or as a whole argument of a macro call.
     fn register_at(self, line: &SourceLine<'a>, column: u32) -> Option<(Register, u32)> {
-        if let Some(run) = self.own_items(line.number).next().and_then(|item| self.run_of_item(item)) {
+        let Some(item) = self.own_items(line.number).next() else {
+            let argument = self.call_arguments(line).into_iter().find(|span| touches(*span, column))?;
+            return self.argument_register(line, argument);
+        };
+        if let Some(run) = self.run_of_item(item) {
             return run.operand_at(line, column)?.0.register().zip(run.item);
         }
-        let argument = line
-            .arguments()
-            .into_iter()
-            .map(|tokens| span_of(&line.tokens[tokens]))
-            .find(|span| touches(*span, column))?;
-        self.argument_register(line, argument)
+        let is_here = |span: Span| touches(self.program.locate(self.item(item).origin, Some(span)).span, column);
+        self.registers_of_gap(item).into_iter().find(|(_, span)| is_here(*span)).map(|(register, _)| (register, item))
+    }
+
+    /// Where an item names a part of `register`, and whether it writes there. Of a line with an error, that is not known.
+    fn uses_of(self, register: Register, index: u32) -> Vec<(Span, bool)> {
+        let Some(id) = self.item(index).instruction() else {
+            let named = self.registers_of_gap(index).into_iter().filter(|(other, _)| other.overlaps(register));
+            return named.map(|(_, span)| (span, false)).collect();
+        };
+        let written = self.program.instruction(id).accesses().filter(|access| access.role.is_some());
+        written.filter(|access| access.register.overlaps(register)).map(|access| (access.span, access.writes)).collect()
     }
 
     fn register_highlights(self, register: Register, item: u32, cursor_line: u32) -> Vec<Highlight> {
@@ -61,14 +71,9 @@ impl<'a> View<'a> {
         for side in [earlier, &mut (item..function.end)] {
             let (mut lines, mut last_line) = (0, None);
             for index in side.take(RADIUS as usize) {
-                let Some(instruction) = self.item(index).instruction().map(|id| self.program.instruction(id)) else {
-                    continue;
-                };
-                for access in
-                    instruction.accesses().filter(|access| access.role.is_some() && access.register.overlaps(register))
-                {
-                    let Some(Location { line, span, .. }) = self.mark(index, access, frame) else { continue };
-                    *marks.entry((line, span.start, span.end)).or_default() |= access.writes;
+                for (span, is_write) in self.uses_of(register, index) {
+                    let Some(Location { line, span, .. }) = self.mark(index, span, frame) else { continue };
+                    *marks.entry((line, span.start, span.end)).or_default() |= is_write;
                     lines += usize::from(last_line.replace(line) != Some(line));
                 }
                 if lines >= MOST_LINES {
@@ -85,25 +90,19 @@ impl<'a> View<'a> {
 
     /// The operand; or, for an instruction that a macro hides, the call's argument that gave it, or else the call.
     /// `frame` is the expansion that the cursor is in, whose lines are not hidden.
-    fn mark(self, index: u32, access: Access, frame: FrameId) -> Option<Location> {
+    fn mark(self, index: u32, span: Span, frame: FrameId) -> Option<Location> {
         let origin = self.item(index).origin;
         let mut shown = self.program.chain(origin);
         let anchor = shown
             .find(|link| link.frame == frame && frame.0 != 0)
             .or_else(|| self.program.anchor(origin, self.file))?;
-        let run: Option<Run> = self.run_of_item(index);
-        if anchor == origin && run.is_some() && self.program.is_verbatim(origin) {
-            return Some(self.program.locate(origin, Some(access.span)));
+        let is_decoded = matches!(self.item(index).kind, ItemKind::Decoded(_));
+        if anchor == origin || is_decoded {
+            return Some(self.program.locate(anchor, Some(span).filter(|_| !is_decoded)));
         }
-        let line = self.line(anchor.line);
-        let span = match run {
-            Some(run) if anchor == origin => run.written_span(&line, access.span),
-            Some(run) => {
-                let mut arguments = line.arguments().into_iter().map(|tokens| span_of(&line.tokens[tokens]));
-                arguments.find(|argument| is_same_text(argument.text(line.text), access.span.text(run.text)))
-            }
-            None => Some(line.statement()),
-        };
-        Some(line.location(span.or(line.tokens.get(line.head).map(|token| token.span))?))
+        let (line, operand) = (self.line(anchor.line), span.text(self.program.text(origin)));
+        let argument =
+            self.call_arguments(&line).into_iter().find(|argument| is_same_text(argument.text(line.text), operand));
+        Some(line.location(argument.or(line.tokens.get(line.head).map(|token| token.span))?))
     }
 }

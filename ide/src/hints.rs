@@ -9,7 +9,7 @@ use amdgcn_isa::{Register, is_register_name};
 use amdgcn_syntax::{Span, TokenKind};
 
 use super::hover::live_text;
-use super::line::{SourceLine, span_of};
+use super::line::SourceLine;
 use super::run::Run;
 use super::view::hex_bytes;
 use super::{Point, View};
@@ -73,7 +73,7 @@ impl<'a> View<'a> {
             return Vec::new();
         }
         if self.called_macro(line).is_some() {
-            let arguments = line.arguments().into_iter().map(|tokens| span_of(&line.tokens[tokens]));
+            let arguments = self.call_arguments(line).into_iter();
             let hint = |span: Span| Some((span, self.argument_register(line, span)?.0.to_string()));
             return arguments
                 .filter(|span| self.runs_once(line.number) && is_computed(line, *span))

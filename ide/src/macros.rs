@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use amdgcn_assembler::directive::Directive;
-use amdgcn_assembler::{FrameKind, Macro, Parameter};
-use amdgcn_syntax::{Span, TokenKind};
+use amdgcn_assembler::{FrameKind, Macro};
+use amdgcn_syntax::{ArgumentForm, Arguments, MacroParameter, Span, TokenKind};
 
 use super::View;
-use super::line::SourceLine;
+use super::line::{SourceLine, span_of};
 
 impl<'a> View<'a> {
     pub(super) fn macros_named(self, name: &str) -> impl Iterator<Item = &'a Macro> + use<'a> {
@@ -27,6 +27,28 @@ impl<'a> View<'a> {
             Some(FrameKind::Macro(index)) => Some(&self.program.macros()[index as usize]),
             _ => self.own_items(line.number).all(|item| self.item(item).instruction().is_none()).then_some(first),
         }
+    }
+
+    /// The line's arguments as the assembler would bind them to the parameters of `called`.
+    pub(super) fn bound_arguments<'b>(self, line: &'b SourceLine, called: &'b Macro) -> Arguments<'b> {
+        Arguments::new(line.after_operation(), &called.parameters, false)
+    }
+
+    /// The values that a macro call passes; none on another line.
+    pub(super) fn call_arguments(self, line: &SourceLine) -> Vec<Span> {
+        let mut spans = Vec::new();
+        for argument in self.called_macro(line).into_iter().flat_map(|called| self.bound_arguments(line, called)) {
+            match argument.form {
+                // A `:vararg` parameter passes several operands on.
+                ArgumentForm::Rest => {
+                    let operands = line.operands().into_iter().map(|tokens| span_of(&line.tokens[tokens]));
+                    spans.extend(operands.filter(|span| span.start >= argument.span.start));
+                }
+                _ => spans.push(argument.span),
+            }
+        }
+        spans.retain(|span| !span.is_empty());
+        spans
     }
 
     /// The innermost macro, of those that were defined, with this line in its body.
@@ -73,7 +95,7 @@ impl<'a> View<'a> {
 
 /// The names that a `.macro`, `.irp` or `.irpc` line declares.
 pub(super) fn declared_parameters(line: &SourceLine) -> Vec<Span> {
-    let arguments = line.arguments();
+    let arguments = line.operands();
     let declaring = match line.directive() {
         Some(Directive::Macro) => arguments.get(1..),
         Some(Directive::ForEach | Directive::ForEachCharacter) => arguments.get(..1),
@@ -87,10 +109,10 @@ pub(super) fn declared_parameters(line: &SourceLine) -> Vec<Span> {
 }
 
 /// As it is declared.
-pub(super) fn parameter_text(parameter: &Parameter) -> String {
+pub(super) fn parameter_text(parameter: &MacroParameter) -> String {
     let qualifier = match parameter {
-        Parameter { required: true, .. } => ":req",
-        Parameter { vararg: true, .. } => ":vararg",
+        MacroParameter { required: true, .. } => ":req",
+        MacroParameter { vararg: true, .. } => ":vararg",
         _ => "",
     };
     let equals = if parameter.default.is_empty() { "" } else { "=" };

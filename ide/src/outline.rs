@@ -125,7 +125,9 @@ impl View<'_> {
         let mut comment_start = None;
         for number in 0..=self.document().line_count() {
             let line = self.line(number);
-            if line.tokens.is_empty() && (!line.text.trim().is_empty() || line.state != amdgcn_syntax::LexState::Code) {
+            if line.tokens.is_empty()
+                && (!line.text.trim().is_empty() || line.start_state != amdgcn_syntax::LexState::Code)
+            {
                 comment_start.get_or_insert(number);
             } else if let Some(first) = comment_start.take() {
                 add(first, number - 1, true);

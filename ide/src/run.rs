@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use amdgcn_assembler::ItemKind;
 use amdgcn_assembler::tokens_of;
+use amdgcn_assembler::{Item, ItemKind};
 use amdgcn_isa::{Instruction, Operand, Register, Role, Target, assemble};
-use amdgcn_syntax::{Scope, Span};
+use amdgcn_syntax::{Cursor, Scope, Span, SpanMap, map_substitution};
 
 use super::View;
-use super::line::{SourceLine, span_of, split_arguments, touches};
+use super::line::{SourceLine, touches};
 
 /// How far into an expansion the use of an argument is looked for.
 const ITEMS_SEARCHED: usize = 256;
@@ -28,16 +28,19 @@ impl<'a> Run<'a> {
         Some(Run { instruction: Cow::Owned(instruction), text, item: None })
     }
 
-    /// Where a span of the instruction stands in `line`. After substitution, that is a whole argument.
+    /// From the instruction's text to `line`, on which it is written.
+    pub(super) fn span_map(&self, line: &SourceLine) -> SpanMap {
+        map_substitution(line.text, line.statement(), self.text)
+    }
+
+    /// Where a span of the instruction stands in `line`; `None` if a substitution made other operands along with it.
     pub(super) fn written_span(&self, line: &SourceLine, span: Span) -> Option<Span> {
-        let statement = line.statement();
-        if statement.text(line.text) == self.text {
-            return Some(Span { start: statement.start + span.start, end: statement.start + span.end });
-        }
-        let tokens = tokens_of(self.text);
-        let (expanded, written) = (split_arguments(&tokens, 1), line.arguments());
-        let index = expanded.iter().position(|argument| touches(span_of(&tokens[argument.clone()]), span.start))?;
-        (expanded.len() == written.len()).then(|| span_of(&line.tokens[written[index].clone()]))
+        let map = self.span_map(line);
+        let written = map.source_of(span);
+        let made = map.expansion_of(written)?;
+        let overlap = |one: Span, other: Span| one.start < other.end && other.start < one.end;
+        let mut operands = self.instruction.operands().iter().map(|operand| operand.span);
+        operands.all(|other| other.is_empty() || overlap(other, span) || !overlap(other, made)).then_some(written)
     }
 
     /// The operand or modifier that is written at a column, and where.
@@ -77,6 +80,14 @@ impl<'a> View<'a> {
                 operands.find(|operand| is_same_text(operand.span.text(run.text), argument.text(line.text)))?;
             operand.register().filter(|register| register.known).zip(run.item)
         })
+    }
+
+    /// The registers that the statement of a gap names, such as an instruction with an error, with their spans in it.
+    pub(super) fn registers_of_gap(self, index: u32) -> Vec<(Register, Span)> {
+        let Item { kind: ItemKind::Gap, origin, .. } = *self.item(index) else { return Vec::new() };
+        let (text, tokens) = (self.program.text(origin), self.program.tokens(origin));
+        let operands = Cursor::new(text, tokens.get(1..).filter(|_| !text.starts_with('.')).unwrap_or(&[]));
+        Register::all_named(operands, self.program.target(), &mut self.program.scope(origin))
     }
 
     pub(super) fn is_instruction(self, line: &SourceLine) -> bool {

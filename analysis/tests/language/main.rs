@@ -1,5 +1,6 @@
 //! The assembler language. Expected bytes are llvm-mc 22's.
 
+mod columns;
 mod data;
 mod diagnostics;
 mod dialects;

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::Pass;
-use super::arguments::Substitution;
+use super::substitution::Substitution;
 use crate::directive::Directive;
 use crate::finding::Finding;
 use crate::limits::{EXPANDED_BYTES, EXPANDED_INSTRUCTIONS, EXPANDED_LINE_BYTES, EXPANDED_LINES, NESTING};

@@ -2,21 +2,22 @@
 
 use std::sync::Arc;
 
-use amdgcn_syntax::TokenKind;
+use amdgcn_syntax::{Arguments, MacroParameter, Span, TokenKind};
 
 use super::Pass;
-use super::arguments::{Arguments, Substitution, plain_argument};
+use super::arguments::check_argument;
 use super::input::Body;
 use super::statement::{Fault, Outcome, Statement};
+use super::substitution::{ArgumentValues, Substitution};
 use crate::directive::Directive;
 use crate::finding::Finding;
 use crate::limits::{EXPANDED_LINES, PARAMETERS};
-use crate::{FrameKind, Macro, NameId, Parameter, codes};
+use crate::{FrameKind, Macro, NameId, codes};
 
 struct Template {
     /// An index into the record's macros.
     index: u32,
-    parameters: Arc<[Parameter]>,
+    parameters: Arc<[MacroParameter]>,
     body: Body,
     calls: u32,
     /// It may not be the definition that counts, so calls are run in doubt.
@@ -48,7 +49,7 @@ impl Macros {
     }
 }
 
-fn parameters(statement: &mut Statement, list: &mut Vec<Parameter>) -> Outcome {
+fn parameters(statement: &mut Statement, list: &mut Vec<MacroParameter>) -> Outcome {
     statement.cursor.eat(TokenKind::Comma);
     while !statement.cursor.at_end() {
         let (name, span) = statement.symbol()?;
@@ -66,7 +67,7 @@ fn parameters(statement: &mut Statement, list: &mut Vec<Parameter>) -> Outcome {
         } else if list.iter().any(|other| other.name == name) {
             return Err(Fault::invalid(span, format!("the macro already has a parameter `{name}`")));
         }
-        let mut parameter = Parameter { name: name.into(), span, ..Parameter::default() };
+        let mut parameter = MacroParameter { name: name.into(), span, ..MacroParameter::default() };
         if statement.cursor.eat(TokenKind::Colon) {
             match statement.cursor.identifier() {
                 Some("req") => parameter.required = true,
@@ -76,7 +77,9 @@ fn parameters(statement: &mut Statement, list: &mut Vec<Parameter>) -> Outcome {
             statement.cursor.advance();
         }
         if statement.cursor.eat(TokenKind::Equal) {
-            parameter.default = plain_argument(statement)?.unwrap_or_default();
+            let default = Arguments::read_plain(&mut statement.cursor);
+            check_argument(&default, &[], statement)?;
+            default.write_value(&mut parameter.default);
         }
         list.push(parameter);
         statement.cursor.eat(TokenKind::Comma);
@@ -106,7 +109,7 @@ impl Pass<'_> {
         }
         let index = self.record.macros.len() as u32;
         let lines = body.first_line..body.first_line + body.lines.len() as u32;
-        let parameters: Arc<[Parameter]> = list.as_slice().into();
+        let parameters: Arc<[MacroParameter]> = list.as_slice().into();
         self.record.macros.push(Macro { name, origin, parameters: list, body: lines });
         // A definition holds far more memory than a line does.
         self.inputs.charge_lines(8);
@@ -153,7 +156,12 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn substitution(&mut self, parameters: Arc<[Parameter]>, arguments: Arguments, rounds: u64) -> Substitution {
+    fn substitution(
+        &mut self,
+        parameters: Arc<[MacroParameter]>,
+        arguments: ArgumentValues,
+        rounds: u64,
+    ) -> Substitution {
         if arguments.has_unknown {
             // Names may be pasted together from the unknown number.
             self.lose_sight_of_names();
@@ -162,7 +170,7 @@ impl Pass<'_> {
         Substitution {
             bare_parameters: is_alternate && self.setup.bare_parameters && !parameters.is_empty(),
             parameters,
-            arguments: arguments.values,
+            values: arguments,
             rounds,
             round: 0,
             calls_before: Some(self.macros.calls),
@@ -237,7 +245,7 @@ impl Pass<'_> {
             Some(count) if self.doubt == 0 => count as u64,
             _ => u64::from(count != Some(0)),
         };
-        let substitution = self.substitution(Arc::default(), Arguments::default(), rounds);
+        let substitution = self.substitution(Arc::default(), ArgumentValues::default(), rounds);
         Ok((Substitution { calls_before: None, ..substitution }, count.is_none()))
     }
 
@@ -247,13 +255,15 @@ impl Pass<'_> {
         let list = statement.rest();
         let mut arguments = self.argument_list(statement)?;
         if directive == Directive::ForEachCharacter {
-            let [word] = &arguments.values[..] else {
+            let ([_], [_]) = (statement.cursor.rest(), &arguments.spans[..]) else {
                 return Err(Fault::invalid(list, "`.irpc` takes one word or string"));
             };
-            arguments.values = word.chars().map(String::from).collect();
+            let characters = arguments.text.char_indices();
+            arguments.spans =
+                characters.map(|(start, character)| Span::new(start, start + character.len_utf8())).collect();
         }
-        let (rounds, has_unknown) = (arguments.values.len() as u64, arguments.has_unknown);
-        let parameter = Parameter { name: name.into(), span, ..Parameter::default() };
+        let (rounds, has_unknown) = (arguments.spans.len() as u64, arguments.has_unknown);
+        let parameter = MacroParameter { name: name.into(), span, ..MacroParameter::default() };
         Ok((self.substitution(Arc::new([parameter]), arguments, rounds), has_unknown))
     }
 }

@@ -16,6 +16,7 @@ mod layout;
 mod macros;
 mod names;
 mod statement;
+mod substitution;
 
 use amdgcn_syntax::{Cursor, LexState, Token, lex_line};
 use rustc_hash::{FxHashMap, FxHashSet};

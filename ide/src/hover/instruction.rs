@@ -96,16 +96,11 @@ pub(crate) fn mnemonic_page(mnemonic: &str, target: &Target) -> Option<Page> {
 }
 
 pub(super) fn operand_hover(run: &Run, line: &SourceLine, column: u32) -> Answer {
-    let statement = line.statement();
     let token = line.token_at(column)?;
     if line.kind(token) == TokenKind::Comma {
         return None;
     }
-    let is_verbatim = statement.text(line.text) == run.text;
-    let offset = match is_verbatim {
-        true => line.tokens[token].span.start.checked_sub(statement.start)?,
-        false => run.operand_at(line, column)?.0.span.start,
-    };
+    let offset = run.span_map(line).expansion_of(line.tokens[token].span)?.start;
     let meaning = meaning_at(&run.instruction, run.text, offset)?;
     let mut page = Page::of(meaning.summary);
     page.append(facts(&meaning.facts));

@@ -28,7 +28,7 @@ impl<'a> View<'a> {
     pub(super) fn check_comment_hover(self, line: &SourceLine<'a>, column: u32) -> Answer {
         let (label, _) = line.comment().split_once(':')?;
         let prefix = check_prefix(label)?;
-        let start = line.text.rfind(line.comment())? + label.len() + 1;
+        let start = line.comment_words().start as usize + label.len() + 1;
         // Blanks keep the columns of the rest as they are.
         let masked = ANCHORS.iter().fold(" ".repeat(start) + &line.text[start..], |text, anchor| {
             text.replace(anchor, &" ".repeat(anchor.len()))

@@ -35,7 +35,7 @@ impl<'a> View<'a> {
 
     /// The instruction that a word of a `.long` line is part of.
     pub(super) fn data_word_hover(self, line: &SourceLine<'a>, token: usize) -> Answer {
-        let arguments = line.arguments();
+        let arguments = line.operands();
         let position = arguments.iter().position(|argument| argument.contains(&token))?;
         let mut word = position as u32 * words_in_value(line)?;
         // An instruction belongs to the line of its first word, which may be an earlier one.
@@ -44,7 +44,7 @@ impl<'a> View<'a> {
             first_line.checked_sub(1).filter(|_| line.number - first_line < MOST_WORDS).map(|number| self.line(number))
             && let Some(size) = words_in_value(&earlier).filter(|_| self.continues_on(earlier.number, first_line))
         {
-            word += size * earlier.arguments().len() as u32;
+            word += size * earlier.operands().len() as u32;
             first_line = earlier.number;
         }
         let first = self.own_items(first_line).next()?;
@@ -65,7 +65,7 @@ impl<'a> View<'a> {
             return self.own_items(next).next().is_none();
         };
         let line = self.line(line);
-        let bytes = words_in_value(&line).unwrap_or(0) * line.arguments().len() as u32 * WORD_BYTES;
+        let bytes = words_in_value(&line).unwrap_or(0) * line.operands().len() as u32 * WORD_BYTES;
         self.item(first).place.offset + bytes < self.item(following).place.offset
     }
 }

@@ -3,8 +3,8 @@
 use super::{Item, ItemKind, Items, MOST_ITEMS, Parsed, Parser, Wrapping};
 use crate::problem::{ProblemKind, RegisterFault};
 use crate::register::special_register;
-use crate::{Feature, Half, Register, RegisterFile};
-use amdgcn_syntax::{Span, TokenKind};
+use crate::{Feature, Half, Register, RegisterFile, Target};
+use amdgcn_syntax::{Cursor, Scope, Span, TokenKind};
 
 /// Lists nest no deeper than this, as in `[[v0], v1]`.
 const DEEPEST_LIST: u8 = 8;
@@ -43,6 +43,23 @@ fn start_of(name: &str) -> Option<Start> {
 /// True for `v1` and `vcc_lo`, and for `v` and `s`, which start a range when a bracket follows.
 pub fn is_register_name(name: &str) -> bool {
     start_of(name).is_some()
+}
+
+impl Register {
+    /// The known registers among the tokens, whatever else stands there. It serves lines that do not assemble.
+    #[doc(hidden)]
+    pub fn all_named(cursor: Cursor, target: &Target, scope: &mut dyn Scope) -> Vec<(Register, Span)> {
+        let (mut parser, mut named) = (Parser::new(cursor, target, scope), Vec::new());
+        while !parser.cursor.at_end() && named.len() < MOST_ITEMS {
+            let (start, left) = (parser.cursor.peek().span, parser.cursor.rest().len());
+            match parser.register(0) {
+                Ok(Some(register)) if register.known => named.push((register, parser.cursor.span_from(start))),
+                _ if parser.cursor.rest().len() == left => _ = parser.cursor.advance(),
+                _ => {}
+            }
+        }
+        named
+    }
 }
 
 fn fault<T>(fault: RegisterFault, span: Span) -> Parsed<T> {

@@ -1,0 +1,85 @@
+//! Puts the arguments of a call, or the values of a repeat, into the lines of a body.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use amdgcn_syntax::{MacroParameter, Span, Substitute, is_name_character, name_length};
+
+use crate::limits::EXPANDED_LINE_BYTES;
+use crate::lines::Line;
+
+/// The texts that are substituted, in one string.
+#[derive(Default)]
+pub(super) struct ArgumentValues {
+    pub(super) text: String,
+    /// One for each parameter, round after round.
+    pub(super) spans: Vec<Span>,
+    /// A `%expression` has no known value.
+    pub(super) has_unknown: bool,
+}
+
+pub(super) struct Substitution {
+    pub(super) parameters: Arc<[MacroParameter]>,
+    pub(super) values: ArgumentValues,
+    pub(super) rounds: u64,
+    pub(super) round: u64,
+    /// `\@`: how many macro calls came before. A `.rept` has none.
+    pub(super) calls_before: Option<u32>,
+    /// `\+` in the first round.
+    pub(super) own_calls_before: u32,
+    pub(super) is_alternate: bool,
+    pub(super) bare_parameters: bool,
+}
+
+impl Substitution {
+    pub(super) fn next_round(&mut self) -> bool {
+        self.round += 1;
+        self.round < self.rounds
+    }
+
+    pub(super) fn may_change(&self, line: Line) -> bool {
+        line.has(Line::HAS_BACKSLASH) || self.bare_parameters
+    }
+
+    fn value(&self, name: &str) -> Option<&str> {
+        let index = self.parameters.iter().position(|parameter| parameter.name == name)?;
+        Some(self.values.spans[self.round as usize * self.parameters.len() + index].text(&self.values.text))
+    }
+
+    /// Stops soon after `output` is too long. Returns whether it replaced a name that had no backslash.
+    pub(super) fn apply(&self, mut rest: &str, output: &mut String) -> bool {
+        let mut replaced_bare_name = false;
+        let next_special = |text: &str| match self.bare_parameters {
+            true => text.find(|character| character == '\\' || is_name_character(character)),
+            false => memchr::memchr(b'\\', text.as_bytes()),
+        };
+        while let Some(start) = next_special(rest).filter(|_| output.len() <= EXPANDED_LINE_BYTES) {
+            output.push_str(&rest[..start]);
+            rest = &rest[start..];
+            let substitute = Substitute::read(rest);
+            let written;
+            (written, rest) = rest.split_at(substitute.map_or_else(|| name_length(rest), |(_, length)| length));
+            let mut write_count = |count: u64| write!(output, "{count}").expect("a string takes any text");
+            let mut takes_ampersand = false;
+            match (substitute.map(|(substitute, _)| substitute), self.calls_before) {
+                (Some(Substitute::Separator), _) => {}
+                (Some(Substitute::OwnCalls), _) => write_count(u64::from(self.own_calls_before) + self.round),
+                (Some(Substitute::AllCalls), Some(calls)) => write_count(calls.into()),
+                (Some(Substitute::AllCalls), None) => output.push_str(written),
+                (Some(Substitute::Parameter(name)), _) => {
+                    output.push_str(self.value(name).unwrap_or(written));
+                    takes_ampersand = self.is_alternate;
+                }
+                (None, _) => {
+                    let value = self.value(written);
+                    output.push_str(value.unwrap_or(written));
+                    takes_ampersand = value.is_some();
+                    replaced_bare_name |= value.is_some();
+                }
+            }
+            rest = rest.strip_prefix('&').filter(|_| takes_ampersand).unwrap_or(rest);
+        }
+        output.push_str(rest);
+        replaced_bare_name
+    }
+}
