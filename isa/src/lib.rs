@@ -4,9 +4,13 @@
 mod complete;
 mod decode;
 mod describe;
+#[doc(hidden)]
+pub mod descriptor;
 mod encode;
 mod explain;
 mod form;
+#[doc(hidden)]
+pub mod hardware;
 mod instruction;
 #[doc(hidden)]
 pub mod launch;
@@ -21,6 +25,8 @@ mod role;
 mod rules;
 #[doc(hidden)]
 pub mod sample;
+#[doc(hidden)]
+pub mod semantics;
 mod tables;
 mod target;
 #[cfg(test)]

@@ -5,10 +5,11 @@ use crate::Target;
 use crate::explain::words::{counted, joined};
 use crate::form::Immediate;
 use crate::modifier::swizzle::{FFT, QUAD_PERM, ROTATE};
-use crate::operand::counters::{COUNTERS, DELAY_FIELDS, counter_masks, dependency_counters};
+use crate::operand::counters::{COUNTERS, DELAY_FIELDS, counter_masks, dependency_counters, extract};
 use crate::operand::graphics::CHANNELS;
 use crate::operand::system::takes_stream;
 use crate::operand::vocabulary::Vocabulary;
+use crate::semantics::HardwareRegister;
 
 /// `None` for a plain number.
 pub(super) fn facts(immediate: Immediate, value: i64, target: &Target) -> Option<Vec<Fact>> {
@@ -33,10 +34,10 @@ pub(super) fn facts(immediate: Immediate, value: i64, target: &Target) -> Option
             DELAY_FIELDS.into_iter().filter_map(field).collect()
         }
         Immediate::HardwareRegister => {
-            let (number, first, count) = (value & 63, value >> 6 & 31, (value >> 11 & 31) + 1);
+            let HardwareRegister { id: number, offset: first, size: count } = HardwareRegister::from_bits(value as u16);
             let bits = if count == 1 { first.to_string() } else { format!("{first} to {}", first + count - 1) };
             let unnamed = || Fact::new("Register", format!("number {number}"));
-            vec![named(Vocabulary::HardwareRegister, number).unwrap_or_else(unnamed), Fact::new("Bits", bits)]
+            vec![named(Vocabulary::HardwareRegister, number.into()).unwrap_or_else(unnamed), Fact::new("Bits", bits)]
         }
         Immediate::Message => {
             let has_operation = target.generation() < 11 || value & 0x8f == 15;
@@ -60,8 +61,7 @@ pub(super) fn facts(immediate: Immediate, value: i64, target: &Target) -> Option
 /// A counter whose bits are all set is not waited on.
 fn waits(counters: impl Iterator<Item = (&'static str, u16)>, value: i64, target: &Target) -> Vec<Fact> {
     let wait = |(name, mask): (&'static str, u16)| {
-        let places = (0..16).rev().filter(|place| mask >> place & 1 != 0);
-        let count = places.fold(0, |count, place| count << 1 | value >> place & 1);
+        let count = extract(value as u16, mask);
         let until = if count == 0 { "0".to_owned() } else { format!("at most {count}") };
         let text = format!("Waits until it is {until}. {}", describe_word(name, target)?);
         (value as u16 & mask != mask).then(|| Fact::new(name, text))

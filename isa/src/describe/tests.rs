@@ -167,7 +167,7 @@ fn a_name_that_gives_its_blocks_agrees_with_the_shape() {
     let target = target("gfx942");
     for mnemonic in mnemonics(&target).filter(|mnemonic| mnemonic.starts_with("v_mfma")) {
         let blocks = mnemonic.split('_').find_map(|word| word.strip_suffix('b')).unwrap_or("1");
-        let shape = operation::matrix::Product::of(mnemonic).unwrap().shape();
+        let shape = operation::matrix::shape(&crate::semantics::MatrixProduct::of(mnemonic).unwrap());
         assert!(shape.contains(&format!("; {blocks} block")), "{mnemonic}: {shape}");
     }
 }

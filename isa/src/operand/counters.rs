@@ -24,6 +24,12 @@ fn deposit(value: i64, mask: u16) -> u16 {
     places.enumerate().map(|(bit, place)| (value >> bit & 1) as u16 * (1 << place)).sum()
 }
 
+/// Gathers the bits of a value that lie under a mask.
+pub(crate) fn extract(value: u16, mask: u16) -> u8 {
+    let places = (0..16).rev().filter(|place| mask >> place & 1 != 0);
+    places.fold(0, |count, place| count << 1 | (value >> place & 1) as u8)
+}
+
 pub(crate) struct DependencyCounter {
     pub(crate) name: &'static str,
     pub(crate) shift: u8,

@@ -5,6 +5,7 @@ use crate::operand::constant::NumberType;
 use crate::operand::counters::{self, COUNTERS, DELAY_DEPENDENCIES, DELAY_FIELDS, DELAY_SKIPS};
 use crate::operand::graphics::{CHANNELS, INTERPOLATION_SLOTS, export_targets};
 use crate::operand::system::{INDEX_MODES, MICROCODE_VERSIONS, message_operations, takes_stream};
+use crate::semantics::HardwareRegister;
 use crate::tables::NameKind;
 use crate::{Instruction, Target};
 
@@ -48,10 +49,7 @@ pub(super) fn signed_hex(value: i64) -> String {
 /// Leaves out the counters that wait for nothing, unless all do.
 fn waits(counters: impl Iterator<Item = (&'static str, u16)>, bits: u16) -> String {
     let (waiting, idle): (Vec<_>, Vec<_>) = counters.partition(|(_, mask)| bits & mask != *mask);
-    let text = |(name, mask): (&str, u16)| {
-        let places = (0..16).rev().filter(|place| mask >> place & 1 != 0);
-        format!("{name}({})", places.fold(0, |count, place| count << 1 | bits >> place & 1))
-    };
+    let text = |(name, mask): (&str, u16)| format!("{name}({})", counters::extract(bits, mask));
     Vec::from_iter(if waiting.is_empty() { idle } else { waiting }.into_iter().map(text)).join(" ")
 }
 
@@ -82,9 +80,8 @@ fn printed_name(kind: NameKind, value: u16, target: &Target) -> Option<&'static 
 }
 
 fn hardware_register(bits: u16, target: &Target) -> String {
-    let (number, offset, size) = (bits & 63, bits >> 6 & 31, (bits >> 11) + 1);
-    let name =
-        printed_name(NameKind::HardwareRegister, number, target).map_or_else(|| number.to_string(), String::from);
+    let HardwareRegister { id, offset, size } = HardwareRegister::from_bits(bits);
+    let name = printed_name(NameKind::HardwareRegister, id.into(), target).map_or_else(|| id.to_string(), String::from);
     if (offset, size) == (0, 32) { format!("hwreg({name})") } else { format!("hwreg({name}, {offset}, {size})") }
 }
 

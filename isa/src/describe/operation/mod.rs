@@ -48,7 +48,7 @@ pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<Te
         .operation()
         .or_else(|| comparison(&parts))
         .or_else(|| convert::describe(&parts))
-        .or_else(|| matrix::Product::of(mnemonic).map(|product| product.text()))
+        .or_else(|| form.semantics().product.map(matrix::describe))
         .or_else(|| image::describe(mnemonic))
         .or_else(|| memory::describe(mnemonic, form, target))
         .or_else(|| variant(&parts))?;

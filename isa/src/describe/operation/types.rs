@@ -1,5 +1,7 @@
 //! The types that mnemonics end with.
 
+use crate::semantics::{DataKind, DataType};
+
 #[derive(Clone)]
 pub(super) struct Type {
     /// `b` for plain bits, `i` for signed, `u` for unsigned and `f` for floats.
@@ -8,34 +10,28 @@ pub(super) struct Type {
     pub(super) noun: String,
 }
 
-const SPECIAL_FLOATS: [(&str, u16, &str); 9] = [
-    ("bf16", 16, "bfloat16 value"),
-    ("xf32", 32, "reduced-precision 32-bit float"),
-    ("fp8", 8, "FP8 (E4M3) value"),
-    ("bf8", 8, "BF8 (E5M2) value"),
-    ("fp6", 6, "FP6 (E2M3) value"),
-    ("bf6", 6, "BF6 (E3M2) value"),
-    ("fp4", 4, "FP4 (E2M1) value"),
-    ("f4", 4, "FP4 (E2M1) value"),
-    ("f8f6f4", 8, "8-, 6- or 4-bit float"),
-];
-
 impl Type {
     pub(super) fn named(name: &str) -> Option<Type> {
-        if let Some(&(_, bits, noun)) = SPECIAL_FLOATS.iter().find(|(known, ..)| *known == name) {
-            return Some(Type { kind: 'f', bits, noun: noun.to_owned() });
-        }
-        let (prefix, digits) = name.split_at(name.find(|letter: char| letter.is_ascii_digit())?);
-        let bits = digits.parse().ok()?;
-        let (kind, noun) = match prefix {
-            "b" => ('b', format!("{bits}-bit value")),
-            "i" => ('i', format!("signed {bits}-bit integer")),
-            "u" => ('u', format!("unsigned {bits}-bit integer")),
-            "iu" => ('i', format!("signed or unsigned {bits}-bit integer")),
-            "f" => ('f', format!("{bits}-bit float")),
-            _ => return None,
+        DataType::named(name).map(Type::of)
+    }
+
+    pub(super) fn of(DataType { kind, bits }: DataType) -> Type {
+        let (kind, noun) = match (kind, bits) {
+            (DataKind::Bits, _) => ('b', format!("{bits}-bit value")),
+            (DataKind::Signed, _) => ('i', format!("signed {bits}-bit integer")),
+            (DataKind::Unsigned, _) => ('u', format!("unsigned {bits}-bit integer")),
+            (DataKind::SignedOrUnsigned, _) => ('i', format!("signed or unsigned {bits}-bit integer")),
+            (DataKind::Float, 8) => ('f', "FP8 (E4M3) value".into()),
+            (DataKind::Float, 6) => ('f', "FP6 (E2M3) value".into()),
+            (DataKind::Float, 4) => ('f', "FP4 (E2M1) value".into()),
+            (DataKind::Float, _) => ('f', format!("{bits}-bit float")),
+            (DataKind::BrainFloat, 8) => ('f', "BF8 (E5M2) value".into()),
+            (DataKind::BrainFloat, 6) => ('f', "BF6 (E3M2) value".into()),
+            (DataKind::BrainFloat, _) => ('f', format!("bfloat{bits} value")),
+            (DataKind::ReducedFloat, _) => ('f', format!("reduced-precision {bits}-bit float")),
+            (DataKind::MixedFloat, _) => ('f', "8-, 6- or 4-bit float".into()),
         };
-        Some(Type { kind, bits, noun })
+        Type { kind, bits, noun }
     }
 
     pub(super) fn plural(&self) -> String {

@@ -1,0 +1,120 @@
+//! Adds to a form's classes those that depend on the operands or the target.
+
+use super::class::*;
+use super::counters::dependency_field;
+use super::vocabulary::WaitOperand;
+use super::{Counter, DataKind, InstructionClass, Purpose, RegisterUse};
+use crate::{Encoding, Feature, Instruction, OperandValue, Property, RegisterFile, Role};
+
+/// Values of `dst_sel:`.
+const LOW_WORD: i64 = 4;
+const WHOLE_DWORD: i64 = 6;
+
+const STATUS_REGISTERS: [&str; 4] =
+    ["HW_REG_STATUS", "HW_REG_STATE_PRIV", "HW_REG_EXCP_FLAG_PRIV", "HW_REG_EXCP_FLAG_USER"];
+const SCRATCH_BASE_REGISTERS: [&str; 2] = ["HW_REG_SCRATCH_BASE_LO", "HW_REG_SCRATCH_BASE_HI"];
+
+/// The counters of `s_waitcnt_depctr`, and what a wait for 0 on each is.
+const DEPENDENCY_DRAINS: [(&str, InstructionClass); 5] = [
+    ("sa_sdst", DRAINS_SALU_RESULTS),
+    ("va_vcc", DRAINS_VALU_VCC),
+    ("vm_vsrc", DRAINS_VMEM_SOURCES),
+    ("va_sdst", DRAINS_VALU_SGPRS),
+    ("va_vdst", DRAINS_VALU_RESULTS),
+];
+
+fn when(holds: bool, class: InstructionClass) -> InstructionClass {
+    if holds { class } else { InstructionClass::empty() }
+}
+
+#[doc(hidden)]
+impl Instruction {
+    pub fn classes(&self) -> InstructionClass {
+        let mut classes = self.form.semantics().classes;
+        classes |= self.register_uses().map(|used| self.classes_of_use(&used)).collect();
+        classes |= when(self.operands.iter().any(|it| matches!(it.value, OperandValue::Literal(_))), HAS_LITERAL);
+        if classes.contains(VALU) {
+            classes |= self.result_classes();
+            let is_single = self.matrix_product().is_some_and(|product| product.multiplies(DataKind::Float, 32));
+            classes -= when(is_single && self.target.has(Feature::Gfx940Insts), XDL);
+        } else if classes.contains(SALU) {
+            classes |= self.system_classes() | self.wait_classes();
+        } else {
+            classes |= self.memory_classes();
+        }
+        classes
+    }
+
+    fn classes_of_use(&self, used: &RegisterUse) -> InstructionClass {
+        use RegisterFile::*;
+        let file = used.register.file;
+        let is_scalar = matches!(file, Sgpr | Vcc | Ttmp | FlatScratch | M0 | Exec);
+        let is_source = used.reads && (used.role.is_some() || file == Vcc);
+        let is_wide_data = used.purpose == Purpose::Data && file.is_vector() && used.register.count > 2;
+        let is_vector_memory = self.encoding().is_buffer() || self.encoding().is_flat();
+        let by_file = match file {
+            Vgpr | Agpr => when(used.writes, WRITES_VECTOR),
+            Exec => when(used.writes, WRITES_EXEC) | when(is_source, READS_EXEC),
+            M0 => when(used.writes, WRITES_M0),
+            Scc => when(used.writes, WRITES_SCC),
+            Vccz | Execz => READS_ZERO_FLAG,
+            LdsDirect => INDEXES_BY_M0,
+            SharedBase => USES_LDS,
+            FlatScratchBase => READS_SCRATCH_BASE,
+            _ => InstructionClass::empty(),
+        };
+        by_file
+            | when(is_scalar && is_source, READS_SCALAR)
+            | when(is_scalar && used.writes, WRITES_SCALAR)
+            | when(is_wide_data && is_vector_memory, WIDE_STORE)
+    }
+
+    fn result_classes(&self) -> InstructionClass {
+        if self.is(Property::Sdwa) {
+            let selection = self.number(Role::DstSel);
+            let is_partial = selection.is_some_and(|selection| selection != WHOLE_DWORD);
+            return when(is_partial, PARTIAL_RESULT) | when(selection == Some(LOW_WORD), LOW_RESULT);
+        }
+        let has_selectors = self.encoding() == Encoding::Vop3 && self.operand(Role::OpSel).is_some();
+        // Bits 13 and 14 of the encoding choose the destination's byte and half.
+        let selects = |bit: u8| has_selectors && self.bytes()[1] & 1 << (bit - 8) != 0;
+        when(selects(14) || selects(13) && self.form.semantics().classes.contains(BYTE_RESULT), PARTIAL_RESULT)
+    }
+
+    fn system_classes(&self) -> InstructionClass {
+        let Some(register) = self.hardware_register() else {
+            return when(self.sends("MSG_DEALLOC_VGPRS"), FREES_VGPRS);
+        };
+        let is = |names: &[&str]| register.is_named(names, &self.target);
+        match self.form.semantics().classes.contains(SET_REG) {
+            true => when(is(&["HW_REG_TRAPSTS"]), SETS_TRAP_STATUS) | when(is(&["HW_REG_MODE"]), SETS_MODE),
+            false => when(is(&STATUS_REGISTERS), GETS_STATUS) | when(is(&SCRATCH_BASE_REGISTERS), READS_SCRATCH_BASE),
+        }
+    }
+
+    fn wait_classes(&self) -> InstructionClass {
+        let Some(operand) = self.form.semantics().wait else { return InstructionClass::empty() };
+        let waits = self.waits();
+        let mut classes = when(waits[Counter::Ds] == 0, DRAINS_LGKM)
+            | when(waits[Counter::Store] == 0, DRAINS_STORES)
+            | when(waits[Counter::Load] == 0 && waits[Counter::Ds] == 0, DRAINS_VMEM_SOURCES);
+        if matches!(operand, WaitOperand::Dependencies | WaitOperand::Idle) {
+            let value = self.number(Role::Simm16).unwrap_or(0) as u16;
+            for (name, drains) in DEPENDENCY_DRAINS {
+                classes |= when(dependency_field(name, &self.target).is_some_and(|mask| value & mask == 0), drains);
+            }
+        }
+        classes
+    }
+
+    fn memory_classes(&self) -> InstructionClass {
+        let (is_buffer, is_direct) = (self.encoding().is_buffer(), self.encoding() == Encoding::Ldsdir);
+        let has_sgpr_offset = self.register(Role::Soffset).is_some_and(|offset| offset.file != RegisterFile::Null);
+        when(self.is_gds(), GDS | SENDS_M0)
+            | when(is_buffer && has_sgpr_offset, HAS_SGPR_OFFSET)
+            | when(is_buffer && self.number(Role::Offset).unwrap_or(0) & 6 != 0, ODD_BUFFER_OFFSET)
+            | when(self.encoding().is_image() && self.bytes().len() >= 16, LONG_IMAGE)
+            | when(is_direct && self.valus_left_running() == Some(0), DRAINS_VALU_RESULTS)
+            | when(is_direct && self.number(Role::WaitVmVsrc) == Some(0), DRAINS_VMEM_SOURCES)
+    }
+}

@@ -1,0 +1,33 @@
+//! What each form means: its unit and classes, its effect on control, its memory access and its counters.
+//!
+//! `declaration` is the one place that reads a meaning from a mnemonic. Hovers, lints and the dry run all ask the
+//! methods that the other modules add to [`Instruction`](crate::Instruction), which join that meaning to the operands.
+
+mod addresses;
+mod classify;
+mod control;
+mod counters;
+mod data_type;
+mod declaration;
+mod instruction_class;
+mod matrix;
+mod memory;
+mod queues;
+mod registers;
+mod system;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
+
+pub use addresses::{LdsAccess, LdsBase};
+pub use control::{WORKGROUP_BARRIER, padding};
+pub use counters::{Counter, UNLIMITED, Waits};
+pub use data_type::{DataKind, DataType};
+pub use instruction_class::{InstructionClass, class};
+pub(crate) use matrix::CYCLES_PER_PASS;
+pub use matrix::MatrixProduct;
+pub use memory::{Direction, Layout, MemoryAccess, Space};
+pub use queues::{Order, Queue, Queues};
+pub use registers::{Purpose, RegisterUse};
+pub use system::{HardwareRegister, VgprAddressing};
+pub use vocabulary::{Barrier, Condition, Control, Part, Unit};
