@@ -113,4 +113,5 @@ fn an_unsaved_configuration_counts() {
     assert_eq!(editor.diagnostics("a.s").len(), 1);
     editor.replace(NAME, "gfx900", "gfx1030");
     editor.diagnostics_when("a.s", <[Value]>::is_empty);
+    assert_eq!(editor.request("textDocument/completion", editor.at(NAME, "target")), Value::Null);
 }

@@ -1,6 +1,6 @@
 //! Includes in the editor: on disk, in unsaved buffers, and opened by themselves.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::harness::{Editor, Project, RDNA_ONLY, codes, for_target};
 
@@ -64,4 +64,31 @@ fn files_that_include_each_other_both_get_an_answer() {
     for name in ["src/a.s", "inc/part.inc"] {
         editor.diagnostics_when(name, |found| codes(found).contains(&"limit-exceeded"));
     }
+}
+
+#[test]
+fn a_change_that_keeps_the_size_and_the_time_is_noticed() {
+    let project = project().file("inc/part.inc", "s_nop    0\n");
+    let part = std::fs::File::options().write(true).open(project.path("inc/part.inc")).unwrap();
+    let modified = part.metadata().unwrap().modified().unwrap();
+    let mut editor = Editor::start(&project);
+    editor.open("src/a.s");
+    assert!(editor.diagnostics("src/a.s").is_empty());
+    project.write("inc/part.inc", RDNA_ONLY);
+    part.set_modified(modified).unwrap();
+    // Only Unix keeps a time that no program can set.
+    if !cfg!(unix) {
+        let changes = json!([{"uri": project.uri("inc/part.inc"), "type": 2}]);
+        editor.notify("workspace/didChangeWatchedFiles", json!({"changes": changes}));
+    }
+    editor.diagnostics_when("src/a.s", |found| found.len() == 1);
+}
+
+#[test]
+fn the_client_is_told_what_a_file_includes() {
+    let project = project().file("inc/part.inc", ".include \"other.inc\"\n");
+    let mut editor = Editor::start_with(&project, json!({"experimental": {"amdgcnTarget": true}}), Value::Null);
+    editor.open("src/a.s");
+    let includes = &editor.notification("amdgcn/target", |_| true)["includes"];
+    assert_eq!(includes, &json!([project.uri("inc/part.inc"), project.uri("inc/other.inc")]));
 }

@@ -116,3 +116,16 @@ fn a_flood_of_errors_is_capped_and_says_so() {
     editor.notify("workspace/didChangeConfiguration", json!({"settings": {"amdgcn": {"maxDiagnostics": 5}}}));
     editor.diagnostics_when("a.s", |found| found.len() == 6);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn many_documents_share_a_few_threads() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    let names: Vec<_> = (0..300).map(|number| format!("{number}.s")).collect();
+    names.iter().for_each(|name| editor.open_text(name, &for_target("gfx900", WRONG_SIZE)));
+    assert!(names.iter().all(|name| editor.diagnostics(name).len() == 1));
+    // The data-parallel parts of an analysis have a thread for each core besides.
+    let cores = std::thread::available_parallelism().unwrap().get() as u64;
+    assert!(editor.threads() < 20 + cores, "{}", editor.threads());
+}

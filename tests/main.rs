@@ -9,4 +9,6 @@ mod harness;
 mod includes;
 mod limits;
 mod load;
+mod paths;
 mod protocol;
+mod tiers;

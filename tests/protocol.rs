@@ -175,3 +175,27 @@ fn a_latin_1_byte_in_a_message_changes_nothing() {
     let published = editor.notification("textDocument/publishDiagnostics", |_| true);
     assert_eq!(published["diagnostics"][0]["range"], range((1, 15), (1, 21)));
 }
+
+#[test]
+fn an_unknown_request_is_refused_even_under_a_dollar() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    editor.notify("$/unknown", json!({}));
+    assert_eq!(editor.try_request("$/unknown", json!({})).unwrap_err()["code"], -32601);
+    assert_eq!(editor.received.iter().filter(|message| message.get("error").is_some()).count(), 1);
+}
+
+#[test]
+fn each_folder_has_its_own_settings() {
+    let project = Project::new();
+    let capabilities = json!({"workspace": {"configuration": true}});
+    let mut editor = Editor::start_with(&project, capabilities, json!({"target": "gfx1030"}));
+    editor.folder_settings.insert(project.uri("old"), json!({"target": "gfx900"}));
+    editor.open_text("old/a.s", RDNA_ONLY);
+    editor.open_text("new/a.s", RDNA_ONLY);
+    let added = ["old", "new"].map(|name| json!({"uri": project.uri(name), "name": name}));
+    editor.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": added, "removed": []}}));
+    editor.diagnostics_when("old/a.s", |found| found.len() == 1);
+    editor.replace("new/a.s", "s_code", " s_code");
+    assert!(editor.diagnostics("new/a.s").is_empty());
+}

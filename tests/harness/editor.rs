@@ -16,6 +16,8 @@ pub(crate) struct Editor<'a> {
     pub(crate) capabilities: Value,
     /// What `workspace/configuration` is answered with.
     pub(crate) settings: Value,
+    /// In its place, for the folder with this URI.
+    pub(crate) folder_settings: HashMap<String, Value>,
 }
 
 struct Buffer {
@@ -33,8 +35,8 @@ impl<'a> Editor<'a> {
         let connection = Connection::spawn(&mut project.command());
         let params =
             json!({"rootUri": project.uri(""), "capabilities": capabilities, "initializationOptions": settings});
-        let mut editor =
-            Editor { project, connection, buffers: HashMap::new(), received: vec![], capabilities, settings };
+        let (buffers, received, folder_settings) = Default::default();
+        let mut editor = Editor { project, connection, buffers, received, capabilities, settings, folder_settings };
         editor.capabilities = editor.request("initialize", params)["capabilities"].take();
         editor.notify("initialized", json!({}));
         editor
@@ -141,6 +143,20 @@ impl<'a> Editor<'a> {
         ))
     }
 
+    /// The last diagnostics of the file's current version. The editor must have announced `amdgcnSettled`.
+    pub(crate) fn settled_diagnostics(&mut self, name: &str) -> Vec<Value> {
+        let (uri, version) = (self.project.uri(name), self.buffers[name].version);
+        self.wait_for(
+            |message| message["method"] == "amdgcn/settled" && message["params"]["uri"] == uri,
+            |message| message["params"]["version"] == version,
+        );
+        self.diagnostics(name)
+    }
+
+    pub(crate) fn threads(&self) -> u64 {
+        self.connection.kibibytes("Threads")
+    }
+
     pub(crate) fn resident_kibibytes(&self) -> u64 {
         self.connection.kibibytes("VmRSS")
     }
@@ -172,7 +188,11 @@ impl<'a> Editor<'a> {
             }
             let message = self.connection.receive();
             if let (Some(id), Some(method)) = (message.get("id"), message.get("method")) {
-                let result = if method == "workspace/configuration" { json!([self.settings]) } else { Value::Null };
+                let section = |item: &Value| {
+                    self.folder_settings.get(item["scopeUri"].as_str().unwrap_or("")).unwrap_or(&self.settings).clone()
+                };
+                let items = message["params"]["items"].as_array().filter(|_| method == "workspace/configuration");
+                let result = items.map_or(Value::Null, |items| items.iter().map(section).collect());
                 self.connection.send(json!({"id": id, "result": result}));
             }
             self.received.push(message);

@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, Options, Severity};
+use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, Severity};
+use amdgcn_assembler::BuildOptions;
 
 use super::{Failure, Format, Status, snippet};
 use crate::config::values::{Features, SymbolName, SymbolValue, TargetName, Triple};
@@ -59,8 +60,9 @@ pub(crate) struct FileArgs {
 
 impl Flags {
     /// The flags over the nearest configuration. Standard input counts as a file in the working folder.
-    pub(super) fn options_for(&self, path: &Path) -> Result<Options, Failure> {
-        let mut options = Options { path: (path != Path::new(STDIN)).then(|| path.to_owned()), ..Options::default() };
+    pub(super) fn options_for(&self, path: &Path) -> Result<BuildOptions, Failure> {
+        let mut options =
+            BuildOptions { path: (path != Path::new(STDIN)).then(|| path.to_owned()), ..BuildOptions::default() };
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let absolute = disk::identity(folder).join(path.file_name().unwrap_or_default());
         let configuration = self.configurations.apply_nearest(&absolute, &Disk, &mut options);
@@ -81,13 +83,13 @@ impl Flags {
 
     pub(super) fn analyse(&self, path: &Path, lints: Lints) -> Result<Analysis, Failure> {
         let document = read(path)?;
-        Ok(analyse(&document, &Options { skip_lints: lints == Lints::Skip, ..self.options_for(path)? }))
+        Ok(analyse(&document, &BuildOptions { skip_lints: lints == Lints::Skip, ..self.options_for(path)? }))
     }
 }
 
-pub(super) fn analyse(document: &Document, options: &Options) -> Analysis {
+pub(super) fn analyse(document: &Document, options: &BuildOptions) -> Analysis {
     let mut analyzer = Analyzer::default();
-    let analysis = analyzer.analyze(document, options, &Disk, &Cancellation::default());
+    let analysis = analyzer.analyze_build(document, options, &Disk, &Cancellation::default());
     free_later(analyzer);
     analysis.expect("nothing cancels it")
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use amdgcn_analysis::{Analysis, Dialect, FileId, TargetSource};
-use amdgcn_isa::{Processor, Target};
+use amdgcn_isa::{Feature, Processor, Target};
 use serde_json::{Value, json};
 
 use super::input::file_name;
@@ -29,7 +29,9 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
 }
 
 pub(crate) fn processor_record(processor: Processor) -> Value {
-    json!({"name": processor.name(), "aliases": processor.aliases(), "family": processor.family()})
+    let features = [("sramecc", Feature::SrameccSupport), ("xnack", Feature::XnackSupport)];
+    let features: Vec<_> = features.into_iter().filter(|(_, needed)| processor.has(*needed)).map(|it| it.0).collect();
+    json!({"name": processor.name(), "aliases": processor.aliases(), "family": processor.family(), "features": features})
 }
 
 /// The parameters of the `amdgcn/target` notification. A file that is not assembled has no target, unless it names one.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use amdgcn_analysis::{Options, TargetSetting};
+use amdgcn_assembler::{BuildOptions, TargetSetting};
 
 use super::values::{CodeName, Features, Level, SymbolName, SymbolValue, TargetName, Triple};
 
@@ -20,7 +20,12 @@ pub(crate) struct Layer {
 impl Layer {
     /// Puts this layer over what `options` has so far, with relative folders taken from `base`. The target goes to
     /// `slot`, because the file's own directives rank above some sources and below others.
-    pub(crate) fn apply(&self, base: &Path, options: &mut Options, slot: fn(&mut Options) -> &mut TargetSetting) {
+    pub(crate) fn apply(
+        &self,
+        base: &Path,
+        options: &mut BuildOptions,
+        slot: fn(&mut BuildOptions) -> &mut TargetSetting,
+    ) {
         let layer = self.clone();
         options.include_folders.splice(..0, layer.include_dirs.iter().map(|folder| base.join(folder)));
         options.defines.extend(layer.defines.into_iter().map(|(name, value)| (name.into(), value.0)));

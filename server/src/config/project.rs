@@ -6,7 +6,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use amdgcn_analysis::{Document, Files, Options};
+use amdgcn_analysis::{Document, Files};
+use amdgcn_assembler::BuildOptions;
 use amdgcn_syntax::Span;
 use dashmap::DashMap;
 use globset::{GlobBuilder, GlobMatcher};
@@ -117,7 +118,7 @@ impl Configuration {
         }
     }
 
-    fn apply(&self, file: &Path, options: &mut Options) {
+    fn apply(&self, file: &Path, options: &mut BuildOptions) {
         let folder = self.path.parent().unwrap_or(Path::new(""));
         let relative = file.strip_prefix(folder).unwrap_or(file);
         // A pattern that matches a folder takes in the files below it.
@@ -141,7 +142,7 @@ impl Configurations {
         &self,
         file: &Path,
         files: &dyn Files,
-        options: &mut Options,
+        options: &mut BuildOptions,
     ) -> Option<Arc<Configuration>> {
         self.nearest(file, files).inspect(|configuration| configuration.apply(file, options))
     }

@@ -1,55 +1,94 @@
-//! The text of an open document: a rope that takes the client's edits, and the lines that analysis reads.
+//! The text of an open document, which takes the client's edits.
+//!
+//! The text is held once, as the lines that analysis reads. They have lost their line breaks, which a rope keeps.
 
 use std::borrow::Cow;
 
 use amdgcn_analysis::Document;
 use ropey::Rope;
-use tower_lsp_server::ls_types::{Position, TextDocumentContentChangeEvent};
+use tower_lsp_server::ls_types::{Position, Range, TextDocumentContentChangeEvent};
 
-use super::position::Encoding;
+use super::position::{Encoding, Shift};
 
 pub(super) struct Buffer {
-    rope: Rope,
     document: Document,
+    /// The same lines with one space for the text of each, so that no `\r` meets the `\n` of the next line.
+    breaks: Rope,
 }
 
 impl Buffer {
     pub(super) fn new(text: &str) -> Buffer {
-        Buffer { rope: Rope::from_str(text), document: Document::new(text) }
+        Buffer { document: Document::new(text), breaks: Rope::from_str(&breaks_of(text)) }
     }
 
     pub(super) fn document(&self) -> &Document {
         &self.document
     }
 
-    pub(super) fn apply(&mut self, change: &TextDocumentContentChangeEvent, encoding: Encoding) {
-        let Some(range) = change.range else { return *self = Buffer::new(&change.text) };
-        let [start, end] = [range.start, range.end].map(|position| self.char_at(position, encoding));
-        let (start, end) = (start.min(end), start.max(end));
+    pub(super) fn apply(&mut self, change: &TextDocumentContentChangeEvent, encoding: Encoding) -> Shift {
+        let Some(range) = change.range else {
+            let old = std::mem::replace(self, Buffer::new(&change.text));
+            return shift_between(&old.document, &self.document);
+        };
+        let [start, end] = [range.start, range.end].map(|position| self.point(position, encoding));
+        let ((start_line, start), (end_line, end)) = (start.min(end), start.max(end));
+        let (head, tail) = (&self.document.line(start_line)[..start], &self.document.line(end_line)[end..]);
         // From the line before, because a new `\n` may join the `\r` that ends it.
-        let first = self.rope.char_to_line(start).saturating_sub(1);
-        let old_end = self.rope.char_to_line(end) + 1;
-        let lines_after = self.rope.len_lines() - old_end;
-        self.rope.remove(start..end);
-        self.rope.insert(start, &change.text);
-        let lines = self.rope.lines_at(first).take(self.rope.len_lines() - lines_after - first);
-        self.document.replace_lines(first as u32..old_end as u32, lines.map(Cow::from));
+        let first = start_line.saturating_sub(1);
+        let above = if first < start_line { [self.document.line(first), self.break_of(first)] } else { ["", ""] };
+        let text = [above[0], above[1], head, &change.text, tail, self.break_of(end_line)].concat();
+        let lines = Rope::from_str(&text);
+        let count = lines.len_lines() - usize::from(!self.break_of(end_line).is_empty());
+
+        let column = |text: &str| encoding.column(text, u32::MAX);
+        let last_line = Cow::from(lines.line(count - 1));
+        let new_end = column(last_line.trim_end_matches(['\r', '\n'])).saturating_sub(column(tail));
+        let old_end = Position::new(end_line, column(&self.document.line(end_line)[..end]));
+        let replaced = Range::new(Position::new(start_line, column(head)), old_end);
+
+        let [from, to] = [first, end_line + 1].map(|line| self.breaks.line_to_char(line as usize));
+        self.breaks.remove(from..to);
+        self.breaks.insert(from, &breaks_of(&text));
+        self.document.replace_lines(first..end_line + 1, lines.lines().take(count).map(Cow::from));
+        Shift { replaced, new_end: Position::new(first + count as u32 - 1, new_end) }
     }
 
-    /// A position past the end of a line or of the text stands for that end.
-    fn char_at(&self, position: Position, encoding: Encoding) -> usize {
-        if position.line >= self.document.line_count() {
-            return self.rope.len_chars();
-        }
-        let offset = encoding.offset(self.document.line(position.line), position.character);
-        self.rope.byte_to_char(self.rope.line_to_byte(position.line as usize) + offset as usize)
+    /// A line and a byte offset into it. A position past the end of a line or of the text stands for that end.
+    fn point(&self, position: Position, encoding: Encoding) -> (u32, usize) {
+        let last = self.document.line_count() - 1;
+        let (line, column) = if position.line > last { (last, u32::MAX) } else { (position.line, position.character) };
+        (line, encoding.offset(self.document.line(line), column) as usize)
     }
+
+    /// Empty for the last line.
+    fn break_of(&self, line: u32) -> &'static str {
+        let kept = Cow::from(self.breaks.line(line as usize));
+        ["\r\n", "\n", "\r"].into_iter().find(|line_break| kept.ends_with(line_break)).unwrap_or("")
+    }
+}
+
+fn breaks_of(text: &str) -> String {
+    let mut breaks = String::new();
+    for (offset, line_break) in text.match_indices(['\r', '\n']) {
+        let ends_pair = line_break == "\n" && text[..offset].ends_with('\r');
+        breaks.extend([if ends_pair { "" } else { " " }, line_break]);
+    }
+    breaks
+}
+
+/// As one edit of the lines between those that the two start and end with.
+fn shift_between(old: &Document, new: &Document) -> Shift {
+    let same_above = old.lines().zip(new.lines()).take_while(|(old, new)| old == new).count() as u32;
+    let (mut old_end, mut new_end) = (old.line_count(), new.line_count());
+    while old_end.min(new_end) > same_above && old.line(old_end - 1) == new.line(new_end - 1) {
+        (old_end, new_end) = (old_end - 1, new_end - 1);
+    }
+    let [start, old_end, new_end] = [same_above, old_end, new_end].map(|line| Position::new(line, 0));
+    Shift { replaced: Range::new(start, old_end), new_end }
 }
 
 #[cfg(test)]
 mod tests {
-    use tower_lsp_server::ls_types::Range;
-
     use super::*;
 
     /// Walks the text as the protocol describes it.
@@ -82,7 +121,7 @@ mod tests {
                 plain.replace_range(start.min(end)..start.max(end), &text);
                 let range = Some(Range::new(ends[0], ends[1]));
                 buffer.apply(&TextDocumentContentChangeEvent { range, range_length: None, text }, encoding);
-                assert_eq!(buffer.rope, plain, "seed {seed}");
+                assert_eq!(buffer.breaks, breaks_of(&plain), "seed {seed}");
                 assert!(buffer.document.lines().eq(Document::new(&plain).lines()), "seed {seed}: {plain:?}");
             }
         }

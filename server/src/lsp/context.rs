@@ -8,6 +8,7 @@ use tower_lsp_server::ls_types::{self as lsp, ClientCapabilities, Position, Rang
 use super::position::Encoding;
 use crate::config::Settings;
 
+#[derive(Clone)]
 pub(super) struct Context {
     pub(super) analysis: Arc<Analysis>,
     /// The requested document. It is not the main file where it is judged through an open file that includes it.
@@ -18,7 +19,7 @@ pub(super) struct Context {
     pub(super) settings: Settings,
     /// An open document's is spelt as the client spells it.
     pub(super) uris: Vec<(FileId, Uri)>,
-    /// Those that are published for this revision.
+    /// Those of this revision. The lints' are among them only once it has settled.
     pub(super) diagnostics: Vec<Diagnostic>,
 }
 

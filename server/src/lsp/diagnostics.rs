@@ -1,13 +1,15 @@
 //! Diagnostics in the protocol's form: those of a document, and the mistakes of configuration files.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use amdgcn_analysis::{Diagnostic, Severity};
 use tower_lsp_server::ls_types::{self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Uri};
 
 use super::context::Context;
-use super::workspace::Workspace;
+use super::outbox::Outbox;
+use super::position::Encoding;
 use crate::config::{Configuration, Mistake};
 
 const SOURCE: &str = "amdgcn-ls";
@@ -58,42 +60,44 @@ fn coded(range: lsp::Range, severity: Severity, code: &str, message: &str) -> ls
 pub(super) struct ConfigurationReports(HashMap<Uri, Arc<Configuration>>);
 
 impl ConfigurationReports {
-    pub(super) fn update(&mut self, document: &Uri, configuration: Option<Arc<Configuration>>, workspace: &Workspace) {
+    pub(super) fn update(
+        &mut self,
+        document: &Uri,
+        configuration: Option<Arc<Configuration>>,
+        outbox: &Outbox,
+        encoding: Encoding,
+        uri_of: &dyn Fn(&Path) -> Option<Uri>,
+        is_open: &dyn Fn(&Path) -> bool,
+    ) {
+        let publish = |configuration: &Configuration, mistake: Option<&Mistake>| {
+            let diagnostic = mistake.map(|Mistake { line, span, message }| {
+                let range = encoding.range(configuration.document.line(*line), *line, *span);
+                coded(range, Severity::Error, Mistake::CODE, message)
+            });
+            uri_of(&configuration.path).iter().for_each(|uri| outbox.publish(uri, &diagnostic, None));
+        };
         let old = self.0.remove(document);
         if let Some(new) = configuration.filter(|new| new.mistake.is_some()) {
             let known =
                 self.0.values().chain(&old).find(|known| known.path == new.path && known.mistake == new.mistake);
             if known.is_none() {
-                publish(&new, new.mistake.as_ref(), workspace);
+                publish(&new, new.mistake.as_ref());
             }
-            if !self.0.values().chain(&old).any(|known| known.path == new.path) {
-                warn(&new, workspace);
+            if !self.0.values().chain(&old).any(|known| known.path == new.path) && !is_open(&new.path) {
+                warn(&new, outbox);
             }
             self.0.insert(document.clone(), new);
         }
         if let Some(old) = old.filter(|old| self.0.values().all(|known| known.path != old.path)) {
-            publish(&old, None, workspace);
+            publish(&old, None);
         }
     }
 }
 
-fn publish(configuration: &Configuration, mistake: Option<&Mistake>, workspace: &Workspace) {
-    let diagnostic = mistake.map(|Mistake { line, span, message }| {
-        let range = workspace.session().encoding.range(configuration.document.line(*line), *line, *span);
-        coded(range, Severity::Error, Mistake::CODE, message)
-    });
-    if let Some(uri) = Uri::from_file_path(&configuration.path) {
-        workspace.outbox.publish(uri, diagnostic.into_iter().collect(), None);
-    }
-}
-
 /// Most editors show nothing of the diagnostics of a file that is not open.
-fn warn(configuration: &Configuration, workspace: &Workspace) {
+fn warn(configuration: &Configuration, outbox: &Outbox) {
     if let Some(Mistake { line, message, .. }) = &configuration.mistake {
-        workspace.outbox.warn(format!(
-            "{}:{} has a mistake, so the file is ignored: {message}",
-            configuration.path.display(),
-            line + 1
-        ));
+        let path = configuration.path.display();
+        outbox.warn(format!("{path}:{} has a mistake, so the file is ignored: {message}", line + 1));
     }
 }

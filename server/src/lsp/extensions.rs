@@ -1,25 +1,36 @@
-//! The server's own additions to the protocol, which tell an editor about targets.
+//! The server's own additions to the protocol. A client asks for a notification under `capabilities.experimental`.
 
 use serde_json::{Value, json};
-use tower_lsp_server::ls_types::Uri;
-use tower_lsp_server::ls_types::notification::Notification;
+use tower_lsp_server::ls_types::{ClientCapabilities, Command, Uri};
 
 use super::context::Context;
 use super::outbox::Outbox;
 
 pub(super) const TARGETS_REQUEST: &str = "amdgcn/targets";
 
-enum FileTarget {}
-
-impl Notification for FileTarget {
-    type Params = Value;
-    const METHOD: &str = "amdgcn/target";
-}
-
 pub(super) fn announce_target(context: &Context, uri: &Uri, outbox: &Outbox) {
-    if context.client.experimental.as_ref().is_some_and(|experimental| experimental["amdgcnTarget"] == true) {
+    if capability(&context.client, "amdgcnTarget") == true {
+        let includes = context.uris.iter().filter(|(file, _)| *file != amdgcn_analysis::FileId::MAIN);
         let mut params = crate::cli::target_record(&context.analysis);
         params["uri"] = json!(uri);
-        outbox.notify::<FileTarget>(params);
+        params["includes"] = includes.map(|(_, uri)| json!(uri)).collect();
+        outbox.notify("amdgcn/target", &params);
     }
+}
+
+/// Says that the latest diagnostics of this version are complete.
+pub(super) fn announce_settled(client: &ClientCapabilities, uri: &Uri, version: i32, outbox: &Outbox) {
+    if capability(client, "amdgcnSettled") == true {
+        outbox.notify("amdgcn/settled", &json!({"uri": uri, "version": version}));
+    }
+}
+
+/// A command that runs in the client, if the client has said that it knows it.
+pub(super) fn client_command(client: &ClientCapabilities, title: &str, name: &str) -> Option<Command> {
+    let is_known = capability(client, "amdgcnCommands").as_array()?.iter().any(|known| known == name);
+    is_known.then(|| Command::new(title.to_owned(), name.to_owned(), None))
+}
+
+fn capability<'a>(client: &'a ClientCapabilities, name: &str) -> &'a Value {
+    client.experimental.as_ref().map_or(&Value::Null, |experimental| &experimental[name])
 }

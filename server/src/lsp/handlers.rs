@@ -9,9 +9,12 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use super::outbox::Outbox;
-use super::session::{Session, path_of};
+use super::revision::Tier;
+use super::session::Session;
+use super::uri::{path_of, uri_of};
+use super::wire::WRITTEN_RESULT;
 use super::workspace::Workspace;
-use super::{code_actions, code_lens, features};
+use super::{code_actions, code_lens, features, lock, worker};
 use crate::config::Settings;
 
 pub(super) struct Backend {
@@ -36,18 +39,33 @@ impl Backend {
         Ok(amdgcn_isa::Processor::all().map(crate::cli::processor_record).collect())
     }
 
+    /// A result that is cancelled on its way does not count as sent.
+    async fn send_tokens(&self, uri: &Uri, previous_id: Option<&str>) -> Result<()> {
+        let Some(document) = self.workspace.document(uri) else { return Ok(()) };
+        let previous = lock(&document.sent_tokens).clone().filter(|sent| Some(&*sent.id) == previous_id);
+        let answer =
+            self.answer(uri, move |context| Some(features::semantic_tokens::in_full(context, previous))).await?;
+        let (sent, json) = answer.unzip();
+        *lock(&document.sent_tokens) = sent.map(Arc::new);
+        WRITTEN_RESULT.with(|result| result.set(json));
+        Ok(())
+    }
+
     /// Not awaited by a handler, or a client that never answers would keep the server from ending.
     fn ask_for_settings(&self) {
-        if self.workspace.session().client.workspace.as_ref().and_then(|workspace| workspace.configuration)
-            != Some(true)
-        {
+        let session = self.workspace.session();
+        if session.client.workspace.as_ref().and_then(|workspace| workspace.configuration) != Some(true) {
             return;
         }
         let (client, workspace) = (self.client.clone(), self.workspace.clone());
         tokio::spawn(async move {
-            let item = ConfigurationItem { scope_uri: None, section: Some(Settings::SECTION.to_owned()) };
-            if let Some(section) = client.configuration(vec![item]).await.unwrap_or_default().first() {
-                workspace.set_session(workspace.session().with_settings(section));
+            let scopes = [None].into_iter().chain(session.folders.iter().map(|folder| uri_of(folder)));
+            let items =
+                scopes.map(|scope_uri| ConfigurationItem { scope_uri, section: Some(Settings::SECTION.into()) });
+            let mut sections = client.configuration(items.collect()).await.unwrap_or_default().into_iter();
+            if let Some(section) = sections.next() {
+                let folder_sections: Vec<_> = session.folders.iter().cloned().zip(sections).collect();
+                workspace.set_session(workspace.session().with_settings(&section, &folder_sections));
             }
         });
     }
@@ -79,14 +97,14 @@ impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let session = Session::new(params);
         let capabilities = capabilities(&session);
-        self.workspace.set_session(Session { setting_mistakes: Vec::new(), ..session });
+        self.workspace.set_session(session);
         let info = ServerInfo { name: env!("CARGO_PKG_NAME").into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
         Ok(InitializeResult { capabilities, server_info: Some(info), ..Default::default() })
     }
 
     async fn initialized(&self, _: InitializedParams) {
         // Mistakes in `initializationOptions` can be shown only now.
-        self.workspace.set_session(self.workspace.session().with_settings(&Value::Null));
+        self.workspace.set_session(self.workspace.session().with_settings(&Value::Null, &[]));
         self.workspace.clone().keep_looking_at_disk();
         self.ask_for_settings();
     }
@@ -97,7 +115,7 @@ impl LanguageServer for Backend {
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        self.workspace.open(params.text_document);
+        worker::open(&self.workspace, params.text_document);
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
@@ -112,32 +130,35 @@ impl LanguageServer for Backend {
         self.workspace.close(&params.text_document.uri);
     }
 
-    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        params.changes.iter().filter_map(|change| path_of(&change.uri)).for_each(|path| self.workspace.reread(&path));
         self.workspace.look_at_disk();
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        match params.settings.get(Settings::SECTION) {
-            Some(section) => self.workspace.set_session(self.workspace.session().with_settings(section)),
-            None => self.ask_for_settings(),
+        let (session, section) = (self.workspace.session(), params.settings.get(Settings::SECTION));
+        if let Some(section) = section {
+            self.workspace.set_session(session.with_settings(section, &[]));
+        }
+        // One section cannot speak for several folders.
+        if section.is_none() || session.folders.len() > 1 {
+            self.ask_for_settings();
         }
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
-        let mut session = Session::clone(&self.workspace.session());
-        session
-            .folders
-            .retain(|path| !params.event.removed.iter().any(|gone| path_of(&gone.uri).as_ref() == Some(path)));
-        session.folders.extend(params.event.added.iter().filter_map(|folder| path_of(&folder.uri)));
-        self.workspace.set_session(session);
+        let [added, removed] = [&params.event.added, &params.event.removed].map(|all| all.iter().map(|it| &it.uri));
+        self.workspace.set_session(self.workspace.session().with_folders(added, removed));
+        self.ask_for_settings();
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.answer(&params.text_document.uri.clone(), move |context| code_actions::answer(context, &params)).await
+        self.answer_settled(&params.text_document.uri.clone(), move |context| code_actions::answer(context, &params))
+            .await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.answer(&params.text_document.uri, code_lens::answer).await
+        self.answer_large(Tier::Settled, &params.text_document.uri, code_lens::answer).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
@@ -148,7 +169,7 @@ impl LanguageServer for Backend {
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let uri = params.text_document_position.text_document.uri.clone();
         *self.completed_in.lock().unwrap() = Some(uri.clone());
-        self.answer(&uri, move |context| features::completion::answer(context, &params)).await
+        self.answer_large(Tier::Assembled, &uri, move |context| features::completion::answer(context, &params)).await
     }
 
     async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
@@ -195,7 +216,7 @@ impl LanguageServer for Backend {
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        self.answer(&params.text_document.uri, features::symbols::in_document).await
+        self.answer_large(Tier::Assembled, &params.text_document.uri, features::symbols::in_document).await
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
@@ -207,17 +228,25 @@ impl LanguageServer for Backend {
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        self.answer(&params.text_document.uri, features::folding::answer).await
+        self.answer_large(Tier::Assembled, &params.text_document.uri, features::folding::answer).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.answer(&params.text_document.uri, move |context| features::inlay_hints::answer(context, params.range))
-            .await
+        self.answer_large(Tier::Settled, &params.text_document.uri, move |context| {
+            features::inlay_hints::answer(context, params.range)
+        })
+        .await
     }
 
     async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
-        self.answer(&params.text_document.uri, |context| Some(features::semantic_tokens::answer(context, None).into()))
-            .await
+        self.send_tokens(&params.text_document.uri, None).await.map(|()| None)
+    }
+
+    async fn semantic_tokens_full_delta(
+        &self,
+        params: SemanticTokensDeltaParams,
+    ) -> Result<Option<SemanticTokensFullDeltaResult>> {
+        self.send_tokens(&params.text_document.uri, Some(&params.previous_result_id)).await.map(|()| None)
     }
 
     async fn semantic_tokens_range(
@@ -225,7 +254,7 @@ impl LanguageServer for Backend {
         params: SemanticTokensRangeParams,
     ) -> Result<Option<SemanticTokensRangeResult>> {
         self.answer(&params.text_document.uri, move |context| {
-            Some(features::semantic_tokens::answer(context, Some(params.range)).into())
+            Some(features::semantic_tokens::in_range(context, params.range).into())
         })
         .await
     }

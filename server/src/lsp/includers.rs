@@ -1,62 +1,68 @@
-//! Which open document gives each open include its context. An includer is never itself judged through another, so
-//! files that include each other settle too.
+//! Which open document is which file, and which gives each open include its context. An includer is never itself judged
+//! through another, so files that include each other settle too.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use tower_lsp_server::ls_types::Uri;
 
-#[derive(Default)]
-pub(super) struct Includers(BTreeMap<Uri, Node>);
+use super::relation::Relation;
 
-struct Node {
-    identity: PathBuf,
-    includer: Option<Uri>,
-    /// What it includes, directly or not. Empty while it has an includer.
-    includes: Vec<PathBuf>,
+#[derive(Default)]
+pub(super) struct Includers {
+    identities: Relation,
+    /// What a document includes, directly or not. It has nothing here while it has an includer.
+    includes: Relation,
+    includers: HashMap<Uri, Uri>,
 }
 
 /// Each change returns the documents whose includer is now another.
 impl Includers {
     pub(super) fn of(&self, uri: &Uri) -> Option<Uri> {
-        self.0.get(uri)?.includer.clone()
+        self.includers.get(uri).cloned()
+    }
+
+    pub(super) fn document_of(&self, identity: &Path) -> Option<Uri> {
+        self.identities.documents_of(identity).next().cloned()
     }
 
     pub(super) fn open(&mut self, uri: &Uri, identity: &Path) -> Vec<Uri> {
-        self.0.insert(uri.clone(), Node { identity: identity.to_owned(), includer: None, includes: Vec::new() });
-        self.settle()
+        self.identities.insert(uri, identity);
+        self.settle(vec![identity.to_owned()])
     }
 
     pub(super) fn close(&mut self, uri: &Uri) -> Vec<Uri> {
-        self.0.remove(uri);
-        self.settle()
+        self.identities.remove(uri);
+        self.includers.remove(uri);
+        let released = self.includes.remove(uri);
+        self.settle(released)
     }
 
-    pub(super) fn set_includes(&mut self, uri: &Uri, includes: Vec<PathBuf>) -> Vec<Uri> {
-        match self.0.get_mut(uri) {
-            Some(node) if node.includer.is_none() && node.includes != includes => node.includes = includes,
-            _ => return Vec::new(),
+    pub(super) fn set_includes(&mut self, uri: &Uri, includes: BTreeSet<PathBuf>) -> Vec<Uri> {
+        if self.identities.files_of(uri).next().is_none() || self.includers.contains_key(uri) {
+            return Vec::new();
         }
-        self.settle()
+        let changed = self.includes.set(uri, includes);
+        self.settle(changed)
     }
 
-    fn settle(&mut self) -> Vec<Uri> {
-        let mut changed = Vec::new();
-        while let Some((uri, includer)) = self.next_change() {
-            self.0.entry(uri.clone()).and_modify(|node| (node.includer, node.includes) = (includer, Vec::new()));
-            changed.push(uri);
+    /// Finds the includer of each of these files again.
+    fn settle(&mut self, files: Vec<PathBuf>) -> Vec<Uri> {
+        let (mut files, mut changed) = (VecDeque::from(files), Vec::new());
+        while let Some(file) = files.pop_front() {
+            for uri in Vec::from_iter(self.identities.documents_of(&file).cloned()) {
+                let candidates = || self.includes.documents_of(&file).filter(|other| **other != uri);
+                let old = self.includers.get(&uri);
+                let new = candidates().find(|other| Some(*other) == old).or(candidates().next()).cloned();
+                if new.as_ref() != old {
+                    self.includers.remove(&uri);
+                    self.includers.extend(new.map(|new| (uri.clone(), new)));
+                    files.extend(self.includes.remove(&uri));
+                    changed.push(uri);
+                }
+            }
         }
         changed
-    }
-
-    fn next_change(&self) -> Option<(Uri, Option<Uri>)> {
-        self.0.iter().find_map(|(uri, node)| {
-            let includes_it = |other: &&Uri| {
-                *other != uri && self.0.get(other).is_some_and(|other| other.includes.contains(&node.identity))
-            };
-            let includer = node.includer.iter().chain(self.0.keys()).find(includes_it);
-            (includer != node.includer.as_ref()).then(|| (uri.clone(), includer.cloned()))
-        })
     }
 }
 
@@ -79,8 +85,8 @@ mod tests {
     #[test]
     fn the_outermost_open_file_is_the_includer() {
         let mut includers = with_open(&["inner", "middle", "outer"]);
-        assert_eq!(includers.set_includes(&uri("middle"), vec!["inner".into()]), [uri("inner")]);
-        includers.set_includes(&uri("outer"), vec!["middle".into(), "inner".into()]);
+        assert_eq!(includers.set_includes(&uri("middle"), ["inner".into()].into()), [uri("inner")]);
+        includers.set_includes(&uri("outer"), ["middle".into(), "inner".into()].into());
         assert_eq!(includers.of(&uri("inner")), Some(uri("outer")));
         assert_eq!(includers.close(&uri("outer")), [uri("inner"), uri("middle")]);
         assert_eq!(includers.of(&uri("middle")), None);
@@ -89,8 +95,8 @@ mod tests {
     #[test]
     fn files_that_include_each_other_settle() {
         let mut includers = with_open(&["a", "b"]);
-        includers.set_includes(&uri("a"), vec!["b".into(), "a".into()]);
-        assert!(includers.set_includes(&uri("b"), vec!["a".into(), "b".into()]).is_empty());
+        includers.set_includes(&uri("a"), ["b".into(), "a".into()].into());
+        assert!(includers.set_includes(&uri("b"), ["a".into(), "b".into()].into()).is_empty());
         assert_eq!([includers.of(&uri("a")), includers.of(&uri("b"))], [None, Some(uri("a"))]);
     }
 }

@@ -1,7 +1,8 @@
 //! The language server.
 //!
-//! `handlers` applies each edit to the `workspace` at once, which makes a new revision of the document. The document's
-//! `worker` thread analyses it, and a request is answered from the revision that was current when it arrived.
+//! `handlers` applies each edit to the `workspace` at once, which makes a new revision of the document. Its `worker`
+//! assembles it and publishes the errors, and then `linting` adds the warnings. A request is answered from the revision
+//! that was current when it arrived.
 
 mod buffer;
 mod code_actions;
@@ -14,14 +15,23 @@ mod extensions;
 mod features;
 mod handlers;
 mod includers;
+mod linting;
 mod outbox;
+mod pool;
 mod position;
+mod relation;
 mod requests;
+mod revision;
 mod session;
+mod spelling;
+mod standing;
 mod transport;
+mod uri;
+mod wire;
 mod worker;
 mod workspace;
 
+use std::any::Any;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -32,7 +42,7 @@ use handlers::Backend;
 
 pub(crate) fn serve() -> ExitCode {
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
-    let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(crate::STACK_BYTES).build();
+    let runtime = tokio::runtime::Builder::new_current_thread().build();
     let runtime = runtime.expect("a runtime without drivers needs nothing of the system");
     let shut_down = Arc::new(AtomicBool::new(false));
     runtime.block_on(async {
@@ -41,9 +51,13 @@ pub(crate) fn serve() -> ExitCode {
             .finish();
         transport::serve(service, socket).await;
     });
-    // Dropping the runtime would wait for cancelled requests that are still being worked on.
-    runtime.shutdown_background();
     if shut_down.load(Ordering::Relaxed) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// The panic itself has gone to stderr, with its place in the source.
+fn panic_message(panic: Box<dyn Any + Send>) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    format!("internal error in amdgcn-ls: {}", text.unwrap_or("see its log"))
 }
 
 /// The server goes on after a panic, and so do its locks.

@@ -1,4 +1,4 @@
-//! Between the client's columns and byte offsets into a line.
+//! Between the client's columns and byte offsets into a line, and how an edit moves the client's positions.
 
 use amdgcn_syntax::Span;
 use tower_lsp_server::ls_types::{ClientCapabilities, Position, PositionEncodingKind, Range};
@@ -32,6 +32,13 @@ impl Encoding {
 
     /// The client's column for a byte offset into `line`.
     pub(crate) fn column(self, line: &str, offset: u32) -> u32 {
+        if self == Encoding::Utf8 && line.is_char_boundary(offset as usize) {
+            return offset;
+        }
+        // Checking for ASCII takes many bytes at a time, which counts on a line with thousands of references.
+        if line.get(..offset as usize).is_some_and(str::is_ascii) {
+            return offset;
+        }
         let before = line.char_indices().take_while(|&(start, _)| start < offset as usize);
         before.map(|(_, character)| self.width(character)).sum()
     }
@@ -51,6 +58,36 @@ impl Encoding {
     }
 }
 
+/// What an edit did to the positions of a text.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shift {
+    pub(super) replaced: Range,
+    /// Where the new text ends.
+    pub(super) new_end: Position,
+}
+
+impl Shift {
+    /// Where the same text now is. `None` if nothing is left of it.
+    pub(super) fn moved(self, range: Range) -> Option<Range> {
+        let end = if range.end <= self.replaced.start { range.end } else { self.moved_position(range.end) };
+        let start = self.moved_position(range.start);
+        (start < end || range.start == range.end).then(|| Range::new(start, end.max(start)))
+    }
+
+    fn moved_position(self, position: Position) -> Position {
+        let (old, new) = (self.replaced.end, self.new_end);
+        if position < self.replaced.start {
+            position
+        } else if position < old {
+            position.min(new)
+        } else if position.line == old.line {
+            Position::new(new.line, position.character - old.character + new.character)
+        } else {
+            Position::new(position.line - old.line + new.line, position.character)
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -60,5 +97,22 @@ mod tests {
         assert_eq!([0, 2, 6, 7, 99].map(|offset| Encoding::Utf16.column("é😀x", offset)), [0, 1, 3, 4, 4]);
         assert_eq!([0, 1, 2, 3, 99].map(|column| Encoding::Utf16.offset("é😀x", column)), [0, 2, 2, 6, 7]);
         assert_eq!([1, 2, 5, 6, 99].map(|column| Encoding::Utf8.offset("é😀x", column)), [0, 2, 2, 6, 7]);
+    }
+
+    #[test]
+    fn a_range_moves_with_its_text() {
+        let range = |[a, b, c, d]: [u32; 4]| Range::new(Position::new(a, b), Position::new(c, d));
+        for (replaced, (line, column), expected) in [
+            ([0, 0, 0, 0], (2, 0), Some([7, 4, 7, 8])),
+            ([5, 4, 5, 4], (6, 2), Some([6, 2, 6, 6])),
+            ([5, 8, 5, 8], (5, 9), Some([5, 4, 5, 8])),
+            ([5, 5, 5, 6], (5, 5), Some([5, 4, 5, 7])),
+            ([5, 0, 6, 0], (6, 0), Some([5, 4, 5, 8])),
+            ([5, 0, 6, 0], (5, 0), None),
+            ([6, 0, 9, 0], (6, 0), Some([5, 4, 5, 8])),
+        ] {
+            let shift = Shift { replaced: range(replaced), new_end: Position::new(line, column) };
+            assert_eq!(shift.moved(range([5, 4, 5, 8])), expected.map(range), "{shift:?}");
+        }
     }
 }

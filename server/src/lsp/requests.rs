@@ -1,15 +1,20 @@
 //! Answers a request from the analysis of the text that it saw, off the async thread and with panics caught.
 
 use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use serde::Serialize;
+use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::error_codes::REQUEST_FAILED;
 
 use super::context::Context;
-use super::document::Subscription;
 use super::handlers::Backend;
+use super::revision::{Subscription, Tier};
+use super::wire::{self, WRITTEN_RESULT};
+use super::{panic_message, pool};
 
 impl Backend {
     /// A document that is not open gets a null result.
@@ -21,16 +26,46 @@ impl Backend {
         self.answer_or_refuse(uri, |context| Ok(feature(context))).await
     }
 
+    /// Waits for the lints too. After a newer edit has stopped them, the answer is made without them.
+    pub(super) async fn answer_settled<T: Send + 'static>(
+        &self,
+        uri: &Uri,
+        feature: impl FnOnce(&Context) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.answer_at(Tier::Settled, uri, |context| Ok(feature(context))).await
+    }
+
+    /// For a result that grows with the file. It goes to the client as [`WRITTEN_RESULT`], and the handler returns none.
+    pub(super) async fn answer_large<T: Serialize>(
+        &self,
+        tier: Tier,
+        uri: &Uri,
+        feature: impl FnOnce(&Context) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let json = self.answer_at(tier, uri, |context| Ok(feature(context).map(|result| wire::json(&result)))).await?;
+        WRITTEN_RESULT.with(|result| result.set(json));
+        Ok(None)
+    }
+
     /// The feature's error is a sentence for the user.
     pub(super) async fn answer_or_refuse<T: Send + 'static>(
         &self,
         uri: &Uri,
         feature: impl FnOnce(&Context) -> std::result::Result<Option<T>, String> + Send + 'static,
     ) -> Result<Option<T>> {
+        self.answer_at(Tier::Assembled, uri, feature).await
+    }
+
+    async fn answer_at<T: Send + 'static>(
+        &self,
+        tier: Tier,
+        uri: &Uri,
+        feature: impl FnOnce(&Context) -> std::result::Result<Option<T>, String> + Send + 'static,
+    ) -> Result<Option<T>> {
         let Some(subscription) = self.workspace.document(uri).and_then(|document| document.subscribe()) else {
             return Ok(None);
         };
-        let context = wait_for(subscription).await?;
+        let context = wait_for(subscription, tier).await?;
         guarded(move || feature(&context))
             .await?
             .map_err(|reason| error(ErrorCode::ServerError(REQUEST_FAILED), reason))
@@ -46,21 +81,25 @@ impl Backend {
         let subscriptions: Vec<_> = documents.iter().filter_map(|document| document.subscribe()).collect();
         let mut contexts = Vec::new();
         for subscription in subscriptions {
-            contexts.extend(wait_for(subscription).await);
+            contexts.extend(wait_for(subscription, Tier::Assembled).await);
         }
         guarded(move || feature(&contexts)).await
     }
 }
 
-async fn wait_for(subscription: Subscription) -> Result<Arc<Context>> {
-    subscription.outcome().await.map_err(|message| error(ErrorCode::InternalError, message))
+async fn wait_for(subscription: Subscription, tier: Tier) -> Result<Arc<Context>> {
+    subscription.outcome(tier).await.map_err(|message| error(ErrorCode::InternalError, message))
 }
 
 async fn guarded<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|failure| match failure.try_into_panic() {
-        Ok(panic) => panic_error(panic),
-        Err(_) => Error::request_cancelled(),
-    })
+    let (sender, outcome) = oneshot::channel();
+    pool::REQUESTS.run(move || {
+        // Nobody waits for a request that was cancelled.
+        if !sender.is_closed() {
+            let _ = sender.send(catch_unwind(AssertUnwindSafe(work)));
+        }
+    });
+    outcome.await.map_err(|_| Error::request_cancelled())?.map_err(panic_error)
 }
 
 fn error(code: ErrorCode, message: String) -> Error {
@@ -69,12 +108,6 @@ fn error(code: ErrorCode, message: String) -> Error {
 
 pub(super) fn panic_error(panic: Box<dyn Any + Send>) -> Error {
     error(ErrorCode::InternalError, panic_message(panic))
-}
-
-/// The panic itself has gone to stderr, with its place in the source.
-pub(super) fn panic_message(panic: Box<dyn Any + Send>) -> String {
-    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-    format!("internal error in amdgcn-ls: {}", text.unwrap_or("see its log"))
 }
 
 #[cfg(test)]

@@ -1,13 +1,13 @@
-//! Carries messages between the standard streams and the service.
+//! Carries messages between the wire and the service.
 //!
 //! The library's own transport ends at the first message that it cannot decode, such as a buffer with a Latin-1 byte in
 //! it, and at a handler's panic. This one answers with an error and goes on.
 
-use std::io::{self, BufRead, Read, Write};
+use std::cell::Cell;
+use std::io;
 use std::panic::AssertUnwindSafe;
 
 use futures::{FutureExt, SinkExt, StreamExt};
-use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::mpsc::unbounded_channel;
 use tokio::task::JoinSet;
@@ -17,6 +17,7 @@ use tower_service::Service;
 
 use super::handlers::Backend;
 use super::requests::panic_error;
+use super::wire::{self, WRITTEN_RESULT};
 
 enum Incoming {
     Request(Request),
@@ -27,12 +28,12 @@ enum Incoming {
 /// Returns on `exit` or at the end of the input, once every request has its answer.
 pub(super) async fn serve(mut service: LspService<Backend>, socket: ClientSocket) {
     let (to_client, mut from_client) = socket.split();
-    tokio::spawn(to_client.for_each(|request| async move { write(&request) }));
+    tokio::spawn(to_client.for_each(|request| async move { wire::write(&request) }));
     // Unbounded, so that a client that writes a lot before it reads never waits for us while we wait for it.
     let (sender, mut messages) = unbounded_channel();
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
-        std::iter::from_fn(|| read_body(&mut input)).all(|body| sender.send(parse(body)).is_ok())
+        std::iter::from_fn(|| wire::read(&mut input)).all(|message| sender.send(parse(message)).is_ok())
     });
     let mut unanswered = JoinSet::new();
     while let Some(message) = messages.recv().await {
@@ -49,47 +50,41 @@ pub(super) async fn serve(mut service: LspService<Backend>, socket: ClientSocket
                 }
             }
             Incoming::Response(response) => drop(from_client.send(response).await),
-            Incoming::Malformed(id, error) => write(&Response::from_error(id, error)),
+            Incoming::Malformed(id, error) => wire::write(&Response::from_error(id, error)),
         }
         while unanswered.try_join_next().is_some() {}
     }
     unanswered.join_all().await;
+    wire::close();
 }
 
 fn handle(service: &mut LspService<Backend>, request: Request) -> impl Future<Output = ()> + use<> {
     let id = request.id().cloned();
-    AssertUnwindSafe(service.call(request)).catch_unwind().map(|outcome| {
-        let response = match outcome {
-            Ok(response) => response.ok().flatten(),
-            Err(panic) => id.map(|id| Response::from_error(id, panic_error(panic))),
-        };
-        response.iter().for_each(write);
-    })
-}
-
-fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
-    let mut length: Option<u64> = None;
-    for line in input.split(b'\n') {
-        let line = String::from_utf8_lossy(&line.ok()?).to_ascii_lowercase();
-        if let Some((_, value)) = line.rsplit_once("content-length:") {
-            length = value.trim().parse().ok();
-        } else if line.trim().is_empty() && length.is_some() {
-            break;
+    let method = request.method().to_owned();
+    let handling = AssertUnwindSafe(service.call(request)).catch_unwind().map(move |outcome| {
+        let Some(id) = id else { return };
+        match (outcome, WRITTEN_RESULT.with(Cell::take)) {
+            (Ok(Ok(Some(response))), Some(result)) if response.is_ok() => wire::write_result(&id, &result),
+            (Ok(Ok(Some(response))), _) => wire::write(&response),
+            // The library drops an unknown `$/` request, as is right only for a notification.
+            (Ok(Ok(None)), _) if method.starts_with("$/") => {
+                wire::write(&Response::from_error(id, Error::method_not_found()))
+            }
+            (Ok(_), _) => {}
+            (Err(panic), _) => wire::write(&Response::from_error(id, panic_error(panic))),
         }
-    }
-    let mut body = Vec::new();
-    (input.take(length?).read_to_end(&mut body).ok()? as u64 == length?).then_some(body)
+    });
+    WRITTEN_RESULT.scope(Cell::new(None), handling)
 }
 
-fn parse(body: Vec<u8>) -> Incoming {
-    let message: Value = match serde_json::from_str(&String::from_utf8_lossy(&body)) {
+fn parse(message: serde_json::Result<Value>) -> Incoming {
+    let message = match message {
         Ok(message) => message,
         Err(error) => {
             tracing::error!("a message is not JSON: {error}");
             return Incoming::Malformed(Id::Null, Error::parse_error());
         }
     };
-    drop(body);
     let id = serde_json::from_value(message["id"].clone()).unwrap_or(Id::Null);
     let parsed = if message.get("result").or(message.get("error")).is_some() {
         serde_json::from_value(message).map(Incoming::Response)
@@ -97,11 +92,4 @@ fn parse(body: Vec<u8>) -> Incoming {
         serde_json::from_value(message).map(Incoming::Request)
     };
     parsed.unwrap_or(Incoming::Malformed(id, Error::invalid_request()))
-}
-
-fn write(message: &impl Serialize) {
-    let body = serde_json::to_string(message).expect("a message is JSON already");
-    let mut output = io::stdout().lock();
-    // If the client has gone, the end of the input follows.
-    let _ = write!(output, "Content-Length: {}\r\n\r\n{body}", body.len()).and_then(|()| output.flush());
 }

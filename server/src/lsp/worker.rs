@@ -1,143 +1,151 @@
-//! The thread of one open document. It analyses each revision that still matters, and publishes the latest.
+//! The first tier: assembles each revision of a document that still matters, and publishes the errors of the latest.
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::Receiver;
 
-use amdgcn_analysis::{Analysis, Analyzer, Cancelled, Document, FileId, Files, Options};
+use amdgcn_analysis::{Analysis, Cancelled, Document, FileId, Files, Linter};
+use amdgcn_assembler::Assembler;
 use tower_lsp_server::ls_types::request::{CodeLensRefresh, InlayHintRefreshRequest, SemanticTokensRefresh};
-use tower_lsp_server::ls_types::{ClientCapabilities, Uri};
+use tower_lsp_server::ls_types::{ClientCapabilities, TextDocumentItem, Uri};
 
 use super::context::Context;
-use super::document::{OpenDocument, Revision};
-use super::requests::panic_message;
-use super::session::Session;
+use super::document::OpenDocument;
+use super::linting::LintJob;
+use super::pool::{self, Queue};
+use super::revision::{Revision, Tier};
 use super::workspace::Workspace;
-use super::{diagnostics, extensions, lock};
+use super::{diagnostics, extensions, panic_message};
 use crate::config::Configuration;
 use crate::disk::Disk;
 
+/// The lints of a program with fewer items end before anyone sees its errors, so it is published once.
+const LEAST_ITEMS_FOR_TWO_TIERS: usize = 1000;
+
 struct Worker {
     workspace: Arc<Workspace>,
-    document: Arc<OpenDocument>,
-    analyzer: Analyzer,
+    assembler: Assembler,
+    lints: Queue<Linter>,
     configuration: Option<Arc<Configuration>>,
+    last: Option<Arc<Revision>>,
     /// The last version that a request may have been answered for.
     answered_version: Option<i32>,
 }
 
-pub(super) fn spawn(workspace: Arc<Workspace>, document: Arc<OpenDocument>, revisions: Receiver<Arc<Revision>>) {
-    let thread = std::thread::Builder::new().name("analysis".into()).stack_size(crate::STACK_BYTES).spawn(|| {
-        let analyzer = Analyzer::default();
-        let mut worker = Worker { workspace, document, analyzer, configuration: None, answered_version: None };
-        // Freeing an analysis takes a while, so it is done here and after the next one is published.
-        let mut last = None;
-        for revision in revisions {
-            worker.process(&revision);
-            if let Some(analysis) = last.replace(revision).and_then(Revision::into_analysis) {
-                worker.analyzer.recycle(analysis);
-            }
-        }
-    });
-    if let Err(error) = thread {
-        tracing::error!("cannot start a thread: {error}");
-    }
+pub(super) fn open(workspace: &Arc<Workspace>, item: TextDocumentItem) {
+    let worker = Worker {
+        workspace: workspace.clone(),
+        assembler: Assembler::default(),
+        lints: Queue::new(&pool::LINTS, Linter::default()),
+        configuration: None,
+        last: None,
+        answered_version: None,
+    };
+    let queue = Queue::new(&pool::ASSEMBLY, worker);
+    let submit = move |document, revision| queue.push(move |worker| worker.process(&document, revision));
+    workspace.open(OpenDocument::new(item, Box::new(submit)));
 }
 
 impl Worker {
-    fn process(&mut self, revision: &Arc<Revision>) {
-        if revision.cancellation.check().is_err() {
+    fn process(&mut self, document: &Arc<OpenDocument>, revision: Arc<Revision>) {
+        if revision.unwanted.check().is_err() {
             return;
         }
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.analyse_and_publish(revision))) {
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.assemble_and_publish(document, &revision))) {
             let message = panic_message(panic);
-            self.analyzer = Analyzer::default();
-            revision.outcome.send_replace(Some(Err(message.clone())));
-            let (uri, notice) = (self.document.uri.clone(), diagnostics::notice(message));
-            self.document
-                .if_current(revision, || self.workspace.outbox.publish(uri, vec![notice], Some(revision.version)));
+            self.assembler = Assembler::default();
+            revision.reach(Tier::Settled, Err(message.clone()));
+            document.if_current(&revision, |_| {
+                let (uri, outbox) = (&document.uri, &self.workspace.outbox);
+                outbox.publish(uri, [&diagnostics::notice(message)], Some(revision.version));
+                extensions::announce_settled(&self.workspace.session().client, uri, revision.version, outbox);
+            });
+        }
+        // Freeing an analysis takes a while, so it is done here and after the next one is published.
+        if let Some(analysis) = self.last.replace(revision).and_then(Revision::into_analysis) {
+            self.assembler.recycle(analysis.into_program());
         }
     }
 
-    fn analyse_and_publish(&mut self, revision: &Arc<Revision>) -> Result<(), Cancelled> {
-        let session = self.workspace.session();
-        let (analysis, file) = self.analyse(revision, &session)?;
-        self.document.dependencies.forget_unused();
-        let report = analysis.report(file, session.settings.max_diagnostics);
+    fn assemble_and_publish(
+        &mut self,
+        document: &Arc<OpenDocument>,
+        revision: &Arc<Revision>,
+    ) -> Result<(), Cancelled> {
+        let (workspace, session) = (self.workspace.clone(), self.workspace.session());
+        let (analysis, file) = self.assemble(document, revision)?;
+        workspace.forget_unused_dependencies(document);
+        let settings = session.settings_for(document.path.as_deref()).clone();
+        let report = analysis.report(file, settings.max_diagnostics);
         let context = Arc::new(Context {
-            uris: self.uris(&analysis, file),
+            uris: self.uris(document, &analysis, file),
             analysis,
             file,
             version: revision.version,
             client: session.client.clone(),
             encoding: session.encoding,
-            settings: session.settings.clone(),
+            settings,
             diagnostics: report.diagnostics,
         });
-        let published = diagnostics::all(&context, report.omitted);
-        let (uri, outbox) = (&self.document.uri, &self.workspace.outbox);
         // Before the diagnostics, so that a client that acts on them finds the includes known.
         if file == FileId::MAIN {
-            self.workspace
-                .set_includes(uri, self.identities(&context.analysis).skip(1).map(|(_, path)| path).collect());
+            let includes = identities(document, &context.analysis).skip(1);
+            workspace.set_includes(&document.uri, includes.map(|(_, path)| path).collect());
         }
-        revision.outcome.send_replace(Some(Ok(context.clone())));
-        self.document.if_current(revision, || {
-            lock(&self.workspace.configuration_reports).update(uri, self.configuration.clone(), &self.workspace);
-            if !self.document.is_configuration() {
-                outbox.publish(uri.clone(), published, Some(revision.version));
-                extensions::announce_target(&context, uri, outbox);
+        revision.reach(Tier::Assembled, Ok(context.clone()));
+        let assembled = diagnostics::all(&context, report.omitted);
+        let is_published = context.analysis.items().len() >= LEAST_ITEMS_FOR_TWO_TIERS;
+        document.if_current(revision, |warnings| {
+            workspace.report_configuration(&document.uri, self.configuration.clone());
+            if is_published {
+                let all = warnings.with(&assembled, context.settings.max_diagnostics);
+                workspace.outbox.publish(&document.uri, all, Some(revision.version));
             }
+            extensions::announce_target(&context, &document.uri, &workspace.outbox);
         });
         if self.answered_version.replace(revision.version) == Some(revision.version) {
             self.ask_for_refresh(&session.client);
         }
+        let job = LintJob {
+            workspace,
+            document: document.clone(),
+            revision: revision.clone(),
+            context,
+            assembled,
+            is_published,
+        };
+        self.lints.push(|linter| job.run(linter));
         Ok(())
     }
 
     /// Also gives the document's place among the files of the analysis.
-    fn analyse(&mut self, revision: &Revision, session: &Session) -> Result<(Arc<Analysis>, FileId), Cancelled> {
-        if let Some(includer) = self.workspace.includer_of(&self.document.uri) {
-            includer.path.iter().for_each(|path| drop(self.document.dependencies.note(path)));
-            if let Some(text) = includer.text() {
-                let analysis = self.analyse_text(&text, includer.path.as_deref(), revision, session)?;
-                let own = self.identities(&analysis).find(|(_, path)| self.document.identity.as_ref() == Some(path));
+    fn assemble(&mut self, document: &OpenDocument, revision: &Revision) -> Result<(Arc<Analysis>, FileId), Cancelled> {
+        let files = EditorFiles { workspace: &self.workspace, reader: document, revision };
+        let mut assemble = |text: &Document, path: Option<&Path>| {
+            let options;
+            (options, self.configuration) = self.workspace.options_for(path, &files);
+            self.assembler.assemble(text, &options, &files, &revision.unwanted).map(Analysis::of).map(Arc::new)
+        };
+        if let Some(includer) = self.workspace.includer_of(&document.uri) {
+            includer.path.iter().for_each(|path| drop(self.workspace.note_dependency(document, path)));
+            if let Some((_, text)) = includer.snapshot() {
+                let analysis = assemble(&text, includer.path.as_deref())?;
+                let own = identities(document, &analysis).find(|(_, path)| document.identity.as_ref() == Some(path));
                 if let Some((file, _)) = own {
                     return Ok((analysis, file));
                 }
             }
         }
-        let path = self.document.path.clone();
-        Ok((self.analyse_text(&revision.text, path.as_deref(), revision, session)?, FileId::MAIN))
+        Ok((assemble(&revision.text, document.path.as_deref())?, FileId::MAIN))
     }
 
-    fn analyse_text(
-        &mut self,
-        text: &Document,
-        path: Option<&Path>,
-        revision: &Revision,
-        session: &Session,
-    ) -> Result<Arc<Analysis>, Cancelled> {
-        let files = EditorFiles { workspace: &self.workspace, reader: &self.document, revision };
-        let mut options = Options { path: path.map(PathBuf::from), ..Options::default() };
-        session.settings.layer.apply(session.base_for(path), &mut options, |options| &mut options.editor);
-        self.configuration =
-            path.and_then(|path| self.workspace.configurations.apply_nearest(path, &files, &mut options));
-        self.analyzer.analyze(text, &options, &files, &revision.cancellation).map(Arc::from)
-    }
-
-    fn identities(&self, analysis: &Analysis) -> impl Iterator<Item = (FileId, PathBuf)> {
-        analysis.files().map(|(id, file)| {
-            (id, file.path.as_deref().map(|path| self.document.dependencies.identity_of(path)).unwrap_or_default())
-        })
-    }
-
-    fn uris(&self, analysis: &Analysis, own: FileId) -> Vec<(FileId, Uri)> {
-        let others = self.identities(analysis).filter(|(file, _)| *file != own);
-        let others = others.filter_map(|(file, identity)| Some((file, self.workspace.uri_of(&identity)?)));
-        [(own, self.document.uri.clone())].into_iter().chain(others).collect()
+    fn uris(&self, document: &OpenDocument, analysis: &Analysis, own: FileId) -> Vec<(FileId, Uri)> {
+        let others = analysis.files().filter(|(id, _)| *id != own).filter_map(|(id, file)| {
+            let path = file.path.as_deref()?;
+            Some((id, self.workspace.uri_of(&document.dependencies.identity_of(path))?))
+        });
+        [(own, document.uri.clone())].into_iter().chain(others).collect()
     }
 
     /// The client asks again by itself after an edit, but knows nothing of other changes.
@@ -155,6 +163,12 @@ impl Worker {
     }
 }
 
+fn identities(document: &OpenDocument, analysis: &Analysis) -> impl Iterator<Item = (FileId, PathBuf)> {
+    analysis.files().map(|(id, file)| {
+        (id, file.path.as_deref().map(|path| document.dependencies.identity_of(path)).unwrap_or_default())
+    })
+}
+
 /// Files as the user sees them: an open document comes before the disk.
 struct EditorFiles<'a> {
     workspace: &'a Workspace,
@@ -164,16 +178,16 @@ struct EditorFiles<'a> {
 
 impl Files for EditorFiles<'_> {
     fn read(&self, path: &Path) -> io::Result<Document> {
-        let identity = self.reader.dependencies.note(path);
+        let identity = self.workspace.note_dependency(self.reader, path);
         if self.reader.identity.as_ref() == Some(&identity) {
             return Ok(self.revision.text.clone());
         }
-        let open = self.workspace.document_of(&identity).and_then(|document| document.text());
-        open.map_or_else(|| self.reader.dependencies.read_from_disk(path), Ok)
+        let open = self.workspace.document_of(&identity).and_then(|document| document.snapshot());
+        open.map_or_else(|| self.reader.dependencies.read_from_disk(path), |(_, text)| Ok(text))
     }
 
     fn read_bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.reader.dependencies.note(path);
+        self.workspace.note_dependency(self.reader, path);
         Disk.read_bytes(path)
     }
 }

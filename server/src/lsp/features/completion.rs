@@ -4,6 +4,9 @@ use amdgcn_analysis::ide::{Candidate, CandidateKind};
 use tower_lsp_server::ls_types::*;
 
 use super::{Context, documentation};
+use crate::lsp::extensions::client_command;
+
+const SUGGEST_COMMAND: &str = "editor.action.triggerSuggest";
 
 const KINDS: [(CandidateKind, CompletionItemKind); 12] = [
     (CandidateKind::Mnemonic, CompletionItemKind::FUNCTION),
@@ -33,18 +36,22 @@ pub(in crate::lsp) fn answer(context: &Context, params: &CompletionParams) -> Op
     }
     let range = context.range(completions.replaced);
     let is_plain_word = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let replaces_a_word = is_plain_word(completions.replaced.span.text(line));
+    let replaces_a_word =
+        is_plain_word(completions.replaced.span.text(line)) && completions.replaced.span.end == cursor.column;
+    let suggest = client_command(&context.client, "Suggest values", SUGGEST_COMMAND);
     let takes_snippets = item_capability(context).and_then(|item| item.snippet_support) == Some(true);
     let item = |(rank, candidate): (usize, Candidate)| {
         let snippet = candidate.snippet.filter(|_| takes_snippets);
         let insert_text_format = snippet.is_some().then_some(InsertTextFormat::SNIPPET);
         // Mnemonics make by far the longest list. They are in alphabetical order, and any editor finds their start.
         let is_bare = candidate.kind == CandidateKind::Mnemonic && replaces_a_word;
+        let awaits_value = candidate.text.is_none() && candidate.label.ends_with([':', '(']);
         let new_text = || snippet.or(candidate.text).unwrap_or_else(|| candidate.label.clone());
         CompletionItem {
             text_edit: (!is_bare).then(|| TextEdit::new(range, new_text()).into()),
             sort_text: (!is_bare).then(|| format!("{rank:04}")),
             insert_text_format,
+            command: suggest.clone().filter(|_| awaits_value),
             kind: KINDS.iter().find(|(kind, _)| *kind == candidate.kind).map(|(_, kind)| *kind),
             detail: Some(candidate.detail).filter(|detail| !detail.is_empty()),
             documentation: documentation(&candidate.page, formats(context)),

@@ -1,9 +1,14 @@
-//! `textDocument/semanticTokens/full` and `textDocument/semanticTokens/range`
+//! `textDocument/semanticTokens/full`, `full/delta` and `range`
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use amdgcn_analysis::ide::Colour;
+use serde::{Serialize, Serializer};
 use tower_lsp_server::ls_types::*;
 
 use super::{Context, lines_of};
+use crate::lsp::wire;
 
 /// Only the protocol's own types, which every theme has a colour for.
 const TYPES: [SemanticTokenType; 7] = [
@@ -16,10 +21,13 @@ const TYPES: [SemanticTokenType; 7] = [
     SemanticTokenType::COMMENT,
 ];
 const MODIFIERS: [SemanticTokenModifier; 2] = [SemanticTokenModifier::DEFAULT_LIBRARY, SemanticTokenModifier::READONLY];
-const BUILT_IN: u32 = 1;
-const CONSTANT: u32 = 2;
+const BUILT_IN: u8 = 1;
+const CONSTANT: u8 = 2;
+const NUMBERS_IN_TOKEN: usize = 5;
+/// The colours of this many lines are held at one time.
+const BATCH_LINES: u32 = 4096;
 
-fn style(colour: Colour) -> (SemanticTokenType, u32) {
+fn style(colour: Colour) -> (SemanticTokenType, u8) {
     match colour {
         Colour::Mnemonic => (SemanticTokenType::FUNCTION, BUILT_IN),
         Colour::Label => (SemanticTokenType::FUNCTION, 0),
@@ -35,28 +43,100 @@ fn style(colour: Colour) -> (SemanticTokenType, u32) {
 
 pub(super) fn provider() -> SemanticTokensServerCapabilities {
     let legend = SemanticTokensLegend { token_types: TYPES.into(), token_modifiers: MODIFIERS.into() };
-    let full = Some(SemanticTokensFullOptions::Bool(true));
+    let full = Some(SemanticTokensFullOptions::Delta { delta: Some(true) });
     SemanticTokensOptions { legend, range: Some(true), full, ..Default::default() }.into()
 }
 
-/// Of the whole document if there is no range.
-pub(in crate::lsp) fn answer(context: &Context, range: Option<Range>) -> SemanticTokens {
+/// A whole document's tokens as the client has them, from which the next delta starts.
+pub(in crate::lsp) struct SentTokens {
+    pub(in crate::lsp) id: String,
+    tokens: Vec<Token>,
+}
+
+/// A `SemanticToken` in less room. The lines that get tokens are far shorter than a `u16` can count.
+#[derive(Clone, Copy, PartialEq)]
+struct Token {
+    delta_line: u32,
+    delta_start: u16,
+    length: u16,
+    token_type: u8,
+    modifiers: u8,
+}
+
+impl Token {
+    fn numbers(&self) -> [u32; NUMBERS_IN_TOKEN] {
+        [self.delta_line, self.delta_start.into(), self.length.into(), self.token_type.into(), self.modifiers.into()]
+    }
+}
+
+/// Serializes as the protocol's flat list of numbers.
+struct Data<'a>(&'a [Token]);
+
+impl Serialize for Data<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().flat_map(Token::numbers))
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Answer<'a> {
+    Full { result_id: &'a str, data: Data<'a> },
+    Delta { result_id: &'a str, edits: Vec<Splice<'a>> },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Splice<'a> {
+    start: usize,
+    delete_count: usize,
+    data: Data<'a>,
+}
+
+pub(in crate::lsp) fn in_range(context: &Context, range: Range) -> SemanticTokens {
+    let expanded = |[delta_line, delta_start, length, token_type, token_modifiers_bitset]: [u32; NUMBERS_IN_TOKEN]| {
+        SemanticToken { delta_line, delta_start, length, token_type, token_modifiers_bitset }
+    };
+    let data = tokens(context, lines_of(range)).iter().map(Token::numbers).map(expanded).collect();
+    SemanticTokens { result_id: None, data }
+}
+
+/// The tokens, and the JSON of the result: a delta if the client has `previous`.
+pub(in crate::lsp) fn in_full(context: &Context, previous: Option<Arc<SentTokens>>) -> (SentTokens, String) {
+    static RESULTS: AtomicU64 = AtomicU64::new(0);
+    let sent =
+        SentTokens { id: RESULTS.fetch_add(1, Ordering::Relaxed).to_string(), tokens: tokens(context, 0..u32::MAX) };
+    let json = wire::json(&match previous {
+        Some(old) => Answer::Delta { result_id: &sent.id, edits: Vec::from_iter(splice(&old.tokens, &sent.tokens)) },
+        None => Answer::Full { result_id: &sent.id, data: Data(&sent.tokens) },
+    });
+    (sent, json)
+}
+
+/// Replaces what lies between the tokens that both start with and those that both end with.
+fn splice<'a>(old: &[Token], new: &'a [Token]) -> Option<Splice<'a>> {
+    let start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let (old, new) = (&old[start..], &new[start..]);
+    let kept = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+    (old != new).then(|| Splice {
+        start: start * NUMBERS_IN_TOKEN,
+        delete_count: (old.len() - kept) * NUMBERS_IN_TOKEN,
+        data: Data(&new[..new.len() - kept]),
+    })
+}
+
+fn tokens(context: &Context, lines: std::ops::Range<u32>) -> Vec<Token> {
+    let end = lines.end.min(context.document().line_count());
+    let batches = (lines.start..end).step_by(BATCH_LINES as usize).map(|first| first..end.min(first + BATCH_LINES));
     let mut previous = Position::default();
-    let tokens =
-        context.view().colours(range.map_or(0..u32::MAX, lines_of)).into_iter().filter_map(|(location, colour)| {
-            let (kind, token_modifiers_bitset) = style(colour);
-            let token_type = TYPES.iter().position(|known| *known == kind)? as u32;
-            let Range { start, end } = context.range(location);
-            let last = std::mem::replace(&mut previous, start);
-            let delta_start = start.character - if start.line == last.line { last.character } else { 0 };
-            let length = end.character - start.character;
-            Some(SemanticToken {
-                delta_line: start.line - last.line,
-                delta_start,
-                length,
-                token_type,
-                token_modifiers_bitset,
-            })
-        });
-    SemanticTokens { result_id: None, data: tokens.collect() }
+    let tokens = batches.flat_map(|lines| context.view().colours(lines)).filter_map(|(location, colour)| {
+        let (kind, modifiers) = style(colour);
+        let token_type = TYPES.iter().position(|known| *known == kind)? as u8;
+        let Range { start, end } = context.range(location);
+        let last = std::mem::replace(&mut previous, start);
+        let delta_start = (start.character - if start.line == last.line { last.character } else { 0 }) as u16;
+        let length = (end.character - start.character) as u16;
+        Some(Token { delta_line: start.line - last.line, delta_start, length, token_type, modifiers })
+    });
+    tokens.collect()
 }

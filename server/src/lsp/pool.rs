@@ -1,0 +1,129 @@
+//! The threads that all documents share.
+//!
+//! A job goes to the thread that became idle last. The allocator keeps what a thread frees for that thread, so a pool
+//! that takes turns, as tokio's does, holds a large file's memory once for each of its threads.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex};
+
+use super::lock;
+
+// Each kind of work has threads of its own, so that it never waits for a slower kind.
+pub(super) static ASSEMBLY: Pool = Pool::new("assembly", 4);
+pub(super) static LINTS: Pool = Pool::new("lints", 3);
+pub(super) static REQUESTS: Pool = Pool::new("requests", 6);
+
+type Job = Box<dyn FnOnce() + Send>;
+
+/// Starts a thread only when all that it has are busy.
+pub(super) struct Pool {
+    name: &'static str,
+    most_threads: usize,
+    threads: Mutex<Threads>,
+}
+
+struct Threads {
+    count: usize,
+    idle: Vec<Sender<Job>>,
+    backlog: VecDeque<Job>,
+}
+
+impl Pool {
+    const fn new(name: &'static str, most_threads: usize) -> Pool {
+        Pool {
+            name,
+            most_threads,
+            threads: Mutex::new(Threads { count: 0, idle: Vec::new(), backlog: VecDeque::new() }),
+        }
+    }
+
+    pub(super) fn run(&'static self, job: impl FnOnce() + Send + 'static) {
+        let mut threads = lock(&self.threads);
+        if let Some(idle) = threads.idle.pop() {
+            return idle.send(Box::new(job)).expect("a thread of the pool never ends");
+        }
+        threads.backlog.push_back(Box::new(job));
+        if threads.count < self.most_threads {
+            let thread = std::thread::Builder::new().name(self.name.into()).stack_size(crate::STACK_BYTES);
+            match thread.spawn(|| self.work()) {
+                Ok(_) => threads.count += 1,
+                Err(error) => tracing::error!("cannot start a thread: {error}"),
+            }
+        }
+    }
+
+    fn work(&self) {
+        let (sender, jobs) = channel();
+        loop {
+            let mut threads = lock(&self.threads);
+            let waiting = threads.backlog.pop_front();
+            threads.idle.extend(waiting.is_none().then(|| sender.clone()));
+            drop(threads);
+            let job = waiting.unwrap_or_else(|| jobs.recv().expect("this thread holds a sender"));
+            // The panic has gone to stderr.
+            let _ = catch_unwind(AssertUnwindSafe(job));
+        }
+    }
+}
+
+/// Jobs that run on a pool one at a time, in order, with the state that they share. They must not panic.
+pub(super) struct Queue<S> {
+    pool: &'static Pool,
+    shared: Arc<Mutex<Shared<S>>>,
+}
+
+struct Shared<S> {
+    /// `None` while a thread has it.
+    state: Option<S>,
+    jobs: VecDeque<QueuedJob<S>>,
+}
+
+type QueuedJob<S> = Box<dyn FnOnce(&mut S) + Send>;
+
+impl<S: Send + 'static> Queue<S> {
+    pub(super) fn new(pool: &'static Pool, state: S) -> Queue<S> {
+        Queue { pool, shared: Arc::new(Mutex::new(Shared { state: Some(state), jobs: VecDeque::new() })) }
+    }
+
+    pub(super) fn push(&self, job: impl FnOnce(&mut S) + Send + 'static) {
+        let mut shared = lock(&self.shared);
+        shared.jobs.push_back(Box::new(job));
+        let Some(mut state) = shared.state.take() else { return };
+        let shared = self.shared.clone();
+        self.pool.run(move || {
+            loop {
+                let mut shared = lock(&shared);
+                let Some(job) = shared.jobs.pop_front() else { return shared.state = Some(state) };
+                drop(shared);
+                job(&mut state);
+            }
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn many_queues_keep_their_order_on_few_threads() {
+        static POOL: Pool = Pool::new("test", 2);
+        let queues: Vec<_> = (0..50).map(|_| Queue::new(&POOL, 0)).collect();
+        let (sender, results) = channel();
+        for turn in 0..20 {
+            for queue in &queues {
+                let sender = sender.clone();
+                queue.push(move |done| {
+                    sender.send((*done == turn, std::thread::current().id())).unwrap();
+                    *done += 1;
+                });
+            }
+        }
+        let (in_order, threads): (Vec<_>, HashSet<_>) = results.iter().take(1000).unzip();
+        assert!(!in_order.contains(&false) && threads.len() <= 2);
+    }
+}

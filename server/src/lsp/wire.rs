@@ -1,0 +1,73 @@
+//! Messages as they cross the standard streams. Any thread may write one, and they leave in the order of the calls.
+
+use std::cell::Cell;
+use std::io::{self, BufRead, Read, Write};
+use std::sync::Mutex;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::lock;
+use super::spelling::Spellings;
+
+static SPELLINGS: Mutex<Spellings> = Mutex::new(Spellings::new());
+
+tokio::task_local! {
+    /// The JSON of the running handler's result, where that is to be sent in place of what the handler returns.
+    ///
+    /// The protocol library builds a tree of `Value`s from each result. For a large file's semantic tokens or outline,
+    /// that tree takes more memory than the whole analysis.
+    pub(super) static WRITTEN_RESULT: Cell<Option<String>>;
+}
+
+/// `None` at the end of the input.
+pub(super) fn read(input: &mut impl BufRead) -> Option<serde_json::Result<Value>> {
+    let mut message = serde_json::from_str(&String::from_utf8_lossy(&read_body(input)?));
+    message.iter_mut().for_each(|message| lock(&SPELLINGS).escape(message));
+    Some(message)
+}
+
+fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
+    let mut length: Option<u64> = None;
+    for line in input.split(b'\n') {
+        let line = String::from_utf8_lossy(&line.ok()?).to_ascii_lowercase();
+        if let Some((_, value)) = line.rsplit_once("content-length:") {
+            length = value.trim().parse().ok();
+        } else if line.trim().is_empty() && length.is_some() {
+            break;
+        }
+    }
+    let mut body = Vec::new();
+    (input.take(length?).read_to_end(&mut body).ok()? as u64 == length?).then_some(body)
+}
+
+pub(super) fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("the protocol's types have only strings as keys")
+}
+
+pub(super) fn write(message: &impl Serialize) {
+    write_json(&[&json(message)]);
+}
+
+pub(super) fn write_notification(method: &str, params: &impl Serialize) {
+    write_json(&[r#"{"jsonrpc":"2.0","method":"#, &json(&method), r#","params":"#, &json(params), "}"]);
+}
+
+/// `result` is JSON already.
+pub(super) fn write_result(id: &impl Serialize, result: &str) {
+    write_json(&[r#"{"jsonrpc":"2.0","id":"#, &json(id), r#","result":"#, result, "}"]);
+}
+
+fn write_json(parts: &[&str]) {
+    let parts: Vec<_> = parts.iter().map(|part| lock(&SPELLINGS).restore(part)).collect();
+    let header = format!("Content-Length: {}\r\n\r\n", parts.iter().map(|part| part.len()).sum::<usize>());
+    let mut output = io::BufWriter::new(io::stdout().lock());
+    let mut frame = [header.as_str()].into_iter().chain(parts.iter().map(|part| &**part));
+    // If the client has gone, the end of the input follows.
+    let _ = frame.try_for_each(|part| output.write_all(part.as_bytes())).and_then(|()| output.flush());
+}
+
+/// Lets a message that is being written end, and no other start.
+pub(super) fn close() {
+    std::mem::forget(io::stdout().lock());
+}

@@ -1,0 +1,34 @@
+//! URIs and folders as real clients spell them.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Editor, Project, for_target};
+
+/// Opens a file that uses a symbol of `part.inc`, and gives the URI of that symbol's definition.
+fn definition_from(editor: &mut Editor, uri: &str) -> Value {
+    let text = for_target("gfx900", ".include \"part.inc\"\ns_nop n");
+    let document = json!({"uri": uri, "languageId": "amdgcn", "version": 1, "text": text});
+    editor.notify("textDocument/didOpen", json!({"textDocument": document}));
+    let published = editor.notification("textDocument/publishDiagnostics", |_| true);
+    assert_eq!((&published["uri"], &published["diagnostics"]), (&json!(uri), &json!([])));
+    let place = json!({"textDocument": {"uri": uri}, "position": {"line": 2, "character": 6}});
+    editor.request("textDocument/definition", place)["uri"].take()
+}
+
+#[test]
+fn unescaped_brackets_are_taken_and_given_back() {
+    let project = Project::new().file("k[1]/part.inc", "n = 1");
+    let raw = |name: &str| project.uri(name).replace("%5B", "[").replace("%5D", "]");
+    assert_eq!(definition_from(&mut Editor::start(&project), &raw("k[1]/a.s")), raw("k[1]/part.inc"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_in_a_linked_folder_is_named_through_the_link() {
+    let project = Project::new().file("real/part.inc", "n = 1");
+    std::os::unix::fs::symlink("real", project.path("link")).unwrap();
+    let mut editor = Editor::start(&project);
+    let added = json!([{"uri": project.uri("link"), "name": "link"}]);
+    editor.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": added, "removed": []}}));
+    assert_eq!(definition_from(&mut editor, &project.uri("link/a.s")), project.uri("link/part.inc"));
+}
