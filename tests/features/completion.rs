@@ -139,3 +139,53 @@ fn a_colon_opens_a_list_only_after_a_modifier() {
     });
     assert_eq!(has_list, [false, false, true]);
 }
+
+/// The line after the item with this label, or else the first, is taken.
+fn accepted(editor: &mut Editor, line: &str, label: Option<&str>) -> String {
+    let items = items(editor, IN_CODE, line);
+    let item = items.iter().find(|item| label.is_none_or(|label| item["label"] == label));
+    let item = item.unwrap_or_else(|| panic!("no {label:?} at `{line}`"));
+    let mut text = format!("/**/{}", line.replace('¦', ""));
+    let [start, end] = ["start", "end"].map(|side| number(&item["textEdit"]["range"][side]["character"]));
+    text.replace_range(start..end, item["textEdit"]["newText"].as_str().unwrap());
+    text.replace("/**/", "")
+}
+
+#[test]
+fn the_first_item_for_a_whole_word_changes_nothing() {
+    let project = project();
+    let editor = &mut editor(&project);
+    editor.replace(MAIN, "again:", "s_base0 = 4\nloop:\ns_nop 0\nloop_1:\nagain:");
+    for line in ["v_mov_b32 v0, v1 row_shl:1 row_mask:0¦", "clear v1, s0¦", "s_branch loop¦", "s_mov_b32 s0, s0¦"] {
+        assert_eq!(accepted(editor, line, None), line.replace('¦', ""));
+    }
+}
+
+#[test]
+fn completing_inside_a_word_replaces_it() {
+    let project = project();
+    let editor = &mut editor(&project);
+    for (line, label, expected) in [
+        ("image_load v[0:3], v0, s[0:7] dmask¦:0xf", "dmask:", "image_load v[0:3], v0, s[0:7] dmask:0xf"),
+        ("v_mov_b32 v0, v1 row_sh¦r:1", "row_shl:", "v_mov_b32 v0, v1 row_shl:1"),
+        ("s_getreg_b32 s0, hw¦reg(1)", "hwreg(", "s_getreg_b32 s0, hwreg(1)"),
+        ("v_m¦ul_f32 v0, v1, v2", "v_mac_f32", "v_mac_f32 v0, v1, v2"),
+        ("v_mov_b32 v[t¦ole+1], 0", "tile", "v_mov_b32 v[tile+1], 0"),
+        ("scale v1, fa¦ctor=2", "factor=", "scale v1, factor=2"),
+    ] {
+        assert_eq!(accepted(editor, line, Some(label)), expected);
+    }
+}
+
+#[test]
+fn a_modifier_opens_its_values_in_a_client_that_can() {
+    let project = project();
+    let command = "editor.action.triggerSuggest";
+    for (commands, expected) in [(json!([command]), json!(command)), (json!([]), Value::Null)] {
+        let mut editor =
+            Editor::start_with(&project, json!({"experimental": {"amdgcnCommands": commands}}), Value::Null);
+        editor.open_text("rdna.s", &for_target("gfx1201", "s_endpgm"));
+        let item = item(&mut editor, ("rdna.s", "s_endpgm"), "global_load_b32 v0, v[0:1], off t¦", "th:");
+        assert_eq!(item["command"]["command"], expected);
+    }
+}

@@ -10,7 +10,7 @@ use amdgcn_isa::{CompletionKind, complete};
 use amdgcn_syntax::{Span, TokenKind};
 
 use super::hover::mnemonic_page;
-use super::line::{SourceLine, is_name_character};
+use super::line::{SourceLine, is_name_character, name_length};
 use super::{Page, Point, View};
 use names::Wanted;
 
@@ -58,6 +58,14 @@ impl Candidate {
     fn new(label: impl Into<String>, kind: CandidateKind) -> Candidate {
         Candidate { label: label.into(), kind, text: None, snippet: None, detail: String::new(), page: Page::default() }
     }
+
+    /// Leaves out the `:`, `(` or `=` that the text after the word starts with already.
+    fn adapt_to(&mut self, rest: &str) {
+        let mark = rest.chars().next().filter(|mark| matches!(mark, ':' | '(' | '='));
+        if let Some(name) = mark.and_then(|mark| self.label.strip_suffix(mark)) {
+            (self.text, self.snippet) = (Some(name.to_owned()), None);
+        }
+    }
 }
 
 impl<'a> View<'a> {
@@ -85,11 +93,15 @@ impl<'a> View<'a> {
         };
         let typed = replaced.text(line.text);
         candidates.retain(|candidate| fits(typed, &candidate.label));
-        candidates.sort_by_key(|candidate| !starts_with(&candidate.label, typed));
+        put_typed_first(&mut candidates, typed);
         if candidates.len() <= MOST_DESCRIBED {
             for candidate in candidates.iter_mut().filter(|candidate| candidate.page.is_empty()) {
                 candidate.page = self.short_description(candidate).unwrap_or_default();
             }
+        }
+        if !typed.is_empty() {
+            replaced.end += name_length(&line.text[before.len()..]) as u32;
+            candidates.iter_mut().for_each(|candidate| candidate.adapt_to(&line.text[replaced.end as usize..]));
         }
         Some(Completions { replaced: line.location(replaced), candidates })
     }
@@ -174,6 +186,21 @@ impl<'a> View<'a> {
             }
         }
     }
+}
+
+/// Editors select the first candidate. If what is typed is a whole word, taking that one must change nothing.
+fn put_typed_first(candidates: &mut Vec<Candidate>, typed: &str) {
+    let kind = match typed {
+        _ if amdgcn_syntax::parse_integer(typed).is_some() => Some(CandidateKind::Value),
+        _ if typed.ends_with(|last: char| last.is_ascii_digit()) && amdgcn_isa::is_register_name(typed) => {
+            Some(CandidateKind::Register)
+        }
+        _ => None,
+    };
+    if !candidates.is_empty() && candidates.iter().all(|candidate| candidate.label != typed) {
+        candidates.extend(kind.map(|kind| Candidate::new(typed, kind)));
+    }
+    candidates.sort_by_key(|candidate| (candidate.label != typed, !starts_with(&candidate.label, typed)));
 }
 
 fn starts_with(label: &str, typed: &str) -> bool {
