@@ -7,6 +7,7 @@ import oniguruma from "vscode-oniguruma";
 import textmate from "vscode-textmate";
 import { findServer } from "../vscode/src/binary.js";
 import { isAmdgpu } from "../vscode/src/detect.js";
+import { retarget } from "../vscode/src/target-edits.js";
 import { COLOUR_SAMPLE, type Colour, wrongColours } from "./support/colours.js";
 import { DETECTION, NewUser, built, readRepositoryFile } from "./support/user.js";
 
@@ -64,6 +65,21 @@ describe("the VS Code extension's parts", () => {
   it("tell AMDGPU code from other code", () => {
     assert.deepEqual(DETECTION.amdgpu.filter((text) => !isAmdgpu(text)), []);
     assert.deepEqual(DETECTION.other.filter(isAmdgpu), []);
+  });
+
+  it("change each place that names a target, and keep the features that the new one has", () => {
+    const lines = (id: string): string[] => [
+      `; amdgcn-ls: target=${id} allow(hazard)`,
+      `\t.amdgcn_target "amdgcn-amd-amdhsa--${id}"`,
+      `amdhsa.target:   'amdgcn-amd-amdhsa--${id}'`,
+      '; .amdgcn_target "amdgcn-amd-amdhsa--gfx803"',
+    ];
+    let text = lines("gfx90a:sramecc+:xnack-").join("\r\n");
+    const edits = retarget(text, { name: "gfx10-1-generic", aliases: [], family: "", features: ["xnack"] });
+    for (const edit of edits.sort((a, b) => b.start - a.start)) {
+      text = text.slice(0, edit.start) + edit.text + text.slice(edit.end);
+    }
+    assert.equal(text, lines("gfx10-1-generic:xnack-").join("\r\n"));
   });
 
   it("prefer the configured server, then the bundled one, then the one on PATH", async () => {

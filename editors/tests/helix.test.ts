@@ -58,8 +58,8 @@ describe("Helix", () => {
     });
   }
 
-  async function open(place: string, language: string): Promise<void> {
-    tmux("respawn-pane", "-k", "hx", place);
+  async function open(place: string, language: string, folder = user.project): Promise<void> {
+    tmux("respawn-pane", "-k", "-c", folder, "hx", place);
     await shows(new RegExp(`${place.replace(/:.*/, "")} .* ${language} *$`, "m"));
   }
 
@@ -125,6 +125,26 @@ describe("Helix", () => {
     type("A th:");
     await shows(/TH_LOAD_NT/);
     assert.doesNotMatch(screen(), /TH_STORE/);
+  });
+
+  it("works in a folder with brackets in its name", async () => {
+    const folder = join(user.project, "k[1]");
+    user.write(folder, "a.gcn", '.include "part.inc"\ns_nop COUNT\nv_nothing\n');
+    user.write(folder, "part.inc", "COUNT = 7\n");
+    await open("a.gcn:2:7", "amdgcn", folder);
+    await shows(/a\.gcn +● 1 /);
+    await assertHover(/COUNT = 7/);
+    type("gd");
+    await shows(/^ *part\.inc /m);
+  });
+
+  it("counts unsaved edits to the configuration", async () => {
+    user.write(user.project, ".amdgcn-ls.toml", 'target = "gfx906"\n');
+    user.write(user.project, "a.gcn", "s_endpgm\n");
+    await open(".amdgcn-ls.toml:1:16", "amdgcn-toml");
+    type("r8:open a.gcn\r");
+    await shows(/a\.gcn .* amdgcn *$/m);
+    await assertHover(/gfx908, wave64/);
   });
 
   it("attaches to lit tests on request", async () => {

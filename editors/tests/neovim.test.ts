@@ -151,6 +151,49 @@ describe("Neovim", () => {
     assert.match(lua("vim.fn.getline(2)") as string, /off th:TH_LOAD_\w+$/);
   });
 
+  it("gives an include the language, so that a rename sees its unsaved text", async () => {
+    user.copyExample("matrix");
+    await start("Neovim");
+    open("matrix/tile.s");
+    await becomes("vim.b.amdgcn_target", "gfx90a");
+    open("matrix/include/layout.inc");
+    await becomes("vim.bo.filetype", "amdgcn");
+    await attached();
+    press("ggO; unsaved<Esc>:edit matrix/tile.s<CR>24GfS:lua vim.lsp.buf.rename('STRIDE')<CR>");
+    await becomes("vim.fn.getbufline('layout.inc', 3)", [".set STRIDE, 64 * 4"]);
+  });
+
+  it("leaves an include the type that the user chose, and renames nothing in its unsaved text", async () => {
+    user.write(user.project, "outer.gcn", '.include "sizes.inc"\ns_nop COUNT\n');
+    user.write(user.project, "sizes.inc", "COUNT = 1\n; vim: ft=asm\n");
+    await start("Neovim");
+    open("outer.gcn");
+    await becomes("vim.b.amdgcn_target ~= nil", true);
+    open("sizes.inc");
+    press("ggO; unsaved<Esc>:edit outer.gcn<CR>2GfC:lua vim.lsp.buf.rename('WAITS')<CR>");
+    await becomes("vim.fn.execute('messages'):find('sizes.inc has unsaved changes') ~= nil", true);
+    assert.deepEqual(lua("{ vim.fn.getbufvar('sizes.inc', '&filetype'), vim.fn.getline(2) }"), ["asm", "s_nop COUNT"]);
+  });
+
+  it("counts unsaved edits to the configuration, and attaches to no other TOML file", async () => {
+    user.copyExample("matrix");
+    await start("Neovim");
+    open("matrix/other.toml");
+    open("matrix/.amdgcn-ls.toml");
+    await attached();
+    press(":2s/90a/908/<CR>:edit matrix/tile.s<CR>");
+    await becomes("vim.b.amdgcn_target", "gfx908");
+    assert.equal(lua("#vim.lsp.get_clients({ bufnr = vim.fn.bufnr('other.toml') })"), 0);
+  });
+
+  it("shows hints and lenses on request", async () => {
+    user.copyExample("matrix");
+    await start("Neovim", "Hints and lenses in Neovim");
+    open("matrix/tile.s");
+    const marks = "vim.inspect(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true }))";
+    await becomes(`{ ${marks}:find('waves per SIMD') ~= nil, #vim.lsp.inlay_hint.get({ bufnr = 0 }) > 0 }`, [true, true]);
+  });
+
   it("attaches to lit tests on request, and leaves their language", async () => {
     await start("Neovim", "Neovim settings");
     open("notes.txt");

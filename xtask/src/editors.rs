@@ -30,7 +30,7 @@ impl Suite {
             Suite::TreeSitter => &["tests/tree-sitter.test.ts"],
             Suite::Neovim => &["tests/neovim.test.ts"],
             Suite::Helix => &["tests/helix.test.ts"],
-            Suite::Vscode => &["tests/extension.test.ts", "tests/vscode.test.ts"],
+            Suite::Vscode => &["tests/extension.test.ts", "tests/vscode.test.ts", "tests/vscode-editing.test.ts"],
         }
     }
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { type Browser, type Locator, type Page, chromium } from "playwright-core";
 import which from "which";
 import { NewUser, built } from "./user.js";
@@ -39,10 +40,11 @@ export class VsCode {
     this.writeSettings("Machine", {});
     // An empty gallery keeps it from asking a marketplace about extensions.
     Object.assign(user.env, { EXTENSIONS_GALLERY: "{}" });
-    user.run("code-server", ["--install-extension", built("AMDGCN_LS_VSIX")]);
+    const extensions = ["--extensions-dir", join(user.home, "extensions")];
+    user.run("code-server", [...extensions, "--install-extension", built("AMDGCN_LS_VSIX")]);
 
     let log = "";
-    this.server = spawn("code-server", SERVER_FLAGS, { env: user.env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+    this.server = spawn("code-server", [...extensions, ...SERVER_FLAGS], { env: user.env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
     this.server.stdout?.on("data", (text: Buffer) => (log += text.toString()));
     const address = await eventually(() => /http:\/\/127\.0\.0\.1:\d+/.exec(log)?.[0] ?? assert.fail(log));
 
@@ -100,6 +102,14 @@ export class VsCode {
     await this.page.keyboard.press("F1");
     await this.pick(`:${line}:${column}`, `line ${line}`);
     await this.shows(".statusbar-item", `Ln ${line}, Col ${column}`);
+  }
+
+  /** The lines that the active editor shows. */
+  async lines(): Promise<string[]> {
+    const lines = await this.page.locator(".editor-group-container.active .view-lines > .view-line").evaluateAll((all) =>
+      all.map((line: HTMLElement) => ({ top: line.offsetTop, text: line.innerText.replaceAll("\u00a0", " ") })),
+    );
+    return lines.sort((a, b) => a.top - b.top).map(({ text }) => text);
   }
 
   /** Opens the hover at the cursor. It is asked for again, as the server may not have had the file yet. */

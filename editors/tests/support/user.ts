@@ -49,6 +49,15 @@ export class NewUser {
     writeFileSync(path, text);
   }
 
+  /** Copies a file or folder of examples/ into the project. */
+  copyExample(name: string): void {
+    cpSync(join(ROOT, "examples", name), join(this.project, name), { recursive: true });
+  }
+
+  read(name: string): string {
+    return readFileSync(join(this.project, name), "utf8");
+  }
+
   run(program: string, args: string[], cwd = this.project): string {
     return execFileSync(program, args, { cwd, env: this.env, encoding: "utf8", stdio: "pipe", timeout: PATIENCE_MS });
   }

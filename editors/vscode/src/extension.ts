@@ -1,5 +1,7 @@
 import * as vscode from "vscode";
-import { detectByContent, isServed } from "./language.js";
+import { hasSharedExtension } from "./detect.js";
+import { LANGUAGE, LanguageDetector, isServed } from "./language.js";
+import { guardUnseenBuffers } from "./middleware.js";
 import { selectTarget } from "./select-target.js";
 import { Server } from "./server.js";
 import { SECTION } from "./settings.js";
@@ -12,8 +14,10 @@ let stopServer: (() => Promise<void>) | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("amdgcn-ls", { log: true });
   const status = new TargetStatus();
-  const server = new Server(context.extensionPath, log, (target) => {
+  const detector = new LanguageDetector();
+  const server = new Server(context.extensionPath, log, guardUnseenBuffers(detector), (target) => {
     status.update(target);
+    detector.update(target);
   });
   stopServer = () => server.stop();
 
@@ -34,27 +38,34 @@ export function activate(context: vscode.ExtensionContext): void {
     } else if (SETTINGS_READ_AT_START.some((key) => change.affectsConfiguration(key))) {
       void restart();
     } else if (change.affectsConfiguration(SECTION)) {
-      void server.sendSettings();
+      void server.announceNewSettings();
     }
   };
 
   const askForTarget = async (): Promise<void> => {
-    const document = vscode.window.activeTextEditor?.document;
-    if (document === undefined || !isServed(document)) {
+    const editor = vscode.window.activeTextEditor;
+    if (editor === undefined || !(isServed(editor.document) || mayBecomeOurs(editor.document))) {
       void vscode.window.showInformationMessage("Open an AMDGPU assembly file to select its target.");
       return;
+    }
+    if (!isServed(editor.document)) {
+      await vscode.languages.setTextDocumentLanguage(editor.document, LANGUAGE);
+      startIfNeeded();
     }
     const targets = await server.knownTargets();
     if (targets === undefined) {
       void vscode.window.showErrorMessage('amdgcn-ls is not running. "AMDGCN: Show Log" says why.');
       return;
     }
-    await selectTarget(targets, document);
+    await selectTarget(targets, editor.document);
+    // After a click on the status bar, the focus would stay there.
+    await vscode.window.showTextDocument(editor.document, editor.viewColumn);
   };
 
   context.subscriptions.push(
     log,
     status,
+    detector,
     vscode.workspace.onDidOpenTextDocument(startIfNeeded),
     vscode.workspace.onDidChangeConfiguration(applySettings),
     vscode.commands.registerCommand("amdgcn.selectTarget", askForTarget),
@@ -62,9 +73,13 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("amdgcn.showLog", () => {
       log.show();
     }),
-    detectByContent(),
   );
   startIfNeeded();
+}
+
+/** A new file has no code yet by which to know it. */
+function mayBecomeOurs(document: vscode.TextDocument): boolean {
+  return hasSharedExtension(document.uri.path) || (document.isUntitled && document.languageId === "plaintext");
 }
 
 export async function deactivate(): Promise<void> {

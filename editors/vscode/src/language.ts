@@ -1,11 +1,16 @@
 import * as vscode from "vscode";
 import { hasSharedExtension, isAmdgpu } from "./detect.js";
+import type { FileTarget } from "./protocol.js";
 import { configuration } from "./settings.js";
 
 export const LANGUAGE = "amdgcn";
 
-/** The documents that the server is told about. */
-export function documentSelector(): ({ language: string; scheme: string } | { pattern: string; scheme: string })[] {
+/** A header that a `.S` file includes is shared with code in these languages, and stays theirs. */
+const HEADER_LANGUAGES = ["c", "cpp", "cuda-cpp", "hip"];
+
+type Filter = { language: string; scheme: string } | { pattern: string; scheme: string };
+
+function codeSelector(): Filter[] {
   const litTests = configuration().get<string[]>("litTests", []);
   return [
     { language: LANGUAGE, scheme: "file" },
@@ -14,31 +19,80 @@ export function documentSelector(): ({ language: string; scheme: string } | { pa
   ];
 }
 
-export function isServed(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(documentSelector(), document) > 0;
+/** The documents that the server is told about. */
+export function documentSelector(): Filter[] {
+  return [...codeSelector(), { pattern: "**/.amdgcn-ls.toml", scheme: "file" }];
 }
 
-/** Switches files with a shared extension to our language when they are opened or saved with AMDGPU code. */
-export function detectByContent(): vscode.Disposable {
-  // A change of language closes and reopens a document. Without this, the user could not switch back.
-  const switched = new WeakSet<vscode.TextDocument>();
+/** Whether the server analyses it. */
+export function isServed(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(codeSelector(), document) > 0;
+}
 
-  const detect = (document: vscode.TextDocument): void => {
-    if (
-      document.languageId !== LANGUAGE &&
-      !switched.has(document) &&
-      hasSharedExtension(document.uri.path) &&
-      configuration().get<boolean>("detectByContent") &&
-      isAmdgpu(document.getText())
-    ) {
-      switched.add(document);
+/** Gives our language to files with AMDGPU code in them and to the files that these include, but the user has the last word. */
+export class LanguageDetector implements vscode.Disposable {
+  /** What each open file includes, by URI. */
+  private readonly includes = new Map<string, string[]>();
+  private readonly opened = new WeakSet<vscode.TextDocument>();
+  /** Those whose language was changed, by the user or by us. */
+  private readonly decided = new WeakSet<vscode.TextDocument>();
+  private readonly subscriptions = vscode.Disposable.from(
+    vscode.workspace.onDidOpenTextDocument((document) => {
+      // A change of language closes and reopens a document.
+      (this.opened.has(document) ? this.decided : this.opened).add(document);
+      this.detect(document);
+    }),
+    vscode.workspace.onDidSaveTextDocument((document) => {
+      this.detect(document);
+    }),
+    vscode.workspace.onDidCloseTextDocument((document) => {
+      this.includes.delete(document.uri.toString());
+    }),
+  );
+
+  constructor() {
+    for (const document of vscode.workspace.textDocuments) {
+      this.opened.add(document);
+      this.detect(document);
+    }
+  }
+
+  update({ uri, includes = [] }: FileTarget): void {
+    const normalised = (text: string): string => vscode.Uri.parse(text).toString();
+    this.includes.set(normalised(uri), includes.map(normalised));
+    for (const document of vscode.workspace.textDocuments.filter((open) => this.isIncluded(open))) {
+      this.detect(document);
+    }
+  }
+
+  /** Whether an open file includes it. */
+  isIncluded(document: vscode.TextDocument): boolean {
+    const uri = document.uri.toString();
+    return [...this.includes.values()].some((included) => included.includes(uri));
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private detect(document: vscode.TextDocument): void {
+    if (document.languageId === LANGUAGE || this.decided.has(document)) {
+      return;
+    }
+    const isOurInclude = this.isIncluded(document) && !HEADER_LANGUAGES.includes(document.languageId) && !isAssociated(document);
+    if (isOurInclude || hasOurCode(document)) {
+      this.decided.add(document);
       void vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
     }
-  };
+  }
+}
 
-  vscode.workspace.textDocuments.forEach(detect);
-  return vscode.Disposable.from(
-    vscode.workspace.onDidOpenTextDocument(detect),
-    vscode.workspace.onDidSaveTextDocument(detect),
-  );
+function hasOurCode(document: vscode.TextDocument): boolean {
+  return hasSharedExtension(document.uri.path) && configuration().get("detectByContent", true) && isAmdgpu(document.getText());
+}
+
+/** Whether the user's `files.associations` name a language for it. */
+function isAssociated(document: vscode.TextDocument): boolean {
+  const globs = Object.keys(vscode.workspace.getConfiguration("files").get<object>("associations", {}));
+  return globs.some((glob) => vscode.languages.match({ pattern: glob.includes("/") ? glob : `**/${glob}` }, document) > 0);
 }

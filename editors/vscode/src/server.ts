@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
+import { DidChangeConfigurationNotification, LanguageClient, type Middleware } from "vscode-languageclient/node";
 import { findServer } from "./binary.js";
 import { documentSelector } from "./language.js";
 import {
   type FileTarget,
   type KnownTarget,
-  fileTargetFeature,
+  extensionsFeature,
   fileTargetNotification,
   knownTargetsRequest,
 } from "./protocol.js";
@@ -20,6 +20,7 @@ export class Server {
   constructor(
     private readonly extensionFolder: string,
     private readonly log: vscode.LogOutputChannel,
+    private readonly middleware: Middleware,
     private readonly onFileTarget: (target: FileTarget) => void,
   ) {}
 
@@ -42,11 +43,10 @@ export class Server {
     });
   }
 
-  async sendSettings(): Promise<void> {
+  /** The server then asks for those of each folder. */
+  async announceNewSettings(): Promise<void> {
     const client = await this.running();
-    await client?.sendNotification(DidChangeConfigurationNotification.type, {
-      settings: { [SECTION]: serverSettings() },
-    });
+    await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
   }
 
   async knownTargets(): Promise<KnownTarget[] | undefined> {
@@ -76,11 +76,12 @@ export class Server {
       { command },
       {
         documentSelector: documentSelector(),
+        middleware: this.middleware,
         outputChannel: this.log,
         initializationOptions: serverSettings,
       },
     );
-    client.registerFeature(fileTargetFeature);
+    client.registerFeature(extensionsFeature);
     client.onNotification(fileTargetNotification, this.onFileTarget);
     return client;
   }

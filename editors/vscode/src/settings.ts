@@ -2,8 +2,8 @@ import * as vscode from "vscode";
 
 export const SECTION = "amdgcn";
 
-export function configuration(): vscode.WorkspaceConfiguration {
-  return vscode.workspace.getConfiguration(SECTION);
+export function configuration(scope?: vscode.Uri): vscode.WorkspaceConfiguration {
+  return vscode.workspace.getConfiguration(SECTION, scope);
 }
 
 /** The whole section. The server passes over the keys that are not its own. */

@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import { after, before, describe, it } from "node:test";
+import { VsCode } from "./support/code-server.js";
+import { eventually } from "./support/wait.js";
+
+const STATUS = ".statusbar-item";
+
+const TYPED = `.amdgcn_target "amdgcn-amd-amdhsa--gfx906:xnack-"
+s_base0 = 4
+.macro clear first, value
+.endm
+loop:
+loop_1:
+`;
+
+// One window serves all of these, in order.
+describe("Editing in VS Code", () => {
+  const code = new VsCode();
+  const { user } = code;
+
+  async function rename(line: number, column: number, name: string): Promise<void> {
+    await code.goTo(line, column);
+    await code.page.keyboard.press("F2");
+    await code.page.locator(".rename-box input:focus").fill(name);
+    await code.page.keyboard.press("Enter");
+  }
+
+  async function selectTarget(target: string): Promise<void> {
+    await code.shows(".quick-input-list", "gfx600");
+    await code.pick(target);
+    await code.shows(".quick-input-list", "This file");
+    await code.pick("This file");
+  }
+
+  before(async () => {
+    user.copyExample("matrix");
+    user.write(user.project, "k.s", "");
+    user.write(user.project, "typed.s", TYPED);
+    user.write(user.project, "outer.s", '.include "sizes.plain"\ns_nop COUNT\ns_endpgm\n');
+    user.write(user.project, "sizes.plain", "COUNT = 1\n");
+    await code.start({ "files.associations": { "*.plain": "plaintext" } });
+  });
+
+  after(() => code.stop());
+
+  it("selects a target in an empty file, before any server runs", async () => {
+    await code.open("k.s");
+    await code.command("AMDGCN: Select Target");
+    await selectTarget("gfx1201");
+    await code.shows(STATUS, "gfx1201 (comment)");
+    await code.shows(STATUS, "AMDGPU Assembly");
+  });
+
+  it("opens the values of a modifier that is accepted", async () => {
+    await code.page.keyboard.type("global_load_b32 v0, v[0:1], off t");
+    await code.shows(".suggest-widget .focused", "th:");
+    await code.page.keyboard.press("Tab");
+    await code.shows(".suggest-widget", "TH_LOAD_NT");
+    await code.page.keyboard.press("Escape");
+  });
+
+  it("gives a new line for Enter at the end of a valid line, and changes nothing", async () => {
+    await code.open("typed.s");
+    await code.shows(STATUS, "gfx906");
+    await code.goTo(7, 1);
+    const lines = ["v_mov_b32 v0, v1 row_shl:1 row_mask:0", "clear v1, s0", "s_branch loop"];
+    for (const line of lines) {
+      await code.page.keyboard.type(line, { delay: 20 });
+      await code.page.locator(".suggest-widget.visible .focused").waitFor();
+      await code.page.keyboard.press("Enter");
+    }
+    await eventually(async () => {
+      assert.deepEqual((await code.lines()).slice(6), [...lines, ""]);
+    });
+  });
+
+  it("changes the file's own target from the status bar, and returns the focus", async () => {
+    await (await code.shows(STATUS, "gfx906")).click();
+    await selectTarget("gfx908");
+    await code.shows(STATUS, "gfx908 (file)");
+    await code.page.locator(".editor-instance .monaco-editor.focused").waitFor();
+    assert.equal((await code.lines())[0], '.amdgcn_target "amdgcn-amd-amdhsa--gfx908:xnack-"');
+  });
+
+  it("gives an include the language, so that a rename sees its unsaved text", async () => {
+    await code.open("tile.s");
+    await code.shows(STATUS, "gfx90a (configuration)");
+    await code.goTo(24, 22);
+    await code.page.keyboard.press("F12");
+    await code.shows(".tab.active", "layout.inc");
+    await code.shows(STATUS, "AMDGPU Assembly");
+    await code.goTo(1, 1);
+    await code.page.keyboard.insertText("; unsaved\n");
+    const saved = user.read("matrix/include/layout.inc");
+
+    await code.open("tile.s");
+    await rename(24, 22, "STRIDE");
+    await eventually(() => {
+      assert.equal(user.read("matrix/include/layout.inc"), `; unsaved\n${saved.replace("STEP_BYTES", "STRIDE")}`);
+    });
+  });
+
+  it("counts unsaved edits to the configuration", async () => {
+    await code.open(".amdgcn-ls.toml");
+    await code.goTo(2, 14);
+    await code.page.keyboard.press("Control+Delete");
+    await code.page.keyboard.insertText("908");
+    await code.open("tile.s");
+    await code.shows(STATUS, "gfx908 (configuration)");
+  });
+
+  it("leaves an include the language that the user chose, and renames nothing in its unsaved text", async () => {
+    await code.open("outer.s");
+    await code.shows(STATUS, "(inferred)");
+    await code.open("sizes.plain");
+    await code.page.keyboard.insertText("; unsaved\n");
+    await code.open("outer.s");
+    await rename(2, 8, "WAITS");
+    await code.shows(".notification-toast", "sizes.plain has unsaved changes");
+    await code.open("sizes.plain");
+    await code.shows(STATUS, "Plain Text");
+    assert.deepEqual(await code.lines(), ["; unsaved", "COUNT = 1", ""]);
+  });
+});
