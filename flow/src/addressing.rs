@@ -1,16 +1,15 @@
 //! Works out which VGPRs instructions really use after `s_set_vgpr_msb` or `s_set_gpr_idx_on`.
 
-use super::summary::Addressing;
-use super::touch::{Touch, VGPRS};
-use super::{Function, State, Summary, Trait};
+use amdgcn_isa::semantics::VgprAddressing;
+use amdgcn_isa::semantics::class::VALU;
 
-const BANK_SIZE: u16 = 256;
+use super::{FlowState, Function, RegisterAccess, RegisterAccesses, Summary, VGPRS};
 
-impl State for Addressing {
-    fn join(&mut self, other: &Addressing, _: bool) -> bool {
-        let differs = self != other && *self != Addressing::Unknown;
+impl FlowState for VgprAddressing {
+    fn join(&mut self, other: &VgprAddressing, _: bool) -> bool {
+        let differs = self != other && *self != VgprAddressing::Unknown;
         if differs {
-            *self = Addressing::Unknown;
+            *self = VgprAddressing::Unknown;
         }
         differs
     }
@@ -21,31 +20,35 @@ pub(super) fn corrections(function: &Function) -> Vec<(usize, Summary)> {
     if function.code.iter().all(|summary| summary.addressing.is_none()) {
         return Vec::new();
     }
-    let mut modes = vec![Addressing::PLAIN; function.code.len()];
-    function.solve(Addressing::PLAIN, Addressing::Unknown, |block, mode| {
+    let mut modes = vec![VgprAddressing::PLAIN; function.code.len()];
+    function.solve(VgprAddressing::PLAIN, VgprAddressing::Unknown, |block, mode| {
         for step in function.blocks[block].steps.clone() {
             modes[step] = *mode;
             *mode = match function.code[step] {
                 // The line that is not known may be the one that switches back.
-                summary if summary.is(Trait::Opaque) && summary.mnemonic.is_empty() => Addressing::Unknown,
+                summary if summary.is_unknown() => VgprAddressing::Unknown,
                 summary => summary.addressing.unwrap_or(*mode),
             };
         }
     });
-    let affected = modes.into_iter().enumerate().filter(|&(_, mode)| mode != Addressing::PLAIN);
+    let affected = modes.into_iter().enumerate().filter(|&(_, mode)| mode != VgprAddressing::PLAIN);
     affected.map(|(step, mode)| (step, corrected(function.code[step], mode))).collect()
 }
 
-fn corrected(summary: &Summary, mode: Addressing) -> Summary {
-    let correct = |mut touch: Touch| match mode {
-        _ if !touch.registers.are_in(VGPRS) => Some(touch),
-        Addressing::Banks(bits) => {
-            touch.registers.first =
-                touch.registers.first % BANK_SIZE + u16::from(bits >> (2 * touch.bank_field) & 3) * BANK_SIZE;
-            (touch.registers.numbers().end <= VGPRS.end).then_some(touch)
+fn corrected(summary: &Summary, mode: VgprAddressing) -> Summary {
+    let correct = |mut access: RegisterAccess| match mode {
+        _ if !access.registers.are_in(VGPRS) => Some(access),
+        VgprAddressing::Banks(bits) => {
+            let bank = access.bank_field.map_or(0, |field| bits >> (2 * field) & 3);
+            access.registers.first %= VgprAddressing::BANK_SIZE;
+            access.registers.first += u16::from(bank) * VgprAddressing::BANK_SIZE;
+            (access.registers.numbers().end <= VGPRS.end).then_some(access)
         }
-        Addressing::Indexed if !summary.is(Trait::Valu) => Some(touch),
-        Addressing::Indexed | Addressing::Unknown => None,
+        VgprAddressing::Indexed if !summary.is(VALU) => Some(access),
+        VgprAddressing::Indexed | VgprAddressing::Unknown => None,
     };
-    summary.clone().with_touches(summary.touches.iter().copied().filter_map(correct).collect())
+    let accesses: RegisterAccesses = summary.accesses.iter().copied().filter_map(correct).collect();
+    let mut corrected = summary.clone();
+    corrected.has_unknown_registers |= accesses.len() < summary.accesses.len();
+    corrected.with_accesses(accesses)
 }

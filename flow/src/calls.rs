@@ -5,7 +5,7 @@ use amdgcn_isa::{Instruction, Property, Register, RegisterFile, Role};
 use smallvec::SmallVec;
 
 use crate::summary::Exit;
-use crate::{Call, Function, Graph, Position, State};
+use crate::{Call, FlowState, Function, Graph, Position};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Address {
@@ -18,7 +18,7 @@ enum Address {
 #[derive(Clone, Default)]
 struct Addresses(SmallVec<[(u16, Address); 4]>);
 
-impl State for Addresses {
+impl FlowState for Addresses {
     fn join(&mut self, other: &Addresses, _: bool) -> bool {
         let before = self.0.len();
         self.0.retain(|known| other.0.contains(known));

@@ -1,11 +1,12 @@
 //! What the branches taken so far say about scalar registers. Kernels often skip a load, and later its use, on the same
 //! condition, so that no wave runs the path through only one of the two.
 
+use amdgcn_isa::semantics::class::{OPAQUE, WRITES_SCALAR, WRITES_SCC};
+use amdgcn_isa::semantics::{Condition, Control, Purpose};
 use amdgcn_isa::{Instruction, OperandValue, Role};
 use smallvec::SmallVec;
 
-use super::touch::{EXEC, Registers, SCALARS, Slot, Touch, VCC};
-use super::{Summary, Trait};
+use super::{EXEC, RegisterAccess, Registers, SCALARS, Summary, VCC};
 
 /// The oldest facts give way beyond this.
 const MOST_FACTS: usize = 8;
@@ -22,12 +23,12 @@ pub struct Test {
 
 impl Test {
     /// What a scalar comparison puts in `scc`, or what a branch on `vcc` or `exec` asks.
-    pub(super) fn of(instruction: &Instruction, touches: &[Touch]) -> Option<Test> {
+    pub(super) fn of(instruction: &Instruction, accesses: &[RegisterAccess]) -> Option<Test> {
         let name = instruction.mnemonic();
-        if let Some(flag) = name.strip_prefix("s_cbranch_") {
-            let (file, zero) = match flag {
-                "vccz" | "vccnz" => (VCC, flag == "vccz"),
-                "execz" | "execnz" => (EXEC, flag == "execz"),
+        if let Control::Branch(condition) = instruction.control() {
+            let (file, zero) = match condition {
+                Condition::VccZero(zero) => (VCC, zero),
+                Condition::ExecZero(zero) => (EXEC, zero),
                 _ => return None,
             };
             let registers = Registers { first: file.start, count: instruction.target().wave_size() / 32 };
@@ -45,26 +46,26 @@ impl Test {
             "ge" => [false, true, true],
             _ => return None,
         };
-        let [touch] = touches else { return None };
+        let [access] = accesses else { return None };
         let constant = match (instruction.number(Role::Simm16), instruction.operand(Role::Src1)) {
             (Some(short), _) if signed => short as i16 as u32,
             (Some(short), _) => short as u16 as u32,
-            (_, Some(operand)) if touch.slot == Slot::Source0 => match operand.value {
+            (_, Some(operand)) if access.purpose == Purpose::Source0 => match operand.value {
                 OperandValue::Inline(bits) | OperandValue::Literal(bits) => bits as u32,
                 _ => return None,
             },
             _ => return None,
         };
-        touch.registers.are_in(SCALARS).then_some(Test { registers: touch.registers, holds, signed, constant })
+        access.registers.are_in(SCALARS).then_some(Test { registers: access.registers, holds, signed, constant })
     }
 
     /// What is true when the branch that ends `block` is taken.
     pub fn of_branch(block: &[&Summary]) -> Option<Test> {
-        let (branch, before) = block.split_last().filter(|(last, _)| last.is(Trait::Branch))?;
-        let Some(flag) = branch.mnemonic.strip_prefix("s_cbranch_scc") else { return branch.test };
-        let setter = before.iter().rposition(|summary| summary.is(Trait::WritesScc) || summary.is(Trait::Opaque))?;
+        let (branch, before) = block.split_last()?;
+        let Control::Branch(Condition::Scc(flag)) = branch.control else { return branch.test };
+        let setter = before.iter().rposition(|summary| summary.is(WRITES_SCC) || summary.is(OPAQUE))?;
         let test = before[setter].test.filter(|test| !before[setter..].iter().any(|later| test.is_voided_by(later)))?;
-        Some(if flag == "1" { test } else { test.negated() })
+        Some(if flag { test } else { test.negated() })
     }
 
     pub fn negated(self) -> Test {
@@ -78,7 +79,7 @@ impl Test {
 
     /// What follows for the result of `summary`, if that is this register plus a constant.
     fn copied_by(&self, summary: &Summary) -> Option<Test> {
-        let (offset, [result, source]) = (summary.copy_offset?, &summary.touches[..]) else { return None };
+        let (offset, [result, source]) = (summary.copy_offset?, &summary.accesses[..]) else { return None };
         // Only equality outlasts an addition that may wrap.
         let carries_over = source.registers == self.registers && (offset == 0 || self.holds[0] == self.holds[2]);
         let constant = self.constant.wrapping_add_signed(offset.into());
@@ -86,12 +87,12 @@ impl Test {
     }
 
     fn is_voided_by(&self, summary: &Summary) -> bool {
-        summary.is(Trait::Opaque) || summary.writes().any(|touch| touch.registers.overlap(self.registers))
+        summary.is(OPAQUE) || summary.writes().any(|access| access.registers.overlap(self.registers))
     }
 }
 
-pub(super) fn copy_offset(instruction: &Instruction, touches: &[Touch]) -> Option<i16> {
-    let [_, Touch { slot: Slot::Source0, .. }] = touches else { return None };
+pub(super) fn copy_offset(instruction: &Instruction, accesses: &[RegisterAccess]) -> Option<i16> {
+    let [_, RegisterAccess { purpose: Purpose::Source0, .. }] = accesses else { return None };
     let constant = || i16::try_from(instruction.number(Role::Src1)? as i32).ok();
     match instruction.mnemonic() {
         "s_mov_b32" => Some(0),
@@ -129,7 +130,7 @@ impl Facts {
     /// Brings them up to date with what `code` writes.
     pub fn survive(&mut self, code: &[&Summary]) {
         if !self.0.is_empty() {
-            for summary in code.iter().filter(|summary| summary.is(Trait::WritesScalar) || summary.is(Trait::Opaque)) {
+            for summary in code.iter().filter(|summary| summary.is(WRITES_SCALAR) || summary.is(OPAQUE)) {
                 let derived: SmallVec<[Test; 2]> = self.0.iter().filter_map(|test| test.copied_by(summary)).collect();
                 self.0.retain(|test| !test.is_voided_by(summary));
                 derived.into_iter().for_each(|test| self.learn(test));

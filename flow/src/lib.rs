@@ -6,7 +6,6 @@ mod addressing;
 mod block;
 mod calls;
 mod condition;
-mod counters;
 mod function;
 mod graph;
 #[cfg(test)]
@@ -20,25 +19,25 @@ mod liveness;
 mod long_jump;
 mod loops;
 mod machine;
+mod register_access;
 mod resources;
 mod solver;
 mod summaries;
 mod summary;
-mod touch;
-mod traits;
 
 pub use block::{Block, Step};
 pub use condition::{Facts, Test};
-pub use counters::{Counter, Line, Queue, UNLIMITED, Waits};
 pub use function::{Call, Function, FunctionId, Position};
 pub use graph::{Extent, Graph, GraphBuilder, Setting};
 pub use key::FunctionKey;
 pub use liveness::Live;
 pub use loops::Loop;
 pub use machine::Machine;
+pub use register_access::{
+    AGPRS, ALL_REGISTERS, EXEC, FLAT_SCRATCH, M0, RegisterAccess, RegisterAccesses, RegisterFilter, Registers, SCALARS,
+    SCC, SGPRS, TTMPS, VCC, VECTORS, VGPRS,
+};
 pub use resources::{Highest, KernelCode, KernelResources, Limit, Usage};
-pub use solver::{Solution, State};
+pub use solver::{FlowState, Solution};
 pub use summaries::Summaries;
 pub use summary::{Kind, Summary};
-pub use touch::{ALL_REGISTERS, Registers, SCALARS, SGPRS, Signature, Slot, Touch, VCC, VECTORS, VGPRS};
-pub use traits::{Trait, Traits};

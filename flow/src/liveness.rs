@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::touch::{Part, Touch, VECTORS, VGPRS};
-use super::{Function, State};
+use super::register_access::{RegisterAccess, VECTORS, VGPRS};
+use super::{FlowState, Function};
+use amdgcn_isa::semantics::Part;
 
 /// The registers that an instruction writes, and those that it or a later one reads before they are written again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,16 +36,16 @@ impl Halves {
         old != word
     }
 
-    fn mark(&mut self, touch: &Touch, live: bool) {
-        if !touch.registers.are_in(VECTORS) {
+    fn mark(&mut self, access: &RegisterAccess, live: bool) {
+        if !access.registers.are_in(VECTORS) {
             return;
         }
-        let halves = match touch.part {
+        let halves = match access.part {
             Part::Low => LOW_HALVES,
             Part::High => LOW_HALVES << 1,
             Part::Whole | Part::Selected => u64::MAX,
         };
-        let Range { mut start, end } = touch.registers.numbers();
+        let Range { mut start, end } = access.registers.numbers();
         while start < end {
             let (index, shift) = (usize::from(start / REGISTERS_PER_WORD), start % REGISTERS_PER_WORD);
             let count = (end - start).min(REGISTERS_PER_WORD - shift);
@@ -55,7 +56,7 @@ impl Halves {
     }
 }
 
-impl State for Halves {
+impl FlowState for Halves {
     fn join(&mut self, other: &Halves, _: bool) -> bool {
         (0..self.words.len())
             .fold(false, |grew, index| grew | self.set_word(index, self.words[index] | other.words[index]))
@@ -68,10 +69,10 @@ pub(crate) fn liveness(function: &Function) -> Vec<Live> {
     function.solve_backward(nothing, |block, halves| {
         for step in function.blocks[block].steps.clone().rev() {
             let summary = function.code[step];
-            summary.touches.iter().for_each(|touch| halves.mark(touch, true));
+            summary.accesses.iter().for_each(|access| halves.mark(access, true));
             at_step[step] = halves.live;
-            summary.writes().for_each(|touch| halves.mark(touch, false));
-            summary.reads().for_each(|touch| halves.mark(touch, true));
+            summary.writes().for_each(|access| halves.mark(access, false));
+            summary.reads().for_each(|access| halves.mark(access, true));
         }
     });
     at_step

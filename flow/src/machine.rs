@@ -27,8 +27,4 @@ impl Machine {
     pub fn all_have(&self, feature: Feature) -> bool {
         self.all(|target| target.has(feature))
     }
-
-    pub fn generation(&self) -> u8 {
-        self.target.generation()
-    }
 }

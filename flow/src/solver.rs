@@ -12,7 +12,7 @@ const VISITS_PER_BLOCK: usize = 3;
 const SPARE_VISITS: usize = 10_000;
 
 /// What is known at a point of the code, whichever path led there.
-pub trait State: Clone {
+pub trait FlowState: Clone {
     /// The state after a block's branch is taken, or is not.
     fn along(&self, _taken: bool) -> Cow<'_, Self> {
         Cow::Borrowed(self)
@@ -32,7 +32,7 @@ pub struct Solution<S> {
 impl Function<'_> {
     /// Runs `transfer` over the blocks until their states settle; its last run on a block sees the final state. The
     /// first block starts from `first`, and any that no earlier block reaches from `unreached`.
-    pub fn solve<S: State>(&self, first: S, unreached: S, mut transfer: impl FnMut(usize, &mut S)) -> Solution<S> {
+    pub fn solve<S: FlowState>(&self, first: S, unreached: S, mut transfer: impl FnMut(usize, &mut S)) -> Solution<S> {
         let mut entries: Vec<Option<S>> = vec![None; self.blocks.len()];
         let mut stale = vec![true; self.blocks.len()];
         entries[0] = Some(first);
@@ -62,7 +62,7 @@ impl Function<'_> {
     }
 
     /// The counterpart of `solve` for facts that flow against control. Its entries are the states at the blocks' ends.
-    pub fn solve_backward<S: State>(&self, last: S, mut transfer: impl FnMut(usize, &mut S)) -> Solution<S> {
+    pub fn solve_backward<S: FlowState>(&self, last: S, mut transfer: impl FnMut(usize, &mut S)) -> Solution<S> {
         let mut exits = vec![last.clone(); self.blocks.len()];
         let mut entries = vec![last; self.blocks.len()];
         for round in 0..MOST_ROUNDS {

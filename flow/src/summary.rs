@@ -2,27 +2,27 @@
 
 use std::sync::LazyLock;
 
-use amdgcn_isa::{Instruction, Property, Role};
+use amdgcn_isa::semantics::class::{ANYTHING, NOP, OPAQUE, SALU, SOPP};
+use amdgcn_isa::semantics::{Control, InstructionClass, Queue, Queues, VgprAddressing, Waits};
+use amdgcn_isa::{Instruction, RegisterFile, Role};
+use smallvec::SmallVec;
 
-use super::condition;
-use super::counters::{self, Queues, Waits};
-use super::touch::{self, Signature, Slot, Touch, Touches};
-use super::traits::{self, Trait, Traits};
-use super::{Machine, Test};
+use super::condition::{self, Test};
+use super::{Machine, RegisterAccess, RegisterAccesses, RegisterFilter};
 
 /// What sets an instruction's hazards, registers aside. Programs have few distinct kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Kind {
-    pub traits: Traits,
+    pub classes: InstructionClass,
     /// For a matrix instruction: 2, 4, 8 or 16.
     pub passes: u8,
 }
 
 impl Kind {
-    /// Every table of kinds starts with these.
+    /// Every table of kinds starts with these: code that is not known, and the padding of an alignment.
     pub(super) const FIXED: [Kind; 2] = [
-        Kind { traits: Traits::of(&[Trait::Anything, Trait::Opaque]), passes: 0 },
-        Kind { traits: Traits::of(&[Trait::Anything, Trait::Salu, Trait::Sopp]), passes: 0 },
+        Kind { classes: ANYTHING.union(OPAQUE), passes: 0 },
+        Kind { classes: ANYTHING.union(SALU).union(SOPP).union(NOP), passes: 0 },
     ];
 }
 
@@ -43,18 +43,14 @@ pub(super) enum Exit {
 impl Exit {
     pub(super) fn of(instruction: &Instruction) -> Exit {
         let register = |role: Role| instruction.register(role).map_or(u8::MAX, |register| register.first as u8);
-        match instruction.mnemonic() {
-            "s_getpc_b64" | "s_get_pc_i64" => Exit::TakesAddress(register(Role::Sdst)),
-            "s_setpc_b64" | "s_set_pc_i64" | "s_add_pc_i64" | "s_rfe_b64" | "s_rfe_i64" | "s_cbranch_join" => {
-                Exit::ComputedJump(register(Role::Src0))
-            }
-            "s_branch" => Exit::Jump,
-            "s_code_end" => Exit::End,
-            name if name.starts_with("s_endpgm") => Exit::End,
-            name if name.starts_with("s_subvector_loop") => Exit::Branch,
-            _ if instruction.is(Property::Call) => Exit::Call,
-            _ if instruction.is(Property::Branch) => Exit::Branch,
-            _ => Exit::Next,
+        match instruction.control() {
+            Control::Next | Control::Trap => Exit::Next,
+            Control::TakesAddress => Exit::TakesAddress(register(Role::Sdst)),
+            Control::Branch(_) => Exit::Branch,
+            Control::Jump => Exit::Jump,
+            Control::ComputedJump | Control::RelativeJump => Exit::ComputedJump(register(Role::Src0)),
+            Control::Call | Control::ComputedCall => Exit::Call,
+            Control::End => Exit::End,
         }
     }
 
@@ -63,52 +59,37 @@ impl Exit {
     }
 }
 
-/// How the VGPR numbers in instructions are to be read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Addressing {
-    /// With the high bits that `s_set_vgpr_msb` gave.
-    Banks(u8),
-    /// After `s_set_gpr_idx_on`.
-    Indexed,
-    Unknown,
-}
-
-impl Addressing {
-    pub(super) const PLAIN: Addressing = Addressing::Banks(0);
-
-    fn set_by(instruction: &Instruction) -> Option<Addressing> {
-        match instruction.mnemonic() {
-            "s_set_gpr_idx_on" => Some(Addressing::Indexed),
-            "s_set_gpr_idx_off" => Some(Addressing::PLAIN),
-            "s_set_vgpr_msb" => {
-                Some(instruction.number(Role::Simm16).map_or(Addressing::Unknown, |bits| Addressing::Banks(bits as u8)))
-            }
-            _ => None,
-        }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Summary {
-    pub traits: Traits,
+    pub classes: InstructionClass,
     /// An index into the table of kinds.
     pub kind: u32,
+    /// Empty for what is no instruction.
     pub mnemonic: &'static str,
-    pub touches: Touches,
-    pub touched: Signature,
-    pub written: Signature,
+    pub control: Control,
+    /// Its operands, and then its implicit registers apart from those in `implicit`.
+    pub accesses: RegisterAccesses,
+    /// `scc`, and the `exec` that no operand names and that it reads. Nearly every instruction has one of these.
+    pub implicit: SmallVec<[RegisterAccess; 2]>,
+    /// `accesses` lacks some registers, since their numbers are not known or are indexed.
+    pub has_unknown_registers: bool,
+    /// Hold the registers of `accesses`.
+    pub touched: RegisterFilter,
+    pub written: RegisterFilter,
     pub waits: Waits,
     /// False if `waits` stands in for a count that is not known.
     pub waits_are_exact: bool,
     pub queues: Queues,
+    pub translation_queue: Option<Queue>,
+    pub sets_expert_scheduling: Option<bool>,
     /// The wait states that it provides.
     pub states: u8,
     /// The hardware register of `s_setreg` and `s_getreg`, or the `wait_vdst` of an LDS-direct load.
-    pub value: u8,
+    pub value: Option<u8>,
     pub(super) test: Option<Test>,
     /// It sets one SGPR to another plus this.
     pub(super) copy_offset: Option<i16>,
-    pub(super) addressing: Option<Addressing>,
+    pub(super) addressing: Option<VgprAddressing>,
 }
 
 /// No hazard needs more wait states.
@@ -116,48 +97,58 @@ pub(super) const LONGEST_PADDING: u32 = 32;
 
 impl Summary {
     pub(super) fn new(instruction: &Instruction, machine: &Machine, kind_index: impl FnOnce(Kind) -> u32) -> Summary {
-        let touches = touch::touches(instruction);
-        let waits = Waits::of(instruction, &machine.target);
-        let traits = traits::classify(instruction, &machine.target, &touches, &waits);
-        let immediate = if traits.has(Trait::Salu) { instruction.number(Role::Simm16) } else { None };
-        let value = match traits.has(Trait::LdsDirect) {
-            true => traits::valus_left_running(instruction).unwrap_or(0),
-            false => immediate.unwrap_or(0) & traits::HARDWARE_REGISTER_ID,
-        };
-        let states = match instruction.mnemonic() {
-            "s_nop" => immediate.map_or(LONGEST_PADDING as i64, |count| (count & 0xffff) + 1),
-            _ => 1,
-        };
+        let (mut accesses, mut implicit, mut has_unknown_registers) = (RegisterAccesses::new(), SmallVec::new(), false);
+        for used in instruction.register_uses() {
+            let file = used.register.file;
+            let is_implicit =
+                file == RegisterFile::Scc || file == RegisterFile::Exec && used.role.is_none() && used.reads;
+            has_unknown_registers |= used.relative || !used.register.known;
+            match is_implicit {
+                true => implicit.extend(RegisterAccess::of(&used)),
+                false => accesses.extend(RegisterAccess::of(&used)),
+            }
+        }
+        let classes = instruction.classes();
         let summary = Summary {
-            traits,
-            kind: kind_index(Kind { traits, passes: passes(instruction, traits, &touches, machine) }),
+            classes,
+            kind: kind_index(Kind { classes, passes: instruction.matrix_passes().unwrap_or(0) }),
             mnemonic: instruction.mnemonic(),
-            waits,
-            waits_are_exact: !instruction.has_unknown() && !counters::adds_register(instruction),
-            queues: counters::queues(instruction, traits, machine),
-            states: states.min(LONGEST_PADDING.into()) as u8,
-            value: value as u8,
-            test: Test::of(instruction, &touches),
-            copy_offset: condition::copy_offset(instruction, &touches),
-            addressing: Addressing::set_by(instruction),
+            control: instruction.control(),
+            implicit,
+            has_unknown_registers,
+            waits: instruction.waits(),
+            waits_are_exact: instruction.waits_are_exact(),
+            queues: instruction.queues_on_all(&machine.candidates),
+            translation_queue: instruction.translation_queue(),
+            sets_expert_scheduling: instruction.sets_expert_scheduling(),
+            states: instruction.wait_states().unwrap_or(u8::MAX).min(LONGEST_PADDING as u8),
+            value: instruction.hardware_register().map(|register| register.id).or(instruction.valus_left_running()),
+            test: Test::of(instruction, &accesses),
+            copy_offset: condition::copy_offset(instruction, &accesses),
+            addressing: instruction.vgpr_addressing(),
             ..Summary::fixed(0, 0)
         };
-        summary.with_touches(touches)
+        summary.with_accesses(accesses)
     }
 
     fn fixed(kind: u32, states: u8) -> Summary {
         Summary {
-            traits: Kind::FIXED[kind as usize].traits,
+            classes: Kind::FIXED[kind as usize].classes,
             kind,
             mnemonic: "",
-            touches: Touches::new(),
-            touched: Signature::default(),
-            written: Signature::default(),
+            control: Control::Next,
+            accesses: RegisterAccesses::new(),
+            implicit: SmallVec::new(),
+            has_unknown_registers: false,
+            touched: RegisterFilter::default(),
+            written: RegisterFilter::default(),
             waits: Waits::NONE,
             waits_are_exact: false,
             queues: Queues::new(),
+            translation_queue: None,
+            sets_expert_scheduling: None,
             states,
-            value: 0,
+            value: None,
             test: None,
             copy_offset: None,
             addressing: None,
@@ -166,8 +157,8 @@ impl Summary {
 
     /// Stands for code that is not known.
     pub(super) fn opaque() -> &'static Summary {
-        static OPAQUE: LazyLock<Summary> = LazyLock::new(|| Summary::fixed(0, 1));
-        &OPAQUE
+        static OPAQUE_CODE: LazyLock<Summary> = LazyLock::new(|| Summary::fixed(0, 1));
+        &OPAQUE_CODE
     }
 
     pub(super) fn padding(nops: u8) -> &'static Summary {
@@ -176,46 +167,32 @@ impl Summary {
         &PADDING[usize::from(nops)]
     }
 
-    pub(super) fn with_touches(mut self, touches: Touches) -> Summary {
-        let signature = |wanted: fn(&&Touch) -> bool| {
-            touches.iter().filter(wanted).fold(Signature::default(), |all, touch| all | Signature::of(touch.registers))
+    pub(super) fn with_accesses(mut self, accesses: RegisterAccesses) -> Summary {
+        let filter = |wanted: fn(&&RegisterAccess) -> bool| {
+            let filters = accesses.iter().filter(wanted).map(|access| RegisterFilter::of(access.registers));
+            filters.fold(RegisterFilter::default(), |all, one| all | one)
         };
-        self.touched = signature(|_| true);
-        self.written = signature(|touch| touch.writes);
-        self.touches = touches;
+        self.touched = filter(|_| true);
+        self.written = filter(|access| access.writes);
+        self.accesses = accesses;
         self
     }
 
-    pub fn is(&self, member: Trait) -> bool {
-        self.traits.has(member)
+    /// Whether it is in all of these classes.
+    pub fn is(&self, class: InstructionClass) -> bool {
+        self.classes.contains(class)
     }
 
-    pub fn writes(&self) -> impl Iterator<Item = &Touch> {
-        self.touches.iter().filter(|touch| touch.writes)
+    /// It stands for data, or for a line that does not assemble.
+    pub fn is_unknown(&self) -> bool {
+        self.is(OPAQUE) && !self.control.is_call()
     }
 
-    pub fn reads(&self) -> impl Iterator<Item = &Touch> {
-        self.touches.iter().filter(|touch| touch.reads)
+    pub fn writes(&self) -> impl Iterator<Item = &RegisterAccess> {
+        self.accesses.iter().filter(|access| access.writes)
     }
-}
 
-/// For gfx1250's WMMA, the number of VALU instructions that can run beside it.
-fn passes(instruction: &Instruction, traits: Traits, touches: &[Touch], machine: &Machine) -> u8 {
-    let name = instruction.mnemonic();
-    // These take twice as long when an input has 8-bit elements, which shows in its size.
-    let has_input_of = |count: u8| {
-        touches
-            .iter()
-            .any(|touch| matches!(touch.slot, Slot::Source0 | Slot::Source1) && touch.registers.count == count)
-    };
-    if traits.has(Trait::Mfma) && name.ends_with("f8f6f4") {
-        (if name.contains("32x32") { 8 } else { 4 }) << u8::from(has_input_of(8))
-    } else if traits.has(Trait::Mfma) {
-        instruction.latency().unwrap_or(0)
-    } else if traits.has(Trait::Wmma) && machine.generation() == 12 && !name.ends_with("_f32") {
-        let slow = name.contains("_iu") || (name.ends_with("f8f6f4") && has_input_of(16));
-        (if instruction.is(Property::Swmmac) { 2 } else { 4 }) << u8::from(slow)
-    } else {
-        0
+    pub fn reads(&self) -> impl Iterator<Item = &RegisterAccess> {
+        self.accesses.iter().filter(|access| access.reads)
     }
 }

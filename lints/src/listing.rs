@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use amdgcn_assembler::finding::Site;
 use amdgcn_assembler::{Item, ItemKind, Program};
-use amdgcn_flow::{FunctionId, Graph, Position, Touch};
+use amdgcn_flow::{FunctionId, Graph, Position, RegisterAccess, Summary};
 use rustc_hash::FxHasher;
 
 pub(crate) struct Listing<'a> {
@@ -16,6 +16,10 @@ pub(crate) struct Listing<'a> {
 impl Listing<'_> {
     pub(crate) fn item(&self, step: usize) -> &Item {
         &self.program.items()[self.graph.item_at(Position { function: self.function, step }) as usize]
+    }
+
+    pub(crate) fn summary(&self, step: usize) -> &Summary {
+        self.graph.summary_at(Position { function: self.function, step })
     }
 
     /// The same for steps that come from one line by way of the same calls.
@@ -32,10 +36,10 @@ impl Listing<'_> {
     }
 
     /// The operand if it is written out, else the whole statement.
-    pub(crate) fn site(&self, step: usize, touch: Option<Touch>) -> Site {
+    pub(crate) fn site(&self, step: usize, access: Option<RegisterAccess>) -> Site {
         let item = self.item(step);
-        let (ItemKind::Instruction(id), Some(touch)) = (item.kind, touch) else { return item.origin.whole() };
-        let access = self.program.instruction(id).accesses().nth(touch.access.into());
+        let (ItemKind::Instruction(id), Some(access)) = (item.kind, access) else { return item.origin.whole() };
+        let access = self.program.instruction(id).accesses().nth(access.access.into());
         let span = access.filter(|access| access.role.is_some()).map(|access| access.span);
         Site { origin: item.origin, span }
     }

@@ -3,11 +3,11 @@
 mod occupancy;
 mod usage;
 
-use amdgcn_assembler::kernel::{Kernel, hardware};
+use amdgcn_assembler::kernel::Kernel;
 use amdgcn_assembler::wording::{count, list};
 use amdgcn_assembler::{Origin, Program};
-use amdgcn_isa::launch::LARGEST_WORKGROUP;
 use amdgcn_isa::{Feature, Target};
+use amdgcn_isa::{hardware, launch::LARGEST_WORKGROUP};
 
 use crate::Graph;
 use occupancy::Demand;

@@ -2,9 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use amdgcn_assembler::kernel::hardware;
-use amdgcn_isa::Target;
 use amdgcn_isa::launch::LARGEST_WORKGROUP;
+use amdgcn_isa::{Target, hardware};
 
 /// Something that keeps another wave off the SIMD.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +44,9 @@ pub(super) struct Demand {
 
 impl Demand {
     pub(super) fn waves(&self, target: &Target) -> u32 {
-        self.by_vgprs(target, self.vgprs).min(by_sgprs(target, self.sgprs)).min(self.by_lds(target, self.lds_bytes))
+        self.by_vgprs(target, self.vgprs)
+            .min(hardware::waves_by_sgprs(target, self.sgprs))
+            .min(self.by_lds(target, self.lds_bytes))
     }
 
     /// All that must change for one more wave; nothing where the SIMD is full.
@@ -62,7 +63,8 @@ impl Demand {
         let limits = [
             goal(vgprs, |count| self.by_vgprs(target, count) > waves)
                 .map(|goal| Limit::Vgprs { allocated: vgprs, goal }),
-            goal(sgprs, |count| by_sgprs(target, count) > waves).map(|goal| Limit::Sgprs { allocated: sgprs, goal }),
+            goal(sgprs, |count| hardware::waves_by_sgprs(target, count) > waves)
+                .map(|goal| Limit::Sgprs { allocated: sgprs, goal }),
             goal(lds, |bytes| self.by_lds(target, bytes) > waves)
                 .map(|goal| Limit::Lds { allocated: lds, goal: goal - goal % lds_granule }),
         ];
@@ -89,15 +91,6 @@ impl Demand {
         let first = if resident(largest) >= resident(smallest) { largest } else { smallest };
         (first..=largest).map(resident).max().unwrap_or(1).div_ceil(unit.simds).clamp(1, max_waves)
     }
-}
-
-fn by_sgprs(target: &Target, sgprs: u32) -> u32 {
-    let waves = match target.generation() {
-        ..8 => (512 / 8 / sgprs.div_ceil(8).max(1)).max(5),
-        8 | 9 => (800 / sgprs.max(1)).max(7),
-        _ => u32::MAX,
-    };
-    waves.min(hardware::max_waves_per_simd(target))
 }
 
 /// The largest amount that `fits`, unless `amount` itself does. Zero must fit.

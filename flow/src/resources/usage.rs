@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use amdgcn_assembler::kernel::{Kernel, hardware};
+use amdgcn_assembler::kernel::Kernel;
 use amdgcn_assembler::{ItemKind, Program, Resolved};
-use amdgcn_isa::{Instruction, Property, Target};
+use amdgcn_isa::{Instruction, Property, Target, hardware};
 use rustc_hash::FxHashSet;
 
-use crate::touch::{AGPRS, SGPRS, VCC, VGPRS};
+use crate::{AGPRS, SGPRS, VCC, VGPRS};
 use crate::{Graph, Summary};
 
 /// Keeps thousands of kernels that call one chain of functions from taking quadratic time.
@@ -45,7 +45,7 @@ impl Usage {
     }
 
     fn include(&mut self, summary: &Summary, item: u32) {
-        for registers in summary.touches.iter().map(|access| access.registers) {
+        for registers in summary.accesses.iter().map(|access| access.registers) {
             let files =
                 [(&mut self.vgprs, VGPRS), (&mut self.agprs, AGPRS), (&mut self.sgprs, SGPRS), (&mut self.vcc, VCC)];
             if let Some((highest, file)) = files.into_iter().find(|(_, file)| file.contains(&registers.first)) {

@@ -10,7 +10,8 @@ mod valu_reads;
 
 use std::cell::OnceCell;
 
-use amdgcn_flow::{Function, Registers, Summary, Trait};
+use amdgcn_flow::{Function, Registers, Summary};
+use amdgcn_isa::semantics::class::{OPAQUE, VALU};
 
 use rule::{Encounter, Link, Overlap, Rule, Unit};
 pub(super) use rulebook::Rulebook;
@@ -77,7 +78,7 @@ pub(super) fn check<'a>(function: &'a Function<'a>, rulebook: &'a Rulebook) -> V
     let consumed = function.code.iter().fold(0, |set, summary| set | search.parts(summary).consumes);
     for (step, summary) in function.code.iter().enumerate() {
         let live = search.parts(summary).produces & consumed;
-        if live != 0 && !summary.is(Trait::Opaque) {
+        if live != 0 && !summary.is(OPAQUE) {
             search.follow(step, live);
         }
     }
@@ -113,11 +114,11 @@ impl<'a> Search<'a> {
             self.between.push(consumer);
             walk.length += 1;
             walk.states = walk.states.saturating_add(consumer.states);
-            walk.valus += u8::from(consumer.is(Trait::Valu));
+            walk.valus += u8::from(consumer.is(VALU));
             walk.live &= !parts.clears;
             walk.live &= if walk.states < state_reach { RuleSet::MAX } else { !self.by_states };
             walk.live &= if walk.valus < valu_reach { RuleSet::MAX } else { !self.by_valus };
-            let ends = walk.live == 0 || walk.length == LONGEST_PATH || consumer.is(Trait::Opaque);
+            let ends = walk.live == 0 || walk.length == LONGEST_PATH || consumer.is(OPAQUE);
             next = if ends { None } else { self.advance(walk) };
         }
     }
@@ -181,14 +182,14 @@ impl<'a> Search<'a> {
     /// Whether the producer's result has since been overwritten, so that the consumer does not see it.
     fn is_replaced(&self, registers: Registers) -> bool {
         let writes = || self.between.iter().flat_map(|summary| summary.writes());
-        registers.numbers().all(|number| writes().any(|touch| touch.registers.numbers().contains(&number)))
+        registers.numbers().all(|number| writes().any(|access| access.registers.numbers().contains(&number)))
     }
 }
 
 fn overlaps<'a>(first: &'a Summary, second: &'a Summary) -> impl Iterator<Item = Overlap> + 'a {
-    first.touches.iter().flat_map(move |&producer| {
+    first.accesses.iter().flat_map(move |&producer| {
         // Sources come last among the operands, and a read says more than a write.
-        second.touches.iter().rev().filter_map(move |&consumer| {
+        second.accesses.iter().rev().filter_map(move |&consumer| {
             let registers = producer.registers.shared_with(consumer.registers)?;
             producer.part.surely_meets(consumer.part).then_some(Overlap { producer, consumer, registers })
         })

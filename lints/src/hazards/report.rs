@@ -3,6 +3,7 @@
 use amdgcn_assembler::finding::{Change, Finding, Remedy};
 use amdgcn_assembler::{FindingCode, Severity};
 use amdgcn_isa::Role;
+use amdgcn_isa::semantics::padding;
 
 use super::Hazard;
 use super::rule::Unit;
@@ -65,9 +66,6 @@ impl Hazard {
         if self.rule.distance.unit() == Unit::Valus {
             return vec!["v_nop".into(); self.lacking().into()];
         }
-        // Older GPUs look at only three bits of the count.
-        let longest = if listing.graph.summaries.machine.all(|target| target.generation() >= 8) { 16 } else { 8 };
-        let starts = (0..self.lacking()).step_by(longest.into());
-        starts.map(|start| format!("s_nop {}", (self.lacking() - start).min(longest) - 1)).collect()
+        padding(self.lacking(), &listing.graph.summaries.machine.candidates)
     }
 }

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use amdgcn_flow::{ALL_REGISTERS, Registers, Slot, Summary, Touch, Trait, Traits};
+use amdgcn_flow::{ALL_REGISTERS, RegisterAccess, Registers, Summary};
 use amdgcn_isa::Target;
+use amdgcn_isa::semantics::class::ANYTHING;
+use amdgcn_isa::semantics::{InstructionClass, Purpose};
 
 /// A consumer that comes too soon after a producer.
 #[derive(Debug)]
@@ -14,12 +16,12 @@ pub(super) struct Rule {
     pub(super) only_with_xnack: bool,
     /// LLVM keeps this distance, but kernels that AMD ships do not. It is reported as a hint.
     pub(super) cautious: bool,
-    pub(super) producer: Class,
-    pub(super) consumer: Class,
+    pub(super) producer: Selector,
+    pub(super) consumer: Selector,
     pub(super) link: Link,
     pub(super) distance: Distance,
     /// Any of these between the two ends the hazard.
-    pub(super) cleared_by: &'static [Class],
+    pub(super) cleared_by: &'static [Selector],
     /// What the other columns cannot say.
     pub(super) condition: fn(&Encounter) -> bool,
     /// The instruction that ends it, unless that is `s_nop` or `v_nop`. `{source}` is the consumer's first source.
@@ -32,8 +34,8 @@ pub(super) const ROW: Rule = Rule {
     targets: |_| false,
     only_with_xnack: false,
     cautious: false,
-    producer: is(Trait::Anything),
-    consumer: is(Trait::Anything),
+    producer: is(ANYTHING),
+    consumer: is(ANYTHING),
     link: Link::Always,
     distance: Distance::UntilCleared,
     cleared_by: &[],
@@ -41,32 +43,36 @@ pub(super) const ROW: Rule = Rule {
     remedy: None,
 };
 
+/// Picks instructions by their classes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Class {
-    any: Traits,
-    all: Traits,
-    none: Traits,
+pub(super) struct Selector {
+    any: InstructionClass,
+    all: InstructionClass,
+    none: InstructionClass,
 }
 
-pub(super) const fn any(members: &[Trait]) -> Class {
-    Class { any: Traits::of(members), all: Traits::of(&[]), none: Traits::of(&[]) }
+pub(super) const fn any(classes: &[InstructionClass]) -> Selector {
+    match classes {
+        [] => is(InstructionClass::empty()),
+        [first, rest @ ..] => is(first.union(any(rest).any)),
+    }
 }
 
-pub(super) const fn is(member: Trait) -> Class {
-    any(&[member])
+pub(super) const fn is(class: InstructionClass) -> Selector {
+    Selector { any: class, all: InstructionClass::empty(), none: InstructionClass::empty() }
 }
 
-impl Class {
-    pub(super) const fn and(self, member: Trait) -> Class {
-        Class { all: self.all.with(member), ..self }
+impl Selector {
+    pub(super) const fn and(self, class: InstructionClass) -> Selector {
+        Selector { all: self.all.union(class), ..self }
     }
 
-    pub(super) const fn but_not(self, member: Trait) -> Class {
-        Class { none: self.none.with(member), ..self }
+    pub(super) const fn but_not(self, class: InstructionClass) -> Selector {
+        Selector { none: self.none.union(class), ..self }
     }
 
-    pub(super) fn contains(&self, traits: Traits) -> bool {
-        traits.meets(self.any) && traits.includes(self.all) && !traits.meets(self.none)
+    pub(super) fn contains(&self, classes: InstructionClass) -> bool {
+        classes.intersects(self.any) && classes.contains(self.all) && !classes.intersects(self.none)
     }
 }
 
@@ -86,10 +92,10 @@ pub(super) struct Operands {
     pub(super) reads: bool,
     pub(super) writes: bool,
     file: Range<u16>,
-    slots: u8,
+    purposes: u16,
 }
 
-pub(super) const READ: Operands = Operands { reads: true, writes: false, file: ALL_REGISTERS, slots: u8::MAX };
+pub(super) const READ: Operands = Operands { reads: true, writes: false, file: ALL_REGISTERS, purposes: u16::MAX };
 pub(super) const WRITTEN: Operands = Operands { reads: false, writes: true, ..READ };
 pub(super) const TOUCHED: Operands = Operands { writes: true, ..READ };
 
@@ -98,18 +104,18 @@ impl Operands {
         Operands { file, ..self }
     }
 
-    pub(super) const fn only_as(self, slot: Slot) -> Operands {
-        Operands { slots: 1 << slot as u8, ..self }
+    pub(super) const fn only_as(self, purpose: Purpose) -> Operands {
+        Operands { purposes: 1 << purpose as u8, ..self }
     }
 
-    pub(super) const fn except_as(self, slot: Slot) -> Operands {
-        Operands { slots: self.slots & !(1 << slot as u8), ..self }
+    pub(super) const fn except_as(self, purpose: Purpose) -> Operands {
+        Operands { purposes: self.purposes & !(1 << purpose as u8), ..self }
     }
 
-    pub(super) fn contains(&self, touch: &Touch) -> bool {
-        ((self.reads && touch.reads) || (self.writes && touch.writes))
-            && touch.registers.are_in(self.file.clone())
-            && self.slots & 1 << touch.slot as u8 != 0
+    pub(super) fn contains(&self, access: &RegisterAccess) -> bool {
+        ((self.reads && access.reads) || (self.writes && access.writes))
+            && access.registers.are_in(self.file.clone())
+            && self.purposes & 1 << access.purpose as u8 != 0
     }
 }
 
@@ -163,18 +169,18 @@ pub(super) struct Encounter<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Overlap {
-    pub(super) producer: Touch,
-    pub(super) consumer: Touch,
+    pub(super) producer: RegisterAccess,
+    pub(super) consumer: RegisterAccess,
     pub(super) registers: Registers,
 }
 
 impl Encounter<'_> {
-    pub(super) fn count_between(&self, member: Trait) -> usize {
-        self.between.iter().filter(|summary| summary.is(member)).count()
+    pub(super) fn count_between(&self, class: InstructionClass) -> usize {
+        self.between.iter().filter(|summary| summary.is(class)).count()
     }
 
-    pub(super) fn consumes_as(&self, slot: Slot) -> bool {
-        self.overlap.is_some_and(|overlap| overlap.consumer.slot == slot)
+    pub(super) fn consumes_as(&self, purpose: Purpose) -> bool {
+        self.overlap.is_some_and(|overlap| overlap.consumer.purpose == purpose)
     }
 
     /// The two operands are the very same registers.

@@ -71,9 +71,9 @@ impl Rulebook {
             }
             self.parts.push(Parts {
                 produces: self
-                    .those(|rule| rule.producer.contains(kind.traits) && rule.distance.after(kind.passes) > 0),
-                consumes: self.those(|rule| rule.consumer.contains(kind.traits)),
-                clears: self.those(|rule| rule.cleared_by.iter().any(|class| class.contains(kind.traits))),
+                    .those(|rule| rule.producer.contains(kind.classes) && rule.distance.after(kind.passes) > 0),
+                consumes: self.those(|rule| rule.consumer.contains(kind.classes)),
+                clears: self.those(|rule| rule.cleared_by.iter().any(|class| class.contains(kind.classes))),
                 needs,
             });
         }

@@ -1,6 +1,7 @@
 //! Which pairs of SGPRs a VALU instruction has read. gfx12 loses track of later writes to those.
 
-use amdgcn_flow::{Function, Registers, SGPRS, State, Trait, VCC};
+use amdgcn_flow::{FlowState, Function, Registers, SGPRS, VCC};
+use amdgcn_isa::semantics::class::{DS_NOP, OPAQUE, READS_SCALAR, VALU};
 
 /// One bit for each aligned pair.
 #[derive(Clone, Copy, Default)]
@@ -13,7 +14,7 @@ impl Pairs {
     }
 }
 
-impl State for Pairs {
+impl FlowState for Pairs {
     fn join(&mut self, other: &Pairs, _: bool) -> bool {
         let grew = other.0 & !self.0 != 0;
         self.0 |= other.0;
@@ -29,9 +30,9 @@ impl ValuReads {
         function.solve(Pairs::default(), Pairs::default(), |block, pairs| {
             for step in function.blocks[block].steps.clone() {
                 let summary = function.code[step];
-                if summary.is(Trait::Valu) && summary.is(Trait::ReadsScalar) {
-                    summary.reads().for_each(|touch| pairs.0 |= Pairs::of(touch.registers).0);
-                } else if summary.is(Trait::Opaque) || summary.mnemonic == "ds_nop" {
+                if summary.is(VALU) && summary.is(READS_SCALAR) {
+                    summary.reads().for_each(|access| pairs.0 |= Pairs::of(access.registers).0);
+                } else if summary.is(OPAQUE) || summary.is(DS_NOP) {
                     // A run of `ds_nop` makes the hardware forget them.
                     *pairs = Pairs::default();
                 }

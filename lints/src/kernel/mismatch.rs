@@ -1,11 +1,11 @@
 //! Where a descriptor that assembles disagrees with the kernel's code or its metadata.
 
 use amdgcn_assembler::finding::{Change, Finding, Site};
-use amdgcn_assembler::kernel::{DESCRIPTOR_MISMATCH, Descriptor, Entry, Key, MetadataPosition, Stated, hardware};
+use amdgcn_assembler::kernel::{DESCRIPTOR_MISMATCH, Descriptor, Entry, Key, MetadataPosition, Stated};
 use amdgcn_assembler::wording::count;
 use amdgcn_assembler::{ItemKind, Program};
 use amdgcn_flow::{Highest, KernelCode, Usage};
-use amdgcn_isa::{Instruction, OperandValue, Property, RegisterFile, Role, Target};
+use amdgcn_isa::{RegisterFile, Target, hardware};
 
 pub(super) struct Comparison<'a> {
     pub(super) program: &'a Program,
@@ -115,14 +115,14 @@ impl Comparison<'_> {
 
     /// From gfx10, the hardware ignores the count.
     fn sgprs(&self) -> Option<Finding> {
-        let sgprs = Some(self.usage.sgprs).filter(|_| self.target.generation() < 10)?;
+        let sgprs = Some(self.usage.sgprs).filter(|_| hardware::allocates_sgprs(self.target))?;
         self.too_few(Key::NextFreeSgpr, sgprs.count.into(), sgprs, RegisterFile::Sgpr, "")
     }
 
     /// Some kernels reserve nothing, and count `vcc` into `.amdhsa_next_free_sgpr` themselves.
     fn vcc(&self) -> Option<Finding> {
         let xnack = self.program.target_choice().xnack;
-        if self.target.generation() >= 10
+        if !hardware::allocates_sgprs(self.target)
             || self.usage.vcc.count == 0
             || self.descriptor.extra_sgprs(xnack, self.target)? > 0
         {
@@ -142,7 +142,10 @@ impl Comparison<'_> {
     fn lane_masks(&self) -> Option<Finding> {
         let is_wave32 = self.descriptor.written(Key::Wave32)?.number? == 1;
         let first_of_size = |size: u8| {
-            self.code.instructions().find(|(_, instruction)| lane_mask(instruction) == Some(size)).map(|(item, _)| item)
+            self.code
+                .instructions()
+                .find(|(_, instruction)| instruction.lane_mask_size() == Some(size))
+                .map(|(item, _)| item)
         };
         let (item, lanes, bits) = match [1, 2].map(first_of_size) {
             [None, Some(item)] if is_wave32 => (item, 32, 64),
@@ -197,20 +200,4 @@ impl Comparison<'_> {
         let title = format!("Set the metadata's `{}` to {declared}", key.0);
         finding.related(site, "the metadata's value").remedy(title, false, Change::Replace(site, declared.to_string()))
     }
-}
-
-/// The size of the mask that an instruction computes or applies, one bit a lane, where its text shows one.
-/// A 64-bit `saveexec` says nothing, since it works in a 32-lane wave too.
-fn lane_mask(instruction: &Instruction) -> Option<u8> {
-    let mnemonic = instruction.mnemonic();
-    let is_mask = ["v_cmp_", "v_cndmask_"].iter().any(|prefix| mnemonic.starts_with(prefix))
-        || mnemonic.contains("_co_") && instruction.is(Property::Valu)
-        || mnemonic.ends_with("_saveexec_b32");
-    let mut scalars = instruction.operands().iter().filter(|_| is_mask).filter_map(|operand| match operand.value {
-        OperandValue::Register(register) if matches!(register.file, RegisterFile::Vcc | RegisterFile::Sgpr) => {
-            Some((operand.role, register.count))
-        }
-        _ => None,
-    });
-    scalars.find(|(role, _)| !matches!(role, Role::Src0 | Role::Src1)).map(|(_, count)| count)
 }

@@ -1,9 +1,10 @@
 //! The fix for a descriptor that lacks its register counts.
 
 use amdgcn_assembler::finding::{Change, Remedy};
-use amdgcn_assembler::kernel::{INVALID_DESCRIPTOR, Kernel, Key, hardware};
+use amdgcn_assembler::kernel::{INVALID_DESCRIPTOR, Kernel, Key};
 use amdgcn_assembler::{Origin, Program};
 use amdgcn_flow::{Graph, GraphBuilder};
+use amdgcn_isa::hardware;
 use rustc_hash::FxHashMap;
 
 /// Adds the fix to the assembler's errors, which cannot know what the code uses.

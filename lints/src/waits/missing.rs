@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
-use amdgcn_flow::{Counter, Function, Line, Machine, Registers, Slot, Summary, Test, Touch, Trait, VECTORS, Waits};
+use amdgcn_flow::{Function, Machine, RegisterAccess, Registers, Summary, Test, VECTORS};
 use amdgcn_isa::Feature;
+use amdgcn_isa::semantics::class::{BVH, FLAT, SAMPLER, USES_LDS, VMEM};
+use amdgcn_isa::semantics::{Counter, Order, Purpose, Waits};
 
 use super::state::{Cases, InFlight, Pending};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MissingWait {
     pub(crate) step: usize,
-    pub(super) touch: Touch,
+    pub(super) access: RegisterAccess,
     pub(super) registers: Registers,
     /// The operation that needs the strongest wait.
     pub(super) cause: Pending,
@@ -37,16 +39,14 @@ impl<'a> Checker<'a> {
     pub(crate) fn new(function: &'a Function<'a>, machine: &Machine) -> Checker<'a> {
         let mut capacity = Waits::NONE;
         for target in &machine.candidates {
-            Counter::ALL
-                .into_iter()
-                .for_each(|counter| capacity.tighten(counter, counter.capacity(target.generation())));
+            Counter::ALL.into_iter().for_each(|counter| capacity.tighten(counter, counter.capacity(target)));
         }
         Checker {
             function,
             capacity,
             loads_write_in_order: !machine.all(|target| !target.has(Feature::VmemWriteVgprInOrder)),
-            flat_may_be_lds: machine.all(|target| target.generation() >= 9)
-                && function.code.iter().any(|summary| summary.is(Trait::UsesLds)),
+            flat_may_be_lds: machine.all_have(Feature::FlatGlobalInsts)
+                && function.code.iter().any(|summary| summary.is(USES_LDS)),
         }
     }
 
@@ -79,7 +79,7 @@ impl<'a> Checker<'a> {
                     if let Some(missing) = &missing {
                         in_flight.retire(&missing.remedy, code);
                     }
-                    in_flight.issue(step, code, &self.capacity);
+                    in_flight.issue(step, code, &self.capacity, self.flat_may_be_lds);
                 }
                 by_block[block].extend(missing);
             }
@@ -89,38 +89,43 @@ impl<'a> Checker<'a> {
 
     fn conflicts(&self, step: usize, in_flight: &InFlight) -> impl Iterator<Item = MissingWait> {
         in_flight.pending.iter().filter_map(move |&cause| {
-            let (touch, registers) = self.conflict(&cause, self.function.code[step])?;
+            let (access, registers) = self.conflict(&cause, self.function.code[step])?;
             let mut remedy = Waits::NONE;
             remedy[cause.queue.counter] = cause.younger;
-            Some(MissingWait { step, touch, registers, cause, remedy })
+            Some(MissingWait { step, access, registers, cause, remedy })
         })
     }
 
     /// An operand of `user` that is not safe while `pending` is in flight, and the registers concerned.
-    fn conflict(&self, pending: &Pending, user: &Summary) -> Option<(Touch, Registers)> {
+    fn conflict(&self, pending: &Pending, user: &Summary) -> Option<(RegisterAccess, Registers)> {
         let operation = self.function.code[pending.step as usize];
-        if pending.queue.line == Line::Sending {
-            let is_sent = |touch: &Touch| {
-                touch.reads
-                    && touch.registers.are_in(VECTORS)
-                    && (!operation.is(Trait::Vmem) || touch.slot == Slot::Data)
+        if pending.queue.order == Order::Sending {
+            let is_sent = |access: &RegisterAccess| {
+                access.reads
+                    && access.registers.are_in(VECTORS)
+                    && (!operation.is(VMEM) || access.purpose == Purpose::Data)
             };
-            return clash(operation, is_sent, user, |touch| touch.writes);
+            return clash(operation, is_sent, user, |access| access.writes);
         }
-        let only_in_memory = operation.is(Trait::Flat) && pending.queue.counter == Counter::Ds && !self.flat_may_be_lds;
+        let only_in_memory = operation.is(FLAT) && pending.queue.counter == Counter::Ds && !self.flat_may_be_lds;
         if !operation.written.meets(user.touched) || only_in_memory {
             return None;
         }
-        clash(operation, |touch| touch.writes, user, |touch| touch.reads || !self.lands_after(user, operation, pending))
+        clash(
+            operation,
+            |access| access.writes,
+            user,
+            |access| access.reads || !self.lands_after(user, operation, pending),
+        )
     }
 
     /// Whether a load's result is sure to be written after that of an earlier one.
     fn lands_after(&self, load: &Summary, earlier: &Summary, pending: &Pending) -> bool {
-        if load.is(Trait::Vmem) && earlier.is(Trait::Vmem) && pending.queue.counter != Counter::Ds {
-            let same_path = [Trait::Sampler, Trait::Bvh].into_iter().all(|path| load.is(path) == earlier.is(path));
+        if load.is(VMEM) && earlier.is(VMEM) && pending.queue.counter != Counter::Ds {
+            let same_path = [SAMPLER, BVH].into_iter().all(|path| load.is(path) == earlier.is(path));
             return self.loads_write_in_order && same_path;
         }
-        pending.queue.line != Line::Unordered && load.queues.contains(&pending.queue)
+        pending.queue.order != Order::Unordered && load.queues.contains(&pending.queue)
     }
 
     /// What may be in flight just before and just after the wait at `step`.
@@ -129,7 +134,7 @@ impl<'a> Checker<'a> {
         let run = |steps: Range<usize>, in_flight: &mut InFlight| {
             for step in steps {
                 in_flight.retire(&code[step].waits, code);
-                in_flight.issue(step, code, &self.capacity);
+                in_flight.issue(step, code, &self.capacity, self.flat_may_be_lds);
             }
         };
         let entries = self.solve(|block, state| {
@@ -151,14 +156,14 @@ impl<'a> Checker<'a> {
 
 fn clash(
     operation: &Summary,
-    holds: impl Fn(&Touch) -> bool,
+    holds: impl Fn(&RegisterAccess) -> bool,
     user: &Summary,
-    uses: impl Fn(&Touch) -> bool,
-) -> Option<(Touch, Registers)> {
+    uses: impl Fn(&RegisterAccess) -> bool,
+) -> Option<(RegisterAccess, Registers)> {
     // Sources come last among the operands, and a read says more than a write.
-    user.touches.iter().rev().find_map(|touch| {
-        let mut held = operation.touches.iter().filter(|held| holds(held) && held.part.surely_meets(touch.part));
-        let registers = held.find_map(|held| held.registers.shared_with(touch.registers))?;
-        uses(touch).then_some((*touch, registers))
+    user.accesses.iter().rev().find_map(|access| {
+        let mut held = operation.accesses.iter().filter(|held| holds(held) && held.part.surely_meets(access.part));
+        let registers = held.find_map(|held| held.registers.shared_with(access.registers))?;
+        uses(access).then_some((*access, registers))
     })
 }

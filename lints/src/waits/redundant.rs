@@ -1,7 +1,9 @@
 //! `redundant-wait`: follows how high each counter can be.
 
-use amdgcn_flow::{Counter, Function, Line, Machine, Setting, State, Summary, Trait, UNLIMITED, Waits};
+use amdgcn_flow::{FlowState, Function, Machine, Setting, Summary};
 use amdgcn_isa::Feature;
+use amdgcn_isa::semantics::class::{OPAQUE, VMEM, WAIT, WRITES_VECTOR};
+use amdgcn_isa::semantics::{Counter, Order, UNLIMITED, Waits};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RedundantWait {
@@ -14,7 +16,7 @@ pub(crate) struct RedundantWait {
 #[derive(Clone)]
 struct Ceiling(Waits);
 
-impl State for Ceiling {
+impl FlowState for Ceiling {
     fn join(&mut self, other: &Ceiling, looped: bool) -> bool {
         let before = self.0;
         for counter in Counter::ALL.into_iter().filter(|&counter| other.0[counter] > before[counter]) {
@@ -27,16 +29,16 @@ impl State for Ceiling {
 
 impl Ceiling {
     fn pass(&mut self, summary: &Summary) {
-        if summary.is(Trait::Opaque) {
+        if summary.is(OPAQUE) {
             self.0 = Waits::NONE;
-        } else if summary.is(Trait::Wait) && summary.waits_are_exact {
+        } else if summary.is(WAIT) && summary.waits_are_exact {
             summary.waits.limits().for_each(|(counter, limit)| self.0.tighten(counter, limit));
         }
         for queue in &summary.queues {
             // A scalar load may count more than once.
-            let amount = if queue.line == Line::Unordered { UNLIMITED } else { 1 };
+            let amount = if queue.order == Order::Unordered { UNLIMITED } else { 1 };
             self.0[queue.counter] = self.0[queue.counter].saturating_add(amount);
-            if summary.is(Trait::Vmem) && !summary.is(Trait::WritesVector) {
+            if summary.is(VMEM) && !summary.is(WRITES_VECTOR) {
                 // Whether a store holds `expcnt` is not documented for every generation.
                 self.0[Counter::Export] = UNLIMITED;
             }
@@ -46,7 +48,7 @@ impl Ceiling {
     /// The levels of a wait's counters, if it can never block.
     fn below(&self, wait: &Summary) -> Option<Waits> {
         // `s_wait_idle` waits for more than the counters, and `s_wait_xcnt` for one that is not followed here.
-        if wait.waits == Waits::IDLE || wait.mnemonic == "s_wait_xcnt" || !wait.waits_are_exact {
+        if wait.waits == Waits::IDLE || wait.waits[Counter::Translation] != UNLIMITED || !wait.waits_are_exact {
             return None;
         }
         wait.waits.limits().try_fold(Waits::NONE, |mut levels, (counter, limit)| {
@@ -79,9 +81,9 @@ impl RedundantWaits {
 
 fn find(function: &Function, setting: Setting, machine: &Machine) -> Vec<RedundantWait> {
     // On gfx10.1 a wait that does not block can still resolve a hazard.
-    if !machine
-        .all(|target| target.generation() == machine.generation() && !target.has(Feature::VmemToScalarWriteHazard))
-    {
+    if !machine.all(|target| {
+        target.generation() == machine.target.generation() && !target.has(Feature::VmemToScalarWriteHazard)
+    }) {
         return Vec::new();
     }
     let mut by_block: Vec<Vec<RedundantWait>> = vec![Vec::new(); function.blocks.len()];
@@ -93,7 +95,7 @@ fn find(function: &Function, setting: Setting, machine: &Machine) -> Vec<Redunda
         }
         for step in function.blocks[block].steps.clone() {
             let summary = function.code[step];
-            if summary.is(Trait::Wait) {
+            if summary.is(WAIT) {
                 by_block[block].extend(ceiling.below(summary).map(|ceiling| RedundantWait { step, ceiling }));
             }
             ceiling.pass(summary);

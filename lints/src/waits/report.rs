@@ -2,7 +2,9 @@
 
 use amdgcn_assembler::Program;
 use amdgcn_assembler::finding::{Change, Finding, Remedy};
-use amdgcn_flow::{Counter, Graph, Line, Waits};
+use amdgcn_flow::Graph;
+use amdgcn_isa::semantics::class::FLAT;
+use amdgcn_isa::semantics::{Counter, Order};
 
 use super::{Checker, MissingWait, RedundantWait};
 use crate::{Listing, MISSING_WAIT, REDUNDANT_WAIT};
@@ -11,14 +13,14 @@ impl MissingWait {
     pub(crate) fn finding(&self, listing: &Listing) -> Finding {
         let (registers, cause) = (self.registers, self.cause.step as usize);
         let operation = listing.mnemonic(cause);
-        let sending = self.cause.queue.line == Line::Sending;
-        let usage = if self.touch.reads && !sending { "read" } else { "overwritten" };
+        let sending = self.cause.queue.order == Order::Sending;
+        let usage = if self.access.reads && !sending { "read" } else { "overwritten" };
         let activity = if sending { "reading" } else { "loading" };
-        let lines = self.remedy.instructions(listing.program.target().generation());
+        let lines = self.remedy.instructions(listing.program.target());
         let remedy = lines.join("` and `");
-        let reason = match self.cause.queue.line {
-            Line::Unordered if operation.starts_with("flat_") => ", since flat loads return in any order",
-            Line::Unordered => ", since scalar loads return in any order",
+        let reason = match self.cause.queue.order {
+            Order::Unordered if listing.summary(cause).is(FLAT) => ", since flat loads return in any order",
+            Order::Unordered => ", since scalar loads return in any order",
             _ => "",
         };
         let message = format!(
@@ -28,7 +30,7 @@ impl MissingWait {
             0 => format!("`{registers}` is in flight from here"),
             younger => format!("`{registers}` is in flight from here, with {younger} more on its counter behind it"),
         };
-        let site = listing.site(self.step, Some(self.touch));
+        let site = listing.site(self.step, Some(self.access));
         let mut finding = Finding::new(MISSING_WAIT, site, message).related(listing.site(cause, None), note);
         if listing.starts_statement(self.step) {
             let changes = lines.into_iter().map(|line| Change::InsertBefore(site.origin, line)).collect();
@@ -40,10 +42,10 @@ impl MissingWait {
 
 impl RedundantWait {
     pub(crate) fn finding(&self, listing: &Listing) -> Finding {
-        let generation = listing.program.target().generation();
+        let target = listing.program.target();
         let levels = self.ceiling.limits().map(|(counter, level)| match level {
-            0 => format!("`{}` is already 0", counter.name(generation)),
-            _ => format!("`{}` is at most {level}", counter.name(generation)),
+            0 => format!("`{}` is already 0", counter.name(target)),
+            _ => format!("`{}` is at most {level}", counter.name(target)),
         });
         let reason = match levels.collect::<Vec<_>>().join(" and ") {
             none if none.is_empty() => "no counter can be higher than its counts".into(),
@@ -72,7 +74,7 @@ pub struct WaitEffect {
 /// `None` unless the item waits on a memory counter.
 pub fn wait_effect(program: &Program, graph: &Graph, item: u32) -> Option<WaitEffect> {
     let position = graph.position_of(program, item)?;
-    if graph.summary_at(position).waits == Waits::NONE {
+    if graph.summary_at(position).waits.limits().all(|(counter, _)| counter.is_dependency()) {
         return None;
     }
     let machine = &graph.summaries.machine;
@@ -81,7 +83,7 @@ pub fn wait_effect(program: &Program, graph: &Graph, item: u32) -> Option<WaitEf
     before.retain(|operation| !after.contains(operation));
     let describe = |(step, counter): (usize, Counter)| Operation {
         item: function.item_index(step),
-        counter: counter.name(machine.generation()),
+        counter: counter.name(&machine.target),
     };
     Some(WaitEffect {
         retired: before.into_iter().map(describe).collect(),

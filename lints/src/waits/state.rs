@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use amdgcn_flow::{Facts, Line, Queue, Signature, State, Summary, Test, Trait, Waits};
+use amdgcn_flow::{Facts, FlowState, RegisterFilter, Summary, Test};
+use amdgcn_isa::semantics::class::{FLAT, OPAQUE};
+use amdgcn_isa::semantics::{Counter, Order, Queue, Waits};
 
 /// More are forgotten, which raises no alarm. All counters together hold fewer.
 const MOST_PENDING: usize = 512;
@@ -24,10 +26,10 @@ impl Pending {
     }
 
     fn is_sending(&self) -> bool {
-        self.queue.line == Line::Sending
+        self.queue.order == Order::Sending
     }
 
-    fn guarded(&self, code: &[&Summary]) -> Signature {
+    fn guarded(&self, code: &[&Summary]) -> RegisterFilter {
         let operation = code[self.step as usize];
         if self.is_sending() { operation.touched } else { operation.written }
     }
@@ -38,7 +40,7 @@ pub(super) struct InFlight {
     /// Sorted by step and queue.
     pub(super) pending: Vec<Pending>,
     /// Holds every register of a pending operation that is not yet safe to use.
-    pub(super) guarded: Signature,
+    pub(super) guarded: RegisterFilter,
 }
 
 impl InFlight {
@@ -53,15 +55,18 @@ impl InFlight {
             self.pending.retain(|pending| !pending.is_sending() || !finished.contains(&pending.step));
         }
         self.pending.retain(|pending| !done(pending));
-        self.guarded = self.pending.iter().fold(Signature::default(), |all, pending| all | pending.guarded(code));
+        self.guarded = self.pending.iter().fold(RegisterFilter::default(), |all, pending| all | pending.guarded(code));
     }
 
-    pub(super) fn issue(&mut self, step: usize, code: &[&Summary], capacity: &Waits) {
-        if code[step].is(Trait::Opaque) {
+    pub(super) fn issue(&mut self, step: usize, code: &[&Summary], capacity: &Waits, flat_may_be_lds: bool) {
+        if code[step].is(OPAQUE) {
             *self = InFlight::default();
         }
-        for &queue in &code[step].queues {
-            if queue.line != Line::Unordered {
+        for mut queue in code[step].queues.iter().copied() {
+            if code[step].is(FLAT) && !flat_may_be_lds && queue.counter != Counter::Ds {
+                queue.order = Order::InOrder;
+            }
+            if queue.order != Order::Unordered {
                 self.pending.retain_mut(|pending| {
                     pending.younger += u8::from(pending.queue == queue);
                     pending.younger < capacity[pending.queue.counter]
@@ -118,7 +123,7 @@ impl Cases {
     }
 }
 
-impl State for Cases {
+impl FlowState for Cases {
     fn along(&self, taken: bool) -> Cow<'_, Cases> {
         if self.branch.is_none() && self.cases.len() < 2 {
             return Cow::Borrowed(self);

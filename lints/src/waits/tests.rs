@@ -70,11 +70,13 @@ fn a_scalar_load_does_not_count_towards_an_lds_wait() {
 }
 
 #[test]
-fn flat_loads_keep_no_order_on_gfx9() {
+fn flat_loads_keep_no_order_on_gfx9_where_there_is_lds() {
     let text = "flat_load_dword v2, v[0:1]\nflat_load_dword v3, v[0:1]\ns_waitcnt vmcnt(1)\nv_mov_b32 v4, v2";
     assert_lints("gfx803", text);
     assert_lints("gfx1030", text);
-    assert_lints("gfx900", &format!("{text} ; => missing-wait any order"));
+    assert_lints("gfx900", text);
+    let with_lds = text.replace("vmcnt(1)", "vmcnt(1) lgkmcnt(0)");
+    assert_lints("gfx900", &format!("ds_write_b32 v0, v1\n{with_lds} ; => missing-wait any order"));
 }
 
 #[test]

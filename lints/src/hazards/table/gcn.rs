@@ -1,22 +1,23 @@
 //! Hazards of gfx6 to gfx9, CDNA included, apart from those of matrix instructions.
 
-use amdgcn_flow::Trait::*;
-use amdgcn_flow::{SCALARS, Slot, VCC, VECTORS};
+use amdgcn_flow::{SCALARS, VCC, VECTORS};
+use amdgcn_isa::semantics::Purpose;
+use amdgcn_isa::semantics::class::*;
 use amdgcn_isa::{Feature, Target};
 
 use crate::hazards::rule::Distance::*;
 use crate::hazards::rule::Link::*;
-use crate::hazards::rule::{Class, Encounter, READ, ROW, Rule, TOUCHED, WRITTEN, any, is};
+use crate::hazards::rule::{Encounter, READ, ROW, Rule, Selector, TOUCHED, WRITTEN, any, is};
 
 /// Replaces what a VALU wrote to `exec`.
-pub(super) const RESETS_EXEC: Class = is(Salu).and(WritesExec);
+pub(super) const RESETS_EXEC: Selector = is(SALU).and(WRITES_EXEC);
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a scalar load reads an SGPR that a VALU wrote",
         targets: |target| target.generation() == 6,
-        producer: is(Valu).and(WritesScalar),
-        consumer: is(Smem),
+        producer: is(VALU).and(WRITES_SCALAR),
+        consumer: is(SMEM),
         link: Overlap(WRITTEN.of(SCALARS), READ),
         distance: States(4),
         ..ROW
@@ -24,8 +25,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a scalar buffer load reads an SGPR that an SALU wrote",
         targets: |target| target.generation() == 6,
-        producer: is(Salu).and(WritesScalar),
-        consumer: is(ScalarBuffer),
+        producer: is(SALU).and(WRITES_SCALAR),
+        consumer: is(SCALAR_BUFFER),
         link: Overlap(WRITTEN.of(SCALARS), READ),
         distance: States(4),
         ..ROW
@@ -33,8 +34,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "vector memory reads an SGPR that a VALU wrote",
         targets: gfx8_or_9,
-        producer: is(Valu).and(WritesScalar),
-        consumer: is(Vmem),
+        producer: is(VALU).and(WRITES_SCALAR),
+        consumer: is(VMEM),
         link: Overlap(WRITTEN.of(SCALARS), READ),
         distance: States(5),
         ..ROW
@@ -42,17 +43,17 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a lane select reads an SGPR that a VALU wrote",
         targets: up_to_gfx9,
-        producer: is(Valu).and(WritesScalar),
-        consumer: is(SelectsLane),
-        link: Overlap(WRITTEN.of(SCALARS), READ.only_as(Slot::Source1)),
+        producer: is(VALU).and(WRITES_SCALAR),
+        consumer: is(SELECTS_LANE),
+        link: Overlap(WRITTEN.of(SCALARS), READ.only_as(Purpose::Source1)),
         distance: States(4),
         ..ROW
     },
     Rule {
         name: "`v_div_fmas` reads a `vcc` that a VALU wrote",
         targets: up_to_gfx9,
-        producer: is(Valu).and(WritesScalar),
-        consumer: is(DivFmas),
+        producer: is(VALU).and(WRITES_SCALAR),
+        consumer: is(DIV_FMAS),
         link: Overlap(WRITTEN.of(VCC), READ),
         distance: States(4),
         ..ROW
@@ -60,18 +61,18 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "DPP permutes a VGPR that a VALU wrote",
         targets: gfx8_or_9,
-        producer: is(Valu).and(WritesVector),
-        consumer: is(Dpp),
-        link: Overlap(WRITTEN.of(VECTORS), READ.only_as(Slot::Source0)),
+        producer: is(VALU).and(WRITES_VECTOR),
+        consumer: is(DPP),
+        link: Overlap(WRITTEN.of(VECTORS), READ.only_as(Purpose::Source0)),
         distance: States(2),
         ..ROW
     },
     Rule {
         name: "DPP keeps or reads, unpermuted, a VGPR that a VALU wrote",
         targets: gfx8_or_9,
-        producer: is(Valu).and(WritesVector),
-        consumer: is(Dpp),
-        link: Overlap(WRITTEN.of(VECTORS), TOUCHED.except_as(Slot::Source0)),
+        producer: is(VALU).and(WRITES_VECTOR),
+        consumer: is(DPP),
+        link: Overlap(WRITTEN.of(VECTORS), TOUCHED.except_as(Purpose::Source0)),
         distance: States(2),
         cautious: true,
         ..ROW
@@ -79,8 +80,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "DPP follows a VALU's write of `exec`",
         targets: gfx8_or_9,
-        producer: is(Valu).and(WritesExec),
-        consumer: is(Dpp),
+        producer: is(VALU).and(WRITES_EXEC),
+        consumer: is(DPP),
         distance: States(5),
         cleared_by: &[RESETS_EXEC],
         ..ROW
@@ -88,77 +89,77 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a VALU overwrites the data of a store wider than 64 bits",
         targets: |target| (7..=9).contains(&target.generation()) && !cdna3_or_4(target),
-        producer: is(WideStore),
-        consumer: is(Valu),
-        link: Overlap(READ.only_as(Slot::Data), WRITTEN),
+        producer: is(WIDE_STORE).but_not(HAS_SGPR_OFFSET),
+        consumer: is(VALU),
+        link: Overlap(READ.only_as(Purpose::Data), WRITTEN),
         distance: States(1),
         ..ROW
     },
     Rule {
         name: "a VALU overwrites the data of a store wider than 64 bits",
         targets: cdna3_or_4,
-        producer: is(WideStore),
-        consumer: is(Valu),
-        link: Overlap(READ.only_as(Slot::Data), WRITTEN),
+        producer: is(WIDE_STORE).but_not(HAS_SGPR_OFFSET),
+        consumer: is(VALU),
+        link: Overlap(READ.only_as(Purpose::Data), WRITTEN),
         distance: States(2),
         ..ROW
     },
     Rule {
         name: "`s_getreg` reads what `s_setreg` wrote",
         targets: up_to_gfx9,
-        producer: is(SetReg),
-        consumer: is(GetReg),
+        producer: is(SET_REG),
+        consumer: is(GET_REG),
         distance: States(2),
-        condition: |encounter| encounter.producer.value == encounter.consumer.value,
+        condition: names_the_same_register,
         ..ROW
     },
     Rule {
         name: "`s_setreg` writes a hardware register again",
         targets: |target| target.generation() <= 7,
-        producer: is(SetReg),
-        consumer: is(SetReg),
+        producer: is(SET_REG),
+        consumer: is(SET_REG),
         distance: States(1),
-        condition: |encounter| encounter.producer.value == encounter.consumer.value,
+        condition: names_the_same_register,
         ..ROW
     },
     Rule {
         name: "`s_setreg` writes a hardware register again",
         targets: gfx8_or_9,
-        producer: is(SetReg),
-        consumer: is(SetReg),
+        producer: is(SET_REG),
+        consumer: is(SET_REG),
         distance: States(2),
-        condition: |encounter| encounter.producer.value == encounter.consumer.value,
+        condition: names_the_same_register,
         ..ROW
     },
     Rule {
         name: "`s_rfe` follows a write of the trap status",
         targets: gfx8_or_9,
-        producer: is(SetsTrapStatus),
-        consumer: is(ReturnFromException),
+        producer: is(SETS_TRAP_STATUS),
+        consumer: is(RETURN_FROM_EXCEPTION),
         distance: States(1),
         ..ROW
     },
     Rule {
         name: "a message or GDS uses an `m0` that an SALU wrote",
         targets: gfx8_or_9,
-        producer: is(Salu).and(WritesM0),
-        consumer: is(SendsM0),
+        producer: is(SALU).and(WRITES_M0),
+        consumer: is(SENDS_M0),
         distance: States(1),
         ..ROW
     },
     Rule {
         name: "an index or LDS address comes from an `m0` that an SALU wrote",
         targets: |target| target.generation() == 9,
-        producer: is(Salu).and(WritesM0),
-        consumer: is(IndexesByM0),
+        producer: is(SALU).and(WRITES_M0),
+        consumer: is(INDEXES_BY_M0),
         distance: States(1),
         ..ROW
     },
     Rule {
         name: "a VALU reads a transcendental's result",
         targets: cdna3_or_4,
-        producer: is(Trans),
-        consumer: is(Valu).but_not(Trans),
+        producer: is(TRANS),
+        consumer: is(VALU).but_not(TRANS),
         link: Overlap(WRITTEN.of(VECTORS), READ),
         distance: States(1),
         ..ROW
@@ -166,19 +167,19 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a VALU uses a register that SDWA or `op_sel` wrote in part",
         targets: cdna3_or_4,
-        producer: is(PartialResult),
-        consumer: is(Valu),
+        producer: is(PARTIAL_RESULT),
+        consumer: is(VALU),
         link: Overlap(WRITTEN.of(VECTORS), TOUCHED),
         distance: States(1),
-        condition: |encounter| !encounter.producer.is(LowResult) || !encounter.consumes_as(Slot::Result),
+        condition: |encounter| !encounter.producer.is(LOW_RESULT) || !encounter.consumes_as(Purpose::Result),
         ..ROW
     },
     Rule {
         name: "a VALU writes to a register whose low half SDWA wrote",
         targets: cdna3_or_4,
         cautious: true,
-        producer: is(LowResult),
-        consumer: is(Valu),
+        producer: is(LOW_RESULT),
+        consumer: is(VALU),
         link: Overlap(WRITTEN.of(VECTORS), WRITTEN),
         distance: States(1),
         ..ROW
@@ -186,8 +187,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a VALU reads an SGPR that a VALU wrote",
         targets: cdna3_or_4,
-        producer: is(Valu).and(WritesScalar),
-        consumer: is(Valu),
+        producer: is(VALU).and(WRITES_SCALAR),
+        consumer: is(VALU),
         link: Overlap(WRITTEN.of(SCALARS), READ),
         distance: States(2),
         condition: |encounter| !is_mask_or_carry(encounter),
@@ -196,8 +197,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a VALU takes a mask or carry that a VALU wrote",
         targets: cdna3_or_4,
-        producer: is(Valu).and(WritesScalar),
-        consumer: is(Valu),
+        producer: is(VALU).and(WRITES_SCALAR),
+        consumer: is(VALU),
         link: Overlap(WRITTEN.of(SCALARS), READ),
         distance: States(2),
         cautious: true,
@@ -207,8 +208,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a lane is read from a VGPR that a VALU wrote",
         targets: cdna3_or_4,
-        producer: is(Valu).and(WritesVector),
-        consumer: is(ReadsLane),
+        producer: is(VALU).and(WRITES_VECTOR),
+        consumer: is(READS_LANE),
         link: Overlap(WRITTEN.of(VECTORS), READ),
         distance: States(1),
         ..ROW
@@ -216,8 +217,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a lane is read or written after a VALU's write of `exec`",
         targets: cdna3_or_4,
-        producer: is(Valu).and(WritesExec),
-        consumer: any(&[ReadsLane, SelectsLane]),
+        producer: is(VALU).and(WRITES_EXEC),
+        consumer: any(&[READS_LANE, SELECTS_LANE]),
         distance: States(4),
         cleared_by: &[RESETS_EXEC],
         ..ROW
@@ -225,8 +226,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "`v_permlane` reads a VGPR that a VALU wrote",
         targets: cdna4,
-        producer: is(Valu).and(WritesVector),
-        consumer: is(Permlane),
+        producer: is(VALU).and(WRITES_VECTOR),
+        consumer: is(PERMLANE),
         link: Overlap(WRITTEN.of(VECTORS), READ),
         distance: States(2),
         ..ROW
@@ -234,8 +235,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "`v_permlane` follows `v_cmpx`",
         targets: cdna4,
-        producer: is(Compare).and(WritesExec),
-        consumer: is(Permlane),
+        producer: is(COMPARE).and(WRITES_EXEC),
+        consumer: is(PERMLANE),
         distance: States(4),
         cleared_by: &[RESETS_EXEC],
         ..ROW
@@ -244,44 +245,44 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a scalar load overwrites a source of its clause, which xnack may replay",
         targets: gfx8_or_9,
-        producer: is(Smem).and(WritesScalar),
-        consumer: is(Smem),
+        producer: is(SMEM).and(WRITES_SCALAR),
+        consumer: is(SMEM),
         link: Overlap(READ, WRITTEN),
         only_with_xnack: true,
-        cleared_by: &[is(Anything).but_not(Smem)],
+        cleared_by: &[is(ANYTHING).but_not(SMEM)],
         remedy: Some("s_nop 0"),
         ..ROW
     },
     Rule {
         name: "a scalar load that overwrites its own source is in a clause, which xnack may replay",
         targets: gfx8_or_9,
-        producer: is(Smem).and(WritesScalar),
-        consumer: is(Smem),
+        producer: is(SMEM).and(WRITES_SCALAR),
+        consumer: is(SMEM),
         link: OwnSource,
         only_with_xnack: true,
-        cleared_by: &[is(Anything)],
+        cleared_by: &[is(ANYTHING)],
         remedy: Some("s_nop 0"),
         ..ROW
     },
     Rule {
         name: "a vector load overwrites a source of its clause, which xnack may replay",
         targets: gfx8_or_9,
-        producer: is(Vmem).and(WritesVector),
-        consumer: is(Vmem),
+        producer: is(VMEM).and(WRITES_VECTOR),
+        consumer: is(VMEM),
         link: Overlap(READ, WRITTEN),
         only_with_xnack: true,
-        cleared_by: &[is(Anything).but_not(Vmem)],
+        cleared_by: &[is(ANYTHING).but_not(VMEM)],
         remedy: Some("s_nop 0"),
         ..ROW
     },
     Rule {
         name: "a vector load that overwrites its own source is in a clause, which xnack may replay",
         targets: gfx8_or_9,
-        producer: is(Vmem).and(WritesVector),
-        consumer: is(Vmem),
+        producer: is(VMEM).and(WRITES_VECTOR),
+        consumer: is(VMEM),
         link: OwnSource,
         only_with_xnack: true,
-        cleared_by: &[is(Anything)],
+        cleared_by: &[is(ANYTHING)],
         remedy: Some("s_nop 0"),
         ..ROW
     },
@@ -303,6 +304,10 @@ pub(super) fn cdna4(target: &Target) -> bool {
     target.has(Feature::Gfx950Insts)
 }
 
+fn names_the_same_register(encounter: &Encounter) -> bool {
+    encounter.producer.value.is_some() && encounter.producer.value == encounter.consumer.value
+}
+
 fn is_mask_or_carry(encounter: &Encounter) -> bool {
-    encounter.consumer.is(ReadsMask) && encounter.consumes_as(Slot::Source2)
+    encounter.consumer.is(READS_MASK) && encounter.consumes_as(Purpose::Source2)
 }

@@ -1,23 +1,24 @@
 //! Hazards of CDNA's matrix and dot-product instructions.
 
-use amdgcn_flow::Trait::*;
-use amdgcn_flow::{Slot, VECTORS, VGPRS};
+use amdgcn_flow::{VECTORS, VGPRS};
+use amdgcn_isa::semantics::Purpose;
+use amdgcn_isa::semantics::class::*;
 use amdgcn_isa::{Feature, Target};
 
 use super::gcn::{RESETS_EXEC, cdna3_or_4, cdna4};
 use crate::hazards::rule::Distance::*;
 use crate::hazards::rule::Link::*;
-use crate::hazards::rule::{Class, Encounter, READ, ROW, Rule, TOUCHED, WRITTEN, any, is};
+use crate::hazards::rule::{Encounter, READ, ROW, Rule, Selector, TOUCHED, WRITTEN, any, is};
 
-const MEMORY: Class = any(&[Vmem, Ds, Export]);
-const VALU_OR_MEMORY: Class = any(&[Valu, Vmem, Ds, Export]);
+const MEMORY: Selector = any(&[VMEM, DS, EXPORT]);
+const VALU_OR_MEMORY: Selector = any(&[VALU, VMEM, DS, EXPORT]);
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA follows a VALU's write of `exec`",
         targets: |target| cdna1(target) || since_cdna2(target),
-        producer: is(Valu).and(WritesExec),
-        consumer: is(Mfma),
+        producer: is(VALU).and(WRITES_EXEC),
+        consumer: is(MFMA),
         distance: States(4),
         cleared_by: &[RESETS_EXEC],
         ..ROW
@@ -25,8 +26,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "`v_accvgpr_write` follows a VALU's write of `exec`",
         targets: cdna1,
-        producer: is(Valu).and(WritesExec),
-        consumer: is(AccWrite),
+        producer: is(VALU).and(WRITES_EXEC),
+        consumer: is(ACC_WRITE),
         distance: States(4),
         cleared_by: &[RESETS_EXEC],
         ..ROW
@@ -34,8 +35,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA reads a register that a VALU wrote",
         targets: cdna1,
-        producer: is(Valu).and(WritesVector),
-        consumer: is(Mfma),
+        producer: is(VALU).and(WRITES_VECTOR),
+        consumer: is(MFMA),
         link: Overlap(WRITTEN.of(VGPRS), READ),
         distance: States(2),
         ..ROW
@@ -43,8 +44,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA reads a register that a VALU wrote",
         targets: since_cdna2,
-        producer: is(Valu).and(WritesVector).but_not(Mfma).but_not(Dot),
-        consumer: is(Mfma),
+        producer: is(VALU).and(WRITES_VECTOR).but_not(MFMA).but_not(DOT),
+        consumer: is(MFMA),
         link: Overlap(WRITTEN.of(VECTORS), READ),
         distance: States(2),
         ..ROW
@@ -52,8 +53,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "`v_accvgpr_write` reads a VGPR that a VALU wrote",
         targets: cdna1,
-        producer: is(Valu).and(WritesVector),
-        consumer: is(AccWrite),
+        producer: is(VALU).and(WRITES_VECTOR),
+        consumer: is(ACC_WRITE),
         link: Overlap(WRITTEN.of(VGPRS), READ),
         distance: States(2),
         ..ROW
@@ -61,26 +62,26 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA's accumulator comes from `v_accvgpr_write`",
         targets: cdna1,
-        producer: is(AccWrite),
-        consumer: is(Mfma),
-        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        producer: is(ACC_WRITE),
+        consumer: is(MFMA),
+        link: Overlap(WRITTEN, READ.only_as(Purpose::Accumulator)),
         distance: States(1),
         ..ROW
     },
     Rule {
         name: "the result of `v_accvgpr_write` is read",
         targets: cdna1,
-        producer: is(AccWrite),
-        consumer: any(&[Mfma, AccRead]),
-        link: Overlap(WRITTEN, READ.except_as(Slot::Accumulator)),
+        producer: is(ACC_WRITE),
+        consumer: any(&[MFMA, ACC_READ]),
+        link: Overlap(WRITTEN, READ.except_as(Purpose::Accumulator)),
         distance: States(3),
         ..ROW
     },
     Rule {
         name: "vector memory reads the result of `v_accvgpr_read`",
         targets: cdna1,
-        producer: is(AccRead),
-        consumer: is(Vmem),
+        producer: is(ACC_READ),
+        consumer: is(VMEM),
         link: Overlap(WRITTEN.of(VECTORS), READ),
         distance: States(2),
         ..ROW
@@ -89,8 +90,8 @@ pub(super) const RULES: &[Rule] = &[
         name: "an LDS instruction reads the result of `v_accvgpr_read`",
         targets: cdna1,
         cautious: true,
-        producer: is(AccRead),
-        consumer: is(Ds),
+        producer: is(ACC_READ),
+        consumer: is(DS),
         link: Overlap(WRITTEN.of(VECTORS), READ),
         distance: States(2),
         ..ROW
@@ -98,27 +99,27 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a memory instruction reads a VALU's result, with an AGPR move between",
         targets: cdna1,
-        producer: is(Valu).and(WritesVector).but_not(Mfma).but_not(AccRead).but_not(AccWrite),
-        consumer: any(&[Vmem, Ds]),
+        producer: is(VALU).and(WRITES_VECTOR).but_not(MFMA).but_not(ACC_READ).but_not(ACC_WRITE),
+        consumer: any(&[VMEM, DS]),
         link: Overlap(WRITTEN.of(VECTORS), READ),
         distance: States(2),
-        condition: |encounter| encounter.count_between(AccRead) + encounter.count_between(AccWrite) > 0,
+        condition: |encounter| encounter.count_between(ACC_READ) + encounter.count_between(ACC_WRITE) > 0,
         ..ROW
     },
     Rule {
         name: "an MFMA multiplies an MFMA's result",
         targets: cdna1,
-        producer: is(Mfma),
-        consumer: is(Mfma),
-        link: Overlap(WRITTEN, READ.except_as(Slot::Accumulator)),
+        producer: is(MFMA),
+        consumer: is(MFMA),
+        link: Overlap(WRITTEN, READ.except_as(Purpose::Accumulator)),
         distance: States(4),
         ..ROW
     },
     Rule {
         name: "`v_accvgpr_write` overwrites an MFMA's result",
         targets: cdna1,
-        producer: is(Mfma),
-        consumer: is(AccWrite),
+        producer: is(MFMA),
+        consumer: is(ACC_WRITE),
         link: Overlap(WRITTEN, WRITTEN),
         distance: StatesByPasses([1, 0, 7, 15]),
         ..ROW
@@ -126,8 +127,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA's result is used",
         targets: cdna1,
-        producer: is(Mfma),
-        consumer: is(AccRead),
+        producer: is(MFMA),
+        consumer: is(ACC_READ),
         link: Overlap(WRITTEN.of(VECTORS), READ),
         distance: StatesByPasses([4, 0, 10, 18]),
         ..ROW
@@ -135,52 +136,52 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA's result is used",
         targets: cdna2,
-        producer: is(Xdl),
+        producer: is(XDL),
         consumer: VALU_OR_MEMORY,
-        link: Overlap(WRITTEN, TOUCHED.except_as(Slot::Accumulator).except_as(Slot::Product)),
+        link: Overlap(WRITTEN, TOUCHED.except_as(Purpose::Accumulator).except_as(Purpose::Product)),
         distance: StatesByPasses([5, 0, 11, 19]),
         ..ROW
     },
     Rule {
         name: "an MFMA's result is used",
         targets: cdna3,
-        producer: is(Xdl),
+        producer: is(XDL),
         consumer: VALU_OR_MEMORY,
-        link: Overlap(WRITTEN, TOUCHED.except_as(Slot::Accumulator).except_as(Slot::Product)),
+        link: Overlap(WRITTEN, TOUCHED.except_as(Purpose::Accumulator).except_as(Purpose::Product)),
         distance: StatesByPasses([5, 7, 11, 19]),
         ..ROW
     },
     Rule {
         name: "an MFMA's result is used",
         targets: cdna4,
-        producer: is(Xdl),
+        producer: is(XDL),
         consumer: VALU_OR_MEMORY,
-        link: Overlap(WRITTEN, TOUCHED.except_as(Slot::Accumulator).except_as(Slot::Product)),
+        link: Overlap(WRITTEN, TOUCHED.except_as(Purpose::Accumulator).except_as(Purpose::Product)),
         distance: StatesByPasses([5, 8, 12, 20]),
         ..ROW
     },
     Rule {
         name: "an f32 MFMA's result is used",
         targets: cdna3_or_4,
-        producer: is(Mfma).but_not(Xdl).but_not(Dgemm),
+        producer: is(MFMA).but_not(XDL).but_not(DGEMM),
         consumer: VALU_OR_MEMORY,
-        link: Overlap(WRITTEN, TOUCHED.except_as(Slot::Accumulator).except_as(Slot::Product)),
+        link: Overlap(WRITTEN, TOUCHED.except_as(Purpose::Accumulator).except_as(Purpose::Product)),
         distance: StatesByPasses([4, 6, 10, 18]),
         ..ROW
     },
     Rule {
         name: "a VALU reads an f64 MFMA's result",
         targets: since_cdna2,
-        producer: is(Dgemm),
-        consumer: is(Valu),
-        link: Overlap(WRITTEN, READ.except_as(Slot::Accumulator)),
+        producer: is(DGEMM),
+        consumer: is(VALU),
+        link: Overlap(WRITTEN, READ.except_as(Purpose::Accumulator)),
         distance: StatesByPasses([0, 6, 11, 19]),
         ..ROW
     },
     Rule {
         name: "a memory instruction reads an f64 MFMA's result",
         targets: since_cdna2,
-        producer: is(Dgemm),
+        producer: is(DGEMM),
         consumer: MEMORY,
         link: Overlap(WRITTEN.of(VECTORS), READ),
         distance: StatesByPasses([0, 9, 18, 18]),
@@ -189,8 +190,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an f64 MFMA's result is overwritten",
         targets: since_cdna2,
-        producer: is(Dgemm),
-        consumer: VALU_OR_MEMORY.but_not(Mfma),
+        producer: is(DGEMM),
+        consumer: VALU_OR_MEMORY.but_not(MFMA),
         link: Overlap(WRITTEN, WRITTEN),
         distance: StatesByPasses([0, 6, 11, 11]),
         ..ROW
@@ -198,9 +199,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA's accumulator is overwritten",
         targets: cdna1,
-        producer: is(Mfma),
-        consumer: is(AccWrite),
-        link: Overlap(READ.only_as(Slot::Accumulator), WRITTEN),
+        producer: is(MFMA),
+        consumer: is(ACC_WRITE),
+        link: Overlap(READ.only_as(Purpose::Accumulator), WRITTEN),
         distance: StatesByPasses([0, 0, 5, 13]),
         condition: |encounter| !accumulator_is_replaced(encounter),
         ..ROW
@@ -208,9 +209,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA's accumulator is overwritten",
         targets: since_cdna2,
-        producer: is(Xdl),
-        consumer: VALU_OR_MEMORY.but_not(Mfma),
-        link: Overlap(READ.only_as(Slot::Accumulator), WRITTEN),
+        producer: is(XDL),
+        consumer: VALU_OR_MEMORY.but_not(MFMA),
+        link: Overlap(READ.only_as(Purpose::Accumulator), WRITTEN),
         distance: StatesByPasses([1, 3, 7, 15]),
         condition: |encounter| !accumulator_is_replaced(encounter),
         ..ROW
@@ -218,9 +219,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA's accumulator overlaps an MFMA's result in part",
         targets: cdna1,
-        producer: is(Mfma),
-        consumer: is(Mfma),
-        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        producer: is(MFMA),
+        consumer: is(MFMA),
+        link: Overlap(WRITTEN, READ.only_as(Purpose::Accumulator)),
         distance: States(2),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -228,9 +229,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA's accumulator overlaps an MFMA's result in part",
         targets: cdna2,
-        producer: is(Xdl),
-        consumer: is(Xdl),
-        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        producer: is(XDL),
+        consumer: is(XDL),
+        link: Overlap(WRITTEN, READ.only_as(Purpose::Accumulator)),
         distance: StatesByPasses([2, 0, 8, 16]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -238,9 +239,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA's accumulator overlaps an MFMA's result in part",
         targets: cdna3,
-        producer: is(Xdl),
-        consumer: is(Xdl),
-        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        producer: is(XDL),
+        consumer: is(XDL),
+        link: Overlap(WRITTEN, READ.only_as(Purpose::Accumulator)),
         distance: StatesByPasses([3, 5, 9, 17]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -248,9 +249,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA's accumulator overlaps an MFMA's result in part",
         targets: cdna4,
-        producer: is(Xdl),
-        consumer: is(Xdl),
-        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        producer: is(XDL),
+        consumer: is(XDL),
+        link: Overlap(WRITTEN, READ.only_as(Purpose::Accumulator)),
         distance: StatesByPasses([4, 6, 10, 18]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -258,9 +259,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an f32 or f64 MFMA's accumulator overlaps an MFMA's result in part",
         targets: |target| cdna2(target) || cdna3(target),
-        producer: is(Xdl),
-        consumer: is(Mfma).but_not(Xdl),
-        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        producer: is(XDL),
+        consumer: is(MFMA).but_not(XDL),
+        link: Overlap(WRITTEN, READ.only_as(Purpose::Accumulator)),
         distance: StatesByPasses([3, 5, 9, 17]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -268,9 +269,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an f32 or f64 MFMA's accumulator overlaps an MFMA's result in part",
         targets: cdna4,
-        producer: is(Xdl),
-        consumer: is(Mfma).but_not(Xdl),
-        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        producer: is(XDL),
+        consumer: is(MFMA).but_not(XDL),
+        link: Overlap(WRITTEN, READ.only_as(Purpose::Accumulator)),
         distance: StatesByPasses([3, 6, 10, 18]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -278,9 +279,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an accumulator overlaps an f32 MFMA's result in part",
         targets: cdna3_or_4,
-        producer: is(Mfma).but_not(Xdl).but_not(Dgemm),
-        consumer: is(Mfma).but_not(Xdl),
-        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        producer: is(MFMA).but_not(XDL).but_not(DGEMM),
+        consumer: is(MFMA).but_not(XDL),
+        link: Overlap(WRITTEN, READ.only_as(Purpose::Accumulator)),
         distance: StatesByPasses([2, 4, 8, 16]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -288,9 +289,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an accumulator overlaps an f64 MFMA's result in part",
         targets: since_cdna2,
-        producer: is(Dgemm),
-        consumer: is(Mfma).but_not(Xdl),
-        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        producer: is(DGEMM),
+        consumer: is(MFMA).but_not(XDL),
+        link: Overlap(WRITTEN, READ.only_as(Purpose::Accumulator)),
         distance: StatesByPasses([0, 4, 9, 17]),
         condition: |encounter| !encounter.is_exact(),
         ..ROW
@@ -298,9 +299,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA accumulates on a 2-pass MFMA's result",
         targets: cdna3_or_4,
-        producer: is(Mfma),
-        consumer: is(Mfma),
-        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        producer: is(MFMA),
+        consumer: is(MFMA),
+        link: Overlap(WRITTEN, READ.only_as(Purpose::Accumulator)),
         distance: StatesByPasses([2, 0, 0, 0]),
         condition: |encounter| encounter.is_exact(),
         ..ROW
@@ -308,9 +309,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an f64 MFMA accumulates on a 4-pass one's result",
         targets: since_cdna2,
-        producer: is(Dgemm),
-        consumer: is(Dgemm),
-        link: Overlap(WRITTEN, READ.only_as(Slot::Accumulator)),
+        producer: is(DGEMM),
+        consumer: is(DGEMM),
+        link: Overlap(WRITTEN, READ.only_as(Purpose::Accumulator)),
         distance: StatesByPasses([0, 4, 0, 0]),
         condition: |encounter| encounter.is_exact(),
         ..ROW
@@ -318,26 +319,26 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an f64 FMA follows an f64 MFMA",
         targets: since_cdna2,
-        producer: is(Dgemm),
-        consumer: is(FmaF64),
+        producer: is(DGEMM),
+        consumer: is(FMA_F64),
         distance: States(2),
         ..ROW
     },
     Rule {
         name: "a memory instruction reads a VALU's result, with an f64 MFMA between",
         targets: cdna2,
-        producer: is(Valu).and(WritesVector),
-        consumer: any(&[Vmem, Ds]),
+        producer: is(VALU).and(WRITES_VECTOR),
+        consumer: any(&[VMEM, DS]),
         link: Overlap(WRITTEN.of(VECTORS), READ),
         distance: States(2),
-        condition: |encounter| encounter.count_between(Dgemm) > 0,
+        condition: |encounter| encounter.count_between(DGEMM) > 0,
         ..ROW
     },
     Rule {
         name: "a dot product's result is used, other than to go on summing",
         targets: since_cdna2,
-        producer: is(Dot),
-        consumer: VALU_OR_MEMORY.but_not(Mfma),
+        producer: is(DOT),
+        consumer: VALU_OR_MEMORY.but_not(MFMA),
         link: Overlap(WRITTEN, TOUCHED),
         distance: States(3),
         condition: |encounter| !goes_on_summing(encounter),
@@ -363,11 +364,11 @@ fn cdna3(target: &Target) -> bool {
 
 /// MFMAs run in order, so a later one that writes these registers comes after the read, and has rows of its own.
 fn accumulator_is_replaced(encounter: &Encounter) -> bool {
-    let mut results = encounter.between.iter().filter(|summary| summary.is(Mfma)).flat_map(|summary| summary.writes());
+    let mut results = encounter.between.iter().filter(|summary| summary.is(MFMA)).flat_map(|summary| summary.writes());
     encounter.overlap.is_some_and(|overlap| results.any(|result| result.registers.overlap(overlap.registers)))
 }
 
 fn goes_on_summing(encounter: &Encounter) -> bool {
     encounter.producer.mnemonic == encounter.consumer.mnemonic
-        && (encounter.consumes_as(Slot::Source2) || encounter.consumes_as(Slot::Result))
+        && (encounter.consumes_as(Purpose::Source2) || encounter.consumes_as(Purpose::Result))
 }
