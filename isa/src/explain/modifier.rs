@@ -135,6 +135,14 @@ impl Explainer<'_> {
         let Some(taker) = self.forms_here().find(|&other| modifier.is_for(other, target)) else {
             return self.with_stand_in(modifier, format!("{mnemonic} has no {found} on {}", target.processor()));
         };
+        if modifier.role == Role::Lds
+            && let Some(destination) = self.offer_without_first_operand()
+        {
+            self.offer_removal(false);
+            let message =
+                format!("with {found} the data goes to LDS, so {mnemonic} has no destination; remove {destination}");
+            return (&codes::UNSUPPORTED_MODIFIER, message);
+        }
         self.offer_removal(false);
         let is_rival = |other: &&Modifier| {
             other.is_for(form, target)
@@ -155,6 +163,15 @@ impl Explainer<'_> {
                 (&codes::UNSUPPORTED_MODIFIER, message)
             }
         }
+    }
+
+    /// Older assemblers wanted a destination for a load into LDS, and ignored it. Gives the operand, quoted.
+    fn offer_without_first_operand(&mut self) -> Option<String> {
+        let comma = self.tokens.iter().position(|token| token.kind == TokenKind::Comma).filter(|&comma| comma > 1)?;
+        let first = self.tokens[1].span;
+        let operand = self.quote(first.to(self.tokens[comma - 1].span));
+        let removed = Span { start: first.start, end: self.tokens.get(comma + 1)?.span.start };
+        self.offer(format!("Remove {operand}"), vec![(removed, String::new())], true).then_some(operand)
     }
 
     pub(super) fn repeated_modifier(&mut self, first: Span) -> Finding {

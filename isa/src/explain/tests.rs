@@ -37,6 +37,7 @@ const CASES: &[(&str, &str, &str, &str, &str)] = &[
     ("gfx1012", "«v_add_u32» v4, v5, v6", "unsupported-instruction", "called `v_add_nc_u32`", "*v_add_nc_u32"),
     ("gfx1012", "«v_add_u32» v4, vcc_lo, v5, v6", "unsupported-instruction", "called `v_add_co_u32`", "*v_add_co_u32"),
     ("gfx942", "«v_add_u32» v4, vcc, v5, v6", "unsupported-instruction", "on gfx801 to gfx810, but not on gfx942; here it is called `v_add_co_u32`", "*v_add_co_u32"),
+    ("gfx942", "buffer_load_dword v2, v1, s[8:11], 0 offen «lds»", "unsupported-modifier", "no destination; remove `v2`", "*buffer_load_dword v1, s[8:11], 0 offen lds"),
     ("gfx803", "«global_load_dword» v4, v[6:7], off", "unsupported-instruction", "it has `flat_load_dword`", ""),
     ("gfx942", "v_cmp_lt_u32 «vcc_lo», v4, v5", "register-count", "valid on gfx1010 to gfx1251", "vcc, v4"),
     ("gfx1031", "v_mov_b32 v4, v5 «row_bcast:31»", "unsupported-modifier", "a modifier of gfx801 to gfx950", "v4, v5"),
