@@ -1,8 +1,10 @@
 //! The names that a line mentions, read from its text, so that inactive branches and uncalled macros count too.
 
+use std::cell::OnceCell;
+
 use amdgcn_assembler::BlockKind;
 use amdgcn_assembler::directive::Directive;
-use amdgcn_isa::is_register_name;
+use amdgcn_isa::{OperandValue, describe_word, is_register_name};
 use amdgcn_syntax::{Span, TokenKind};
 
 use super::View;
@@ -53,6 +55,8 @@ impl<'a> View<'a> {
         let parameters = declared_parameters(line);
         let takes_text =
             matches!(directive, Some(Strings { .. } | Include | IncludeBytes | Error | Warning | Target | Ignored));
+        let has_arguments = is_call || matches!(directive, Some(ForEach | Macro));
+        let keywords = OnceCell::new();
         let mut brackets = 0;
         for (index, token) in line.tokens.iter().enumerate() {
             brackets +=
@@ -89,10 +93,13 @@ impl<'a> View<'a> {
                     && name_length(name) < name.len()
                     && self.program.definitions_of(name).is_empty() =>
                 {
-                    mentions.extend(self.symbols_in_quoted_argument(line, span).filter(|_| is_call));
+                    mentions.extend(self.symbols_in_quoted_argument(line, span).filter(|_| has_arguments));
                     continue;
                 }
-                _ if self.is_syntax(line, index, brackets > 0) => continue,
+                _ if has_arguments && next == TokenKind::Colon && self.starts_range(name) => {
+                    (MentionKind::Symbol, false)
+                }
+                _ if self.is_syntax(line, index, brackets > 0, &keywords) => continue,
                 _ => (MentionKind::Symbol, false),
             };
             let span = if is_definition { span } else { self.without_descriptor_suffix(line, span) };
@@ -100,19 +107,32 @@ impl<'a> View<'a> {
         }
     }
 
+    /// Whether `name:` in a macro's argument is the start of a range, as in `base:base+1`, and no modifier.
+    fn starts_range(self, name: &str) -> bool {
+        !self.program.definitions_of(name).is_empty() && describe_word(name, self.program.target()).is_none()
+    }
+
+    /// Where the line's instruction has a modifier or `off`, which a symbol of the same name does not hide.
+    fn keyword_spans(self, line: &SourceLine<'a>) -> Vec<Span> {
+        let Some(run) = self.own_items(line.number).next().and_then(|item| self.run_of_item(item)) else {
+            return Vec::new();
+        };
+        let operands = run.instruction.operands().iter();
+        let keywords = operands.filter(|operand| operand.is_modifier() || operand.value == OperandValue::Off);
+        keywords.filter_map(|operand| run.written_span(line, operand.span)).collect()
+    }
+
     /// Whether a word after the operation is a register, a modifier, a function or a specifier, whatever symbols exist.
-    fn is_syntax(self, line: &SourceLine<'a>, index: usize, is_in_brackets: bool) -> bool {
+    fn is_syntax(
+        self,
+        line: &SourceLine<'a>,
+        index: usize,
+        is_in_brackets: bool,
+        keywords: &OnceCell<Vec<Span>>,
+    ) -> bool {
         let (word, next) = (line.word(index), line.kind(index + 1));
         let is_operand = line.directive().is_none() && !line.operation().is_empty();
-        let is_flag = || {
-            let run = self.own_items(line.number).next().and_then(|item| self.run_of_item(item));
-            let span = line.tokens[index].span;
-            run.is_some_and(|run| {
-                run.operand_at(line, span.start)
-                    .is_some_and(|(operand, written)| written == span && operand.is_modifier())
-            })
-        };
-
+        let is_flag = || keywords.get_or_init(|| self.keyword_spans(line)).contains(&line.tokens[index].span);
         let is_register = is_register_name(word) && (!is_range_prefix(word) || next == TokenKind::LeftBracket);
         line.kind(index - 1) == TokenKind::At
             || line.kind(index - 1) == TokenKind::Integer

@@ -1,16 +1,17 @@
-//! Renaming, which refuses wherever changing the text would change the program.
+//! Finds where a name has to be changed. It refuses for the reasons that assembling the result would not show: text that
+//! this build does not assemble, or that is not assembly.
 
 use amdgcn_assembler::directive::Directive;
 use amdgcn_assembler::tokens_of;
-use amdgcn_assembler::{DefinitionKind, Location, Origin};
-use amdgcn_isa::{is_register_name, processors_with};
+use amdgcn_assembler::{DefinitionKind, ItemKind, Location, Origin};
+use amdgcn_isa::{describe_word, is_register_name, processors_with};
 use amdgcn_syntax::TokenKind;
 use rustc_hash::FxHashSet;
 
 use super::line::{SourceLine, is_name_character, name_length};
 use super::macros::declared_parameters;
 use super::mentions::{DESCRIPTOR_SUFFIX, is_range_prefix};
-use super::navigation::Name;
+use super::navigation::{Name, Occurrence};
 use super::{Point, View};
 
 /// Why a name cannot be changed, as a sentence.
@@ -19,16 +20,54 @@ pub type Refusal = String;
 impl<'a> View<'a> {
     /// The name at a point, if it can be renamed.
     pub fn prepare_rename(self, point: Point) -> Result<Location, Refusal> {
-        self.renamable(point).map(|(_, location)| location)
+        match self.renamable(point)? {
+            (name @ Name::Symbol(text), _)
+                if self.program.definitions_of(text).is_empty()
+                    && !self.occurrences(name).iter().any(|found| found.is_definition) =>
+            {
+                Err(format!("`{text}` is not defined in this file or its includes."))
+            }
+            (_, location) => Ok(location),
+        }
     }
 
     /// Every place where `new_name` has to be put.
     pub fn rename(self, point: Point, new_name: &str) -> Result<Vec<Location>, Refusal> {
+        self.prepare_rename(point)?;
+        Ok(self.rename_shared(point, new_name)?.into_iter().map(|occurrence| occurrence.location).collect())
+    }
+
+    /// As [`View::rename`], for a name that another file may define.
+    #[doc(hidden)]
+    pub fn rename_shared(self, point: Point, new_name: &str) -> Result<Vec<Occurrence>, Refusal> {
         let (name, location) = self.renamable(point)?;
+        let occurrences = self.occurrences(name);
         if location.span.text(self.document().line(point.line)) != new_name {
             self.check_new_name(name, new_name)?;
+            self.check_keyword(name, new_name, &occurrences)?;
         }
-        Ok(self.occurrences(name).into_iter().map(|occurrence| occurrence.location).collect())
+        Ok(occurrences)
+    }
+
+    /// Only assembling a line tells whether `glc` is the modifier there or a symbol, and some lines are not assembled.
+    fn check_keyword(self, name: Name<'a>, new_name: &str, occurrences: &[Occurrence]) -> Result<(), Refusal> {
+        let Name::Symbol(old_name) = name else { return Ok(()) };
+        let is_keyword = |word: &&str| describe_word(word, self.program.target()).is_some();
+        let Some(keyword) = [old_name, new_name].into_iter().find(is_keyword) else { return Ok(()) };
+        let is_unassembled = |lines: &&[Occurrence]| {
+            let Location { file, line, .. } = lines[0].location;
+            let view = self.in_file(file);
+            let is_assembled = view.reach(line).next().is_some_and(|item| view.item(item).kind != ItemKind::Gap);
+            !is_assembled && !processors_with(view.line(line).operation()).is_empty()
+        };
+        let mut lines =
+            occurrences.chunk_by(|a, b| (a.location.file, a.location.line) == (b.location.file, b.location.line));
+        lines.find(is_unassembled).map_or(Ok(()), |found| {
+            let place = self.describe_line(found[0].location.file, found[0].location.line);
+            Err(format!(
+                "`{keyword}` is also a word of instructions, and {place} is not assembled here to tell the two apart."
+            ))
+        })
     }
 
     fn renamable(self, point: Point) -> Result<(Name<'a>, Location), Refusal> {
@@ -58,9 +97,6 @@ impl<'a> View<'a> {
         match definitions.first().map(|&index| program.definitions()[index as usize].kind) {
             Some(DefinitionKind::Predefined) => return Err(format!("`{text}` is defined by the assembler.")),
             Some(DefinitionKind::Build) => return Err(format!("`{text}` is defined by the build.")),
-            None if name == Name::Symbol(text) && !self.occurrences(name).iter().any(|found| found.is_definition) => {
-                return Err(format!("`{text}` is not defined in this file or its includes."));
-            }
             _ => {}
         }
         if let Some(include) = program.includes().iter().find(|include| include.file.is_none()) {
