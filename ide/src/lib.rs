@@ -8,6 +8,7 @@ mod colours;
 mod completion;
 mod diagnostic;
 mod directives;
+mod fix;
 mod highlight;
 mod hints;
 mod hover;

@@ -1,14 +1,13 @@
 //! Turns findings into the diagnostics of one file: placed on its lines, merged, silenced and given their severity.
 
 use amdgcn_assembler::failure::{self, Failure};
-use amdgcn_assembler::finding::{Change, Finding, Remedy, Site};
-use amdgcn_assembler::{COMMENT_PREFIX, FileId, FindingCode, FrameKind, Location, Origin, Severity};
+use amdgcn_assembler::finding::{Finding, Site};
+use amdgcn_assembler::{COMMENT_PREFIX, FileId, FindingCode, FrameKind, Origin, Severity};
 use amdgcn_isa::Problem;
-use amdgcn_syntax::Span;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Analysis, Code, Diagnostic, Edit, Fix, Related};
+use crate::{Analysis, Code, Diagnostic, Related};
 
 /// Characters of an expanded statement that a message quotes.
 const QUOTE_LENGTH: usize = 120;
@@ -41,7 +40,7 @@ impl Analysis {
     /// At most `limit` diagnostics on the lines of `file`. For an included file, they are its own and those that it
     /// leads to, in the context of the main file.
     pub fn report(&self, file: FileId, limit: usize) -> Report {
-        self.report_in(|_| file, limit)
+        self.report_in(|_, _| file, limit)
     }
 
     /// Every diagnostic, each in the file whose line leads to it. What is wrong in an include stands there, where
@@ -49,25 +48,30 @@ impl Analysis {
     #[doc(hidden)]
     pub fn diagnostics_of_all_files(&self) -> Vec<Diagnostic> {
         let program = self.program();
-        let innermost_file = |origin: Origin| {
-            let mut frames = program.chain(origin).map(|link| program.frame(link.frame));
-            frames.find(|frame| frame.kind == FrameKind::File).map_or(FileId::MAIN, |frame| frame.file)
+        let innermost_file = |origin: Origin, in_body: Option<Origin>| {
+            let mut frames = program.chain(in_body.unwrap_or(origin)).map(|link| program.frame(link.frame));
+            frames
+                .find(|frame| in_body.is_some() || frame.kind == FrameKind::File)
+                .map_or(FileId::MAIN, |frame| frame.file)
         };
         self.report_in(innermost_file, usize::MAX).diagnostics
     }
 
-    fn report_in(&self, file_of: impl Fn(Origin) -> FileId + Sync, limit: usize) -> Report {
+    /// `file_of` is also told the statement of a macro's body that is at fault by itself.
+    fn report_in(&self, file_of: impl Fn(Origin, Option<Origin>) -> FileId, limit: usize) -> Report {
         let program = self.program();
-        let findings = program.findings().iter().chain(self.lint_findings());
-        let findings = findings.map(|finding| (finding.site.origin, Subject::Finding(finding)));
-        let failures = program.failures().map(|(origin, failure)| (origin, Subject::Failure(failure)));
-        let warnings = program.warnings().map(|(origin, problem)| (origin, Subject::Warning(problem)));
+        let findings = program.findings().iter().map(|finding| (finding.site.origin, Subject::Finding(finding), None));
+        let lints = self.lint_findings().iter();
+        let lints = lints.map(|lint| (lint.site.origin, Subject::Finding(lint), self.statement_in_body(lint)));
+        let failures = program.failures().map(|(origin, failure)| (origin, Subject::Failure(failure), None));
+        let warnings = program.warnings().map(|(origin, problem)| (origin, Subject::Warning(problem), None));
         let mut first_runs = FxHashMap::default();
         let mut seen = FxHashSet::default();
         let mut entries = Vec::new();
-        for (origin, subject) in findings.chain(failures).chain(warnings) {
-            let file = file_of(origin);
-            let Some(anchor) = program.anchor(origin, file) else { continue };
+        for (origin, subject, in_body) in findings.chain(lints).chain(failures).chain(warnings) {
+            let file = file_of(origin, in_body);
+            let Some(call) = program.anchor(origin, file) else { continue };
+            let anchor = in_body.filter(|statement| program.frame(statement.frame).file == file).unwrap_or(call);
             let (severity, kind, span, message) = match subject {
                 Subject::Finding(finding) => {
                     (program.severity(finding.code), finding.code.name, finding.site.span, &*finding.message)
@@ -75,18 +79,19 @@ impl Analysis {
                 Subject::Failure(_) => (Some(Severity::Error), "failure", None, ""),
                 Subject::Warning(_) => (Some(Severity::Warning), "warning", None, ""),
             };
-            // The rounds of a repeat merge. What one run of a statement has to say does not.
-            let position = (file, anchor.line, program.frame(origin.frame).file, origin.line, kind);
+            // The rounds of a repeat merge, and so do the calls of a faulty body. What one run has to say does not.
+            let way = (in_body.is_some(), in_body.unwrap_or(anchor).line);
+            let position = (file, way, program.frame(origin.frame).file, origin.line, kind);
             if *first_runs.entry(position).or_insert(origin) == origin && seen.insert((position, span, message)) {
-                entries.extend(severity.map(|severity| (severity, anchor, origin, subject)));
+                entries.extend(severity.map(|severity| (severity, anchor, origin, subject, file)));
             }
         }
         entries.sort_by_key(|(severity, anchor, ..)| (*severity, anchor.line));
-        let show = |&(_, anchor, origin, subject): &(Severity, Origin, Origin, Subject)| match subject {
-            Subject::Finding(finding) => self.diagnostic(finding, anchor, file_of(origin)),
-            Subject::Failure(failure) => self.diagnostic(&failure.explain(program, origin), anchor, file_of(origin)),
+        let show = |&(_, anchor, origin, subject, file): &(Severity, Origin, Origin, Subject, FileId)| match subject {
+            Subject::Finding(finding) => self.diagnostic(finding, anchor, file),
+            Subject::Failure(failure) => self.diagnostic(&failure.explain(program, origin), anchor, file),
             Subject::Warning(problem) => {
-                self.diagnostic(&failure::explain_warning(problem, program, origin), anchor, file_of(origin))
+                self.diagnostic(&failure::explain_warning(problem, program, origin), anchor, file)
             }
         };
         let (mut diagnostics, mut rest) = (Vec::new(), &entries[..]);
@@ -98,6 +103,23 @@ impl Analysis {
         }
         diagnostics.sort_by_key(|Diagnostic { location, .. }| (location.file, location.line, location.span.start));
         Report { diagnostics, omitted: rest.len() }
+    }
+
+    /// Where a lint's cause and its effect lie in one call of a macro, the fault is the macro's and not the caller's.
+    /// This is then the statement of that macro's body that leads to the effect.
+    fn statement_in_body(&self, lint: &Finding) -> Option<Origin> {
+        let program = self.program();
+        let cause = lint.related.first().filter(|_| !self.is_allowed(lint.site.origin, lint.code))?.0.origin;
+        let (mut statement, mut is_in_repeat) = (lint.site.origin, false);
+        for link in program.chain(lint.site.origin) {
+            let kind = program.frame(link.frame).kind;
+            statement = if is_in_repeat { statement } else { link };
+            if matches!(kind, FrameKind::Macro(_)) && program.chain(cause).any(|other| other.frame == link.frame) {
+                return Some(statement);
+            }
+            is_in_repeat = kind == FrameKind::Repeat;
+        }
+        None
     }
 
     /// Whether a line on the way to the statement has an `amdgcn-ls: allow(code)` comment.
@@ -148,7 +170,11 @@ impl Analysis {
             },
             message,
             related,
-            fixes: finding.remedies.iter().filter_map(|remedy| self.fix(remedy, file)).collect(),
+            fixes: finding
+                .remedies
+                .iter()
+                .filter_map(|remedy| crate::fix::fix_of(self.program(), remedy, file))
+                .collect(),
         })
     }
 
@@ -169,31 +195,5 @@ impl Analysis {
             }
         }
         notes
-    }
-
-    fn fix(&self, remedy: &Remedy, file: FileId) -> Option<Fix> {
-        let edits = remedy.changes.iter().map(|change| self.edit(change, file)).collect::<Option<_>>()?;
-        Some(Fix { title: remedy.title.clone(), preferred: remedy.preferred, edits })
-    }
-
-    fn edit(&self, change: &Change, file: FileId) -> Option<Edit> {
-        let (Change::Replace(Site { origin, .. }, _) | Change::InsertBefore(origin, _)) = *change;
-        if self.program().anchor(origin, file) != Some(origin) {
-            return None;
-        }
-        match change {
-            Change::Replace(site, text) => self
-                .program()
-                .is_verbatim(origin)
-                .then(|| Edit { location: self.program().locate(origin, site.span), text: text.clone() }),
-            Change::InsertBefore(_, text) => {
-                let location = self.program().locate(origin, None);
-                let before = &self.program().file(file).document.line(origin.line)[..location.span.start as usize];
-                let indent: String =
-                    before.trim_start_matches('\u{feff}').chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
-                let span = Span { start: location.span.start, end: location.span.start };
-                Some(Edit { location: Location { span, ..location }, text: format!("{text}\n{indent}") })
-            }
-        }
     }
 }
