@@ -6,6 +6,7 @@ mod decode;
 mod describe;
 #[doc(hidden)]
 pub mod descriptor;
+mod displacement;
 mod encode;
 mod explain;
 mod form;
