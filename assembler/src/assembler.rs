@@ -10,7 +10,7 @@ use crate::finding::Finding;
 use crate::limits::FILE_BYTES;
 use crate::lines::LineCache;
 use crate::memo::Memo;
-use crate::pass::{self, Hindsight, Setup};
+use crate::pass::{self, Caches, Relaxation, Setup};
 use crate::statements::Interner;
 use crate::{
     BuildOptions, Cancellation, Cancelled, Dialect, Document, Files, Item, Program, Severity, SourceFile, TargetChoice,
@@ -32,7 +32,7 @@ pub struct Assembler {
     interner: Interner,
     line_cache: LineCache,
     /// The most recently used is last. It is also the one to go, so that a search does not flush the others.
-    memos: Vec<Memo>,
+    memos: Vec<(Memo, kernel::Cache)>,
     first_weight: Option<usize>,
     /// Empty, with the room of an earlier analysis.
     spare_items: Vec<Item>,
@@ -83,15 +83,15 @@ impl Assembler {
             dialect,
             is_hsa: true,
             bare_parameters: true,
-            hindsight: &Hindsight::default(),
+            relaxation: &Relaxation::default(),
             error_budget: usize::MAX,
         };
         let mut program = self.choose_target(setup, &claims)?;
         if !is_assembled {
-            program.record.findings = Vec::from_iter(refusal);
+            program.output.findings = Vec::from_iter(refusal);
         } else {
             // The next run most likely wants this target again.
-            self.memo(program.choice.target, Some(&program));
+            self.use_memo(program.choice.target, Some(&program));
         }
         self.line_cache.sweep();
         self.first_weight = self.first_weight.or(Some(self.weight()));
@@ -101,12 +101,12 @@ impl Assembler {
     /// Frees an analysis but for its largest list, which the next one fills. For a million lines, fresh memory from the
     /// system takes a third of an analysis.
     pub fn recycle(&mut self, program: Program) {
-        self.spare_items = program.record.items;
+        self.spare_items = program.output.items;
         self.spare_items.clear();
     }
 
     fn weight(&self) -> usize {
-        self.interner.weight() + self.memos.iter().map(Memo::weight).max().unwrap_or(0)
+        self.interner.weight() + self.memos.iter().map(|(memo, _)| memo.weight()).max().unwrap_or(0)
     }
 
     /// The file's own declarations are only known after a pass, so a wrong guess at them costs another.
@@ -143,7 +143,7 @@ impl Assembler {
             let mut old_way = self.run_passes(Setup { bare_parameters: false, ..setup }, target, stated)?;
             old_way.observations.work += trial.observations.work;
             if let Some(note) = bare_parameter_note(&trial, &old_way) {
-                old_way.program.record.findings.push(note);
+                old_way.program.output.findings.push(note);
                 trial = old_way;
             } else {
                 trial.observations.work = old_way.observations.work;
@@ -155,13 +155,13 @@ impl Assembler {
     /// Repeats the pass while sizes that depend on later labels still change.
     fn run_passes(&mut self, setup: Setup, target: Target, stated: &Stated) -> Result<Trial, Cancelled> {
         let mut trial = self.run_pass(setup, target, stated)?;
-        let (mut hindsight, mut work) = (Hindsight::default(), trial.observations.work);
+        let (mut relaxation, mut work) = (Relaxation::default(), trial.observations.work);
         for _ in 0..LAYOUT_PASSES {
-            if trial.observations.errors > 0 || trial.observations.hindsight == hindsight || work > LAYOUT_WORK {
+            if trial.observations.errors > 0 || trial.observations.relaxation == relaxation || work > LAYOUT_WORK {
                 break;
             }
-            hindsight = std::mem::take(&mut trial.observations.hindsight);
-            trial = self.run_pass(Setup { hindsight: &hindsight, ..setup }, target, stated)?;
+            relaxation = std::mem::take(&mut trial.observations.relaxation);
+            trial = self.run_pass(Setup { relaxation: &relaxation, ..setup }, target, stated)?;
             work += trial.observations.work;
         }
 
@@ -170,13 +170,14 @@ impl Assembler {
     }
 
     fn run_pass(&mut self, setup: Setup, target: Target, stated: &Stated) -> Result<Trial, Cancelled> {
-        self.memo(target, None);
-        let memo = self.memos.last_mut().expect("it was just put there");
+        self.use_memo(target, None);
+        let (memo, kernel_cache) = self.memos.last_mut().expect("it was just put there");
         if setup.error_budget == usize::MAX {
-            memo.get_head_start(setup.lines, &self.interner.tables);
+            memo.assemble_in_parallel(setup.lines, &self.interner.tables);
         }
         let items = std::mem::take(&mut self.spare_items);
-        let (record, mut observations) = pass::run(setup, &mut self.interner, &mut self.line_cache, memo, items)?;
+        let caches = Caches { interner: &mut self.interner, lines: &mut self.line_cache, memo };
+        let (output, mut observations) = pass::run(setup, caches, items)?;
         let choice = TargetChoice {
             target,
             source: if stated.processor.is_some() { TargetSource::File } else { TargetSource::Inferred },
@@ -189,7 +190,7 @@ impl Assembler {
         };
         let settings = [&setup.options.command_line, &setup.options.configuration, &setup.options.editor];
         let mut program = Program {
-            record,
+            output,
             tables: self.interner.tables.clone(),
             instructions: memo.instructions.clone(),
             id_space: memo.id_space.clone(),
@@ -202,29 +203,22 @@ impl Assembler {
         };
         if observations.errors <= setup.error_budget {
             let findings;
-            (findings, program.kernels) = kernel::check(&program, &mut memo.kernel);
+            (findings, program.kernels) = kernel::check(&program, kernel_cache);
             observations.kernel_errors =
                 findings.iter().filter(|finding| finding.code.severity == Severity::Error).count();
             observations.errors += observations.kernel_errors;
-            program.record.findings.extend(findings);
+            program.output.findings.extend(findings);
         }
         Ok(Trial { program, observations })
     }
 
     /// Makes the target's memo the last. One that has gone since `program` was made starts from its instructions.
-    fn memo(&mut self, target: Target, program: Option<&Program>) -> &mut Memo {
-        let known = self.memos.iter().position(|memo| memo.target == target).map(|index| self.memos.remove(index));
-        let memo = match program {
-            Some(program) => {
-                known.filter(|memo| memo.id_space == program.id_space).unwrap_or_else(|| Memo::resume(program))
-            }
-            None => known.unwrap_or_else(|| Memo::new(target)),
-        };
-        if self.memos.len() >= MEMOS {
-            self.memos.pop();
-        }
-        self.memos.push(memo);
-        self.memos.last_mut().expect("it was just put there")
+    fn use_memo(&mut self, target: Target, program: Option<&Program>) {
+        let known = self.memos.iter().position(|(memo, _)| memo.target == target).map(|index| self.memos.remove(index));
+        let known = known.filter(|(memo, _)| program.is_none_or(|program| memo.id_space == program.id_space));
+        let instructions = || program.map(|program| program.instructions.clone()).unwrap_or_default();
+        self.memos.truncate(MEMOS - 1);
+        self.memos.push(known.unwrap_or_else(|| (Memo::resume(target, instructions()), kernel::Cache::default())));
     }
 }
 
@@ -259,9 +253,9 @@ fn bare_parameter_note(new_way: &Trial, old_way: &Trial) -> Option<Finding> {
         return None;
     }
     let error_lines = |program: &Program| -> Vec<u32> {
-        let findings = program.record.findings.iter().filter(|finding| finding.code.severity == Severity::Error);
+        let findings = program.output.findings.iter().filter(|finding| finding.code.severity == Severity::Error);
         let origins =
-            program.record.failures.iter().map(|failure| failure.0).chain(findings.map(|finding| finding.site.origin));
+            program.output.failures.iter().map(|failure| failure.0).chain(findings.map(|finding| finding.site.origin));
         origins.map(|origin| program.main_line(origin)).collect()
     };
     let (new_lines, old_lines) = (error_lines(&new_way.program), error_lines(&old_way.program));
@@ -283,7 +277,7 @@ fn conclude(mut program: Program, merged: Merged, alternatives: Vec<Target>) -> 
         ),
     };
     program.choice = TargetChoice { source, reason, alternatives, ..program.choice };
-    program.record.findings.extend(merged.findings);
+    program.output.findings.extend(merged.findings);
     kernel::allow_for_alternatives(&mut program);
     program
 }

@@ -1,35 +1,7 @@
 //! The bytes of sections and items, put together only when they are asked for.
 
-use std::ops::Range;
-
+use crate::output::{Patch, Piece};
 use crate::{BlockKind, Item, Place, Program, SectionId, kernel};
-
-/// Everything in the sections that is not an instruction statement.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Contents {
-    pub(crate) data: Vec<u8>,
-    pub(crate) pieces: Vec<(Place, Piece)>,
-    /// Values that were settled after the pass, sorted by place.
-    pub(crate) patches: Vec<Patch>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Piece {
-    /// A range of `Contents::data`.
-    Data(Range<usize>),
-    Fill {
-        count: u32,
-        size: u8,
-        value: u64,
-    },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Patch {
-    pub(crate) place: Place,
-    pub(crate) size: u8,
-    pub(crate) value: u64,
-}
 
 impl Patch {
     /// `bytes` start at the offset `start` of the patch's section.
@@ -46,7 +18,7 @@ impl Program {
     /// The encoding of an instruction with its label filled in; empty for other items.
     pub fn item_bytes(&self, item: &Item) -> Vec<u8> {
         let mut bytes = item.instruction().map_or(Vec::new(), |id| self.instruction(id).bytes().to_vec());
-        let patches = &self.record.contents.patches;
+        let patches = &self.output.contents.patches;
         let end = Place { offset: item.place.offset + bytes.len() as u32, ..item.place };
         let first = patches.partition_point(|patch| patch.place < item.place);
         for patch in patches[first..].iter().take_while(|patch| patch.place < end) {
@@ -57,7 +29,7 @@ impl Program {
 
     /// With zeros where a relocation would go. They equal llvm-mc's if the file has no error and no gap.
     pub fn section_bytes(&self, section: SectionId) -> Vec<u8> {
-        let contents = &self.record.contents;
+        let contents = &self.output.contents;
         let mut bytes = vec![0; self.sections().get(section as usize).map_or(0, |section| section.size as usize)];
         for item in self.items().iter().filter(|item| item.place.section == section) {
             if let crate::ItemKind::Instruction(id) = item.kind {

@@ -1,6 +1,6 @@
 //! The codes of the assembler language. A code's documentation sits on the code.
 
-use crate::{Severity, kernel};
+use crate::Severity;
 
 #[derive(Clone, Copy, Debug)]
 pub struct FindingCode {
@@ -20,16 +20,11 @@ impl PartialEq for FindingCode {
 
 impl Eq for FindingCode {}
 
-/// The codes of instructions, of the assembler language and of descriptors.
-pub fn all() -> impl Iterator<Item = FindingCode> {
-    LANGUAGE.iter().chain(kernel::CODES).copied().chain(crate::failure::instruction_codes())
-}
-
 macro_rules! codes {
     ($($constant:ident, $name:literal, $severity:ident, $documentation:literal;)*) => {
         $(pub(crate) const $constant: FindingCode =
             FindingCode { name: $name, severity: Severity::$severity, documentation: $documentation };)*
-        const LANGUAGE: &[FindingCode] = &[$($constant),*];
+        pub(crate) const LANGUAGE: &[FindingCode] = &[$($constant),*];
     };
 }
 
@@ -102,4 +97,9 @@ codes! {
 
     USER_WARNING, "user-warning", Warning,
     "The file's own `.warning` directive is reached.";
+}
+
+/// What to do about [`UNDEFINED_SYMBOL`].
+pub(crate) fn how_to_define(name: &str) -> String {
+    format!("if the build defines it, pass `-D {name}=VALUE` or list it under `defines` in `.amdgcn-ls.toml`")
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use crate::directive::Directive;
-use crate::lines::Line;
-use crate::statements::{Kind, Tables};
+use crate::lines::InternedLine;
+use crate::statements::{StatementKind, Tables};
 use crate::{Dialect, StatementId};
 
 const STATEMENTS_READ: usize = 2000;
@@ -55,7 +55,7 @@ fn is_sp3(word: &str, text: &str) -> bool {
 }
 
 /// `is_claimed`: the user has said that this very file is for an AMD GPU.
-pub(crate) fn detect(lines: &[Line], tables: &Tables, path: Option<&Path>, is_claimed: bool) -> Dialect {
+pub(crate) fn detect(lines: &[InternedLine], tables: &Tables, path: Option<&Path>, is_claimed: bool) -> Dialect {
     let extension = path.and_then(Path::extension).and_then(|extension| extension.to_str());
     let is_claimed = is_claimed || matches!(extension, Some("amdgcn" | "gcn" | "rdna"));
     let mut macros = FxHashSet::default();
@@ -65,17 +65,17 @@ pub(crate) fn detect(lines: &[Line], tables: &Tables, path: Option<&Path>, is_cl
     for mut statement in statements.take(STATEMENTS_READ) {
         let text = tables.text(statement);
         is_listing |= text.ends_with(':') && (listing_label(text).is_some() || is_listing_heading(text));
-        while let Kind::Label { rest, .. } = tables.kind(statement) {
+        while let StatementKind::Label { rest, .. } = tables.kind(statement) {
             statement = rest;
         }
         let text = tables.text(statement);
         match tables.kind(statement) {
-            Kind::Directive(_, Directive::Macro) => {
+            StatementKind::Directive(_, Directive::Macro) => {
                 macros.extend(text.split([' ', '\t', ',']).filter(|word| !word.is_empty()).nth(1));
             }
-            Kind::Directive(_, Directive::Include) => has_include = true,
-            Kind::Directive(_, Directive::Target | Directive::Block(_)) => is_amd = true,
-            Kind::Word(name) | Kind::Directive(name, Directive::Unknown) => {
+            StatementKind::Directive(_, Directive::Include) => has_include = true,
+            StatementKind::Directive(_, Directive::Target | Directive::Block(_)) => is_amd = true,
+            StatementKind::Word(name) | StatementKind::Directive(name, Directive::Unknown) => {
                 let word = tables.name(name);
                 let has_prefix =
                     |prefix: &&str| word.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
@@ -110,6 +110,6 @@ pub(crate) fn detect(lines: &[Line], tables: &Tables, path: Option<&Path>, is_cl
     }
 }
 
-fn has_amd_mnemonic(lines: &[Line], tables: &Tables) -> bool {
+fn has_amd_mnemonic(lines: &[InternedLine], tables: &Tables) -> bool {
     lines.iter().any(|line| MNEMONIC_PREFIXES.iter().any(|prefix| tables.text(line.statement).starts_with(prefix)))
 }

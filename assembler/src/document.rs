@@ -31,17 +31,18 @@ impl Chunk {
 /// Lines count from 0 and end at `\n`, `\r\n` or `\r`, as in LSP. Text that ends in a line break has an empty last line.
 #[derive(Clone, Debug)]
 pub struct Document {
-    chunks: Vec<Arc<Chunk>>,
+    chunks: Arc<Vec<Arc<Chunk>>>,
     /// The number of the first line after each chunk.
-    chunk_ends: Vec<u32>,
+    chunk_ends: Arc<[u32]>,
+    line_break: &'static str,
 }
 
 impl Document {
     pub fn new(text: &str) -> Document {
-        Document::from_chunks(chunks_of(split_lines(text), CHUNK_LINES))
+        Document::from_chunks(chunks_of(split_lines(text), CHUNK_LINES), first_line_break(text).unwrap_or("\n"))
     }
 
-    fn from_chunks(mut chunks: Vec<Arc<Chunk>>) -> Document {
+    fn from_chunks(mut chunks: Vec<Arc<Chunk>>, line_break: &'static str) -> Document {
         if chunks.is_empty() {
             chunks = chunks_of([""].into_iter(), 1);
         }
@@ -50,7 +51,7 @@ impl Document {
             lines += chunk.ends.len() as u32;
             lines
         });
-        Document { chunk_ends: chunk_ends.collect(), chunks }
+        Document { chunk_ends: chunk_ends.collect(), chunks: Arc::new(chunks), line_break }
     }
 
     /// Puts `lines`, each with or without its line break, in place of the lines `replaced`.
@@ -69,8 +70,16 @@ impl Document {
         // Even shares, so that typing at the end of a full chunk does not leave a trail of tiny ones.
         let share = lines.len().div_ceil(lines.len().div_ceil(CHUNK_LINES).max(1));
         let rebuilt = chunks_of(lines.into_iter(), share);
-        self.chunks.splice(first..=last, rebuilt);
-        *self = Document::from_chunks(std::mem::take(&mut self.chunks));
+        let line_break = inserted.first().filter(|_| start == 0).and_then(|line| first_line_break(line.as_ref()));
+        let mut chunks = Arc::unwrap_or_clone(std::mem::take(&mut self.chunks));
+        chunks.splice(first..=last, rebuilt);
+        *self = Document::from_chunks(chunks, line_break.unwrap_or(self.line_break));
+    }
+
+    /// What ends the first line, and so should end the lines that an edit adds.
+    #[doc(hidden)]
+    pub fn line_break(&self) -> &'static str {
+        self.line_break
     }
 
     pub fn line_count(&self) -> u32 {
@@ -102,6 +111,11 @@ impl Document {
     fn chunk_start(&self, index: usize) -> u32 {
         index.checked_sub(1).map_or(0, |previous| self.chunk_ends[previous])
     }
+}
+
+fn first_line_break(text: &str) -> Option<&'static str> {
+    let rest = &text[memchr::memchr2(b'\n', b'\r', text.as_bytes())?..];
+    ["\r\n", "\n", "\r"].into_iter().find(|line_break| rest.starts_with(line_break))
 }
 
 fn split_lines(text: &str) -> impl Iterator<Item = &str> {
@@ -137,6 +151,7 @@ mod tests {
     #[test]
     fn every_line_break_ends_a_line() {
         assert_eq!(Document::new("a\r\nb\rc\n").lines().collect::<Vec<_>>(), ["a", "b", "c", ""]);
+        assert_eq!(["a", "a\r\nb\n", "a\nb\r\n"].map(|text| Document::new(text).line_break()), ["\n", "\r\n", "\n"]);
     }
 
     #[test]

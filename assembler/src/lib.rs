@@ -5,8 +5,10 @@
 
 mod assembler;
 mod bytes;
+mod catalogue;
 mod choice;
 pub mod codes;
+mod declaration;
 mod dialect;
 pub mod directive;
 mod document;
@@ -21,6 +23,7 @@ mod lines;
 mod locate;
 mod memo;
 mod model;
+mod output;
 mod pass;
 mod program;
 mod severity;
@@ -31,6 +34,7 @@ mod text;
 pub mod wording;
 
 pub use assembler::{Assembler, assemble};
+pub use catalogue::all_codes;
 pub use choice::{TargetChoice, TargetSource};
 pub use codes::FindingCode;
 pub use directive::directive_names;
@@ -38,7 +42,8 @@ pub use document::Document;
 pub use environment::{BuildOptions, Cancellation, Cancelled, Files, MemoryFiles, TargetSetting};
 pub use launch_setting::{LaunchComment, LaunchSetting, LaunchSettings};
 pub use lines::COMMENT_PREFIX;
+pub use memo::IdSpace;
 pub use model::*;
-pub use program::{IdSpace, Program};
+pub use program::Program;
 pub use severity::Severity;
 pub use statements::tokens_of;

@@ -5,46 +5,64 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use amdgcn_syntax::{LexState, Span, Token, code_of_line};
+use bitflags::bitflags;
 use rustc_hash::FxHashMap;
 
-use crate::choice::declaration;
+use crate::declaration;
 use crate::document::Chunk;
 use crate::statements::Interner;
 use crate::text::Text;
-use crate::{Document, StatementId};
+use crate::{Document, FileId, StatementId};
 
 /// What a comment for the language server starts with.
 pub const COMMENT_PREFIX: &str = "amdgcn-ls:";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Line {
-    pub(crate) statement: StatementId,
-    pub(crate) indent: u16,
-    flags: u8,
+bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct LineFlags: u8 {
+        const ENDS_IN_COMMENT = 1;
+        const HAS_BACKSLASH = 2;
+        /// The statement may name the target or one of its features.
+        const DECLARES = 4;
+        /// The comment is for the language server or for lit.
+        const HAS_HINT = 8;
+    }
 }
 
-impl Line {
-    pub(crate) const ENDS_IN_COMMENT: u8 = 1;
-    pub(crate) const HAS_BACKSLASH: u8 = 2;
-    /// The statement may name the target or one of its features.
-    pub(crate) const DECLARES: u8 = 4;
-    /// The comment is for the language server or for lit.
-    pub(crate) const HAS_HINT: u8 = 8;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct InternedLine {
+    pub(crate) statement: StatementId,
+    pub(crate) indent: u16,
+    flags: LineFlags,
+}
 
+/// Consecutive lines of one file.
+#[derive(Clone, Debug)]
+pub(crate) struct Body {
+    pub(crate) lines: Arc<Vec<InternedLine>>,
+    pub(crate) file: FileId,
+    pub(crate) first_line: u32,
+}
+
+impl InternedLine {
+    /// Whether it has any of them.
     #[inline]
-    pub(crate) fn has(self, flag: u8) -> bool {
-        self.flags & flag != 0
+    pub(crate) fn has(self, flags: LineFlags) -> bool {
+        self.flags.intersects(flags)
     }
 
     /// The line with other text in place of its statement.
-    pub(crate) fn rewritten(self, text: &str, interner: &mut Interner) -> Line {
+    pub(crate) fn rewritten(self, text: &str, interner: &mut Interner) -> InternedLine {
         // A known statement has no comment or space around it to be cut off.
-        let known =
-            interner.known_statement(text).map(|statement| Line { statement, indent: 0, flags: flags_of(text) });
+        let known = interner.known_statement(text).map(|statement| InternedLine {
+            statement,
+            indent: 0,
+            flags: flags_of(text),
+        });
         let read = || read_line(text, LexState::Code, interner, &mut Vec::new(), |range| text[range].into()).0;
         let line = known.unwrap_or_else(read);
-        let flags = line.flags & !Line::ENDS_IN_COMMENT | self.flags & Line::ENDS_IN_COMMENT;
-        Line { statement: line.statement, indent: self.indent.saturating_add(line.indent), flags }
+        let flags = line.flags & !LineFlags::ENDS_IN_COMMENT | self.flags & LineFlags::ENDS_IN_COMMENT;
+        InternedLine { statement: line.statement, indent: self.indent.saturating_add(line.indent), flags }
     }
 }
 
@@ -52,7 +70,7 @@ impl Line {
 struct LexedChunk {
     /// Keeps the address that is the key from being used again.
     _chunk: Arc<Chunk>,
-    lines: Vec<Line>,
+    lines: Vec<InternedLine>,
     end_state: LexState,
     is_used: bool,
 }
@@ -65,7 +83,7 @@ pub(crate) struct LineCache {
 }
 
 impl LineCache {
-    pub(crate) fn lines(&mut self, document: &Document, interner: &mut Interner) -> Arc<Vec<Line>> {
+    pub(crate) fn lines(&mut self, document: &Document, interner: &mut Interner) -> Arc<Vec<InternedLine>> {
         let mut lines = Vec::with_capacity(document.line_count() as usize);
         let mut state = LexState::Code;
         for chunk in document.chunks() {
@@ -107,7 +125,7 @@ fn read_line(
     interner: &mut Interner,
     scratch: &mut Vec<Token>,
     keep: impl FnOnce(Range<usize>) -> Text,
-) -> (Line, LexState) {
+) -> (InternedLine, LexState) {
     let (mut span, end_state) = code_of_line(text, state, scratch);
     if span.is_empty() && state == LexState::Code {
         span = preprocessor_line(text).unwrap_or(span);
@@ -116,20 +134,18 @@ fn read_line(
 
     let comment = &text[span.end as usize..];
     let has_hint = comment.contains(':') && (comment.contains(COMMENT_PREFIX) || comment.contains("RUN:"));
-    let flags = flags_of(code)
-        | flag(Line::ENDS_IN_COMMENT, end_state == LexState::BlockComment)
-        | flag(Line::HAS_HINT, has_hint);
+    let mut flags = flags_of(code);
+    flags.set(LineFlags::ENDS_IN_COMMENT, end_state == LexState::BlockComment);
+    flags.set(LineFlags::HAS_HINT, has_hint);
     let indent = u16::try_from(span.start).unwrap_or(u16::MAX);
-    (Line { statement: interner.statement(code, || keep(span.range())), indent, flags }, end_state)
+    (InternedLine { statement: interner.statement(code, || keep(span.range())), indent, flags }, end_state)
 }
 
-fn flag(flag: u8, is_set: bool) -> u8 {
-    if is_set { flag } else { 0 }
-}
-
-fn flags_of(code: &str) -> u8 {
-    flag(Line::HAS_BACKSLASH, memchr::memchr(b'\\', code.as_bytes()).is_some())
-        | flag(Line::DECLARES, declaration::may_declare(code))
+fn flags_of(code: &str) -> LineFlags {
+    let mut flags = LineFlags::empty();
+    flags.set(LineFlags::HAS_BACKSLASH, memchr::memchr(b'\\', code.as_bytes()).is_some());
+    flags.set(LineFlags::DECLARES, declaration::may_declare(code));
+    flags
 }
 
 fn preprocessor_line(text: &str) -> Option<Span> {

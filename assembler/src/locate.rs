@@ -2,7 +2,7 @@
 
 use amdgcn_syntax::{LexState, LineTree, Span, SpanMap, map_substitution, span_of};
 
-use crate::lines::Line;
+use crate::lines::LineFlags;
 use crate::{FileId, FrameId, FrameKind, Location, Origin, Program};
 
 impl Program {
@@ -59,11 +59,23 @@ impl Program {
         (written, map_substitution(line, written, text))
     }
 
+    /// Whether `.altmacro` is on at a line of `file`. For a line of a macro's body, that is at the macro's first call.
+    pub fn is_alternate_at(&self, file: FileId, line: u32) -> bool {
+        let switches = &self.output.alternate_switches;
+        let is_here = |call: &Origin| call.line == line && self.frame(call.frame).file == file;
+        let position = |origin: Origin| (self.main_line(origin), origin.moment);
+        !switches.is_empty() && {
+            let call = self.frames().filter_map(|(_, frame)| frame.caller).find(is_here);
+            let here = call.unwrap_or_else(|| self.origin_at(file, line));
+            switches.iter().rfind(|(switch, _)| position(*switch) <= position(here)).is_some_and(|(_, is_on)| *is_on)
+        }
+    }
+
     /// Whether a line starts inside a block comment.
     pub fn lex_state(&self, file: FileId, line: u32) -> LexState {
         let previous =
-            line.checked_sub(1).and_then(|previous| self.record.lines[file.0 as usize].get(previous as usize));
-        if previous.is_some_and(|line| line.has(Line::ENDS_IN_COMMENT)) {
+            line.checked_sub(1).and_then(|previous| self.output.lines[file.0 as usize].get(previous as usize));
+        if previous.is_some_and(|line| line.has(LineFlags::ENDS_IN_COMMENT)) {
             LexState::BlockComment
         } else {
             LexState::Code

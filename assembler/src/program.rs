@@ -6,55 +6,23 @@ use std::path::Path;
 use amdgcn_isa::{Instruction, Problem, Target};
 use amdgcn_syntax::{Cursor, ExpressionError, Scope, Token, Value};
 
-use crate::bytes::Contents;
-use crate::failure::Failure;
 use crate::finding::Finding;
 use crate::launch_setting::{LaunchComment, LaunchSettings};
-use crate::lines::{COMMENT_PREFIX, Line};
+use crate::lines::{COMMENT_PREFIX, LineFlags};
+use crate::memo::{Failure, IdSpace};
+use crate::output::PassOutput;
 use crate::shared_vec::SharedVec;
 use crate::statements::{Tables, tokens_of};
-use crate::symbols::{Standpoint, Symbols};
+use crate::symbols::EvaluationPoint;
 use crate::{
     Block, Definition, DefinitionKind, Dialect, FileId, FindingCode, Frame, FrameId, Include, InstructionId, Item,
     Macro, NameId, Origin, Place, Reference, Resolved, Section, Severity, SourceFile, TargetChoice,
 };
 
-/// What the pass writes down as it goes.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Record {
-    pub(crate) files: Vec<SourceFile>,
-    /// By file.
-    pub(crate) lines: Vec<std::sync::Arc<Vec<Line>>>,
-    pub(crate) frames: Vec<Frame>,
-    pub(crate) items: Vec<Item>,
-    pub(crate) references: Vec<Reference>,
-    pub(crate) symbols: Symbols,
-    pub(crate) functions: Vec<NameId>,
-    pub(crate) macros: Vec<Macro>,
-    pub(crate) includes: Vec<Include>,
-    pub(crate) inactive: Vec<(FileId, Range<u32>)>,
-    pub(crate) sections: Vec<Section>,
-    pub(crate) contents: Contents,
-    pub(crate) blocks: Vec<Block>,
-    pub(crate) findings: Vec<Finding>,
-    pub(crate) failures: Vec<(Origin, std::sync::Arc<Failure>)>,
-    pub(crate) warnings: Vec<(Origin, InstructionId)>,
-}
-
-/// Equal for programs in which equal [`InstructionId`]s mean the same instruction, so that results can be kept by id.
-#[derive(Clone, Debug, Default)]
-pub struct IdSpace(std::sync::Arc<()>);
-
-impl PartialEq for IdSpace {
-    fn eq(&self, other: &IdSpace) -> bool {
-        std::sync::Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
 /// The expanded code of one file for one target, with all that the assembler found wrong in it.
 #[derive(Clone, Debug)]
 pub struct Program {
-    pub(crate) record: Record,
+    pub(crate) output: PassOutput,
     pub(crate) tables: Tables,
     pub(crate) instructions: SharedVec<Instruction>,
     pub(crate) id_space: IdSpace,
@@ -90,22 +58,22 @@ impl Program {
     }
 
     pub fn findings(&self) -> &[Finding] {
-        &self.record.findings
+        &self.output.findings
     }
 
     /// For adding a fix that rests on more than the assembler knows.
     pub fn findings_mut(&mut self) -> &mut [Finding] {
-        &mut self.record.findings
+        &mut self.output.findings
     }
 
     /// Instructions that do not assemble. Their messages are made when they are shown.
     pub fn failures(&self) -> impl Iterator<Item = (Origin, &Failure)> {
-        self.record.failures.iter().map(|(origin, failure)| (*origin, &**failure))
+        self.output.failures.iter().map(|(origin, failure)| (*origin, &**failure))
     }
 
     /// Likewise, instructions that assemble with a warning.
     pub fn warnings(&self) -> impl Iterator<Item = (Origin, &Problem)> {
-        self.record.warnings.iter().filter_map(|&(origin, id)| Some((origin, self.instruction(id).warning()?)))
+        self.output.warnings.iter().filter_map(|&(origin, id)| Some((origin, self.instruction(id).warning()?)))
     }
 
     /// `None` if the configuration turns the code off.
@@ -115,11 +83,11 @@ impl Program {
 
     /// The main file and all that it includes, each once.
     pub fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
-        (0..).map(FileId).zip(&self.record.files)
+        (0..).map(FileId).zip(&self.output.files)
     }
 
     pub fn file(&self, file: FileId) -> &SourceFile {
-        &self.record.files[file.0 as usize]
+        &self.output.files[file.0 as usize]
     }
 
     pub fn file_at(&self, path: &Path) -> Option<FileId> {
@@ -128,11 +96,11 @@ impl Program {
 
     /// Every expansion, in the order in which they began. The first is the main file.
     pub fn frames(&self) -> impl Iterator<Item = (FrameId, &Frame)> {
-        (0..).map(FrameId).zip(&self.record.frames)
+        (0..).map(FrameId).zip(&self.output.frames)
     }
 
     pub fn frame(&self, frame: FrameId) -> &Frame {
-        &self.record.frames[frame.0 as usize]
+        &self.output.frames[frame.0 as usize]
     }
 
     /// The statement, the one that opened its frame, and so on out to a statement of the main file.
@@ -152,7 +120,7 @@ impl Program {
 
     /// The expanded code in the order of assembly. Sections may alternate.
     pub fn items(&self) -> &[Item] {
-        &self.record.items
+        &self.output.items
     }
 
     pub fn instruction(&self, id: InstructionId) -> &Instruction {
@@ -166,7 +134,7 @@ impl Program {
 
     /// Sorted by item.
     pub fn references(&self) -> &[Reference] {
-        &self.record.references
+        &self.output.references
     }
 
     pub fn reference(&self, item: u32) -> Option<&Reference> {
@@ -175,7 +143,7 @@ impl Program {
     }
 
     pub fn sections(&self) -> &[Section] {
-        &self.record.sections
+        &self.output.sections
     }
 
     pub fn name(&self, name: NameId) -> &str {
@@ -188,17 +156,17 @@ impl Program {
 
     /// Whether no definition of its name comes before this one.
     pub fn is_first_definition(&self, definition: u32) -> bool {
-        self.record.symbols.all_of(self.definitions()[definition as usize].name).first() == Some(&definition)
+        self.output.symbols.all_of(self.definitions()[definition as usize].name).first() == Some(&definition)
     }
 
     /// All labels and assignments, in the order of assembly.
     pub fn definitions(&self) -> &[Definition] {
-        &self.record.symbols.definitions
+        &self.output.symbols.definitions
     }
 
     /// Indices into [`Program::definitions`], in order.
     pub fn definitions_of(&self, name: &str) -> &[u32] {
-        self.tables.find_name(name).map_or(&[], |name| self.record.symbols.all_of(name))
+        self.tables.find_name(name).map_or(&[], |name| self.output.symbols.all_of(name))
     }
 
     pub fn label(&self, name: &str) -> Option<&Definition> {
@@ -206,24 +174,24 @@ impl Program {
     }
 
     pub fn label_of(&self, name: NameId) -> Option<&Definition> {
-        let mut definitions = self.record.symbols.all_of(name).iter().map(|&index| &self.definitions()[index as usize]);
+        let mut definitions = self.output.symbols.all_of(name).iter().map(|&index| &self.definitions()[index as usize]);
         definitions.find(|definition| definition.kind == DefinitionKind::Label)
     }
 
     /// The definition that a name, or a numeric label such as `1b`, means in a statement.
     pub fn binding(&self, name: &str, origin: Origin) -> Option<u32> {
-        self.record.symbols.binding(&self.tables, name, origin.moment).map(|index| index as u32)
+        self.output.symbols.binding(&self.tables, name, origin.moment).map(|index| index as u32)
     }
 
     /// The value of a definition once the whole file is read. An address's `base` is its section.
     pub fn value_of(&self, definition: u32) -> Value {
-        self.record.symbols.states[definition as usize].value
+        self.output.symbols.states[definition as usize].value
     }
 
     /// The symbols as a statement sees them, with later definitions filled in. `.` is unknown, and an address's
     /// `base` is its section.
     pub fn scope(&self, origin: Origin) -> impl Scope {
-        self.record.symbols.scope(&self.tables, Standpoint { moment: origin.moment, here: Value::Unknown })
+        self.output.symbols.scope(&self.tables, EvaluationPoint { moment: origin.moment, here: Value::Unknown })
     }
 
     /// Evaluates the expression at the cursor in [`Program::scope`].
@@ -233,21 +201,21 @@ impl Program {
 
     /// The names given `.type NAME,@function`.
     pub fn functions(&self) -> &[NameId] {
-        &self.record.functions
+        &self.output.functions
     }
 
     /// Every `.macro` that was run, in order.
     pub fn macros(&self) -> &[Macro] {
-        &self.record.macros
+        &self.output.macros
     }
 
     pub fn includes(&self) -> &[Include] {
-        &self.record.includes
+        &self.output.includes
     }
 
     /// The lines of `.if` branches that are not taken, outside macros and repeats.
     pub fn inactive_lines(&self, file: FileId) -> impl Iterator<Item = Range<u32>> {
-        self.record.inactive.iter().filter(move |(other, _)| *other == file).map(|(_, lines)| lines.clone())
+        self.output.inactive.iter().filter(move |(other, _)| *other == file).map(|(_, lines)| lines.clone())
     }
 
     /// Those with `.amdhsa_kernel` in the order of their descriptors, then those with `.amd_kernel_code_t`.
@@ -262,14 +230,14 @@ impl Program {
     /// In the order of their lines.
     pub fn launch_comments(&self) -> Vec<LaunchComment> {
         let document = &self.file(FileId::MAIN).document;
-        let lines = self.record.lines.first().into_iter().flat_map(|lines| (0..).zip(lines.iter()));
-        let hinted = lines.filter(|(_, line)| line.has(Line::HAS_HINT)).map(|(number, _)| number);
+        let lines = self.output.lines.first().into_iter().flat_map(|lines| (0..).zip(lines.iter()));
+        let hinted = lines.filter(|(_, line)| line.has(LineFlags::HAS_HINT)).map(|(number, _)| number);
         hinted.filter_map(|line| LaunchComment::read(line, document.line(line).split_once(COMMENT_PREFIX)?.1)).collect()
     }
 
     /// Descriptors, metadata and legacy kernel directives, in order.
     pub fn blocks(&self) -> &[Block] {
-        &self.record.blocks
+        &self.output.blocks
     }
 }
 

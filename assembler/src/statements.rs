@@ -13,7 +13,7 @@ use crate::{NameId, StatementId};
 const LABELS_PER_LINE: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum StatementKind {
     Empty,
     Label {
         name: NameId,
@@ -31,29 +31,29 @@ pub(crate) enum Kind {
 }
 
 #[derive(Clone, Debug)]
-struct Statement {
+struct InternedStatement {
     text: Text,
-    kind: Kind,
+    kind: StatementKind,
 }
 
 /// The part of the interner that an analysis keeps.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tables {
-    statements: SharedVec<Statement>,
+    statements: SharedVec<InternedStatement>,
     names: SharedVec<Text>,
     name_ids: Arc<TextIndex>,
 }
 
 impl Tables {
     #[inline]
-    pub(crate) fn kind(&self, statement: StatementId) -> Kind {
+    pub(crate) fn kind(&self, statement: StatementId) -> StatementKind {
         self.statements[statement.0].kind
     }
 
     /// How many labels the statement starts with.
     pub(crate) fn label_count(&self, statement: StatementId) -> usize {
         match self.kind(statement) {
-            Kind::Label { rest, .. } => 1 + self.label_count(rest),
+            StatementKind::Label { rest, .. } => 1 + self.label_count(rest),
             _ => 0,
         }
     }
@@ -92,7 +92,7 @@ pub(crate) struct Interner {
 impl Default for Interner {
     fn default() -> Interner {
         let mut tables = Tables::default();
-        tables.statements.push(Statement { text: "".into(), kind: Kind::Empty });
+        tables.statements.push(InternedStatement { text: "".into(), kind: StatementKind::Empty });
         Interner { tables, statement_ids: TextIndex::default(), bytes: 0, tokens: Vec::new() }
     }
 }
@@ -139,8 +139,8 @@ impl Interner {
     fn add_statement(&mut self, text: Text, hash: u32) -> u32 {
         self.bytes += text.len();
         let kind = match plain_mnemonic(&text) {
-            Some(length) => Kind::Word(self.name_in(&text, 0..length)),
-            None if text.starts_with('#') => Kind::Preprocessor,
+            Some(length) => StatementKind::Word(self.name_in(&text, 0..length)),
+            None if text.starts_with('#') => StatementKind::Preprocessor,
             None => {
                 let mut tokens = std::mem::take(&mut self.tokens);
                 tokens.clear();
@@ -150,36 +150,38 @@ impl Interner {
                 kind
             }
         };
-        let id = self.tables.statements.push(Statement { text, kind });
+        let id = self.tables.statements.push(InternedStatement { text, kind });
         self.statement_ids.insert(hash, id);
         id
     }
 
-    fn classify(&mut self, text: &Text, tokens: &[Token]) -> Kind {
-        let Some(first) = tokens.first() else { return Kind::Empty };
+    fn classify(&mut self, text: &Text, tokens: &[Token]) -> StatementKind {
+        let Some(first) = tokens.first() else { return StatementKind::Empty };
         let (word, range) = (first.span.text(text), first.span.range());
         let name = match first.kind {
             TokenKind::Identifier => self.name_in(text, range),
             TokenKind::String if word.len() > 2 => self.name_in(text, range.start + 1..range.end - 1),
             TokenKind::Integer => match parse_integer(word) {
                 Some(number @ 0..) => self.name(&number.to_string()),
-                _ => return Kind::Malformed,
+                _ => return StatementKind::Malformed,
             },
-            _ => return Kind::Malformed,
+            _ => return StatementKind::Malformed,
         };
         match tokens.get(1).map(|token| token.kind) {
-            Some(TokenKind::Colon) if word == "." || leading_labels(tokens) > LABELS_PER_LINE => Kind::Malformed,
+            Some(TokenKind::Colon) if word == "." || leading_labels(tokens) > LABELS_PER_LINE => {
+                StatementKind::Malformed
+            }
             Some(TokenKind::Colon) => {
                 let start = tokens.get(2).map_or(text.len(), |token| token.span.start as usize);
-                Kind::Label { name, rest: self.statement(&text[start..], || text.part(start..text.len())) }
+                StatementKind::Label { name, rest: self.statement(&text[start..], || text.part(start..text.len())) }
             }
-            _ if first.kind == TokenKind::Integer => Kind::Malformed,
-            Some(TokenKind::Equal) => Kind::Assignment(name),
+            _ if first.kind == TokenKind::Integer => StatementKind::Malformed,
+            Some(TokenKind::Equal) => StatementKind::Assignment(name),
             _ if word.starts_with('.') => {
                 let directive = Directive::named(word);
-                Kind::Directive(name, self.specialize(directive, text, &tokens[1..]).unwrap_or(directive))
+                StatementKind::Directive(name, self.specialize(directive, text, &tokens[1..]).unwrap_or(directive))
             }
-            _ => Kind::Word(name),
+            _ => StatementKind::Word(name),
         }
     }
 

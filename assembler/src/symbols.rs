@@ -8,30 +8,30 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::functions::Functions;
-use crate::statements::{Interner, Kind, Tables, tokens_of};
+use crate::statements::{Interner, StatementKind, Tables, tokens_of};
 use crate::{Definition, DefinitionKind, NameId, Place, SectionId};
 
 /// The first definitions are the three parts of the processor's version.
 const VERSION_DEFINITIONS: usize = 3;
 
 /// A stretch of a section in which all distances are known. A gap starts a new one. It is an address's `base`.
-pub(crate) type Segment = u32;
+pub(crate) type SegmentId = u32;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct State {
+pub(crate) struct SymbolState {
     pub(crate) value: Value,
     /// The value rests on addresses. It serves `.if` and `.rept`, but an instruction has to leave room for it.
     pub(crate) from_layout: bool,
     /// The undefined name that keeps the value `Deferred`.
     pub(crate) waits_for: Option<NameId>,
     /// Of the location counter at the definition.
-    pub(crate) segment: Segment,
+    pub(crate) segment: SegmentId,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Symbols {
     pub(crate) definitions: Vec<Definition>,
-    pub(crate) states: Vec<State>,
+    pub(crate) states: Vec<SymbolState>,
     by_name: Vec<SmallVec<[u32; 4]>>,
     /// Names that were needed while undefined, and have been reported for it.
     pub(crate) missing: FxHashSet<NameId>,
@@ -46,7 +46,7 @@ pub(crate) struct Symbols {
 
 /// When and where an expression stands.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Standpoint {
+pub(crate) struct EvaluationPoint {
     pub(crate) moment: u32,
     pub(crate) here: Value,
 }
@@ -56,7 +56,7 @@ impl Symbols {
         self.definitions.len() as u32
     }
 
-    pub(crate) fn define(&mut self, definition: Definition, state: State) {
+    pub(crate) fn define(&mut self, definition: Definition, state: SymbolState) {
         let slot = definition.name.0 as usize;
         if self.by_name.len() <= slot {
             self.by_name.resize_with(slot + 1, SmallVec::new);
@@ -107,8 +107,8 @@ impl Symbols {
             self.settle(interner, index);
         }
         match self.states[index] {
-            State { value: value @ Value::Number(_), from_layout: false, .. } => value,
-            State { value: Value::Unknown, .. } if self.definitions[index].kind != DefinitionKind::Label => {
+            SymbolState { value: value @ Value::Number(_), from_layout: false, .. } => value,
+            SymbolState { value: Value::Unknown, .. } if self.definitions[index].kind != DefinitionKind::Label => {
                 Value::Unknown
             }
             _ => Value::Deferred,
@@ -116,7 +116,7 @@ impl Symbols {
     }
 
     /// Evaluates the expression at the cursor, first settling whatever it names.
-    pub(crate) fn evaluate(&mut self, interner: &mut Interner, cursor: &mut Cursor, at: Standpoint) -> Evaluation {
+    pub(crate) fn evaluate(&mut self, interner: &mut Interner, cursor: &mut Cursor, at: EvaluationPoint) -> Evaluation {
         let start = *cursor;
         let first_try = self.evaluate_settled(&interner.tables, cursor, at);
         if first_try.stale.is_empty() {
@@ -129,7 +129,7 @@ impl Symbols {
         self.evaluate_settled(&interner.tables, cursor, at)
     }
 
-    pub(crate) fn evaluate_settled(&self, tables: &Tables, cursor: &mut Cursor, at: Standpoint) -> Evaluation {
+    pub(crate) fn evaluate_settled(&self, tables: &Tables, cursor: &mut Cursor, at: EvaluationPoint) -> Evaluation {
         let mut scope = self.scope(tables, at);
         let start = cursor.peek().span;
         let result = evaluate(cursor, &mut scope);
@@ -143,7 +143,7 @@ impl Symbols {
         evaluation
     }
 
-    pub(crate) fn scope<'a>(&'a self, tables: &'a Tables, at: Standpoint) -> SymbolScope<'a> {
+    pub(crate) fn scope<'a>(&'a self, tables: &'a Tables, at: EvaluationPoint) -> SymbolScope<'a> {
         SymbolScope { symbols: self, tables, at, last_segment: None, notes: Evaluation::default() }
     }
 
@@ -164,8 +164,9 @@ impl Symbols {
             let Definition { origin: Some(origin), place, .. } = self.definitions[index] else { continue };
             let text = interner.tables.text(origin.statement).clone();
             let tokens = tokens_of(&text);
-            let start = if matches!(interner.tables.kind(origin.statement), Kind::Assignment(_)) { 2 } else { 3 };
-            let at = Standpoint { moment: origin.moment, here: self.address(self.states[index].segment, place) };
+            let start =
+                if matches!(interner.tables.kind(origin.statement), StatementKind::Assignment(_)) { 2 } else { 3 };
+            let at = EvaluationPoint { moment: origin.moment, here: self.address(self.states[index].segment, place) };
             let mut cursor = Cursor::new(&text, &tokens[start.min(tokens.len())..]);
             let evaluation = self.evaluate_settled(&interner.tables, &mut cursor, at);
             if evaluation.stale.is_empty() || is_resumed {
@@ -177,7 +178,7 @@ impl Symbols {
         }
     }
 
-    pub(crate) fn address(&self, segment: Segment, place: Place) -> Value {
+    pub(crate) fn address(&self, segment: SegmentId, place: Place) -> Value {
         Value::Address { base: if self.is_final { place.section } else { segment }, offset: place.offset.into() }
     }
 
@@ -261,18 +262,18 @@ impl Default for Evaluation {
 }
 
 impl Evaluation {
-    pub(crate) fn state(&self, interner: &mut Interner, text: &str, segment: Segment) -> State {
+    pub(crate) fn state(&self, interner: &mut Interner, text: &str, segment: SegmentId) -> SymbolState {
         let undefined = self.undefined.first().filter(|_| self.value == Value::Deferred);
         let waits_for = undefined.map(|undefined| undefined.name(interner, text));
-        State { value: self.value, from_layout: self.from_layout, waits_for, segment }
+        SymbolState { value: self.value, from_layout: self.from_layout, waits_for, segment }
     }
 }
 
 pub(crate) struct SymbolScope<'a> {
     symbols: &'a Symbols,
     tables: &'a Tables,
-    at: Standpoint,
-    last_segment: Option<Segment>,
+    at: EvaluationPoint,
+    last_segment: Option<SegmentId>,
     notes: Evaluation,
 }
 
@@ -304,7 +305,7 @@ impl Scope for SymbolScope<'_> {
         if let Value::Address { base, .. } = value {
             self.notes.from_layout = true;
             self.notes.first_address.get_or_insert(value);
-            let section = |segment: Segment| self.symbols.segments[segment as usize];
+            let section = |segment: SegmentId| self.symbols.segments[segment as usize];
             let previous = self.last_segment.replace(base).filter(|&other| other != base && !self.symbols.is_final);
             self.notes.crosses_gap |= previous.is_some_and(|other| section(other) == section(base));
         }

@@ -31,7 +31,8 @@ impl<'a> View<'a> {
 
     /// The line's arguments as the assembler would bind them to the parameters of `called`.
     pub(super) fn bound_arguments<'b>(self, line: &'b SourceLine, called: &'b Macro) -> Arguments<'b> {
-        Arguments::new(line.after_operation(), &called.parameters, false)
+        let is_alternate = self.program.is_alternate_at(self.file, line.number);
+        Arguments::new(line.after_operation(), &called.parameters, is_alternate)
     }
 
     /// The values that a macro call passes; none on another line.

@@ -36,6 +36,7 @@ fn signature_help_marks_the_parameter_that_is_bound() {
     };
     assert_eq!(active("", "m [1, 2], 3"), Some(2));
     assert_eq!(active("", "m <1, 2>, 3"), Some(2));
+    assert_eq!(active(".altmacro", "m <1, 2>, 3"), Some(1));
 }
 
 #[test]

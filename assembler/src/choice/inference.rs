@@ -9,12 +9,12 @@ use std::sync::Arc;
 use amdgcn_isa::{Feature, Processor, ProcessorSet, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declaration::with_features;
 use super::stated::Stated;
-use crate::failure::{self, Failure};
-use crate::lines::Line;
+use crate::declaration::with_features;
+use crate::lines::InternedLine;
+use crate::memo::{Failure, assembles_with_unknown_names};
 use crate::pass::Observations;
-use crate::statements::{Kind, Tables};
+use crate::statements::{StatementKind, Tables};
 use crate::{Cancelled, FileId, ItemKind, Origin, Program, Severity, StatementId, codes};
 
 /// Tried first where nothing else tells processors apart.
@@ -56,9 +56,9 @@ fn key(program: &Program, origin: Origin) -> ErrorKey {
 }
 
 fn error_keys(program: &Program) -> FxHashSet<ErrorKey> {
-    let findings = program.record.findings.iter().filter(|finding| finding.code.severity == Severity::Error);
+    let findings = program.output.findings.iter().filter(|finding| finding.code.severity == Severity::Error);
     let origins =
-        findings.map(|finding| finding.site.origin).chain(program.record.failures.iter().map(|failure| failure.0));
+        findings.map(|finding| finding.site.origin).chain(program.output.failures.iter().map(|failure| failure.0));
     origins.map(|origin| key(program, origin)).collect()
 }
 
@@ -67,7 +67,7 @@ fn mnemonics(statements: impl Iterator<Item = StatementId>, tables: &Tables) -> 
     let mut first_uses = FxHashMap::default();
     let mut list = Vec::new();
     for statement in statements {
-        if let Kind::Word(name) = tables.kind(statement) {
+        if let StatementKind::Word(name) = tables.kind(statement) {
             first_uses
                 .entry(name)
                 .or_insert_with(|| list.push((amdgcn_isa::processors_with(tables.name(name)), statement)));
@@ -84,7 +84,7 @@ fn path_hint(path: Option<&Path>) -> ProcessorSet {
     Processor::all().filter(|processor| processor.name().starts_with(word.trim_end_matches('x'))).collect()
 }
 
-fn candidates(stated: &Stated, lines: &[Line], tables: &Tables, path: Option<&Path>) -> Vec<Candidate> {
+fn candidates(stated: &Stated, lines: &[InternedLine], tables: &Tables, path: Option<&Path>) -> Vec<Candidate> {
     let hinted = path_hint(path);
     let penalty = |processor: Processor| {
         2 * usize::from(stated.processor.is_none() && !hinted.is_empty() && !hinted.contains(processor))
@@ -145,7 +145,7 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    pub(crate) fn new(stated: &Stated, lines: &[Line], tables: &Tables, path: Option<&Path>) -> Search {
+    pub(crate) fn new(stated: &Stated, lines: &[InternedLine], tables: &Tables, path: Option<&Path>) -> Search {
         let candidates = candidates(stated, lines, tables, path);
         Search { candidates, tried: Vec::new(), witnesses: Vec::new(), tables: Tables::default() }
     }
@@ -196,7 +196,7 @@ impl Search {
 
     fn add_witnesses(&mut self, program: &Program) {
         self.tables = program.tables.clone();
-        let failures = &program.record.failures;
+        let failures = &program.output.failures;
         let spread = failures.iter().step_by(failures.len().div_ceil(WITNESSES).max(1));
         let mut failed = Vec::new();
         for (origin, failure) in spread {
@@ -223,7 +223,7 @@ impl Search {
         // have no witness. One pass stands for a whole family, or each half-typed line would cost a hundred. Only an
         // `.error` may be waiting for one particular processor.
         let chosen = best.program.target().processor();
-        let is_refused = best.program.record.findings.iter().any(|finding| finding.code == codes::USER_ERROR);
+        let is_refused = best.program.output.findings.iter().any(|finding| finding.code == codes::USER_ERROR);
         let may_differ = |candidate: &Candidate| {
             let processor = candidate.target.processor();
             let stands_for_it = |(other, failed): &(Processor, Vec<ErrorKey>)| {
@@ -234,7 +234,7 @@ impl Search {
                 && !self.tried.iter().any(stands_for_it)
         };
         let own_errors = error_keys(&best.program);
-        let is_partial = best.program.record.failures.len() > WITNESSES;
+        let is_partial = best.program.output.failures.len() > WITNESSES;
         let may_mend = |candidate: &Candidate| {
             let mends_witness =
                 self.witnesses.iter().any(|(key, ..)| own_errors.contains(key) && !candidate.failed.contains(key));
@@ -265,7 +265,7 @@ impl Search {
                 && used
                     .iter()
                     .take(WITNESSES)
-                    .all(|used| failure::assembles_with_unknown_names(&candidate.target, used.1, tables))
+                    .all(|used| assembles_with_unknown_names(&candidate.target, used.1, tables))
             {
                 equals.push(candidate.target);
             }
@@ -277,10 +277,10 @@ impl Search {
 
 fn keep_shared_errors(program: &mut Program, shared: &FxHashSet<ErrorKey>) {
     let (mut findings, mut failures) =
-        (std::mem::take(&mut program.record.findings), std::mem::take(&mut program.record.failures));
+        (std::mem::take(&mut program.output.findings), std::mem::take(&mut program.output.failures));
     findings.retain(|finding| {
         finding.code.severity != Severity::Error || shared.contains(&key(program, finding.site.origin))
     });
     failures.retain(|(origin, _)| shared.contains(&key(program, *origin)));
-    (program.record.findings, program.record.failures) = (findings, failures);
+    (program.output.findings, program.output.failures) = (findings, failures);
 }

@@ -1,6 +1,5 @@
 //! Which target a file is judged for, and why.
 
-pub(crate) mod declaration;
 pub(crate) mod inference;
 pub(crate) mod stated;
 

@@ -3,9 +3,9 @@
 use amdgcn_isa::Processor;
 
 use super::TargetSource;
-use super::declaration::Declaration;
+use crate::declaration::Declaration;
 use crate::finding::Finding;
-use crate::lines::{COMMENT_PREFIX, Line};
+use crate::lines::{COMMENT_PREFIX, InternedLine, LineFlags};
 use crate::statements::Tables;
 use crate::{BuildOptions, Document, FrameId, Origin, StatementId, codes};
 
@@ -41,7 +41,7 @@ pub(crate) fn line_origin(line: u32) -> Origin {
 }
 
 /// What settings and the main file's comments say.
-pub(crate) fn outer_claims(options: &BuildOptions, document: &Document, lines: &[Line]) -> Vec<Claim> {
+pub(crate) fn outer_claims(options: &BuildOptions, document: &Document, lines: &[InternedLine]) -> Vec<Claim> {
     let settings = [
         (TargetSource::CommandLine, &options.command_line),
         (TargetSource::Configuration, &options.configuration),
@@ -53,7 +53,7 @@ pub(crate) fn outer_claims(options: &BuildOptions, document: &Document, lines: &
         declaration: Declaration::of_setting(setting),
     }));
     let mut has_run_line = false;
-    for (number, _) in (0..).zip(lines).filter(|(_, line)| line.has(Line::HAS_HINT)) {
+    for (number, _) in (0..).zip(lines).filter(|(_, line)| line.has(LineFlags::HAS_HINT)) {
         let (text, origin) = (document.line(number), Some(line_origin(number)));
         if let Some((_, comment)) = text.split_once(COMMENT_PREFIX) {
             claims.push(Claim { source: TargetSource::Comment, origin, declaration: Declaration::of_comment(comment) });
@@ -67,10 +67,12 @@ pub(crate) fn outer_claims(options: &BuildOptions, document: &Document, lines: &
 }
 
 /// What the pass will probably find, so that one pass is usually enough.
-pub(crate) fn guess_declarations(lines: &[Line], tables: &Tables) -> Vec<(Origin, Declaration)> {
-    let declaring = (0..).zip(lines).filter(|(_, line)| line.has(Line::DECLARES) && !line.has(Line::HAS_BACKSLASH));
-    let parse =
-        |(number, line): (u32, &Line)| Some((line_origin(number), Declaration::parse(tables.text(line.statement))?));
+pub(crate) fn guess_declarations(lines: &[InternedLine], tables: &Tables) -> Vec<(Origin, Declaration)> {
+    let declaring =
+        (0..).zip(lines).filter(|(_, line)| line.has(LineFlags::DECLARES) && !line.has(LineFlags::HAS_BACKSLASH));
+    let parse = |(number, line): (u32, &InternedLine)| {
+        Some((line_origin(number), Declaration::parse(tables.text(line.statement))?))
+    };
     let mut declarations: Vec<(Origin, Declaration)> = declaring.filter_map(parse).collect();
     let mut processors = declarations.iter().filter_map(|(_, declaration)| declaration.processor);
     // Several processors stand in the branches of an `.if`, and the choice among them is made elsewhere.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashSet;
 
 use super::schema::{self, Key, Shape};
-use super::yaml::{Content, Line, Mistake, Node, Position, Tree};
+use super::yaml::{Content, Mistake, Node, Position, Tree, YamlLine};
 use crate::wording::{list, nearest};
 
 /// For one block. Showing each costs the length of its line, and one line can hold any number of them.
@@ -55,7 +55,7 @@ pub(super) struct Metadata {
 }
 
 impl Metadata {
-    pub(super) fn hsa(lines: &[Line]) -> Metadata {
+    pub(super) fn hsa(lines: &[YamlLine]) -> Metadata {
         Metadata::read(lines, |metadata, tree| {
             let Some(root) = tree.root() else {
                 let message = "the metadata is empty; it needs `amdhsa.version` and `amdhsa.kernels`";
@@ -67,7 +67,7 @@ impl Metadata {
     }
 
     /// llvm-mc checks nothing in PAL metadata but that the keys of `.registers` are numbers.
-    pub(super) fn pal(lines: &[Line]) -> Metadata {
+    pub(super) fn pal(lines: &[YamlLine]) -> Metadata {
         Metadata::read(lines, |metadata, tree| {
             let pipeline = tree.root().and_then(|root| root.get("amdpal.pipelines")?.children().next());
             for (key, _) in pipeline.and_then(|pipeline| pipeline.get(".registers")).into_iter().flat_map(Node::pairs) {
@@ -79,7 +79,7 @@ impl Metadata {
         })
     }
 
-    fn read(lines: &[Line], examine: impl FnOnce(&mut Metadata, &Tree)) -> Metadata {
+    fn read(lines: &[YamlLine], examine: impl FnOnce(&mut Metadata, &Tree)) -> Metadata {
         let mut metadata = Metadata::default();
         match Tree::parse(lines) {
             Ok(tree) => {

@@ -126,11 +126,11 @@ fn is_empty(label: &Definition, descriptor: &Block) -> bool {
 /// The other targets that a file may be meant for are known only after [`check`] has run for each.
 pub(crate) fn allow_for_alternatives(program: &mut Program) {
     let is_ours = |finding: &Finding| CODES.contains(&finding.code);
-    if !program.choice.alternatives.is_empty() && program.record.findings.iter().any(is_ours) {
+    if !program.choice.alternatives.is_empty() && program.output.findings.iter().any(is_ours) {
         let findings;
         (findings, program.kernels) = check(program, &mut Cache::default());
-        program.record.findings.retain(|finding| !is_ours(finding));
-        program.record.findings.extend(findings.into_iter().filter(is_ours));
+        program.output.findings.retain(|finding| !is_ours(finding));
+        program.output.findings.extend(findings.into_iter().filter(is_ours));
     }
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::codes::{DESCRIPTOR_MISMATCH, INVALID_METADATA};
 use super::descriptor::Descriptor;
 use super::metadata::{KernelMetadata, Metadata};
-use super::yaml::{Line, Mistake, Position};
+use super::yaml::{Mistake, Position, YamlLine};
 use crate::finding::{Change, Finding, Site};
 use crate::wording::nearest;
 use crate::{Block, BlockKind, ItemKind, Program, StatementId};
@@ -63,7 +63,7 @@ impl Notes {
                 let lines = block
                     .body
                     .iter()
-                    .map(|line| Line { indent: line.indent as usize, text: program.text(line.origin) });
+                    .map(|line| YamlLine { indent: line.indent as usize, text: program.text(line.origin) });
                 Arc::new(parse(&lines.collect::<Vec<_>>()))
             });
             match metadata.mistakes.first().and_then(|_| tab_in_indentation(program, block)) {

@@ -3,8 +3,8 @@
 use amdgcn_syntax::{Cursor, Span, TokenKind, Value};
 use rustc_hash::FxHashSet;
 
+use crate::codes::how_to_define;
 use crate::finding::{Finding, Site};
-use crate::pass::how_to_define;
 use crate::{DefinitionKind, Origin, Program, codes};
 
 #[derive(Clone, Copy, Debug)]
@@ -88,7 +88,7 @@ impl Written {
             if binding >= origin.moment {
                 written.forward_name.get_or_insert(token.span);
             }
-            let awaited = program.record.symbols.states[binding as usize].waits_for;
+            let awaited = program.output.symbols.states[binding as usize].waits_for;
             undefined = undefined.or(awaited.map(|name| (program.name(name), token.span)));
         }
         match (result, undefined) {
@@ -111,6 +111,6 @@ pub(super) fn keep_first_for_each_undefined_symbol(program: &Program, findings: 
     let symbol = |finding: &Finding| {
         (finding.code == codes::UNDEFINED_SYMBOL).then(|| finding.message.split(' ').next().map(str::to_owned))?
     };
-    let mut seen: FxHashSet<String> = program.record.findings.iter().filter_map(symbol).collect();
+    let mut seen: FxHashSet<String> = program.output.findings.iter().filter_map(symbol).collect();
     findings.retain(|finding| symbol(finding).is_none_or(|symbol| seen.insert(symbol)));
 }

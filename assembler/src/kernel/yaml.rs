@@ -5,7 +5,7 @@ use saphyr_parser::{Event, Marker, Parser};
 
 /// One line of a block, without its indentation.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Line<'a> {
+pub(super) struct YamlLine<'a> {
     pub(super) indent: usize,
     pub(super) text: &'a str,
 }
@@ -56,7 +56,7 @@ pub(super) struct Node<'a>(&'a [Entry]);
 
 impl Tree {
     /// Reads the first document, as llvm-mc does.
-    pub(super) fn parse(lines: &[Line]) -> Result<Tree, Mistake> {
+    pub(super) fn parse(lines: &[YamlLine]) -> Result<Tree, Mistake> {
         let indents = indents_within_brackets(lines)?;
         let mut source = String::new();
         for (line, &indent) in lines.iter().zip(&indents) {
@@ -130,7 +130,7 @@ impl Tree {
 }
 
 /// LLVM lets the lines inside `[...]` and `{...}` start in any column, and YAML does not: this moves them right.
-fn indents_within_brackets(lines: &[Line]) -> Result<Vec<usize>, Mistake> {
+fn indents_within_brackets(lines: &[YamlLine]) -> Result<Vec<usize>, Mistake> {
     /// Deeper than real metadata is indented, and small enough to add to every line.
     const MAX_SHIFT: usize = 64;
     let mut indents = Vec::with_capacity(lines.len());

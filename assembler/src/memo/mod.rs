@@ -1,95 +1,37 @@
 //! Remembers what each statement assembles to on one target, for each set of values of the symbols that it reads.
 
-mod head_start;
+mod entry;
+mod failure;
+mod parallel;
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use amdgcn_isa::{Fixup, Instruction, Operand, RegisterFile, Target};
-use amdgcn_syntax::{LexState, Scope, Span, Token, TokenKind, Value, lex_line, parse_integer};
+use amdgcn_isa::{Fixup, Instruction, Target};
+use amdgcn_syntax::{LexState, Scope, Span, Token, Value, lex_line};
 use rustc_hash::{FxHashMap, FxHasher};
-use smallvec::SmallVec;
 
-use crate::failure::{Failure, Read};
+pub(crate) use entry::{EntryFlags, MemoEntry, PlainName};
+pub use failure::Failure;
+pub(crate) use failure::assembles_with_unknown_names;
+
+use crate::lines::InternedLine;
 use crate::shared_vec::SharedVec;
-use crate::statements::{Interner, Kind};
+use crate::statements::{Interner, StatementKind, Tables};
 use crate::symbols::Symbols;
-use crate::{IdSpace, InstructionId, NameId, Program, StatementId, kernel};
+use crate::{InstructionId, NameId, StatementId};
+use failure::SymbolRead;
 
 /// The most words that one instruction has.
 pub(crate) const LONGEST_INSTRUCTION: usize = 5;
 
-/// What the pass needs of an assembled statement, small enough to stay in the processor's cache.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Outcome {
-    /// An instruction id, or with `FAILED` an index into the failures.
-    index: u32,
-    /// The statement's first word, which a macro may take over.
-    pub(crate) mnemonic: u32,
-    first_read: u32,
-    pub(crate) read_count: u32,
-    /// One past the highest SGPR, VGPR and AGPR that it names.
-    pub(crate) register_ends: [u16; 3],
-    pub(crate) size: u8,
-    flags: u8,
-}
+/// Equal for programs in which equal [`InstructionId`]s mean the same instruction, so that results can be kept by id.
+#[derive(Clone, Debug, Default)]
+pub struct IdSpace(Arc<()>);
 
-impl Outcome {
-    const IS_FILLED: u8 = 1;
-    pub(crate) const FAILED: u8 = 2;
-    pub(crate) const HAS_FIXUP: u8 = 4;
-    pub(crate) const HAS_WARNING: u8 = 8;
-    /// An unknown value went into it, so its size is a guess.
-    pub(crate) const READS_UNKNOWN: u8 = 16;
-
-    #[inline]
-    pub(crate) fn has(self, flags: u8) -> bool {
-        self.flags & flags != 0
-    }
-
-    fn describe(&mut self, instruction: &Instruction) {
-        self.size = instruction.bytes().len() as u8;
-        self.register_ends = register_ends(instruction);
-        self.flags |= if instruction.warning().is_some() { Outcome::HAS_WARNING } else { 0 };
-    }
-
-    /// Small, and different for each outcome of a memo.
-    pub(crate) fn key(self) -> usize {
-        2 * self.index as usize + usize::from(self.has(Outcome::FAILED))
-    }
-
-    pub(crate) fn instruction(self) -> InstructionId {
-        InstructionId(self.index)
-    }
-}
-
-/// A fixup's expression in its usual form: `name`, or `name@specifier+4`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct PlainName {
-    pub(crate) name: NameId,
-    pub(crate) addend: i32,
-    pub(crate) is_relocated: bool,
-}
-
-impl PlainName {
-    fn of(expression: Span, text: &str, tokens: &[Token], reads: &[Read]) -> Option<PlainName> {
-        use TokenKind::*;
-        let tokens = tokens.iter().filter(|token| expression.range().contains(&(token.span.start as usize)));
-        let kinds: SmallVec<[TokenKind; 8]> = tokens.clone().map(|token| token.kind).collect();
-        let (addend, is_relocated) = match kinds[..] {
-            [Identifier] => (0, false),
-            [Identifier, At, Identifier, At, Identifier, Plus, Integer]
-            | [Identifier, At, Identifier, Plus, Integer] => {
-                (parse_integer(tokens.clone().next_back()?.span.text(text))?.try_into().ok()?, true)
-            }
-            _ => return None,
-        };
-        let read = reads.iter().find(|read| read.span.start == expression.start && read.span.text(text) != ".")?;
-        if is_relocated && read.span.text(text).starts_with(".L") {
-            // A local name must be defined, which takes a closer look.
-            return None;
-        }
-        Some(PlainName { name: read.name, addend, is_relocated })
+impl PartialEq for IdSpace {
+    fn eq(&self, other: &IdSpace) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
@@ -99,17 +41,16 @@ pub(crate) struct Memo {
     pub(crate) id_space: IdSpace,
     pub(crate) instructions: SharedVec<Instruction>,
     failures: Vec<Arc<Failure>>,
-    /// By statement, the outcome that was last used.
-    latest: Vec<Outcome>,
+    /// By statement, the entry that was last used.
+    latest: Vec<MemoEntry>,
     /// The others, by a hash of the values that they read.
-    earlier: FxHashMap<(StatementId, u64), Outcome>,
+    earlier: FxHashMap<(StatementId, u64), MemoEntry>,
     reads: Vec<(NameId, Value)>,
     decoded: FxHashMap<([u32; LONGEST_INSTRUCTION], usize), Option<InstructionId>>,
     /// The instructions that have a fixup, in order, and beside them their fixups.
     with_fixups: Vec<u32>,
     fixups: Vec<(Fixup, Option<PlainName>)>,
     tokens: Vec<Token>,
-    pub(crate) kernel: kernel::Cache,
 }
 
 fn hash_of(values: impl Iterator<Item = Value>) -> u64 {
@@ -132,14 +73,27 @@ impl Memo {
             with_fixups: Vec::new(),
             fixups: Vec::new(),
             tokens: Vec::new(),
-            kernel: Default::default(),
         }
     }
 
-    /// A memo in which the analysis's instruction ids hold.
-    pub(crate) fn resume(program: &Program) -> Memo {
-        let (instructions, id_space) = (program.instructions.clone(), program.id_space.clone());
-        Memo { instructions, id_space, ..Memo::new(*program.target()) }
+    /// A memo in which the ids of these instructions hold.
+    pub(crate) fn resume(target: Target, instructions: SharedVec<Instruction>) -> Memo {
+        Memo { instructions, ..Memo::new(target) }
+    }
+
+    /// Fills an empty memo with the statements of a large file that read no symbol.
+    pub(crate) fn assemble_in_parallel(&mut self, lines: &[InternedLine], tables: &Tables) {
+        if !self.latest.is_empty() {
+            return;
+        }
+        for share in parallel::assemble(lines, tables, &self.target) {
+            self.latest.resize(tables.statement_count(), MemoEntry::EMPTY);
+            let first = self.instructions.len() as u32;
+            let adopted = self.instructions.adopt_pages(share.instructions);
+            for (index, &(statement, entry)) in (first..).zip(&share.entries[..adopted]) {
+                self.latest[statement.0 as usize] = MemoEntry { index, ..entry };
+            }
+        }
     }
 
     /// Roughly the memory in use, in bytes.
@@ -160,28 +114,28 @@ impl Memo {
         }
     }
 
-    pub(crate) fn failure(&self, outcome: Outcome) -> &Arc<Failure> {
-        &self.failures[outcome.index as usize]
+    pub(crate) fn failure(&self, entry: MemoEntry) -> &Arc<Failure> {
+        &self.failures[entry.index as usize]
     }
 
-    fn reads_of(&self, outcome: Outcome) -> &[(NameId, Value)] {
-        &self.reads[outcome.first_read as usize..][..outcome.read_count as usize]
+    fn reads_of(&self, entry: MemoEntry) -> &[(NameId, Value)] {
+        &self.reads[entry.first_read as usize..][..entry.read_count as usize]
     }
 
-    pub(crate) fn fixup(&self, outcome: Outcome) -> Option<(Fixup, Option<PlainName>)> {
-        self.with_fixups.binary_search(&outcome.index).ok().map(|index| self.fixups[index])
+    pub(crate) fn fixup(&self, entry: MemoEntry) -> Option<(Fixup, Option<PlainName>)> {
+        self.with_fixups.binary_search(&entry.index).ok().map(|index| self.fixups[index])
     }
 
-    /// The statement's last outcome, if it is an instruction and the symbols that it read are as they were.
+    /// The statement's last entry, if it is an instruction and the symbols that it read are as they were.
     #[inline]
     pub(crate) fn recall(
         &self,
         statement: StatementId,
         symbols: &mut Symbols,
         interner: &mut Interner,
-    ) -> Option<Outcome> {
-        let outcome = *self.latest.get(statement.0 as usize)?;
-        (outcome.has(Outcome::IS_FILLED) && self.holds(outcome, symbols, interner)).then_some(outcome)
+    ) -> Option<MemoEntry> {
+        let entry = *self.latest.get(statement.0 as usize)?;
+        (entry.has(EntryFlags::IS_FILLED) && self.holds(entry, symbols, interner)).then_some(entry)
     }
 
     pub(crate) fn assemble(
@@ -189,70 +143,68 @@ impl Memo {
         statement: StatementId,
         symbols: &mut Symbols,
         interner: &mut Interner,
-    ) -> Outcome {
+    ) -> MemoEntry {
         self.recall(statement, symbols, interner).unwrap_or_else(|| self.replace_latest(statement, symbols, interner))
     }
 
     #[inline]
-    fn holds(&self, outcome: Outcome, symbols: &mut Symbols, interner: &mut Interner) -> bool {
-        outcome.read_count == 0
-            || self.reads_of(outcome).iter().all(|&(name, value)| symbols.operand_value(interner, name) == value)
+    fn holds(&self, entry: MemoEntry, symbols: &mut Symbols, interner: &mut Interner) -> bool {
+        entry.read_count == 0
+            || self.reads_of(entry).iter().all(|&(name, value)| symbols.operand_value(interner, name) == value)
     }
 
-    fn replace_latest(&mut self, statement: StatementId, symbols: &mut Symbols, interner: &mut Interner) -> Outcome {
+    fn replace_latest(&mut self, statement: StatementId, symbols: &mut Symbols, interner: &mut Interner) -> MemoEntry {
         let slot = statement.0 as usize;
         if self.latest.len() <= slot {
-            self.latest.resize(slot + 1, Outcome::default());
+            self.latest.resize(slot + 1, MemoEntry::EMPTY);
         }
         let stale = self.latest[slot];
         let mut known = None;
-        if stale.has(Outcome::IS_FILLED) {
+        if stale.has(EntryFlags::IS_FILLED) {
             let reads = self.reads_of(stale);
             let then = hash_of(reads.iter().map(|read| read.1));
             let now = hash_of(reads.iter().map(|read| symbols.operand_value(interner, read.0)));
             self.earlier.insert((statement, then), stale);
-            known =
-                self.earlier.get(&(statement, now)).copied().filter(|&outcome| self.holds(outcome, symbols, interner));
+            known = self.earlier.get(&(statement, now)).copied().filter(|&entry| self.holds(entry, symbols, interner));
         }
         self.latest[slot] = known.unwrap_or_else(|| self.assemble_anew(statement, symbols, interner));
         self.latest[slot]
     }
 
-    fn assemble_anew(&mut self, statement: StatementId, symbols: &mut Symbols, interner: &mut Interner) -> Outcome {
+    fn assemble_anew(&mut self, statement: StatementId, symbols: &mut Symbols, interner: &mut Interner) -> MemoEntry {
         let text = interner.tables.text(statement).clone();
         self.tokens.clear();
         lex_line(&text, LexState::Code, &mut self.tokens);
         let mut scope = RecordingScope { symbols, interner, reads: Vec::new() };
         let result = amdgcn_isa::assemble(&text, &self.tokens, &self.target, &mut scope);
         let reads = scope.reads;
-        let flag = |flag: u8, is_set: bool| if is_set { flag } else { 0 };
-        let mut outcome = Outcome {
-            mnemonic: if let Kind::Word(name) = interner.tables.kind(statement) { name.0 } else { 0 },
+        let mut entry = MemoEntry {
+            mnemonic: if let StatementKind::Word(name) = interner.tables.kind(statement) { name } else { NameId(0) },
             first_read: self.reads.len() as u32,
             read_count: reads.len() as u32,
-            flags: Outcome::IS_FILLED
-                | flag(Outcome::READS_UNKNOWN, reads.iter().any(|read| read.value == Value::Unknown)),
-            ..Outcome::default()
+            flags: EntryFlags::IS_FILLED,
+            ..MemoEntry::EMPTY
         };
+        entry.flags.set(EntryFlags::READS_UNKNOWN, reads.iter().any(|read| read.value == Value::Unknown));
         self.reads.extend(reads.iter().map(|read| (read.name, read.value)));
         match result {
             Ok(instruction) => {
                 let fixup = if reads.is_empty() { None } else { instruction.fixup() };
-                outcome.flags |= flag(Outcome::HAS_FIXUP, fixup.is_some());
-                outcome.describe(&instruction);
-                outcome.index = self.instructions.push(instruction);
+                entry.flags.set(EntryFlags::HAS_FIXUP, fixup.is_some());
+                entry.describe(&instruction);
+                entry.index = self.instructions.push(instruction);
                 if let Some(fixup) = fixup {
-                    self.with_fixups.push(outcome.index);
+                    self.with_fixups.push(entry.index);
                     self.fixups.push((fixup, PlainName::of(fixup.expression, &text, &self.tokens, &reads)));
                 }
             }
             Err(problem) => {
-                outcome.flags |= Outcome::FAILED;
-                outcome.index = self.failures.len() as u32;
+                entry.flags |= EntryFlags::FAILED;
+                entry.index = self.failures.len() as u32;
                 self.failures.push(Arc::new(Failure::new(problem, reads, self.target)));
             }
         }
-        outcome
+        entry
     }
 
     /// The instruction that `words` start with.
@@ -267,20 +219,10 @@ impl Memo {
     }
 }
 
-fn register_ends(instruction: &Instruction) -> [u16; 3] {
-    let mut ends = [0; 3];
-    for register in instruction.operands().iter().filter_map(Operand::register) {
-        let bank =
-            [RegisterFile::Sgpr, RegisterFile::Vgpr, RegisterFile::Agpr].iter().position(|file| *file == register.file);
-        bank.inspect(|&bank| ends[bank] = register.end().max(ends[bank]));
-    }
-    ends
-}
-
 struct RecordingScope<'a> {
     symbols: &'a mut Symbols,
     interner: &'a mut Interner,
-    reads: Vec<Read>,
+    reads: Vec<SymbolRead>,
 }
 
 impl Scope for RecordingScope<'_> {
@@ -288,7 +230,7 @@ impl Scope for RecordingScope<'_> {
         let name = self.interner.name(name);
         let value = self.symbols.operand_value(self.interner, name);
         if self.reads.iter().rev().take(8).all(|read| read.name != name) {
-            self.reads.push(Read { name, span, value });
+            self.reads.push(SymbolRead { name, span, value });
         }
         value
     }

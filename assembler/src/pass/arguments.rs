@@ -2,13 +2,13 @@
 
 use amdgcn_syntax::{Argument, ArgumentError, Arguments, MacroParameter, Span};
 
-use super::Pass;
-use super::statement::{Fault, Outcome, Statement};
-use super::substitution::ArgumentValues;
+use super::context::Pass;
+use super::state::ArgumentValues;
+use super::statement::{DirectiveError, DirectiveResult, Statement};
 use crate::codes;
 
 /// Fails if the argument has an error.
-pub(super) fn check_argument(argument: &Argument, parameters: &[MacroParameter], call: &Statement) -> Outcome {
+pub(super) fn check_argument(argument: &Argument, parameters: &[MacroParameter], call: &Statement) -> DirectiveResult {
     let Some(error) = argument.error else { return Ok(()) };
     let (name, first) = (call.name(), argument.keyword.unwrap_or(argument.span));
     let signature = parameters.iter().map(|parameter| parameter.name.as_str()).collect::<Vec<_>>().join(", ");
@@ -38,12 +38,17 @@ pub(super) fn check_argument(argument: &Argument, parameters: &[MacroParameter],
         }
         ArgumentError::UnclosedParenthesis => (argument.span, "a `(` in this argument has no `)`".into()),
     };
-    Err(Fault::new(codes::MACRO_ARGUMENTS, span, message))
+    Err(DirectiveError::new(codes::MACRO_ARGUMENTS, span, message))
 }
 
 impl Pass<'_> {
     /// Adds the argument's value to the text of `values`, and returns where.
-    fn write_value(&mut self, argument: &Argument, call: &Statement, values: &mut ArgumentValues) -> Outcome<Span> {
+    fn write_value(
+        &mut self,
+        argument: &Argument,
+        call: &Statement,
+        values: &mut ArgumentValues,
+    ) -> DirectiveResult<Span> {
         let start = values.text.len();
         if let Some(cursor) = argument.expression() {
             let number = self.number(&mut Statement { cursor, ..*call })?;
@@ -56,9 +61,9 @@ impl Pass<'_> {
     }
 
     /// The values of an `.irp`. Those that are left out at the end do not count.
-    pub(super) fn argument_list(&mut self, statement: &Statement) -> Outcome<ArgumentValues> {
+    pub(super) fn argument_list(&mut self, statement: &Statement) -> DirectiveResult<ArgumentValues> {
         let (mut values, mut given) = (ArgumentValues::default(), 0);
-        for argument in Arguments::new(statement.cursor, &[], self.macros.is_alternate) {
+        for argument in Arguments::new(statement.cursor, &[], self.state.macros.is_alternate) {
             check_argument(&argument, &[], statement)?;
             let span = self.write_value(&argument, statement, &mut values)?;
             values.spans.push(span);
@@ -72,10 +77,10 @@ impl Pass<'_> {
         &mut self,
         parameters: &[MacroParameter],
         call: &Statement,
-    ) -> Outcome<ArgumentValues> {
+    ) -> DirectiveResult<ArgumentValues> {
         let mut values = ArgumentValues { text: String::with_capacity(call.text.len()), ..ArgumentValues::default() };
         let mut given = vec![None; parameters.len()];
-        for mut argument in Arguments::new(call.cursor, parameters, self.macros.is_alternate) {
+        for mut argument in Arguments::new(call.cursor, parameters, self.state.macros.is_alternate) {
             if parameters.is_empty() && !argument.is_omitted() {
                 argument.error = Some(ArgumentError::Surplus);
             }
@@ -90,7 +95,7 @@ impl Pass<'_> {
                 Some(_) => {}
                 None if parameter.required => {
                     let message = format!("the macro `{}` needs a value for `{}`", call.name(), parameter.name);
-                    return Err(Fault::new(codes::MACRO_ARGUMENTS, call.head, message));
+                    return Err(DirectiveError::new(codes::MACRO_ARGUMENTS, call.head, message));
                 }
                 None => values.text += &parameter.default,
             }

@@ -2,34 +2,34 @@
 
 use amdgcn_syntax::Value;
 
-use super::Pass;
-use super::statement::{Outcome, Statement};
-use crate::choice::declaration::Declaration;
+use super::context::Pass;
+use super::statement::{DirectiveResult, Statement};
+use crate::declaration::Declaration;
 use crate::directive::Directive;
 use crate::finding::Finding;
-use crate::lines::Line;
-use crate::statements::Kind;
+use crate::lines::LineFlags;
+use crate::statements::StatementKind;
 use crate::{Block, BlockKind, BlockLine, DefinitionKind, ItemKind, Origin, StatementId, codes};
 
 impl Pass<'_> {
-    pub(super) fn target_directive(&mut self, statement: &mut Statement) -> Outcome {
+    pub(super) fn target_directive(&mut self, statement: &mut Statement) -> DirectiveResult {
         statement.string()?;
         self.note_declaration(statement.origin);
         statement.end()
     }
 
     fn note_declaration(&mut self, origin: Origin) {
-        if self.doubt == 0 && !self.is_muted {
-            let declaration = Declaration::parse(self.interner.tables.text(origin.statement));
+        if self.state.is_certain() {
+            let declaration = Declaration::parse(self.caches.interner.tables.text(origin.statement));
             self.observations.declarations.extend(declaration.map(|declaration| (origin, declaration)));
         }
     }
 
-    pub(super) fn block(&mut self, kind: BlockKind, statement: &mut Statement) -> Outcome {
+    pub(super) fn block(&mut self, kind: BlockKind, statement: &mut Statement) -> DirectiveResult {
         let header = statement.origin;
         self.note_declaration(header);
         self.decode_words();
-        let (place, next_item) = (self.layout.place, self.record.items.len() as u32);
+        let (place, next_item) = (self.state.layout.place, self.output.items.len() as u32);
         let mut block = Block { kind, header, body: Vec::new(), end: None, place, next_item };
         if kind == BlockKind::Directive {
             self.legacy_directive(statement);
@@ -37,7 +37,7 @@ impl Pass<'_> {
             self.read_block(&mut block, statement.name());
         }
         if let (BlockKind::Descriptor, Ok((name, _))) = (kind, statement.symbol()) {
-            let name = self.interner.name(&format!("{name}.kd"));
+            let name = self.caches.interner.name(&format!("{name}.kd"));
             self.define(name, DefinitionKind::Common, Some(header), self.here());
         }
         let size = match kind {
@@ -48,8 +48,8 @@ impl Pass<'_> {
         if size > 0 && self.advance(size, header).is_some() {
             self.note_item(ItemKind::Data, place, header);
         }
-        if self.doubt == 0 && !self.is_muted {
-            self.record.blocks.push(block);
+        if self.state.is_certain() {
+            self.output.blocks.push(block);
         }
         Ok(())
     }
@@ -69,37 +69,37 @@ impl Pass<'_> {
     fn read_block(&mut self, block: &mut Block, name: &str) {
         let mut first_stranger = None;
         loop {
-            let mark = self.inputs.mark();
+            let mark = self.state.inputs.mark();
             let Some((line, origin)) = self.read_line() else { break };
-            let kind = self.interner.tables.kind(line.statement);
+            let kind = self.caches.interner.tables.kind(line.statement);
             match kind {
-                _ if line.statement == StatementId::EMPTY || kind == Kind::Preprocessor => continue,
-                Kind::Directive(_, Directive::EndBlock(closed)) if closed == block.kind => {
+                _ if line.statement == StatementId::EMPTY || kind == StatementKind::Preprocessor => continue,
+                StatementKind::Directive(_, Directive::EndBlock(closed)) if closed == block.kind => {
                     block.end = Some(origin);
                     return;
                 }
-                Kind::Directive(_, Directive::Block(opened)) if opened == block.kind => {
-                    self.inputs.rewind(mark);
+                StatementKind::Directive(_, Directive::Block(opened)) if opened == block.kind => {
+                    self.state.inputs.rewind(mark);
                     break;
                 }
-                Kind::Directive(_, directive) if directive != Directive::Unknown => {
+                StatementKind::Directive(_, directive) if directive != Directive::Unknown => {
                     first_stranger.get_or_insert((mark, block.body.len()));
                 }
-                Kind::Word(_) | Kind::Label { .. }
+                StatementKind::Word(_) | StatementKind::Label { .. }
                     if matches!(block.kind, BlockKind::Descriptor | BlockKind::KernelCode) =>
                 {
                     first_stranger.get_or_insert((mark, block.body.len()));
                 }
                 _ => {}
             }
-            if line.has(Line::DECLARES) {
+            if line.has(LineFlags::DECLARES) {
                 self.note_declaration(origin);
             }
             block.body.push(BlockLine { origin, indent: line.indent.into() });
         }
         // Without its end, the block is taken to stop at the first line that is plainly not its own.
         if let Some((mark, length)) = first_stranger {
-            self.inputs.rewind(mark);
+            self.state.inputs.rewind(mark);
             block.body.truncate(length);
         }
         let message = format!("`{name}` has no `.end_{}`", &name[1..]);
@@ -108,11 +108,11 @@ impl Pass<'_> {
 
     /// Whether the statement is one of a listing's own lines, which are then dealt with.
     pub(super) fn listing_line(&mut self, origin: Origin) -> bool {
-        let text = self.interner.tables.text(origin.statement).clone();
+        let text = self.caches.interner.tables.text(origin.statement).clone();
         if let Some(name) = crate::dialect::listing_label(&text) {
-            let name = self.interner.name(name);
+            let name = self.caches.interner.name(name);
             self.decode_words();
-            let value = if self.is_skipping { Value::Unknown } else { self.here() };
+            let value = if self.state.conditions.is_skipping { Value::Unknown } else { self.here() };
             self.define(name, DefinitionKind::Label, Some(origin), value);
         } else if matches!(&*text, "..." | "<unknown>") {
             self.gap(origin);

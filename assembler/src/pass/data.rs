@@ -2,19 +2,19 @@
 
 use amdgcn_syntax::{TokenKind, Value, parse_integer, parse_real};
 
-use super::Pass;
-use super::fixups::{Fixup, FixupKind};
+use super::context::Pass;
 use super::names::check;
-use super::statement::{Fault, Outcome, Statement};
-use crate::bytes::Piece;
+use super::state::{Fixup, FixupKind};
+use super::statement::{DirectiveError, DirectiveResult, Statement};
 use crate::directive::Directive;
+use crate::output::Piece;
 use crate::{Item, ItemKind, Origin, Place};
 
 const NO_OPERATION: u64 = 0xbf80_0000;
 
 impl Pass<'_> {
-    pub(super) fn data(&mut self, directive: Directive, statement: &mut Statement) -> Outcome {
-        let outcome = match directive {
+    pub(super) fn data(&mut self, directive: Directive, statement: &mut Statement) -> DirectiveResult {
+        let result = match directive {
             Directive::Fill => self.fill(statement),
             Directive::Space => self.space(1, statement),
             Directive::Copies { size } => self.space(size, statement),
@@ -27,10 +27,10 @@ impl Pass<'_> {
             }
             _ => self.list(directive, statement),
         };
-        outcome.and_then(|()| statement.end()).inspect_err(|_| self.gap(statement.origin))
+        result.and_then(|()| statement.end()).inspect_err(|_| self.gap(statement.origin))
     }
 
-    fn list(&mut self, directive: Directive, statement: &mut Statement) -> Outcome {
+    fn list(&mut self, directive: Directive, statement: &mut Statement) -> DirectiveResult {
         let mut has_more = !statement.cursor.at_end();
         while has_more {
             match directive {
@@ -48,7 +48,7 @@ impl Pass<'_> {
                     self.emit_bytes(&bytes, statement.origin);
                 }
             }
-            self.inputs.charge_lines(u64::from(!self.inputs.is_in_file() && !statement.cursor.at_end()));
+            self.state.inputs.charge_lines(u64::from(!self.state.inputs.is_in_file() && !statement.cursor.at_end()));
             let joins_strings =
                 directive == Directive::Strings { terminated: false } && statement.cursor.at(TokenKind::String);
             has_more = statement.cursor.eat(TokenKind::Comma) || joins_strings;
@@ -56,7 +56,7 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn integer(&mut self, size: u8, statement: &mut Statement) -> Outcome {
+    fn integer(&mut self, size: u8, statement: &mut Statement) -> DirectiveResult {
         let evaluation = self.evaluate(statement);
         check(&evaluation)?;
         let Value::Number(number) = evaluation.value else {
@@ -67,7 +67,7 @@ impl Pass<'_> {
                 place,
                 statement.origin,
             );
-            self.fixups.push(Fixup {
+            self.state.fixups.push(Fixup {
                 kind: FixupKind::Data(size),
                 origin: statement.origin,
                 span: evaluation.span,
@@ -79,7 +79,7 @@ impl Pass<'_> {
         };
         let bits = 8 * u32::from(size);
         if bits < 64 && !(-1 << (bits - 1)..1 << bits).contains(&number) {
-            return Err(Fault::invalid(
+            return Err(DirectiveError::invalid(
                 evaluation.span,
                 format!("{number} does not fit in the {bits} bits of `{}`", statement.name()),
             ));
@@ -91,10 +91,10 @@ impl Pass<'_> {
     /// Emits bytes that are decoded as instructions if they are whole words in code.
     fn emit_words(&mut self, bytes: &[u8], origin: Origin) {
         let (words @ [_, ..], []) = bytes.as_chunks::<4>() else { return self.emit_bytes(bytes, origin) };
-        if self.store(bytes, origin).is_some() && self.layout.is_executable {
+        if self.store(bytes, origin).is_some() && self.state.layout.is_executable {
             for word in words.iter().copied().map(u32::from_le_bytes) {
-                self.inputs.charge_word(word);
-                self.layout.words.push((word, origin));
+                self.state.inputs.charge_word(word);
+                self.state.layout.words.push((word, origin));
             }
         }
     }
@@ -108,7 +108,7 @@ impl Pass<'_> {
 
     fn store(&mut self, bytes: &[u8], origin: Origin) -> Option<Place> {
         let place = self.advance(bytes.len() as u64, origin)?;
-        let contents = &mut self.record.contents;
+        let contents = &mut self.output.contents;
         let start = contents.data.len();
         contents.data.extend_from_slice(bytes);
         match contents.pieces.last_mut() {
@@ -123,8 +123,8 @@ impl Pass<'_> {
     }
 
     pub(super) fn note_item(&mut self, kind: ItemKind, place: Place, origin: Origin) {
-        if self.layout.is_executable {
-            self.record.items.push(Item { kind, place, origin });
+        if self.state.layout.is_executable {
+            self.output.items.push(Item { kind, place, origin });
         }
     }
 
@@ -138,7 +138,7 @@ impl Pass<'_> {
         let bytes = count.saturating_mul(size.into());
         let Some(place) = self.advance(bytes, origin).filter(|_| bytes > 0) else { return };
         let count = count as u32;
-        self.record.contents.pieces.push((place, Piece::Fill { count, size, value }));
+        self.output.contents.pieces.push((place, Piece::Fill { count, size, value }));
         self.note_item(
             if (size, value) == (4, NO_OPERATION) { ItemKind::Padding(count) } else { ItemKind::Data },
             place,
@@ -147,29 +147,29 @@ impl Pass<'_> {
     }
 
     /// A number that llvm-mc lets wait for later labels. It is unknown in the first pass, and outside code.
-    fn size_now(&mut self, statement: &mut Statement) -> Outcome<Option<i64>> {
+    fn size_now(&mut self, statement: &mut Statement) -> DirectiveResult<Option<i64>> {
         let evaluation = self.evaluate(statement);
         if evaluation.value != Value::Deferred {
             return self.number_of(&evaluation, statement);
         }
-        let (origin, span, place) = (statement.origin, evaluation.span, self.layout.place);
-        if self.doubt > 0 {
+        let (origin, span, place) = (statement.origin, evaluation.span, self.state.layout.place);
+        if self.state.conditions.doubt > 0 {
             return Ok(None);
         }
-        self.fixups.push(Fixup { kind: FixupKind::Size, origin, span, place, item: None, plain: None });
-        if !self.layout.is_executable {
+        self.state.fixups.push(Fixup { kind: FixupKind::Size, origin, span, place, item: None, plain: None });
+        if !self.state.layout.is_executable {
             return Ok(None);
         }
-        self.waiting_sizes += 1;
-        Ok(self.setup.hindsight.sizes.get(self.waiting_sizes - 1).copied().flatten())
+        self.state.waiting_sizes += 1;
+        Ok(self.setup.relaxation.sizes.get(self.state.waiting_sizes - 1).copied().flatten())
     }
 
-    pub(super) fn optional_number(&mut self, statement: &mut Statement, default: i64) -> Outcome<Option<i64>> {
+    pub(super) fn optional_number(&mut self, statement: &mut Statement, default: i64) -> DirectiveResult<Option<i64>> {
         let is_given = statement.cursor.eat(TokenKind::Comma) && !statement.cursor.at(TokenKind::Comma);
         if is_given { self.number(statement) } else { Ok(Some(default)) }
     }
 
-    fn fill(&mut self, statement: &mut Statement) -> Outcome {
+    fn fill(&mut self, statement: &mut Statement) -> DirectiveResult {
         let count = self.size_now(statement)?;
         let size = self.optional_number(statement, 1)?;
         // Beyond four bytes, llvm-mc fills with zeros.
@@ -183,13 +183,16 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn space(&mut self, size: u8, statement: &mut Statement) -> Outcome {
+    fn space(&mut self, size: u8, statement: &mut Statement) -> DirectiveResult {
         let span = statement.rest();
         let count = self.size_now(statement)?;
         let value = self.optional_number(statement, 0)?.unwrap_or(0);
         match count {
             Some(count @ ..0) => {
-                return Err(Fault::invalid(span, format!("`{}` cannot leave {count} bytes", statement.name())));
+                return Err(DirectiveError::invalid(
+                    span,
+                    format!("`{}` cannot leave {count} bytes", statement.name()),
+                ));
             }
             Some(count) => self.emit_fill(count as u64, size, value as u64, statement.origin),
             None => self.gap(statement.origin),
@@ -198,21 +201,21 @@ impl Pass<'_> {
     }
 
     /// `.org`, or an assignment to `.`.
-    fn move_forward(&mut self, statement: &mut Statement) -> Outcome {
+    fn move_forward(&mut self, statement: &mut Statement) -> DirectiveResult {
         let evaluation = self.evaluate(statement);
         check(&evaluation)?;
         let value = self.optional_number(statement, 0)?.unwrap_or(0);
         let offset = match evaluation.value {
             Value::Number(offset) if self.is_offset_known() => offset,
-            Value::Address { base, offset } if base == self.layout.segment => offset,
+            Value::Address { base, offset } if base == self.state.layout.segment => offset,
             _ => {
                 self.gap(statement.origin);
                 return Ok(());
             }
         };
-        let here = i64::from(self.layout.place.offset);
+        let here = i64::from(self.state.layout.place.offset);
         if offset < here {
-            return Err(Fault::invalid(
+            return Err(DirectiveError::invalid(
                 evaluation.span,
                 format!("the location counter cannot go back, from {here} to {offset}"),
             ));
@@ -221,7 +224,7 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn align(&mut self, power_of_two: bool, fill_size: u8, statement: &mut Statement) -> Outcome {
+    fn align(&mut self, power_of_two: bool, fill_size: u8, statement: &mut Statement) -> DirectiveResult {
         if power_of_two && statement.cursor.at_end() {
             return Ok(());
         }
@@ -245,12 +248,12 @@ impl Pass<'_> {
             self.gap(origin);
             return Ok(());
         }
-        let offset = u64::from(self.layout.place.offset);
+        let offset = u64::from(self.state.layout.place.offset);
         let padding = offset.next_multiple_of(alignment) - offset;
         if padding as i64 > most {
             return Ok(());
         }
-        if self.layout.is_executable && (!has_value || value == 0) {
+        if self.state.layout.is_executable && (!has_value || value == 0) {
             self.emit_fill(padding % 4, 1, 0, origin);
             self.emit_nops(padding / 4, origin);
         } else {
@@ -266,7 +269,7 @@ impl Pass<'_> {
     }
 }
 
-fn wide_integer(statement: &mut Statement) -> Outcome<u128> {
+fn wide_integer(statement: &mut Statement) -> DirectiveResult<u128> {
     let text = statement.cursor.peek().span.text(statement.text);
     let (digits, radix) = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => (&text[2..], 16),
@@ -281,7 +284,7 @@ fn wide_integer(statement: &mut Statement) -> Outcome<u128> {
     Ok(value)
 }
 
-fn real(statement: &mut Statement) -> Outcome<f64> {
+fn real(statement: &mut Statement) -> DirectiveResult<f64> {
     let is_negative = statement.cursor.eat(TokenKind::Minus);
     statement.cursor.eat(TokenKind::Plus);
     let value =

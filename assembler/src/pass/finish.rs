@@ -2,45 +2,44 @@
 
 use amdgcn_syntax::{TokenKind, Value};
 
-use super::fixups::{Fixup, FixupKind};
-use super::names::how_to_define;
-use super::{Pass, SUGGESTIONS, nearest};
-use crate::choice::declaration::Declaration;
-use crate::finding::{Change, Finding, Site};
+use super::context::Pass;
+use super::state::{Fixup, FixupKind};
+use super::suggestions::misspelt_register;
+use crate::codes::how_to_define;
+use crate::declaration::Declaration;
+use crate::finding::{Finding, Site};
 use crate::symbols::{Evaluation, computes};
 use crate::{DefinitionKind, NameId, codes};
 
 impl Pass<'_> {
     pub(super) fn finish(&mut self) {
-        self.is_muted = false;
-        self.switch_section(self.layout.place.section);
-        self.record.symbols.finish(self.interner);
+        self.state.is_muted = false;
+        self.switch_section(self.state.layout.place.section);
+        self.output.symbols.finish(self.caches.interner);
         let mut tokens = Vec::new();
-        for fixup in std::mem::take(&mut self.fixups) {
+        for fixup in std::mem::take(&mut self.state.fixups) {
             self.resolve(fixup, &mut tokens);
         }
-        self.record.contents.patches.sort_by_key(|patch| patch.place);
+        self.output.contents.patches.sort_by_key(|patch| patch.place);
         self.check_waiting_symbols();
         self.report_needs();
     }
 
     pub(super) fn check_undefined(&mut self, fixup: Fixup, evaluation: &Evaluation, text: &str, computes: bool) {
         for undefined in &evaluation.undefined {
-            let name = undefined.name(self.interner, text);
-            let written = self.interner.tables.name(name);
+            let name = undefined.name(self.caches.interner, text);
+            let written = self.caches.interner.tables.name(name);
             let site = fixup.origin.at(undefined.span);
             let is_local = written.starts_with(".L") || written.starts_with(|c: char| c.is_ascii_digit());
             if matches!(fixup.kind, FixupKind::Branch(_)) || is_local {
-                if !self.has_unseen_labels {
+                if !self.state.has_unseen_labels {
                     let finding = self.undefined_label(name, site, undefined.span.text(text));
                     self.report_late(finding);
                 }
             } else if computes || fixup.kind == FixupKind::Size {
-                self.names.needs.push((name, site));
-            } else if fixup.item.is_some() && !evaluation.is_relocated && !self.names.exported.contains(&name) {
-                crate::failure::misspelt_register(written, site)
-                    .into_iter()
-                    .for_each(|finding| self.report_late(finding));
+                self.state.names.needs.push((name, site));
+            } else if fixup.item.is_some() && !evaluation.is_relocated && !self.state.names.exported.contains(&name) {
+                misspelt_register(written, site).into_iter().for_each(|finding| self.report_late(finding));
             }
         }
     }
@@ -48,62 +47,38 @@ impl Pass<'_> {
     fn undefined_label(&mut self, name: NameId, site: Site, written: &str) -> Finding {
         let message = match written.as_bytes() {
             [b'0'..=b'9', .., b'b'] => {
-                format!("there is no label `{}:` before this line", self.interner.tables.name(name))
+                format!("there is no label `{}:` before this line", self.caches.interner.tables.name(name))
             }
-            [b'0'..=b'9', ..] => format!("there is no label `{}:` after this line", self.interner.tables.name(name)),
-            _ => format!("the label `{}` is not defined", self.interner.tables.name(name)),
+            [b'0'..=b'9', ..] => {
+                format!("there is no label `{}:` after this line", self.caches.interner.tables.name(name))
+            }
+            _ => format!("the label `{}` is not defined", self.caches.interner.tables.name(name)),
         };
         self.with_suggestion(Finding::new(codes::UNDEFINED_LABEL, site, message), name, true)
     }
 
-    fn with_suggestion(&mut self, mut finding: Finding, name: NameId, is_label: bool) -> Finding {
-        if self.suggestions.len() < SUGGESTIONS && !self.suggestions.contains_key(&name) {
-            let tables = &self.interner.tables;
-            let symbols = &self.record.symbols;
-            let firsts = (0..)
-                .zip(&symbols.definitions)
-                .filter(|(index, definition)| symbols.all_of(definition.name)[0] == *index);
-            let known = firsts.filter(|(_, definition)| (definition.kind == DefinitionKind::Label) == is_label);
-            let near = nearest(tables.name(name), known.map(|(_, definition)| tables.name(definition.name)));
-            self.suggestions.insert(name, near.filter(|_| tables.name(name).len() > 2).unwrap_or("").into());
-        }
-        let written = finding.site.span.map(|span| span.text(self.interner.tables.text(finding.site.origin.statement)));
-        match self
-            .suggestions
-            .get(&name)
-            .filter(|near| !near.is_empty() && written == Some(self.interner.tables.name(name)))
-        {
-            Some(near) => {
-                finding.message += &format!("; did you mean `{near}`?");
-                let change = Change::Replace(finding.site, near.clone());
-                finding.remedy(format!("Change to `{near}`"), false, change)
-            }
-            None => finding,
-        }
-    }
-
     /// llvm-mc refuses a symbol whose final value is computed from an undefined one, even if nothing uses it.
     fn check_waiting_symbols(&mut self) {
-        let symbols = &self.record.symbols;
+        let symbols = &self.output.symbols;
         for (index, (definition, state)) in symbols.definitions.iter().zip(&symbols.states).enumerate() {
             let Some((name, origin)) = state.waits_for.zip(definition.origin) else { continue };
-            let tokens = crate::statements::tokens_of(self.interner.tables.text(origin.statement));
+            let tokens = crate::statements::tokens_of(self.caches.interner.tables.text(origin.statement));
             let value =
                 tokens.iter().skip_while(|token| !matches!(token.kind, TokenKind::Comma | TokenKind::Equal)).skip(1);
             if symbols.latest(definition.name) == Some(index) && computes(&value.copied().collect::<Vec<_>>()) {
-                self.names.needs.push((name, origin.whole()));
+                self.state.names.needs.push((name, origin.whole()));
             }
         }
     }
 
     fn report_needs(&mut self) {
-        let mut needs = std::mem::take(&mut self.names.needs);
+        let mut needs = std::mem::take(&mut self.state.names.needs);
         let mut seen = rustc_hash::FxHashSet::default();
         needs.retain(|(name, _)| seen.insert(*name));
-        let expects_build = needs.iter().any(|(name, _)| self.record.symbols.latest(*name).is_none());
+        let expects_build = needs.iter().any(|(name, _)| self.output.symbols.latest(*name).is_none());
         for (name, site) in needs {
-            let symbols = &self.record.symbols;
-            let written = self.interner.tables.name(name);
+            let symbols = &self.output.symbols;
+            let written = self.caches.interner.tables.name(name);
             let later = symbols
                 .all_of(name)
                 .first()
@@ -118,7 +93,7 @@ impl Pass<'_> {
                     finding.related.extend(definition.origin.map(|origin| (origin.whole(), "defined here".into())));
                     finding
                 }
-                _ if self.names.is_of_other_os(name) => {
+                _ if self.state.names.is_of_other_os(name) => {
                     let is_hsa = self.setup.is_hsa;
                     let hint = Declaration { hsa_hint: Some(!is_hsa), ..Declaration::default() };
                     self.observations.declarations.push((site.origin, hint));
@@ -137,22 +112,6 @@ impl Pass<'_> {
                     self.with_suggestion(Finding::new(codes::UNDEFINED_SYMBOL, site, message), name, false)
                 }
             };
-            self.report_always(finding);
-        }
-    }
-
-    /// Like `report`, for a statement that the pass has left.
-    pub(super) fn report_late(&mut self, finding: Finding) {
-        let origin = finding.site.origin;
-        let frames = &self.record.frames;
-        let chain = std::iter::successors(Some(origin), |link| frames[link.frame.0 as usize].caller);
-        let key = (
-            chain.last().map(|outermost| outermost.line),
-            frames[origin.frame.0 as usize].file,
-            origin.line,
-            finding.code.name,
-        );
-        if origin.frame.0 == 0 || self.reported.insert(key) {
             self.report_always(finding);
         }
     }

@@ -3,38 +3,16 @@
 use amdgcn_isa::Feature;
 use amdgcn_syntax::{Cursor, LexState, Span, Token, TokenKind, Value, lex_line};
 
-use super::Pass;
-use crate::bytes::Patch;
+use super::context::Pass;
+use super::state::{Fixup, FixupKind};
 use crate::finding::Finding;
 use crate::memo::PlainName;
-use crate::symbols::{Standpoint, computes};
-use crate::{Origin, Place, Reference, Resolved, codes};
+use crate::output::Patch;
+use crate::symbols::{EvaluationPoint, computes};
+use crate::{Reference, Resolved, codes};
 
 /// The branch offset that processors with `Offset3fBug` get wrong.
 const FAULTY_OFFSET: i64 = 0x3f;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum FixupKind {
-    /// With the number of such branches before it.
-    Branch(u32),
-    /// With its size in bytes, as are the next.
-    Literal(u8),
-    Data(u8),
-    /// The count of a `.fill` or the like, which the next pass can use.
-    Size,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Fixup {
-    pub(super) kind: FixupKind,
-    pub(super) origin: Origin,
-    /// Of the expression.
-    pub(super) span: Span,
-    /// Of the bytes that it fills.
-    pub(super) place: Place,
-    pub(super) item: Option<u32>,
-    pub(super) plain: Option<PlainName>,
-}
 
 impl Pass<'_> {
     /// Settles a branch to a label, or a relocation, without reading its text. Says whether it was one.
@@ -42,7 +20,7 @@ impl Pass<'_> {
         let (Some(PlainName { name, addend, is_relocated }), Some(item)) = (fixup.plain, fixup.item) else {
             return false;
         };
-        let symbols = &self.record.symbols;
+        let symbols = &self.output.symbols;
         let target = match symbols
             .binding_of(name, fixup.origin.moment)
             .map(|index| Resolved::of(symbols.states[index].value))
@@ -53,13 +31,13 @@ impl Pass<'_> {
         };
         let value = target
             .map(|place| Value::Address { base: place.section, offset: i64::from(place.offset) + i64::from(addend) });
-        self.record.references.push(Reference {
+        self.output.references.push(Reference {
             item,
             value: value.map_or(Resolved::Elsewhere, Resolved::of),
             label: target,
         });
         if let (FixupKind::Branch(number), Some(value), false) = (fixup.kind, value, is_relocated) {
-            self.patch_branch(fixup, number, value, self.names.exported.contains(&name));
+            self.patch_branch(fixup, number, value, self.state.names.exported.contains(&name));
         }
         true
     }
@@ -68,23 +46,23 @@ impl Pass<'_> {
         if self.resolve_plainly(fixup) {
             return;
         }
-        let text = self.interner.tables.text(fixup.origin.statement).clone();
+        let text = self.caches.interner.tables.text(fixup.origin.statement).clone();
         tokens.clear();
         lex_line(fixup.span.text(&text), LexState::Code, tokens);
         for token in tokens.iter_mut() {
             token.span = Span { start: token.span.start + fixup.span.start, end: token.span.end + fixup.span.start };
         }
-        let statement_place = fixup.item.map_or(fixup.place, |item| self.record.items[item as usize].place);
-        let at = Standpoint { moment: fixup.origin.moment, here: self.record.symbols.address(0, statement_place) };
+        let statement_place = fixup.item.map_or(fixup.place, |item| self.output.items[item as usize].place);
+        let at = EvaluationPoint { moment: fixup.origin.moment, here: self.output.symbols.address(0, statement_place) };
         let evaluation =
-            self.record.symbols.evaluate_settled(&self.interner.tables, &mut Cursor::new(&text, tokens), at);
+            self.output.symbols.evaluate_settled(&self.caches.interner.tables, &mut Cursor::new(&text, tokens), at);
         if let Some(item) = fixup.item {
             let label = evaluation.first_address.map(Resolved::of);
             let label = if let Some(Resolved::Place(place)) = label { Some(place) } else { None };
-            self.record.references.push(Reference { item, value: Resolved::of(evaluation.value), label });
+            self.output.references.push(Reference { item, value: Resolved::of(evaluation.value), label });
         }
-        if fixup.kind == FixupKind::Size && self.record.sections[fixup.place.section as usize].executable {
-            self.observations.hindsight.sizes.push(if let Value::Number(size) = evaluation.value {
+        if fixup.kind == FixupKind::Size && self.output.sections[fixup.place.section as usize].executable {
+            self.observations.relaxation.sizes.push(if let Value::Number(size) = evaluation.value {
                 Some(size)
             } else {
                 None
@@ -98,8 +76,8 @@ impl Pass<'_> {
             ));
         }
         self.check_undefined(fixup, &evaluation, &text, computes(tokens));
-        let first_name = tokens.iter().find_map(|token| self.interner.tables.find_name(token.span.text(&text)));
-        let is_exported = first_name.is_some_and(|name| self.names.exported.contains(&name));
+        let first_name = tokens.iter().find_map(|token| self.caches.interner.tables.find_name(token.span.text(&text)));
+        let is_exported = first_name.is_some_and(|name| self.state.names.exported.contains(&name));
         let distance = match evaluation.value {
             Value::Address { base, offset } if base == fixup.place.section => {
                 Some(offset.wrapping_sub(fixup.place.offset.into()))
@@ -120,7 +98,7 @@ impl Pass<'_> {
             (FixupKind::Data(size), Value::Number(number)) => (size, Some(number)),
             _ => return,
         };
-        self.record.contents.patches.extend(value.map(|value| Patch { place: fixup.place, size, value: value as u64 }));
+        self.output.contents.patches.extend(value.map(|value| Patch { place: fixup.place, size, value: value as u64 }));
     }
 
     fn patch_branch(&mut self, fixup: Fixup, number: u32, target: Value, is_exported: bool) {
@@ -133,12 +111,12 @@ impl Pass<'_> {
         }
         // llvm-mc leaves these to the linker, with the offset of a branch to itself in place.
         let is_relocated = !is_local || is_exported;
-        let is_faulty = (is_relocated || words == FAULTY_OFFSET) && self.memo.target.has(Feature::Offset3fBug);
-        if is_faulty || self.setup.hindsight.padded_branches.binary_search(&number).is_ok() {
-            self.observations.hindsight.padded_branches.push(number);
+        let is_faulty = (is_relocated || words == FAULTY_OFFSET) && self.caches.memo.target.has(Feature::Offset3fBug);
+        if is_faulty || self.setup.relaxation.padded_branches.binary_search(&number).is_ok() {
+            self.observations.relaxation.padded_branches.push(number);
         }
 
-        self.record.contents.patches.push(Patch {
+        self.output.contents.patches.push(Patch {
             place: fixup.place,
             size: 2,
             value: if is_relocated { u64::MAX } else { words as u64 },
@@ -147,10 +125,10 @@ impl Pass<'_> {
 
     /// Whether each name that was not a plain number stands within a subtraction.
     fn is_absolute(&self, tokens: &[Token], text: &str, moment: u32) -> bool {
-        let symbols = &self.record.symbols;
+        let symbols = &self.output.symbols;
         let is_constant = |name: &str| {
             let state = symbols
-                .binding(&self.interner.tables, name, moment)
+                .binding(&self.caches.interner.tables, name, moment)
                 .filter(|&index| index < moment as usize)
                 .map(|index| symbols.states[index]);
             state.is_some_and(|state| !state.from_layout && matches!(state.value, Value::Number(_)))

@@ -5,41 +5,13 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use amdgcn_syntax::{Span, TokenKind};
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Pass;
-use super::input::Body;
-use super::statement::{Fault, Outcome, Statement};
+use super::context::Pass;
+use super::statement::{DirectiveError, DirectiveResult, Statement};
 use crate::limits::FILE_BYTES;
-use crate::statements::{Kind, tokens_of};
+use crate::lines::Body;
+use crate::statements::{StatementKind, tokens_of};
 use crate::{FileId, FrameId, FrameKind, Include, Origin, SourceFile, codes};
-
-#[derive(Default)]
-pub(super) struct Includes {
-    /// By file, with the frame that read it first.
-    read: Vec<(Body, FrameId)>,
-    /// By including file and written name, so that a repeated include does not reach the disk again.
-    found: FxHashMap<(FileId, String), Result<FileId, String>>,
-    bytes: FxHashMap<String, Result<Arc<Vec<u8>>, String>>,
-    is_preprocessed: bool,
-    preprocessor_names: FxHashSet<String>,
-    /// The depths of the conditions that the preprocessor opened.
-    preprocessor_conditions: Vec<usize>,
-    /// A header was not found, so any name may be one of its macros.
-    pub(super) has_unseen_header: bool,
-}
-
-impl Includes {
-    /// Lines are dimmed as on the first reading: an include guard skips them all on the second.
-    pub(super) fn is_first_reading(&self, file: FileId, frame: FrameId) -> bool {
-        self.read[file.0 as usize].1 == frame
-    }
-
-    #[inline]
-    pub(super) fn has_preprocessor_names(&self) -> bool {
-        !self.preprocessor_names.is_empty()
-    }
-}
 
 /// Resolves `.` and `..`, so that one file has one path.
 fn normalize(path: &Path) -> PathBuf {
@@ -58,15 +30,15 @@ impl Pass<'_> {
     pub(super) fn open_main_file(&mut self) {
         let extension =
             self.setup.main.path.as_deref().and_then(Path::extension).and_then(|extension| extension.to_str());
-        self.includes.is_preprocessed = matches!(extension, Some("S" | "sx" | "h") | None);
+        self.state.includes.is_preprocessed = matches!(extension, Some("S" | "sx" | "h") | None);
         if matches!(extension, Some("inc" | "h")) {
-            self.has_unseen_macros = true;
-            self.lose_sight_of_names();
+            self.state.has_unseen_macros = true;
+            self.assume_unseen_definitions();
         }
         let body = Body { lines: self.setup.lines.clone(), file: FileId::MAIN, first_line: 0 };
-        self.record.files.push(self.setup.main.clone());
-        self.record.lines.push(body.lines.clone());
-        self.includes.read.push((body.clone(), FrameId(0)));
+        self.output.files.push(self.setup.main.clone());
+        self.output.lines.push(body.lines.clone());
+        self.state.includes.read.push((body.clone(), FrameId(0)));
         self.open(FrameKind::File, body, None, None, false);
     }
 
@@ -77,7 +49,7 @@ impl Pass<'_> {
         from: FileId,
         read: impl Fn(&Path) -> io::Result<T>,
     ) -> Result<(PathBuf, T), String> {
-        let folder_of = |file: FileId| self.record.files[file.0 as usize].path.as_deref().and_then(Path::parent);
+        let folder_of = |file: FileId| self.output.files[file.0 as usize].path.as_deref().and_then(Path::parent);
         let given = self.setup.options.include_folders.iter().map(PathBuf::as_path);
         let folders = folder_of(FileId::MAIN).into_iter().chain(given).chain(folder_of(from)).chain([Path::new("")]);
         for path in folders.map(|folder| normalize(&folder.join(name))) {
@@ -97,51 +69,51 @@ impl Pass<'_> {
         if document.byte_count() as u64 > FILE_BYTES {
             return Err(format!("`{name}` is larger than {} MiB", FILE_BYTES >> 20));
         }
-        if let Some(known) = self.record.files.iter().position(|file| file.path.as_ref() == Some(&path)) {
+        if let Some(known) = self.output.files.iter().position(|file| file.path.as_ref() == Some(&path)) {
             return Ok(FileId(known as u32));
         }
-        let file = FileId(self.record.files.len() as u32);
-        let lines = self.line_cache.lines(&document, self.interner);
-        self.record.lines.push(lines.clone());
-        self.record.files.push(SourceFile { path: Some(path), document });
-        self.includes.read.push((Body { lines, file, first_line: 0 }, FrameId(self.record.frames.len() as u32)));
+        let file = FileId(self.output.files.len() as u32);
+        let lines = self.caches.lines.lines(&document, self.caches.interner);
+        self.output.lines.push(lines.clone());
+        self.output.files.push(SourceFile { path: Some(path), document });
+        self.state.includes.read.push((Body { lines, file, first_line: 0 }, FrameId(self.output.frames.len() as u32)));
         Ok(file)
     }
 
     fn enter_include(&mut self, name: &str, origin: Origin, span: Span) -> Result<(), String> {
-        let key = (self.record.frames[origin.frame.0 as usize].file, name.to_string());
-        self.inputs.charge_lines(if self.includes.found.contains_key(&key) { 4 } else { 200 });
-        let found = self.includes.found.get(&key).cloned().unwrap_or_else(|| self.load(name, key.0));
-        self.includes.found.insert(key, found.clone());
-        self.record.includes.push(Include { origin, span, file: found.clone().ok() });
+        let key = (self.output.file_of(origin), name.to_string());
+        self.state.inputs.charge_lines(if self.state.includes.found.contains_key(&key) { 4 } else { 200 });
+        let found = self.state.includes.found.get(&key).cloned().unwrap_or_else(|| self.load(name, key.0));
+        self.state.includes.found.insert(key, found.clone());
+        self.output.includes.push(Include { origin, span, file: found.clone().ok() });
         let file = found.inspect_err(|_| {
-            self.has_unseen_macros = true;
-            self.lose_sight_of_names();
+            self.state.has_unseen_macros = true;
+            self.assume_unseen_definitions();
             self.gap(origin);
         })?;
         // In doubt, the guard that would stop a file from including itself is not known either.
-        if self.doubt == 0 || !self.inputs.is_reading(file) {
-            self.open(FrameKind::File, self.includes.read[file.0 as usize].0.clone(), Some(origin), None, false);
+        if self.state.conditions.doubt == 0 || !self.state.inputs.is_reading(file) {
+            self.open(FrameKind::File, self.state.includes.read[file.0 as usize].0.clone(), Some(origin), None, false);
         }
         Ok(())
     }
 
-    pub(super) fn include(&mut self, statement: &mut Statement) -> Outcome {
+    pub(super) fn include(&mut self, statement: &mut Statement) -> DirectiveResult {
         let (name, span) = statement.text_string()?;
         statement.end()?;
         self.enter_include(&name, statement.origin, span)
-            .map_err(|message| Fault::new(codes::MISSING_INCLUDE, span, message))
+            .map_err(|message| DirectiveError::new(codes::MISSING_INCLUDE, span, message))
     }
 
-    pub(super) fn include_bytes(&mut self, statement: &mut Statement) -> Outcome {
+    pub(super) fn include_bytes(&mut self, statement: &mut Statement) -> DirectiveResult {
         let (name, span) = statement.text_string()?;
-        let from = self.record.frames[statement.origin.frame.0 as usize].file;
+        let from = self.output.file_of(statement.origin);
         let read =
             || self.search(&name, from, |path| self.setup.files.read_bytes(path)).map(|(_, bytes)| Arc::new(bytes));
-        let bytes = self.includes.bytes.get(&name).cloned().unwrap_or_else(read);
-        self.inputs.charge_lines(200);
-        self.includes.bytes.insert(name, bytes.clone());
-        let bytes = bytes.map_err(|message| Fault::new(codes::MISSING_INCLUDE, span, message))?;
+        let bytes = self.state.includes.bytes.get(&name).cloned().unwrap_or_else(read);
+        self.state.inputs.charge_lines(200);
+        self.state.includes.bytes.insert(name, bytes.clone());
+        let bytes = bytes.map_err(|message| DirectiveError::new(codes::MISSING_INCLUDE, span, message))?;
         let skip = self.optional_number(statement, 0)?;
         let Some((skip, count)) = skip.zip(self.optional_number(statement, i64::MAX)?) else {
             self.gap(statement.origin);
@@ -149,21 +121,21 @@ impl Pass<'_> {
         };
         let rest = bytes.get(skip as usize..).unwrap_or(&[]);
         let bytes = &rest[..rest.len().min(count.max(0) as usize)];
-        self.inputs.charge_bytes(bytes.len());
+        self.state.inputs.charge_bytes(bytes.len());
         self.emit_bytes(bytes, statement.origin);
         Ok(())
     }
 
     /// The preprocessor is not run. Its conditions are unknown, and so is whatever mentions one of its macros.
     pub(super) fn preprocessor_line(&mut self, origin: Origin) {
-        if !self.includes.is_preprocessed {
+        if !self.state.includes.is_preprocessed {
             return;
         }
-        let text = self.interner.tables.text(origin.statement).clone();
+        let text = self.caches.interner.tables.text(origin.statement).clone();
         let mut is_continued = text.ends_with('\\');
         while let Some((_, next)) = is_continued.then(|| self.read_line()).flatten() {
-            let file = self.record.frames[next.frame.0 as usize].file;
-            is_continued = self.record.files[file.0 as usize].document.line(next.line).trim_end().ends_with('\\');
+            let file = self.output.file_of(next);
+            is_continued = self.output.files[file.0 as usize].document.line(next.line).trim_end().ends_with('\\');
         }
         let directive = text[1..].trim_start();
         let (keyword, rest) =
@@ -174,44 +146,45 @@ impl Pass<'_> {
             ("if" | "elif", "0") => Some(false),
             _ => None,
         };
-        let is_innermost = self.includes.preprocessor_conditions.last() == Some(&self.conditions.len());
+        let is_innermost =
+            self.state.includes.preprocessor_conditions.last() == Some(&self.state.conditions.open.len());
         match keyword {
             "if" | "ifdef" | "ifndef" => {
-                self.begin_condition(origin, None);
-                self.includes.preprocessor_conditions.push(self.conditions.len());
-                self.begin_branch(origin, truth, false);
+                self.state.conditions.begin(origin, None);
+                self.state.includes.preprocessor_conditions.push(self.state.conditions.open.len());
+                self.state.conditions.begin_branch(origin, truth, false);
             }
             "elif" | "else" if is_innermost => {
                 self.end_branch(origin);
-                self.begin_branch(origin, truth, false);
+                self.state.conditions.begin_branch(origin, truth, false);
             }
             "endif" if is_innermost => {
                 self.end_branch(origin);
-                self.includes.preprocessor_conditions.pop();
-                self.close_conditions(self.conditions.len() - 1);
+                self.state.includes.preprocessor_conditions.pop();
+                self.state.conditions.close_to(self.state.conditions.open.len() - 1);
             }
-            "define" if !self.is_skipping && !first_word.is_empty() => {
-                self.record.symbols.missing.insert(self.interner.name(first_word));
-                self.includes.preprocessor_names.insert(first_word.into());
+            "define" if !self.state.conditions.is_skipping && !first_word.is_empty() => {
+                self.output.symbols.missing.insert(self.caches.interner.name(first_word));
+                self.state.includes.preprocessor_names.insert(first_word.into());
             }
-            "include" if !self.is_skipping => {
+            "include" if !self.state.conditions.is_skipping => {
                 let name = rest.trim_start().get(1..).and_then(|name| name.split(['"', '>']).next()).unwrap_or("");
                 let span = Span::new(text.len() - rest.trim_start().len(), text.len());
-                self.includes.has_unseen_header |= self.enter_include(name, origin, span).is_err();
+                self.state.includes.has_unseen_header |= self.enter_include(name, origin, span).is_err();
             }
             _ => {}
         }
     }
 
     pub(super) fn mentions_preprocessor_name(&mut self, origin: Origin) -> bool {
-        let text = self.interner.tables.text(origin.statement).clone();
+        let text = self.caches.interner.tables.text(origin.statement).clone();
         let tokens = tokens_of(&text);
         let is_macro =
-            |span: Span| span.text(&text).split('.').any(|part| self.includes.preprocessor_names.contains(part));
+            |span: Span| span.text(&text).split('.').any(|part| self.state.includes.preprocessor_names.contains(part));
         let position = tokens.iter().position(|token| token.kind == TokenKind::Identifier && is_macro(token.span));
-        if position == Some(0) && matches!(self.interner.tables.kind(origin.statement), Kind::Word(_)) {
+        if position == Some(0) && matches!(self.caches.interner.tables.kind(origin.statement), StatementKind::Word(_)) {
             // It may stand for labels and directives.
-            self.lose_sight_of_names();
+            self.assume_unseen_definitions();
         }
         position.is_some()
     }

@@ -13,21 +13,21 @@ pub(super) struct Statement<'a> {
 }
 
 /// What ends a statement early.
-pub(super) struct Fault {
+pub(super) struct DirectiveError {
     pub(super) code: FindingCode,
     pub(super) span: Span,
     pub(super) message: String,
 }
 
-pub(super) type Outcome<T = ()> = Result<T, Fault>;
+pub(super) type DirectiveResult<T = ()> = Result<T, DirectiveError>;
 
-impl Fault {
-    pub(super) fn new(code: FindingCode, span: Span, message: impl Into<String>) -> Fault {
-        Fault { code, span, message: message.into() }
+impl DirectiveError {
+    pub(super) fn new(code: FindingCode, span: Span, message: impl Into<String>) -> DirectiveError {
+        DirectiveError { code, span, message: message.into() }
     }
 
-    pub(super) fn invalid(span: Span, message: impl Into<String>) -> Fault {
-        Fault::new(codes::INVALID_DIRECTIVE, span, message)
+    pub(super) fn invalid(span: Span, message: impl Into<String>) -> DirectiveError {
+        DirectiveError::new(codes::INVALID_DIRECTIVE, span, message)
     }
 }
 
@@ -36,18 +36,21 @@ impl<'a> Statement<'a> {
         self.head.text(self.text)
     }
 
-    pub(super) fn expected(&self, what: &str) -> Fault {
+    pub(super) fn expected(&self, what: &str) -> DirectiveError {
         let span = self.cursor.peek().span;
         match span.text(self.text) {
-            "" => Fault::invalid(self.cursor.span_from(self.head), format!("`{}` needs {what} here", self.name())),
-            found => Fault::invalid(span, format!("`{}` needs {what} here, not `{found}`", self.name())),
+            "" => DirectiveError::invalid(
+                self.cursor.span_from(self.head),
+                format!("`{}` needs {what} here", self.name()),
+            ),
+            found => DirectiveError::invalid(span, format!("`{}` needs {what} here, not `{found}`", self.name())),
         }
     }
 
-    pub(super) fn end(&self) -> Outcome {
+    pub(super) fn end(&self) -> DirectiveResult {
         let rest = self.rest();
         let message = || format!("`{}` takes nothing more, but `{}` follows", self.name(), rest.text(self.text));
-        if rest.is_empty() { Ok(()) } else { Err(Fault::invalid(rest, message())) }
+        if rest.is_empty() { Ok(()) } else { Err(DirectiveError::invalid(rest, message())) }
     }
 
     /// Of all tokens that are not yet passed.
@@ -55,12 +58,12 @@ impl<'a> Statement<'a> {
         Span::new(self.cursor.peek().span.start as usize, self.text.len())
     }
 
-    pub(super) fn comma(&mut self) -> Outcome {
+    pub(super) fn comma(&mut self) -> DirectiveResult {
         if self.cursor.eat(TokenKind::Comma) { Ok(()) } else { Err(self.expected("a comma")) }
     }
 
     /// A name, with or without quotes.
-    pub(super) fn symbol(&mut self) -> Outcome<(&'a str, Span)> {
+    pub(super) fn symbol(&mut self) -> DirectiveResult<(&'a str, Span)> {
         let token = self.cursor.peek();
         let name = token.span.text(self.text).trim_matches('"');
         if name.is_empty() || !matches!(token.kind, TokenKind::Identifier | TokenKind::String) {
@@ -71,17 +74,17 @@ impl<'a> Statement<'a> {
     }
 
     /// The bytes of a string, with its escapes resolved.
-    pub(super) fn string(&mut self) -> Outcome<(Vec<u8>, Span)> {
+    pub(super) fn string(&mut self) -> DirectiveResult<(Vec<u8>, Span)> {
         if !self.cursor.at(TokenKind::String) {
             return Err(self.expected("a string in double quotes"));
         }
         let span = self.cursor.advance().span;
         let bytes = unescape(unquote(span.text(self.text)).as_bytes());
         let message = r#"a string knows only the escapes `\b`, `\f`, `\n`, `\r`, `\t`, `\"`, `\\`, `\x41` and `\101`"#;
-        bytes.map(|bytes| (bytes, span)).ok_or_else(|| Fault::invalid(span, message))
+        bytes.map(|bytes| (bytes, span)).ok_or_else(|| DirectiveError::invalid(span, message))
     }
 
-    pub(super) fn text_string(&mut self) -> Outcome<(String, Span)> {
+    pub(super) fn text_string(&mut self) -> DirectiveResult<(String, Span)> {
         self.string().map(|(bytes, span)| (String::from_utf8_lossy(&bytes).into_owned(), span))
     }
 }

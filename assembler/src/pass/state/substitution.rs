@@ -6,39 +6,39 @@ use std::sync::Arc;
 use amdgcn_syntax::{MacroParameter, Span, Substitute, is_name_character, name_length};
 
 use crate::limits::EXPANDED_LINE_BYTES;
-use crate::lines::Line;
+use crate::lines::{InternedLine, LineFlags};
 
 /// The texts that are substituted, in one string.
 #[derive(Default)]
-pub(super) struct ArgumentValues {
-    pub(super) text: String,
+pub(crate) struct ArgumentValues {
+    pub(crate) text: String,
     /// One for each parameter, round after round.
-    pub(super) spans: Vec<Span>,
+    pub(crate) spans: Vec<Span>,
     /// A `%expression` has no known value.
-    pub(super) has_unknown: bool,
+    pub(crate) has_unknown: bool,
 }
 
-pub(super) struct Substitution {
-    pub(super) parameters: Arc<[MacroParameter]>,
-    pub(super) values: ArgumentValues,
-    pub(super) rounds: u64,
-    pub(super) round: u64,
+pub(crate) struct Substitution {
+    pub(crate) parameters: Arc<[MacroParameter]>,
+    pub(crate) values: ArgumentValues,
+    pub(crate) rounds: u64,
+    pub(crate) round: u64,
     /// `\@`: how many macro calls came before. A `.rept` has none.
-    pub(super) calls_before: Option<u32>,
+    pub(crate) calls_before: Option<u32>,
     /// `\+` in the first round.
-    pub(super) own_calls_before: u32,
-    pub(super) is_alternate: bool,
-    pub(super) bare_parameters: bool,
+    pub(crate) own_calls_before: u32,
+    pub(crate) is_alternate: bool,
+    pub(crate) bare_parameters: bool,
 }
 
 impl Substitution {
-    pub(super) fn next_round(&mut self) -> bool {
+    pub(crate) fn next_round(&mut self) -> bool {
         self.round += 1;
         self.round < self.rounds
     }
 
-    pub(super) fn may_change(&self, line: Line) -> bool {
-        line.has(Line::HAS_BACKSLASH) || self.bare_parameters
+    pub(crate) fn may_change(&self, line: InternedLine) -> bool {
+        line.has(LineFlags::HAS_BACKSLASH) || self.bare_parameters
     }
 
     fn value(&self, name: &str) -> Option<&str> {
@@ -47,7 +47,7 @@ impl Substitution {
     }
 
     /// Stops soon after `output` is too long. Returns whether it replaced a name that had no backslash.
-    pub(super) fn apply(&self, mut rest: &str, output: &mut String) -> bool {
+    pub(crate) fn apply(&self, mut rest: &str, output: &mut String) -> bool {
         let mut replaced_bare_name = false;
         let next_special = |text: &str| match self.bare_parameters {
             true => text.find(|character| character == '\\' || is_name_character(character)),

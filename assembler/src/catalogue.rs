@@ -1,0 +1,8 @@
+//! Every code that the assembler reports.
+
+use crate::{FindingCode, codes, failure, kernel};
+
+/// The codes of the assembler language, of descriptors and of instructions.
+pub fn all_codes() -> impl Iterator<Item = FindingCode> {
+    codes::LANGUAGE.iter().chain(kernel::CODES).copied().chain(failure::instruction_codes())
+}

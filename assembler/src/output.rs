@@ -1,0 +1,70 @@
+//! What the pass makes. It only ever adds to it, and a [`Program`](crate::Program) keeps it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::finding::Finding;
+use crate::lines::InternedLine;
+use crate::memo::Failure;
+use crate::symbols::Symbols;
+use crate::{
+    Block, FileId, Frame, Include, InstructionId, Item, Macro, NameId, Origin, Place, Reference, Section, SourceFile,
+};
+
+/// What the pass writes down as it goes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PassOutput {
+    pub(crate) files: Vec<SourceFile>,
+    /// By file.
+    pub(crate) lines: Vec<Arc<Vec<InternedLine>>>,
+    pub(crate) frames: Vec<Frame>,
+    pub(crate) items: Vec<Item>,
+    pub(crate) references: Vec<Reference>,
+    pub(crate) symbols: Symbols,
+    pub(crate) functions: Vec<NameId>,
+    pub(crate) macros: Vec<Macro>,
+    /// Each `.altmacro` and `.noaltmacro` that was run, and whether it is the first kind.
+    pub(crate) alternate_switches: Vec<(Origin, bool)>,
+    pub(crate) includes: Vec<Include>,
+    pub(crate) inactive: Vec<(FileId, Range<u32>)>,
+    pub(crate) sections: Vec<Section>,
+    pub(crate) contents: Contents,
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) failures: Vec<(Origin, Arc<Failure>)>,
+    pub(crate) warnings: Vec<(Origin, InstructionId)>,
+}
+
+/// Everything in the sections that is not an instruction statement.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Contents {
+    pub(crate) data: Vec<u8>,
+    pub(crate) pieces: Vec<(Place, Piece)>,
+    /// Values that were settled after the pass, sorted by place.
+    pub(crate) patches: Vec<Patch>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Piece {
+    /// A range of `Contents::data`.
+    Data(Range<usize>),
+    Fill {
+        count: u32,
+        size: u8,
+        value: u64,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Patch {
+    pub(crate) place: Place,
+    pub(crate) size: u8,
+    pub(crate) value: u64,
+}
+
+impl PassOutput {
+    /// The file that the statement's line is in.
+    pub(crate) fn file_of(&self, origin: Origin) -> FileId {
+        self.frames[origin.frame.0 as usize].file
+    }
+}

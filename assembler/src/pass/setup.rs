@@ -1,0 +1,62 @@
+//! What goes into a pass, and what comes out of it besides the program.
+
+use std::sync::Arc;
+
+use crate::declaration::Declaration;
+use crate::lines::{InternedLine, LineCache};
+use crate::memo::Memo;
+use crate::statements::Interner;
+use crate::{BuildOptions, Cancellation, Dialect, Files, Origin, SourceFile};
+
+/// All that a pass depends on besides the target, which comes with the memo.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup<'a> {
+    pub(crate) main: &'a SourceFile,
+    pub(crate) lines: &'a Arc<Vec<InternedLine>>,
+    pub(crate) options: &'a BuildOptions,
+    pub(crate) files: &'a dyn Files,
+    pub(crate) cancellation: &'a Cancellation,
+    pub(crate) dialect: Dialect,
+    /// The triple's OS is amdhsa.
+    pub(crate) is_hsa: bool,
+    /// `.altmacro` substitutes parameters that have no backslash, as it does since LLVM 19.
+    pub(crate) bare_parameters: bool,
+    pub(crate) relaxation: &'a Relaxation,
+
+    /// The pass stops once it has more errors than this.
+    pub(crate) error_budget: usize,
+}
+
+/// Sizes that depend on labels further down, as the previous pass found them. Passes repeat until they stay the same.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Relaxation {
+    /// gfx10.1 mistakes a branch offset of 0x3f, so llvm-mc puts an `s_nop` after such a branch. These are their
+    /// numbers among the branches to labels, sorted.
+    pub(super) padded_branches: Vec<u32>,
+    /// In order, the counts of `.fill` and the like in code that had to wait.
+    pub(super) sizes: Vec<Option<i64>>,
+}
+
+/// What a pass learns that bears on the choice of target.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Observations {
+    pub(crate) declarations: Vec<(Origin, Declaration)>,
+    /// An `.error` counts many times: it often stops the file, which hides all others.
+    pub(crate) errors: usize,
+    /// Those of them that `kernel` found.
+    pub(crate) kernel_errors: usize,
+    /// Lines read, in the main file and beyond.
+    pub(crate) work: u64,
+    /// An expression reads the processor's version, so other targets may assemble other code.
+    pub(crate) reads_version: bool,
+    pub(crate) substituted_bare_parameter: bool,
+    /// What the next pass should assume. The layout is final when this is what the pass itself assumed.
+    pub(crate) relaxation: Relaxation,
+}
+
+/// What outlasts a pass, and never changes its result. The assembler owns it.
+pub(crate) struct Caches<'a> {
+    pub(crate) interner: &'a mut Interner,
+    pub(crate) lines: &'a mut LineCache,
+    pub(crate) memo: &'a mut Memo,
+}

@@ -1,0 +1,64 @@
+//! What the pass knows of names besides their definitions.
+
+use rustc_hash::FxHashSet;
+
+use crate::NameId;
+use crate::finding::Site;
+use crate::statements::Interner;
+
+const HSA_VERSION: [&str; 3] =
+    [".amdgcn.gfx_generation_number", ".amdgcn.gfx_generation_minor", ".amdgcn.gfx_generation_stepping"];
+const OTHER_VERSION: [&str; 3] =
+    [".option.machine_version_major", ".option.machine_version_minor", ".option.machine_version_stepping"];
+const HSA_COUNTS: [&str; 2] = [".amdgcn.next_free_sgpr", ".amdgcn.next_free_vgpr"];
+const OTHER_COUNTS: [&str; 3] = [".kernel.sgpr_count", ".kernel.vgpr_count", ".kernel.agpr_count"];
+/// A register count that no instruction raises: it is unknown, or no symbol shows it.
+pub(crate) const UNCOUNTED: u16 = u16::MAX;
+
+#[derive(Default)]
+pub(crate) struct Names {
+    pub(crate) version: Vec<NameId>,
+    /// The symbols that count SGPRs, VGPRs and, outside amdhsa, AGPRs.
+    pub(crate) count_names: Vec<NameId>,
+    pub(crate) counts: [u16; 3],
+    /// The predefined symbols of the other OS.
+    foreign: Vec<NameId>,
+    /// Assigned or labelled only in doubt, so they may still be undefined.
+    pub(crate) doubtful: FxHashSet<NameId>,
+    /// Set by `.equiv`.
+    pub(crate) constants: FxHashSet<NameId>,
+    pub(crate) exported: FxHashSet<NameId>,
+    /// Where the value of an undefined name was first needed.
+    pub(crate) needs: Vec<(NameId, Site)>,
+}
+
+impl Names {
+    pub(crate) fn new(interner: &mut Interner, is_hsa: bool) -> Names {
+        let (hsa, other) = ((HSA_VERSION, &HSA_COUNTS[..]), (OTHER_VERSION, &OTHER_COUNTS[..]));
+        let ((version, counts), foreign) = if is_hsa { (hsa, other) } else { (other, hsa) };
+        Names {
+            version: version.map(|name| interner.name(name)).into(),
+            count_names: counts.iter().map(|name| interner.name(name)).collect(),
+            counts: [0, 0, if is_hsa { UNCOUNTED } else { 0 }],
+            foreign: foreign.0.iter().chain(foreign.1).map(|name| interner.name(name)).collect(),
+            doubtful: FxHashSet::default(),
+            constants: FxHashSet::default(),
+            exported: FxHashSet::default(),
+            needs: Vec::new(),
+        }
+    }
+
+    /// It would be predefined under the other OS, so no build is expected to define it.
+    pub(crate) fn is_of_other_os(&self, name: NameId) -> bool {
+        self.foreign.contains(&name)
+    }
+
+    #[inline]
+    pub(crate) fn would_raise_counts(&self, ends: [u16; 3]) -> bool {
+        (ends[0] > self.counts[0]) | (ends[1] > self.counts[1]) | (ends[2] > self.counts[2])
+    }
+
+    pub(crate) fn is_surely_defined(&self, name: NameId) -> bool {
+        !self.doubtful.contains(&name)
+    }
+}
