@@ -147,3 +147,22 @@ fn a_client_without_markdown_gets_plain_text() {
     assert_eq!(contents["kind"], "plaintext");
     assert!(text.contains("of the *tile*") && !text.contains(['`', '\\']), "{text}");
 }
+
+#[test]
+fn the_first_lines_answer_the_reader_s_question() {
+    let project = project();
+    let editor = &mut Editor::start(&project);
+    let sample = "image_sample v[0:3], v[4:5], s[0:7], s[8:11] dmask:0xf dim:SQ_RSRC_IMG_2D";
+    for (processor, line, phrases) in [
+        ("gfx1030", sample, &["Blends", "Wait on: vmcnt", "[0x08,0x0f", "v[4:5] The coordinates", "4 components"][..]),
+        ("gfx1201", "global_load_b128 v[0:3], v4, s[0:1] offset:16", &["loadcnt", "s[0:1] The 64-bit base"]),
+        ("gfx90a", "v_mfma_f32_16x16x4f32 a[0:3], v2, v3, a[0:3]", &["Cycles: 32", "v3 The matrix B"]),
+    ] {
+        editor.open_text("a.s", &for_target(processor, line));
+        let text = hover(editor, "a.s", &format!("¦{line}"));
+        let lines: Vec<_> = text.lines().filter(|line| !line.is_empty()).collect();
+        let first = lines[..10].join(" ").split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(phrases.iter().all(|phrase| first.contains(phrase)) && !text.contains("not set"), "{text}");
+        assert_eq!(lines.iter().filter(|line| line.starts_with("Not set: ")).count(), 1, "{text}");
+    }
+}

@@ -3,9 +3,10 @@
 use amdgcn_assembler::wording;
 use amdgcn_assembler::{Resolved, TargetSource};
 use amdgcn_isa::{
-    Description, Fact, Field, Instruction, Property, Target, decode, describe, describe_instruction, meaning_at,
+    Description, Fact, Field, Instruction, Meaning, Property, Target, decode, describe, describe_instruction,
+    meaning_at,
 };
-use amdgcn_syntax::{Span, TokenKind};
+use amdgcn_syntax::{NoSymbols, Span, TokenKind};
 
 use super::Answer;
 use crate::line::SourceLine;
@@ -39,10 +40,7 @@ impl<'a> View<'a> {
             }
             None => notes.prose("This line is not assembled in this build."),
         }
-        let mut page = Page::default();
-        page.source(&shown_text(run));
-        page.append(instruction_page(patched.as_ref().unwrap_or(instruction), &target, notes));
-        page
+        instruction_page(run, patched.as_ref().unwrap_or(instruction), &target, notes)
     }
 
     pub(super) fn operand_hover(self, line: &SourceLine<'a>, column: u32) -> Answer {
@@ -66,24 +64,36 @@ pub(super) fn shown_text(run: &Run) -> String {
     if !instruction.has_unknown() && instruction.fixup().is_none() { instruction.text() } else { run.text.to_owned() }
 }
 
-/// `target` is the processor as it should be named. `notes` stand between the bytes and their fields.
-pub(super) fn instruction_page(instruction: &Instruction, target: &str, notes: Page) -> Page {
-    let descriptions = describe_instruction(instruction);
+/// An editor shows about a dozen lines at first. They say what the instruction does, what it costs and what this line's
+/// operands are; the bit fields and the rest follow.
+///
+/// `encoded` is the run's instruction with its label filled in, and `target` the processor as it should be named.
+pub(super) fn instruction_page(run: &Run, encoded: &Instruction, target: &str, notes: Page) -> Page {
+    let descriptions = describe_instruction(encoded);
     let mut page = Page::default();
+    page.source(&shown_text(run));
     descriptions.iter().for_each(|description| page.prose(summary(description)));
-    let heading = format!("{target}, wave{} · {}", instruction.target().wave_size(), encoding_name(instruction));
-    if instruction.has_unknown() {
-        page.prose(format!("{heading} · the bytes depend on a value that is not known"));
-        page.append(notes);
-    } else {
-        let bytes = instruction.bytes();
-        let listed: Vec<String> = bytes.iter().map(|byte| format!("{byte:#04x}")).collect();
-        page.prose(format!("{heading} · {}", wording::count(bytes.len(), "byte")));
-        page.table(&[["bytes".into(), format!("[{}]", listed.join(","))], ["words".into(), words(bytes)]]);
-        page.append(notes);
-        page.append(field_table(&instruction.fields()));
+    let (leading, other): (Vec<Fact>, Vec<Fact>) =
+        descriptions.iter().flat_map(|description| description.facts.clone()).partition(is_leading);
+    let size = match encoded.has_unknown() {
+        true => "the bytes depend on a value that is not known".to_owned(),
+        false => wording::count(encoded.bytes().len(), "byte"),
+    };
+    let heading = format!("{target}, wave{} · {} · {size}", encoded.target().wave_size(), encoding_name(encoded));
+    page.prose([heading].into_iter().chain(leading.iter().map(fact_text)).collect::<Vec<_>>().join(" · "));
+    page.append(notes);
+    let mut rows = operand_rows(run);
+    if !encoded.has_unknown() {
+        let listed: Vec<String> = encoded.bytes().iter().map(|byte| format!("{byte:#04x}")).collect();
+        rows.insert(0, ["bytes".into(), format!("[{}]", listed.join(","))]);
     }
-    descriptions.iter().for_each(|description| page.append(details(description)));
+    page.table(&rows);
+    if !encoded.has_unknown() {
+        page.append(encoding_page(encoded));
+    }
+    let signatures = descriptions.iter().flat_map(|description| &description.signatures);
+    signatures.filter(|signature| !signature.parameters.is_empty()).for_each(|signature| page.source(&signature.label));
+    page.append(facts(&other));
     page
 }
 
@@ -91,8 +101,52 @@ pub(super) fn instruction_page(instruction: &Instruction, target: &str, notes: P
 pub(crate) fn mnemonic_page(mnemonic: &str, target: &Target) -> Option<Page> {
     let description = describe(mnemonic, target)?;
     let mut page = Page::of(summary(&description));
-    page.append(details(&description));
+    let (leading, other): (Vec<Fact>, Vec<Fact>) = description.facts.into_iter().partition(is_leading);
+    page.prose(leading.iter().map(fact_text).collect::<Vec<_>>().join(" · "));
+    if let Some(signature) = description.signatures.first().filter(|signature| !signature.parameters.is_empty()) {
+        let rows = signature.parameters.iter().map(|parameter| {
+            [parameter.span.text(&signature.label).to_owned(), parameter.description.replace('`', "")]
+        });
+        page.source(&signature.label);
+        page.table(&rows.collect::<Vec<_>>());
+    }
+    page.append(facts(&other));
     Some(page)
+}
+
+fn is_leading(fact: &Fact) -> bool {
+    matches!(fact.label, "Described for" | "Wait on" | "Cycles")
+}
+
+/// Each operand and modifier of [`shown_text`], with what its value says or else what it is for.
+fn operand_rows(run: &Run) -> Vec<[String; 2]> {
+    let text = shown_text(run);
+    let resolved = (text != run.text).then(|| Run::on_the_spot(&text, run.instruction.target(), &mut NoSymbols));
+    let run = resolved.as_ref().and_then(Option::as_ref).unwrap_or(run);
+    let mut starts: Vec<u32> = run.instruction.operands().iter().map(|operand| operand.span.start).collect();
+    starts.sort_unstable();
+    let mut meanings: Vec<Meaning> =
+        starts.iter().filter_map(|&at| meaning_at(&run.instruction, run.text, at)).collect();
+    meanings.retain(|meaning| !meaning.span.is_empty());
+    meanings.dedup();
+    let row = |meaning: Meaning| {
+        let value = meaning.facts.into_iter().find(|fact| fact.label == "Value");
+        [meaning.span.text(run.text).to_owned(), value.map_or(meaning.summary, |fact| fact.text).replace('`', "")]
+    };
+    meanings.into_iter().map(row).collect()
+}
+
+fn encoding_page(instruction: &Instruction) -> Page {
+    let (unset, set): (Vec<Field>, Vec<Field>) = instruction.fields().into_iter().partition(is_unset);
+    let mut page = Page::default();
+    page.table(&[["words".into(), words(instruction.bytes())]]);
+    page.append(field_table(&set));
+    let named = unset.iter().filter(|field| field.name != "-").map(|field| format!("`{}` {}", field.name, bits(field)));
+    let named: Vec<String> = named.collect();
+    if !named.is_empty() {
+        page.prose(format!("Not set: {}.", named.join(", ")));
+    }
+    page
 }
 
 pub(super) fn operand_hover(run: &Run, line: &SourceLine, column: u32) -> Answer {
@@ -130,29 +184,27 @@ fn summary(description: &Description) -> String {
     format!("{}{formula}", description.summary)
 }
 
-fn details(description: &Description) -> Page {
-    let mut page = Page::default();
-    if let Some(signature) = description.signatures.first().filter(|signature| !signature.parameters.is_empty()) {
-        let rows = signature.parameters.iter().map(|parameter| {
-            [parameter.span.text(&signature.label).to_owned(), parameter.description.replace('`', "")]
-        });
-        page.source(&signature.label);
-        page.table(&rows.collect::<Vec<_>>());
-    }
-    page.append(facts(&description.facts));
-    page
+fn fact_text(fact: &Fact) -> String {
+    format!("{}: {}", fact.label, fact.text)
 }
 
 fn facts(facts: &[Fact]) -> Page {
-    Page::of(facts.iter().map(|fact| format!("- {}: {}", fact.label, fact.text)).collect::<Vec<_>>().join("\n"))
+    Page::of(facts.iter().map(|fact| format!("- {}", fact_text(fact))).collect::<Vec<_>>().join("\n"))
+}
+
+fn is_unset(field: &Field) -> bool {
+    field.value == 0 && matches!(field.meaning.as_str(), "not set" | "unused")
+}
+
+fn bits(field: &Field) -> String {
+    let (low, high) = (u32::from(field.low), u32::from(field.low) + u32::from(field.width) - 1);
+    if high == low { low.to_string() } else { format!("{high}:{low}") }
 }
 
 fn field_table(fields: &[Field]) -> Page {
     let row = |field: &Field| {
-        let (low, high) = (u32::from(field.low), u32::from(field.low) + u32::from(field.width) - 1);
-        let bits = if high == low { low.to_string() } else { format!("{high}:{low}") };
         let value = if field.value < 10 { field.value.to_string() } else { format!("{:#x}", field.value) };
-        [bits, field.name.to_owned(), value, field.meaning.replace('`', "")]
+        [bits(field), field.name.to_owned(), value, field.meaning.replace('`', "")]
     };
     let heading = ["bits", "field", "value", "meaning"].map(String::from);
     let mut page = Page::default();

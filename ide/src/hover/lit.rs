@@ -6,7 +6,7 @@ use amdgcn_isa::{Processor, Target, assemble, explain, processors_with};
 use amdgcn_syntax::{LexState, NoSymbols, Span, TokenKind};
 
 use super::Answer;
-use super::instruction::{instruction_page, mnemonic_page, operand_hover, shown_text, words};
+use super::instruction::{instruction_page, mnemonic_page, operand_hover, words};
 use super::words::bytes_hover;
 use crate::line::SourceLine;
 use crate::run::Run;
@@ -68,9 +68,7 @@ impl<'a> View<'a> {
             page.prose(format!("On {}.", named.name));
             return Some((span, page));
         }
-        let mut page = Page::default();
-        page.source(&shown_text(run));
-        page.append(instruction_page(&run.instruction, &named.name, others));
+        let page = instruction_page(run, &run.instruction, &named.name, others);
         Some((Span::new((start - label.len() - 1).min(column as usize), check.statement().end as usize), page))
     }
 

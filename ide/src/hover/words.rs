@@ -1,13 +1,16 @@
 //! Data words and lines of bytes, as the instructions that they encode.
 
+use std::borrow::Cow;
+
 use amdgcn_assembler::directive::Directive;
 use amdgcn_assembler::{Item, ItemKind};
 use amdgcn_isa::{Instruction, Target, decode};
-use amdgcn_syntax::{Token, TokenKind, parse_integer};
+use amdgcn_syntax::{NoSymbols, Token, TokenKind, parse_integer};
 
 use super::Answer;
 use super::instruction::instruction_page;
 use crate::line::{SourceLine, span_of};
+use crate::run::Run;
 use crate::{Page, View};
 
 const WORD_BYTES: u32 = 4;
@@ -113,8 +116,9 @@ pub(super) fn bytes_hover(line: &SourceLine, tokens: &[Token], under: Token, tar
 }
 
 fn decoded_page(instruction: &Instruction, target: &str) -> Page {
-    let mut page = Page::default();
-    page.source(&instruction.text());
-    page.append(instruction_page(instruction, target, Page::default()));
-    page
+    let text = instruction.text();
+    let as_decoded = || Run { instruction: Cow::Borrowed(instruction), text: &text, item: None };
+    // Only an instruction that was read from text knows where its operands stand.
+    let run = Run::on_the_spot(&text, instruction.target(), &mut NoSymbols).unwrap_or_else(as_decoded);
+    instruction_page(&run, instruction, target, Page::default())
 }

@@ -4,7 +4,7 @@ use super::partial::{item_end, operand_items};
 use super::{Completion, CompletionKind, Completions, Site, distinct};
 use crate::decode::list_length;
 use crate::describe::describe_word;
-use crate::describe::settings::describe_setting;
+use crate::describe::settings::{describe_modifier, describe_setting};
 use crate::describe::signature::may_be_left_out;
 use crate::form::{Form, Presence, Syntax};
 use crate::matching::Line;
@@ -40,7 +40,7 @@ impl Site<'_> {
             }
             let mut fits = |value: &String| trial.accepts(&format!("{label}{value}"), &can_follow);
             if items.iter().all(|item| item.label != label) && values.iter().any(&mut fits) {
-                items.push(Completion::new(CompletionKind::Modifier, label, modifier.description));
+                items.push(Completion::new(CompletionKind::Modifier, label, describe_modifier(modifier, form)));
             }
         }
         // A label brings its own colon.

@@ -2,7 +2,7 @@
 
 use super::names::describe_register;
 use super::roles::{describe_role, float_name};
-use super::settings::describe_setting;
+use super::settings::{describe_modifier, describe_setting};
 use super::{Fact, immediates};
 use crate::form::{Immediate, Presence, Slot, Syntax};
 use crate::modifier::{Modifier, Setting};
@@ -31,7 +31,9 @@ pub fn meaning_at(instruction: &Instruction, text: &str, offset: u32) -> Option<
     let slot = instruction.form.slots().find(is_its_slot)?;
     let (summary, facts) = match operand.modifier() {
         Some(modifier) => modifier_meaning(modifier, operand, slot, instruction, operand.span.text(text)),
-        None => (describe_role(slot, instruction.form), operand_facts(operand, slot, instruction)),
+        None => {
+            (describe_role(slot, instruction.form, instruction.target()), operand_facts(operand, slot, instruction))
+        }
     };
     Some(Meaning { span: operand.span, role: operand.role, summary, facts })
 }
@@ -43,7 +45,8 @@ fn modifier_meaning(
     instruction: &Instruction,
     written: &str,
 ) -> (String, Vec<Fact>) {
-    let OperandValue::Number(value) = operand.value else { return (modifier.description.to_owned(), Vec::new()) };
+    let summary = describe_modifier(modifier, instruction.form).to_owned();
+    let OperandValue::Number(value) = operand.value else { return (summary, Vec::new()) };
     if slot.syntax == Syntax::Modifier(Presence::Swizzle) {
         let pattern = Fact::new("Pattern", immediates::describe_swizzle(value, instruction.target()));
         return ("Says which lane each lane reads.".to_owned(), vec![pattern]);
@@ -55,7 +58,7 @@ fn modifier_meaning(
         None if written != modifier.name => vec![Fact::new("Value", "Off, as if it were left out.")],
         None => Vec::new(),
     };
-    (modifier.description.to_owned(), facts)
+    (summary, facts)
 }
 
 fn operand_facts(operand: &Operand, slot: &Slot, instruction: &Instruction) -> Vec<Fact> {

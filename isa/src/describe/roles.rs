@@ -4,6 +4,7 @@ use super::table::capitalized;
 use crate::explain::words::expectation;
 use crate::form::{Constants, Form, Immediate, Slot, SourceModifiers, Syntax, ValueSlot};
 use crate::operand::constant::NumberType;
+use crate::rules::memory::takes_only_null;
 use crate::{Encoding, Feature, Property, Role, Target};
 
 pub(super) fn slot_name(slot: &Slot) -> String {
@@ -26,16 +27,18 @@ pub(super) fn slot_name(slot: &Slot) -> String {
 
 /// The role, then what the slot takes.
 pub(super) fn describe_slot(slot: &Slot, form: Form, target: &Target) -> String {
-    let role = describe_role(slot, form);
+    let role = describe_role(slot, form, target);
     match &slot.syntax {
+        Syntax::Value(_) if takes_only_null(form, target) => role,
         Syntax::Value(value) => format!("{role} {}.", capitalized(&takes(slot, value, form, target))),
         _ => role,
     }
 }
 
-pub(super) fn describe_role(slot: &Slot, form: Form) -> String {
+pub(super) fn describe_role(slot: &Slot, form: Form, target: &Target) -> String {
     let role = match &slot.syntax {
         Syntax::Immediate(immediate) => immediate_role(*immediate, slot.role, form),
+        Syntax::Value(_) if takes_only_null(form, target) => "Must be `null`: the constant alone gives the count.",
         Syntax::Value(_) if matches!(form.encoding(), Encoding::Exp) => {
             let component = ["first", "second", "third"].get(usize::from(slot.role.source_index().unwrap_or(3)));
             return format!("The {} component to export.", component.unwrap_or(&"fourth"));
@@ -43,6 +46,7 @@ pub(super) fn describe_role(slot: &Slot, form: Form) -> String {
         Syntax::Value(value) => matrix_role(slot.role, value, form)
             .or_else(|| address_role(slot.role, value, form))
             .unwrap_or_else(|| data_role(slot.role, value, form)),
+        _ if form.encoding().is_image() => "No data comes back.",
         _ => "No register adds to the address here.",
     };
     role.to_owned()
@@ -99,9 +103,7 @@ fn address_role(role: Role, value: &ValueSlot, form: Form) -> Option<&'static st
         _ if role.is_vector_address() && form.is(Property::TensorCnt) => "A group of the tensor descriptor.",
         _ if role.is_vector_address() && form.is(Property::RayTracing) => "The node and the ray, or part of them.",
         _ if role.is_vector_address() && has(Role::Vaddr1) => "One part of the address: the list gives them in order.",
-        Role::Vaddr if encoding.is_image() => {
-            "The address: offset, bias, reference, gradients, coordinates and level, as far as the instruction has them."
-        }
+        Role::Vaddr if encoding.is_image() => image_address(form),
         Role::Vaddr if has(Role::Idxen) && has(Role::Offen) => "Each lane's element index, then its byte offset.",
         Role::Vaddr if has(Role::Idxen) => "Each lane's element index.",
         Role::Vaddr if has(Role::Offen) || has(Role::Saddr) || encoding == Encoding::Scratch => {
@@ -124,6 +126,17 @@ fn address_role(role: Role, value: &ValueSlot, form: Form) -> Option<&'static st
         Role::Vdata if form.is(Property::AsyncCnt) => "Each lane's byte address in LDS.",
         _ => return None,
     })
+}
+
+fn image_address(form: Form) -> &'static str {
+    let has_lead = form.row().extra_addresses > 0 || form.is(Property::Gradients);
+    match (form.is(Property::Coordinates), has_lead, form.is(Property::LevelOfDetail)) {
+        (false, ..) => "The mip level.",
+        (_, false, false) => "The coordinates.",
+        (_, false, true) => "The coordinates, then the level.",
+        (_, true, false) => "Any offset, bias, reference and gradients, then the coordinates.",
+        (_, true, true) => "Any offset, bias, reference and gradients, then the coordinates and the level.",
+    }
 }
 
 fn data_role(role: Role, value: &ValueSlot, form: Form) -> &'static str {

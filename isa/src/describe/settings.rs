@@ -9,6 +9,32 @@ use crate::modifier::declarations::{DIMENSIONS, HINTS};
 use crate::modifier::{Modifier, Setting, ValueSyntax};
 use crate::{Property, Role, Target};
 
+/// What the modifier is for in this form. Some instructions put the bits of `op_sel` to other uses.
+pub(crate) fn describe_modifier(modifier: &Modifier, form: Form) -> &'static str {
+    match modifier.role {
+        Role::OpSel if form.is(Property::LanePermute) => {
+            "The first entry lets inactive lanes be read. The second makes a lane with no source read 0."
+        }
+        Role::OpSel | Role::OpSelHi if form.is(Property::MixedFormats) => {
+            "For each scale, a bit of the number of the byte that holds it."
+        }
+        Role::OpSel if writes_selected_byte(form) => {
+            "The last two entries number the byte of the result, low bit first."
+        }
+        Role::OpSel if converts_narrow_floats(form) => "Selects the part of a register that holds the narrow values.",
+        _ => modifier.description,
+    }
+}
+
+fn converts_narrow_floats(form: Form) -> bool {
+    let name = form.mnemonic().name;
+    name.starts_with("v_cvt_") && ["fp8", "bf8", "fp4"].iter().any(|narrow| name.contains(narrow))
+}
+
+fn writes_selected_byte(form: Form) -> bool {
+    matches!(form.mnemonic().name, "v_cvt_sr_fp8_f32" | "v_cvt_sr_bf8_f32")
+}
+
 /// `None` where the value is a plain number, and for a modifier without one.
 pub(crate) fn describe_setting(modifier: &Modifier, setting: Setting, form: Form, target: &Target) -> Option<String> {
     let value = setting.value;
@@ -144,7 +170,8 @@ fn entries(role: Role, bits: i64, form: Form) -> String {
                 if bits == 0 { "0 for both".to_owned() } else { format!("1 for {set}") }
             )
         }
-        Role::OpSel if name.starts_with("v_cvt_") && ["fp8", "bf8", "fp4"].iter().any(|small| name.contains(small)) => {
+        Role::OpSel if writes_selected_byte(form) => format!("Byte {} of `D` is written.", bits >> 2 & 3),
+        Role::OpSel if converts_narrow_floats(form) => {
             "Selects the half or byte of the register that holds the narrow values.".to_owned()
         }
         Role::OpSel if bits == 0 => "The low half of every operand.".to_owned(),

@@ -1,10 +1,12 @@
 //! The operand list of a form, as it is written.
 
 use super::roles::{describe_slot, slot_name};
+use super::settings::describe_modifier;
 use crate::form::{Form, Presence, Slot, Syntax};
 use crate::modifier::Modifier;
 use crate::modifier::declarations::MODIFIERS;
-use crate::{Encoding, Property, RegisterFile, Role, Target};
+use crate::rules::memory::takes_only_null;
+use crate::{Encoding, Feature, Property, RegisterFile, Role, Target};
 use amdgcn_syntax::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,9 +33,15 @@ pub(crate) fn plainest_first(forms: impl Iterator<Item = Form>) -> Vec<Form> {
         let required = form.slots().filter(|slot| slot.is_modifier() && !slot.is_optional()).count();
         let has_list = form.slots().any(|slot| slot.syntax == Syntax::ListStart);
         let list_length = if has_list { form.slots().len() } else { 0 };
-        (leaves_out_vcc(*form), form.is(Property::Dpp), form.is(Property::Sdwa), required, list_length, form.row().size)
+        let is_unusual = leaves_out_vcc(*form) || returns_nothing(*form);
+        (is_unusual, form.is(Property::Dpp), form.is(Property::Sdwa), required, list_length, form.row().size)
     });
     forms
+}
+
+/// A sample with `off` in place of its data, which only warms the cache.
+fn returns_nothing(form: Form) -> bool {
+    form.encoding().is_image() && form.slots().any(|slot| slot.syntax == Syntax::Off)
 }
 
 /// llvm-mc also takes some instructions without the `vcc` that they are printed with.
@@ -52,7 +60,8 @@ pub(crate) fn may_be_left_out(slot: &Slot) -> bool {
 fn spellings(slot: &Slot, form: Form, target: &Target) -> Vec<&'static Modifier> {
     let fills = |modifier: &&Modifier| modifier.role_on(target) == slot.role && modifier.is_for(form, target);
     let is_usual = |modifier: &&Modifier| !matches!(modifier.name, "inst_offset" | "dfmt" | "nfmt");
-    MODIFIERS.iter().filter(fills).filter(is_usual).collect()
+    let is_usable = slot.role != Role::Gds || !slot.is_optional() || target.has(Feature::Gds);
+    MODIFIERS.iter().filter(fills).filter(is_usual).filter(|_| is_usable).collect()
 }
 
 /// In the order in which they are written. Without `shows_pair`, a dual-issue form ends at its `::`.
@@ -90,13 +99,17 @@ impl Signature {
         let mut separator = " ";
         for slot in written_slots(form, target, shows_pair) {
             match slot.syntax {
-                Syntax::Modifier(presence) => signature.push_modifier(slot, presence, &spellings(slot, form, target)),
+                Syntax::Modifier(presence) => signature.push_modifier(slot, presence, form, target),
                 Syntax::Second(name) => signature.label += &format!(" :: {name}"),
                 Syntax::ListStart => signature.label += &format!("{separator}["),
                 Syntax::ListEnd => signature.label += "]",
                 _ => signature.push(
                     separator,
-                    &slot_name(slot),
+                    &if slot.value().is_some() && takes_only_null(form, target) {
+                        "null".into()
+                    } else {
+                        slot_name(slot)
+                    },
                     slot.is_optional() && is_last(slot),
                     describe_slot(slot, form, target),
                 ),
@@ -121,7 +134,8 @@ impl Signature {
         self.parameters.push(Parameter { span: Span::new(start, start + name.len()), description });
     }
 
-    fn push_modifier(&mut self, slot: &Slot, presence: Presence, spellings: &[&'static Modifier]) {
+    fn push_modifier(&mut self, slot: &Slot, presence: Presence, form: Form, target: &Target) {
+        let spellings = &spellings(slot, form, target)[..];
         let written =
             |modifier: &&Modifier| format!("{}{}", modifier.name, if modifier.takes_value() { ":" } else { "" });
         let names = Vec::from_iter(spellings.iter().map(written));
@@ -138,7 +152,10 @@ impl Signature {
             ),
             (Role::Omod, ..) => (names.join("|"), "Multiplies the result by 2 or 4, or halves it.".to_owned()),
             (_, Presence::Swizzle, _) => (names.concat(), "The pattern, as `swizzle(...)` or a number.".to_owned()),
-            _ => (names.join("|"), Vec::from_iter(spellings.iter().map(|modifier| modifier.description)).join(" ")),
+            _ => (
+                names.join("|"),
+                Vec::from_iter(spellings.iter().map(|modifier| describe_modifier(modifier, form))).join(" "),
+            ),
         };
         self.push(" ", &name, may_be_left_out(slot), description);
     }

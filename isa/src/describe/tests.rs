@@ -241,6 +241,7 @@ fn the_operand_under_the_cursor_is_taken_apart() {
         ("gfx900", "ds_swizzle_b32 v0, v1 ^offset:swizzle(SWAP, 4)", "reads lane `(i & 31 | 0) ^ 4`"),
         ("gfx900", "image_load v[0:1], v2, s[0:7] ^dmask:0x5", "Red and blue: 2 components."),
         ("gfx900", "v_mad_u16 v0, v1, v2, v3 ^op_sel:[0,1,0,1]", "The high half of `S1` and `D`."),
+        ("gfx942", "v_cvt_sr_fp8_f32 v0, v1, v2 ^op_sel:[0,0,0,1]", "Byte 2 of `D` is written."),
         ("gfx900", "global_load_dword v0, v[0:1], off ^offset:-16", "Decimal: -16 / Hex: -0x10"),
         ("gfx1030", "tbuffer_load_format_x v0, off, s[0:3], 0 ^format:22", "One component of 32 bits. Floats"),
         ("gfx900", "tbuffer_load_format_x v0, off, s[0:3], ^dfmt:4, nfmt:7, 0", "One component of 32 bits. Floats"),
@@ -252,5 +253,25 @@ fn the_operand_under_the_cursor_is_taken_apart() {
         let facts =
             Vec::from_iter(meaning.facts.iter().map(|fact| format!("{}: {}", fact.label, fact.text))).join(" / ");
         assert!(facts.contains(expected), "{marked}: {facts}");
+    }
+}
+
+#[test]
+fn a_description_has_only_what_holds_for_the_target() {
+    for (name, mnemonic, wanted, unwanted) in [
+        ("gfx942", "ds_read_b128", "addr [offset:]\n", &["gds", "m0"][..]),
+        ("gfx803", "ds_read_b128", "[offset:] [gds]", &[]),
+        ("gfx1100", "s_waitcnt_vscnt", "s_waitcnt_vscnt null, simm16", &["SGPR"]),
+        ("gfx1030", "s_waitcnt_vscnt", "An SGPR", &["null"]),
+        ("gfx942", "v_mfma_f32_16x16x32_fp8_bf8", "E5M2 FNUZ", &["(E4M3)"]),
+        ("gfx950", "v_cvt_f32_fp8", "(E4M3)", &["FNUZ"]),
+        ("gfx1100", "v_permlane16_b32", "inactive lanes", &["half"]),
+        ("gfx942", "v_cvt_sr_fp8_f32", "number the byte", &["half"]),
+        ("gfx1030", "image_sample", "says.\n\nMIMG: image_sample vdata, vaddr,", &["bias"]),
+        ("gfx1030", "v_mullit_f32", "S2 > 0", &[]),
+        ("gfx900", "v_perm_b32", "12 gives 0x00", &[]),
+    ] {
+        let text = describe(mnemonic, &target(name)).unwrap().to_string();
+        assert!(text.contains(wanted) && !unwanted.iter().any(|word| text.contains(word)), "on {name}: {text}");
     }
 }

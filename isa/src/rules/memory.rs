@@ -102,10 +102,12 @@ fn data_files(instruction: &Instruction) -> Checked {
 }
 
 /// On gfx11, the waits that take a register no longer read it.
+pub(crate) fn takes_only_null(form: Form, target: &Target) -> bool {
+    form.encoding() == Encoding::Sopk && target.generation() >= 11 && form.mnemonic().name.starts_with("s_waitcnt")
+}
+
 pub(super) fn wait_register(instruction: &Instruction) -> Checked {
-    let is_wait = instruction.encoding() == Encoding::Sopk
-        && instruction.target.generation() >= 11
-        && instruction.mnemonic().starts_with("s_waitcnt");
+    let is_wait = takes_only_null(instruction.form, &instruction.target);
     let is_null = || instruction.register(Role::Sdst).is_none_or(|register| register.file == RegisterFile::Null);
     require(!is_wait || is_null(), instruction.span_of(Role::Sdst), || Violation::NeedsNull)
 }

@@ -11,7 +11,7 @@ mod types;
 
 use super::table::{Entry, Table};
 use crate::form::Form;
-use crate::{RegisterFile, Target};
+use crate::{Feature, RegisterFile, Target};
 use std::sync::LazyLock;
 use types::Type;
 
@@ -52,6 +52,10 @@ pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<Te
         .or_else(|| image::describe(mnemonic))
         .or_else(|| memory::describe(mnemonic, form, target))
         .or_else(|| variant(&parts))?;
+    // CDNA 3 has 8-bit floats of its own, with no infinities and no negative zero. Later processors have OCP's.
+    if target.has(Feature::Gfx940Insts) && !target.has(Feature::Gfx950Insts) {
+        text.sentence = text.sentence.replace("(E4M3)", "(E4M3 FNUZ)").replace("(E5M2)", "(E5M2 FNUZ)");
+    }
     let sets_scc = form.implicit().iter().any(|implicit| implicit.writes && implicit.file == RegisterFile::Scc);
     if let Some(formula) = text.formula.as_mut().filter(|formula| sets_scc && !formula.contains("SCC =")) {
         *formula += "; SCC = D != 0";
