@@ -1,7 +1,7 @@
 -- The files that open kernels include. They get the language, so that the server sees their unsaved text.
 
 --- What Neovim makes of a file of assembly that it has no better name for.
-local GUESSES = { '', 'asm', 'conf', 'masm', 'pov', 'text', 'tiasm', 'vmasm' }
+local GUESSES = { '', 'asm', 'bitbake', 'conf', 'make', 'masm', 'pov', 'text', 'tiasm', 'vmasm' }
 
 local M = {}
 
