@@ -86,10 +86,11 @@ pub(super) fn instruction_page(run: &Run, encoded: &Instruction, target: &str, n
     if !encoded.has_unknown() {
         let listed: Vec<String> = encoded.bytes().iter().map(|byte| format!("{byte:#04x}")).collect();
         rows.insert(0, ["bytes".into(), format!("[{}]", listed.join(","))]);
+        rows.push(["words".into(), words(encoded.bytes())]);
     }
     page.table(&rows);
     if !encoded.has_unknown() {
-        page.append(encoding_page(encoded));
+        page.append(fields_page(encoded));
     }
     let signatures = descriptions.iter().flat_map(|description| &description.signatures);
     signatures.filter(|signature| !signature.parameters.is_empty()).for_each(|signature| page.source(&signature.label));
@@ -136,11 +137,9 @@ fn operand_rows(run: &Run) -> Vec<[String; 2]> {
     meanings.into_iter().map(row).collect()
 }
 
-fn encoding_page(instruction: &Instruction) -> Page {
+fn fields_page(instruction: &Instruction) -> Page {
     let (unset, set): (Vec<Field>, Vec<Field>) = instruction.fields().into_iter().partition(is_unset);
-    let mut page = Page::default();
-    page.table(&[["words".into(), words(instruction.bytes())]]);
-    page.append(field_table(&set));
+    let mut page = field_table(&set);
     let named = unset.iter().filter(|field| field.name != "-").map(|field| format!("`{}` {}", field.name, bits(field)));
     let named: Vec<String> = named.collect();
     if !named.is_empty() {
