@@ -11,6 +11,7 @@ use crate::limits::FILE_BYTES;
 use crate::lines::LineCache;
 use crate::memo::Memo;
 use crate::pass::{self, Caches, Relaxation, Setup};
+use crate::preprocess::{self, Preprocessed};
 use crate::statements::Interner;
 use crate::{
     BuildOptions, Cancellation, Cancelled, Dialect, Document, Files, Item, Program, Severity, SourceFile, TargetChoice,
@@ -62,6 +63,7 @@ impl Assembler {
         let claims = stated::outer_claims(options, document, &lines);
         let dialect = match refusal {
             Some(_) => Dialect::Foreign,
+            None if crate::c_family::is_c_family(document, options) => Dialect::Foreign,
             None => dialect::detect(
                 &lines,
                 &self.interner.tables,
@@ -77,6 +79,7 @@ impl Assembler {
         let setup = Setup {
             main: &main,
             lines: &lines,
+            preprocessed: None,
             options,
             files,
             cancellation,
@@ -112,12 +115,15 @@ impl Assembler {
     /// The file's own declarations are only known after a pass, so a wrong guess at them costs another.
     fn choose_target(&mut self, setup: Setup, claims: &[Claim]) -> Result<Program, Cancelled> {
         let mut assumed = stated::merge(claims, &stated::guess_declarations(setup.lines, &self.interner.tables)).stated;
+        let needs_preprocessor =
+            setup.dialect == Dialect::Llvm && preprocess::is_needed(&setup.main.document, setup.lines, setup.options);
         for attempts_left in (0..3).rev() {
             let search = Search::new(&assumed, setup.lines, &self.interner.tables, setup.options.path.as_deref());
             let mut setup = Setup { is_hsa: assumed.is_hsa, ..setup };
             let (trial, alternatives) = search.run(|target, error_budget| {
                 setup.error_budget = error_budget;
-                self.try_target(setup, target, &assumed)
+                let preprocessed = needs_preprocessor.then(|| self.preprocess(setup, target)).transpose()?;
+                self.try_target(Setup { preprocessed: preprocessed.as_ref(), ..setup }, target, &assumed)
             })?;
             let mut merged = stated::merge(claims, &trial.observations.declarations);
             let echoes_choice =
@@ -135,6 +141,12 @@ impl Assembler {
             assumed = merged.stated;
         }
         unreachable!("the last attempt is taken")
+    }
+
+    fn preprocess(&mut self, setup: Setup, target: Target) -> Result<Arc<Preprocessed>, Cancelled> {
+        let Setup { main, lines, options, files, cancellation, .. } = setup;
+        let input = preprocess::Input { main, lines, options, files, cancellation };
+        preprocess::preprocess(input, target.processor(), &mut self.interner, &mut self.line_cache).map(Arc::new)
     }
 
     fn try_target(&mut self, setup: Setup, target: Target, stated: &Stated) -> Result<Trial, Cancelled> {

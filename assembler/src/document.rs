@@ -96,6 +96,12 @@ impl Document {
         self.chunks.iter().flat_map(|chunk| chunk.lines())
     }
 
+    /// The whole text, with `\n` between its lines.
+    #[doc(hidden)]
+    pub fn joined(&self) -> String {
+        self.lines().collect::<Vec<_>>().join("\n")
+    }
+
     pub(crate) fn byte_count(&self) -> usize {
         self.chunks.iter().map(|chunk| chunk.text.len() + chunk.ends.len()).sum::<usize>() - 1
     }

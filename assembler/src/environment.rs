@@ -34,6 +34,14 @@ pub struct BuildOptions {
     pub severities: Vec<(String, Option<Severity>)>,
     /// Leaves out the lints, for callers that only want bytes or resources.
     pub skip_lints: bool,
+    /// Macros for the C preprocessor whose values are not integers, as clang's `-D`.
+    pub macros: Vec<(String, String)>,
+    /// The file goes through the C preprocessor, whatever its name.
+    pub preprocess: bool,
+    /// An editor has opened the file as C, C++ or a relative, whatever its name.
+    pub is_opened_as_c: bool,
+    /// Registers and ranges that asm statements may change without declaring them.
+    pub reserved_registers: Vec<String>,
     pub launch: crate::LaunchSettings,
 }
 

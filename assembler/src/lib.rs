@@ -5,6 +5,7 @@
 
 mod assembler;
 mod bytes;
+mod c_family;
 mod catalogue;
 mod choice;
 pub mod codes;
@@ -25,6 +26,8 @@ mod memo;
 mod model;
 mod output;
 mod pass;
+mod paths;
+pub mod preprocess;
 mod program;
 mod severity;
 pub mod shared_vec;
@@ -34,6 +37,7 @@ mod text;
 pub mod wording;
 
 pub use assembler::{Assembler, assemble};
+pub use c_family::{C_EXTENSIONS, is_c_family};
 pub use catalogue::all_codes;
 pub use choice::{TargetChoice, TargetSource};
 pub use codes::FindingCode;
@@ -41,9 +45,11 @@ pub use directive::directive_names;
 pub use document::Document;
 pub use environment::{BuildOptions, Cancellation, Cancelled, Files, MemoryFiles, TargetSetting};
 pub use launch_setting::{LaunchComment, LaunchSetting, LaunchSettings};
-pub use lines::COMMENT_PREFIX;
+pub use lines::{COMMENT_PREFIX, allows};
 pub use memo::IdSpace;
 pub use model::*;
+pub use pass::string_value;
+pub use paths::normalize;
 pub use program::Program;
 pub use severity::Severity;
 pub use statements::tokens_of;

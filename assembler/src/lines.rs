@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use amdgcn_syntax::{LexState, Span, Token, code_of_line};
+use amdgcn_syntax::{LexState, Token, code_of_line};
 use bitflags::bitflags;
 use rustc_hash::FxHashMap;
 
@@ -16,6 +16,12 @@ use crate::{Document, FileId, StatementId};
 
 /// What a comment for the language server starts with.
 pub const COMMENT_PREFIX: &str = "amdgcn-ls:";
+
+/// Whether the line has an `amdgcn-ls: allow(code)` comment.
+pub fn allows(line: &str, code: &str) -> bool {
+    let lists = line.split_once(COMMENT_PREFIX).into_iter().flat_map(|(_, rest)| rest.split("allow(").skip(1));
+    lists.filter_map(|list| list.split_once(')')).any(|(list, _)| list.split(',').any(|name| name.trim() == code))
+}
 
 bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +51,14 @@ pub(crate) struct Body {
 }
 
 impl InternedLine {
+    pub(crate) const BLANK: InternedLine =
+        InternedLine { statement: StatementId::EMPTY, indent: 0, flags: LineFlags::empty() };
+
+    /// With a text that is not lexed, and in which nothing is substituted.
+    pub(crate) fn of_statement(text: &str, interner: &mut Interner) -> InternedLine {
+        InternedLine { statement: interner.statement(text, || text.into()), ..InternedLine::BLANK }
+    }
+
     /// Whether it has any of them.
     #[inline]
     pub(crate) fn has(self, flags: LineFlags) -> bool {
@@ -126,10 +140,7 @@ fn read_line(
     scratch: &mut Vec<Token>,
     keep: impl FnOnce(Range<usize>) -> Text,
 ) -> (InternedLine, LexState) {
-    let (mut span, end_state) = code_of_line(text, state, scratch);
-    if span.is_empty() && state == LexState::Code {
-        span = preprocessor_line(text).unwrap_or(span);
-    }
+    let (span, end_state) = code_of_line(text, state, scratch);
     let code = span.text(text);
 
     let comment = &text[span.end as usize..];
@@ -146,11 +157,4 @@ fn flags_of(code: &str) -> LineFlags {
     flags.set(LineFlags::HAS_BACKSLASH, memchr::memchr(b'\\', code.as_bytes()).is_some());
     flags.set(LineFlags::DECLARES, declaration::may_declare(code));
     flags
-}
-
-fn preprocessor_line(text: &str) -> Option<Span> {
-    let line = text.trim_start_matches('\u{feff}').trim_start();
-    let keyword = line.strip_prefix('#')?.trim_start().split(|c: char| !c.is_ascii_alphabetic()).next()?;
-    matches!(keyword, "define" | "include" | "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif")
-        .then(|| Span::new(text.len() - line.len(), text.trim_end().len()))
 }

@@ -48,8 +48,20 @@ impl Program {
     /// The statement in its source line, and the map from [`Program::text`] to there.
     pub fn span_map(&self, origin: Origin) -> (Span, SpanMap) {
         let file = self.frame(origin.frame).file;
-        let (line, text) = (self.file(file).document.line(origin.line), self.text(origin));
-        let tree = LineTree::parse(line, self.lex_state(file, origin.line));
+        let rewritten = self.preprocessed().and_then(|result| result.rewritten(file, origin.line));
+        match rewritten.filter(|_| !self.text(origin).is_empty()) {
+            Some(rewritten) => {
+                let (written, map) = self.span_map_in(&rewritten.text, LexState::Code, origin);
+                (rewritten.map.source_of(written), map.after(&rewritten.map))
+            }
+            None => {
+                self.span_map_in(self.file(file).document.line(origin.line), self.lex_state(file, origin.line), origin)
+            }
+        }
+    }
+
+    fn span_map_in(&self, line: &str, state: LexState, origin: Origin) -> (Span, SpanMap) {
+        let (tree, text) = (LineTree::parse(line, state), self.text(origin));
         // Each label is a statement of its own, whose text runs to the end of the line.
         let labels = if text.is_empty() { tree.head / 2 } else { self.tables.label_count(origin.statement) };
         let written = match span_of(&tree.tokens[tree.head.saturating_sub(2 * labels)..]) {

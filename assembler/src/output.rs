@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::finding::Finding;
 use crate::lines::InternedLine;
 use crate::memo::Failure;
+use crate::preprocess::Preprocessed;
 use crate::symbols::Symbols;
 use crate::{
     Block, FileId, Frame, Include, InstructionId, Item, Macro, NameId, Origin, Place, Reference, Section, SourceFile,
@@ -17,6 +18,7 @@ pub(crate) struct PassOutput {
     pub(crate) files: Vec<SourceFile>,
     /// By file.
     pub(crate) lines: Vec<Arc<Vec<InternedLine>>>,
+    pub(crate) preprocessed: Option<Arc<Preprocessed>>,
     pub(crate) frames: Vec<Frame>,
     pub(crate) items: Vec<Item>,
     pub(crate) references: Vec<Reference>,

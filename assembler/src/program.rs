@@ -53,6 +53,11 @@ impl Program {
         matches!(self.dialect, Dialect::Llvm | Dialect::Listing)
     }
 
+    /// `None` unless the C preprocessor had something to do.
+    pub fn preprocessed(&self) -> Option<&crate::preprocess::Preprocessed> {
+        self.output.preprocessed.as_deref()
+    }
+
     pub fn id_space(&self) -> &IdSpace {
         &self.id_space
     }

@@ -25,7 +25,7 @@ pub(crate) enum StatementKind {
     Word(NameId),
     /// A macro of the same name comes first here too.
     Directive(NameId, Directive),
-    /// A line for the C preprocessor.
+    /// What the C preprocessor has left in place of a directive.
     Preprocessor,
     Malformed,
 }

@@ -99,6 +99,15 @@ impl SpanMap {
         )
     }
 
+    /// Where a cursor in the source stands in the expanded text; `None` if nothing there is expanded.
+    pub fn offset_of(&self, cursor: u32) -> Option<u32> {
+        let around =
+            self.stretches.iter().filter(|stretch| (stretch.source.start..=stretch.source.end).contains(&cursor));
+        let stretch = around.min_by_key(|stretch| !stretch.is_copy)?;
+        let span = stretch.carry(Span { start: cursor, end: cursor }, stretch.source, stretch.expanded);
+        Some(if cursor == stretch.source.end { span.end } else { span.start })
+    }
+
     /// The map across two steps, where this one's source is the text that `earlier` expanded.
     pub fn after(&self, earlier: &SpanMap) -> SpanMap {
         let mut map = SpanMap::default();

@@ -27,7 +27,7 @@ impl Pass<'_> {
                     self.state.is_program = true;
                     self.parse(origin, |pass, statement| pass.conditional(directive, statement));
                 }
-                StatementKind::Preprocessor => self.preprocessor_line(origin),
+                StatementKind::Preprocessor => self.residue(origin),
                 _ if self.state.conditions.is_skipping => {}
                 StatementKind::Empty => {}
                 StatementKind::Label { name, rest } => {

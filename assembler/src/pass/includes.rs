@@ -1,36 +1,22 @@
-//! `.include` and `.incbin`, and the lines of the C preprocessor in a `.S` file.
+//! `.include` and `.incbin`.
 
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use amdgcn_syntax::{Span, TokenKind};
+use amdgcn_syntax::Span;
 
 use super::context::Pass;
 use super::statement::{DirectiveError, DirectiveResult, Statement};
 use crate::limits::FILE_BYTES;
 use crate::lines::Body;
-use crate::statements::{StatementKind, tokens_of};
+use crate::paths::normalize;
 use crate::{FileId, FrameId, FrameKind, Include, Origin, SourceFile, codes};
-
-/// Resolves `.` and `..`, so that one file has one path.
-fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components().filter(|component| *component != Component::CurDir) {
-        if component == Component::ParentDir && matches!(normal.components().next_back(), Some(Component::Normal(_))) {
-            normal.pop();
-        } else {
-            normal.push(component);
-        }
-    }
-    normal
-}
 
 impl Pass<'_> {
     pub(super) fn open_main_file(&mut self) {
         let extension =
             self.setup.main.path.as_deref().and_then(Path::extension).and_then(|extension| extension.to_str());
-        self.state.includes.is_preprocessed = matches!(extension, Some("S" | "sx" | "h") | None);
         if matches!(extension, Some("inc" | "h")) {
             self.state.has_unseen_macros = true;
             self.assume_unseen_definitions();
@@ -39,7 +25,11 @@ impl Pass<'_> {
         self.output.files.push(self.setup.main.clone());
         self.output.lines.push(body.lines.clone());
         self.state.includes.read.push((body.clone(), FrameId(0)));
-        self.open(FrameKind::File, body, None, None, false);
+        self.output.preprocessed = self.setup.preprocessed.cloned();
+        match self.setup.preprocessed {
+            Some(preprocessed) => self.open_preprocessed(preprocessed),
+            None => self.open(FrameKind::File, body, None, None, false),
+        }
     }
 
     /// Tries the folders in turn, and words the failure.
@@ -124,68 +114,5 @@ impl Pass<'_> {
         self.state.inputs.charge_bytes(bytes.len());
         self.emit_bytes(bytes, statement.origin);
         Ok(())
-    }
-
-    /// The preprocessor is not run. Its conditions are unknown, and so is whatever mentions one of its macros.
-    pub(super) fn preprocessor_line(&mut self, origin: Origin) {
-        if !self.state.includes.is_preprocessed {
-            return;
-        }
-        let text = self.caches.interner.tables.text(origin.statement).clone();
-        let mut is_continued = text.ends_with('\\');
-        while let Some((_, next)) = is_continued.then(|| self.read_line()).flatten() {
-            let file = self.output.file_of(next);
-            is_continued = self.output.files[file.0 as usize].document.line(next.line).trim_end().ends_with('\\');
-        }
-        let directive = text[1..].trim_start();
-        let (keyword, rest) =
-            directive.split_at(directive.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(directive.len()));
-        let first_word = rest.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or("");
-        let truth = match (keyword, rest.trim()) {
-            ("else", _) | ("if" | "elif", "1") => Some(true),
-            ("if" | "elif", "0") => Some(false),
-            _ => None,
-        };
-        let is_innermost =
-            self.state.includes.preprocessor_conditions.last() == Some(&self.state.conditions.open.len());
-        match keyword {
-            "if" | "ifdef" | "ifndef" => {
-                self.state.conditions.begin(origin, None);
-                self.state.includes.preprocessor_conditions.push(self.state.conditions.open.len());
-                self.state.conditions.begin_branch(origin, truth, false);
-            }
-            "elif" | "else" if is_innermost => {
-                self.end_branch(origin);
-                self.state.conditions.begin_branch(origin, truth, false);
-            }
-            "endif" if is_innermost => {
-                self.end_branch(origin);
-                self.state.includes.preprocessor_conditions.pop();
-                self.state.conditions.close_to(self.state.conditions.open.len() - 1);
-            }
-            "define" if !self.state.conditions.is_skipping && !first_word.is_empty() => {
-                self.output.symbols.missing.insert(self.caches.interner.name(first_word));
-                self.state.includes.preprocessor_names.insert(first_word.into());
-            }
-            "include" if !self.state.conditions.is_skipping => {
-                let name = rest.trim_start().get(1..).and_then(|name| name.split(['"', '>']).next()).unwrap_or("");
-                let span = Span::new(text.len() - rest.trim_start().len(), text.len());
-                self.state.includes.has_unseen_header |= self.enter_include(name, origin, span).is_err();
-            }
-            _ => {}
-        }
-    }
-
-    pub(super) fn mentions_preprocessor_name(&mut self, origin: Origin) -> bool {
-        let text = self.caches.interner.tables.text(origin.statement).clone();
-        let tokens = tokens_of(&text);
-        let is_macro =
-            |span: Span| span.text(&text).split('.').any(|part| self.state.includes.preprocessor_names.contains(part));
-        let position = tokens.iter().position(|token| token.kind == TokenKind::Identifier && is_macro(token.span));
-        if position == Some(0) && matches!(self.caches.interner.tables.kind(origin.statement), StatementKind::Word(_)) {
-            // It may stand for labels and directives.
-            self.assume_unseen_definitions();
-        }
-        position.is_some()
     }
 }

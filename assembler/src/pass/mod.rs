@@ -16,6 +16,7 @@ mod input;
 mod instructions;
 mod macros;
 mod names;
+mod residue;
 mod sections;
 mod setup;
 mod state;
@@ -23,6 +24,7 @@ mod statement;
 mod suggestions;
 
 pub(crate) use setup::{Caches, Observations, Relaxation, Setup};
+pub use statement::string_value;
 
 use crate::output::PassOutput;
 use crate::{Cancelled, Item};

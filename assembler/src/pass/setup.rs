@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::declaration::Declaration;
 use crate::lines::{InternedLine, LineCache};
 use crate::memo::Memo;
+use crate::preprocess::Preprocessed;
 use crate::statements::Interner;
 use crate::{BuildOptions, Cancellation, Dialect, Files, Origin, SourceFile};
 
@@ -13,6 +14,8 @@ use crate::{BuildOptions, Cancellation, Dialect, Files, Origin, SourceFile};
 pub(crate) struct Setup<'a> {
     pub(crate) main: &'a SourceFile,
     pub(crate) lines: &'a Arc<Vec<InternedLine>>,
+    /// Its lines are read in place of those above.
+    pub(crate) preprocessed: Option<&'a Arc<Preprocessed>>,
     pub(crate) options: &'a BuildOptions,
     pub(crate) files: &'a dyn Files,
     pub(crate) cancellation: &'a Cancellation,

@@ -79,7 +79,7 @@ impl<'a> Statement<'a> {
             return Err(self.expected("a string in double quotes"));
         }
         let span = self.cursor.advance().span;
-        let bytes = unescape(unquote(span.text(self.text)).as_bytes());
+        let bytes = string_value(span.text(self.text));
         let message = r#"a string knows only the escapes `\b`, `\f`, `\n`, `\r`, `\t`, `\"`, `\\`, `\x41` and `\101`"#;
         bytes.map(|bytes| (bytes, span)).ok_or_else(|| DirectiveError::invalid(span, message))
     }
@@ -122,4 +122,9 @@ fn unescape(text: &[u8]) -> Option<Vec<u8>> {
         });
     }
     Some(bytes)
+}
+
+/// The bytes of a string token. `None` if an escape is malformed.
+pub fn string_value(token: &str) -> Option<Vec<u8>> {
+    unescape(unquote(token).as_bytes())
 }

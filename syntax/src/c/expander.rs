@@ -159,7 +159,9 @@ impl Expander {
     fn macro_named(&self, token: CToken) -> Option<Arc<Define>> {
         let name = (token.kind == CTokenKind::Identifier && !token.is_inert).then(|| self.texts.of(token))?;
         match self.table.get(name) {
-            Meaning::Macro(define) if !self.spared.contains(&define.name) => Some(define.clone()),
+            Meaning::Macro(define) if define.source != SourceId::MADE || !self.spared.contains(&define.name) => {
+                Some(define.clone())
+            }
             _ => None,
         }
     }

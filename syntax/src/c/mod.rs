@@ -6,6 +6,7 @@ pub mod asm;
 mod condition;
 mod expander;
 mod lexer;
+mod line_index;
 mod macros;
 mod preprocessor;
 #[cfg(test)]
@@ -14,5 +15,6 @@ mod texts;
 
 pub use expander::{Limits, Overflow};
 pub use lexer::{CToken, CTokenKind, Language, Lexer, SourceId};
+pub use line_index::LineIndex;
 pub use macros::Define;
 pub use preprocessor::{Complaint, ComplaintKind, LogicalLine, Preprocessor, Step, Undecided};

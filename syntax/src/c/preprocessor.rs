@@ -152,7 +152,7 @@ impl Preprocessor {
         self.expander.table.set(name, Meaning::Undefined);
     }
 
-    /// From now on the macro is expanded only in conditions.
+    /// From now on the predefined macro is expanded only in conditions.
     pub fn spare(&mut self, name: &str) {
         self.expander.spared.push(name.into());
     }

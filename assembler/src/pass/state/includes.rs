@@ -14,7 +14,7 @@ pub(crate) struct Includes {
     /// By including file and written name, so that a repeated include does not reach the disk again.
     pub(crate) found: FxHashMap<(FileId, String), Result<FileId, String>>,
     pub(crate) bytes: FxHashMap<String, Result<Arc<Vec<u8>>, String>>,
-    pub(crate) is_preprocessed: bool,
+    /// Those that an undecided `#if` may have defined.
     pub(crate) preprocessor_names: FxHashSet<String>,
     /// The depths of the conditions that the preprocessor opened.
     pub(crate) preprocessor_conditions: Vec<usize>,
