@@ -2,6 +2,10 @@
 
 use crate::{Feature, Processor, ProcessorSet, Target, hardware};
 
+pub const BYTES: usize = 64;
+/// The byte at which the 64-bit distance from the descriptor to the kernel's code starts.
+pub const ENTRY_OFFSET: usize = 16;
+
 /// The descriptor's 32-bit words that fields lie in, by index.
 pub const RSRC3: usize = 11;
 pub const RSRC1: usize = 12;

@@ -5,6 +5,8 @@ use crate::{Feature, RegisterFile, Target};
 /// A kernel on a processor with the SGPR initialisation bug is always given this many SGPRs.
 pub const SGPRS_WITH_INIT_BUG: u64 = 96;
 pub const SGPR_ENCODING_GRANULE: u64 = 8;
+/// `s_nop 0` on every processor. The assembler aligns code with it.
+pub const PADDING_WORD: u32 = 0xbf80_0000;
 /// The most work-items that a workgroup can have.
 pub const MAX_WORKGROUP_SIZE: u32 = 1024;
 

@@ -17,6 +17,7 @@ mod instruction;
 pub mod launch;
 mod matching;
 mod modifier;
+mod newer;
 mod operand;
 mod parse;
 mod print;
@@ -28,6 +29,7 @@ mod rules;
 pub mod sample;
 #[doc(hidden)]
 pub mod semantics;
+mod symbolic;
 mod tables;
 mod target;
 #[cfg(test)]
@@ -43,9 +45,13 @@ pub use explain::{Code, Explanation, Fix, codes, explain};
 pub use form::{mnemonics, processors_with};
 pub use instruction::{Access, Fixup, FixupKind, Instruction, Operand, OperandValue};
 pub use matching::assemble;
+#[doc(hidden)]
+pub use newer::NewerProcessor;
 pub use operand::system::MICROCODE_VERSIONS;
 pub use parse::is_register_name;
 pub use problem::Problem;
 pub use register::{Half, Register, RegisterFile};
 pub use role::{Encoding, Property, Role};
+#[doc(hidden)]
+pub use symbolic::Addition;
 pub use target::{Feature, Processor, ProcessorSet, Target, UnknownFeature};

@@ -131,6 +131,20 @@ impl Problem {
     pub fn is_unknown_mnemonic(&self) -> bool {
         self.kind == ProblemKind::UnknownMnemonic
     }
+
+    /// Whether it is about a name that a later LLVM may know on this processor.
+    #[doc(hidden)]
+    pub fn may_be_new(&self) -> bool {
+        matches!(
+            self.kind,
+            ProblemKind::UnknownMnemonic
+                | ProblemKind::NoForm(_)
+                | ProblemKind::UnknownName(_)
+                | ProblemKind::UnknownModifier
+                | ProblemKind::ModifierNotOnTarget(_)
+                | ProblemKind::Mismatch { miss: Miss::ForeignModifier(_), .. }
+        )
+    }
 }
 
 impl From<ExpressionError> for Problem {
