@@ -8,6 +8,10 @@ pub const DESCRIPTOR_ALIGNMENT: u32 = 64;
 pub const LARGEST_WORKGROUP: u32 = 1024;
 /// The width of each of the packed work-item ids.
 pub const WORK_ITEM_ID_BITS: u32 = 10;
+/// Where [`LaunchValue::WaveId`] has the wave's number.
+pub const WAVE_ID_BITS: u32 = 31 << 25;
+/// From this byte on, the dispatch packet has the workgroup's size along each axis, in 16 bits each.
+pub const DISPATCH_PACKET_SIZES: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Axis {
@@ -43,7 +47,7 @@ pub enum LaunchValue {
     WorkgroupIdsYZ {
         has_z: bool,
     },
-    /// In bits 25 to 29.
+    /// In [`WAVE_ID_BITS`].
     WaveId,
     /// The workgroup's place in its cluster.
     ClusterInfo,

@@ -1,6 +1,8 @@
 //! Targets and instructions, one instruction at a time: matching, rules, encoding, decoding and explanations.
 //! Nothing here reads a file or knows a macro.
 
+#[doc(hidden)]
+pub mod banks;
 mod complete;
 mod decode;
 mod describe;
@@ -19,6 +21,8 @@ mod matching;
 mod modifier;
 mod newer;
 mod operand;
+#[doc(hidden)]
+pub mod operation;
 mod parse;
 mod print;
 mod problem;
