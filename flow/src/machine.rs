@@ -9,15 +9,15 @@ pub struct Machine {
     pub target: Target,
     /// Includes `target`.
     pub candidates: Vec<Target>,
-    /// The user said `xnack+`. Many targets allow it by default, but few systems turn it on.
-    pub xnack: bool,
+    /// Whether the user said `xnack+` or `xnack-`. Many targets allow it by default, but few systems turn it on.
+    pub xnack: Option<bool>,
 }
 
 impl Machine {
     pub fn of(program: &Program) -> Machine {
         let choice = program.target_choice();
         let candidates = choice.alternatives.iter().copied().chain([choice.target]).collect();
-        Machine { target: choice.target, candidates, xnack: choice.xnack == Some(true) }
+        Machine { target: choice.target, candidates, xnack: choice.xnack }
     }
 
     pub fn all(&self, test: impl Fn(&Target) -> bool) -> bool {

@@ -3,9 +3,11 @@
 //! Checks for code that assembles and then goes wrong on the GPU. Where something is not known, they assume what raises
 //! no alarm.
 
+mod across_calls;
 #[cfg(test)]
 mod control_flow_tests;
 mod hazards;
+mod insertion;
 mod kernel;
 mod listing;
 #[cfg(test)]
@@ -21,7 +23,7 @@ use amdgcn_flow::{FunctionId, FunctionKey, Graph, Machine};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use hazards::{Hazard, Rulebook};
+use hazards::{Hazard, LastVgprShift, Rulebook};
 pub use kernel::offer_register_counts;
 use listing::Listing;
 use waits::{MissingWait, RedundantWaits};
@@ -32,7 +34,7 @@ const MISSING_WAIT: FindingCode = FindingCode {
     severity: Severity::Warning,
     documentation: "A register is used while a memory operation on it may still be in flight. The hardware does not \
         check this, so the code works until the memory is slow. The fix inserts the weakest wait that suffices on \
-        every path.",
+        every path, and serves the later uses that lack the same wait. The nearer the operation, the likelier the fault.",
 };
 
 const REDUNDANT_WAIT: FindingCode = FindingCode {
@@ -47,8 +49,8 @@ const HAZARD: FindingCode = FindingCode {
     severity: Severity::Warning,
     documentation: "Two instructions are closer together than the hardware allows, so the second may see or leave a \
         wrong value. Each instruction between them gives one wait state, and `s_nop N` gives N + 1. On RDNA, most \
-        hazards need a certain instruction between the two instead. It is only a hint where LLVM pads and AMD's own \
-        kernels do not.",
+        hazards need a certain instruction between the two instead. It is only a hint where AMD's own kernels or LLVM's \
+        output do without the distance, or where it needs xnack and the target does not say.",
 };
 
 pub const CODES: &[FindingCode] = &[MISSING_WAIT, REDUNDANT_WAIT, HAZARD];
@@ -76,6 +78,7 @@ struct Verdict {
     missing: Vec<MissingWait>,
     redundant: RedundantWaits,
     hazards: Vec<Hazard>,
+    last_vgpr_shift: Option<LastVgprShift>,
 }
 
 /// `graph` comes from the same builder as in every earlier run with this cache.
@@ -102,9 +105,10 @@ pub fn run(
         cancellation.check()?;
         let function = &graph.function(program, id);
         Ok(Verdict {
-            missing: waits::Checker::new(function, machine).missing_waits(),
+            missing: waits::missing_waits(function, machine),
             redundant: RedundantWaits::of(function, graph.extent(id).setting.starts_kernel, machine),
             hazards: hazards::check(function, rulebook),
+            last_vgpr_shift: LastVgprShift::find(function, machine),
         })
     };
     let judged: Vec<Verdict> = changed.par_iter().with_min_len(LEAST_SHARE).map(judge).collect::<Result<_, _>>()?;
@@ -113,6 +117,7 @@ pub fn run(
     }
     let current: Vec<Arc<Verdict>> = current.into_iter().flatten().collect();
     let mut findings = findings(program, graph, current.iter().map(Arc::as_ref));
+    findings.extend(across_calls::findings(program, graph, rulebook));
     findings.extend(kernel::findings(program, graph));
     *verdicts = keys.into_iter().zip(current).collect();
     Ok(findings)
@@ -135,6 +140,7 @@ fn findings<'a>(program: &Program, graph: &Graph, verdicts: impl Iterator<Item =
         let redundant = verdict.redundant.under(graph.extent(function).setting);
         redundant.for_each(|wait| add(wait.step, REDUNDANT_WAIT, &|| wait.finding(&listing)));
         verdict.hazards.iter().for_each(|hazard| add(hazard.consumer, HAZARD, &|| hazard.finding(&listing)));
+        verdict.last_vgpr_shift.iter().for_each(|shift| add(shift.step, HAZARD, &|| shift.finding(&listing)));
     }
     findings
 }

@@ -12,7 +12,8 @@ const WHOLE_DWORD: i64 = 6;
 
 const STATUS_REGISTERS: [&str; 4] =
     ["HW_REG_STATUS", "HW_REG_STATE_PRIV", "HW_REG_EXCP_FLAG_PRIV", "HW_REG_EXCP_FLAG_USER"];
-const SCRATCH_BASE_REGISTERS: [&str; 2] = ["HW_REG_SCRATCH_BASE_LO", "HW_REG_SCRATCH_BASE_HI"];
+/// In gfx1250's `MODE`.
+const REPLAY_MODE_BIT: u8 = 25;
 
 /// The counters of `s_waitcnt_depctr`, and what a wait for 0 on each is.
 const DEPENDENCY_DRAINS: [(&str, InstructionClass); 5] = [
@@ -57,10 +58,14 @@ impl Instruction {
             Exec => when(used.writes, WRITES_EXEC) | when(is_source, READS_EXEC),
             M0 => when(used.writes, WRITES_M0),
             Scc => when(used.writes, WRITES_SCC),
-            Vccz | Execz => READS_ZERO_FLAG,
+            Vccz => READS_VCCZ,
+            Execz => READS_EXECZ,
             LdsDirect => INDEXES_BY_M0,
             SharedBase => USES_LDS,
-            FlatScratchBase => READS_SCRATCH_BASE,
+            FlatScratchBase => {
+                when(used.register.first == 0, READS_SCRATCH_BASE_LOW)
+                    | when(used.register.end() > 1, READS_SCRATCH_BASE_HIGH)
+            }
             _ => InstructionClass::empty(),
         };
         by_file
@@ -86,10 +91,16 @@ impl Instruction {
             return when(self.sends("MSG_DEALLOC_VGPRS"), FREES_VGPRS);
         };
         let is = |names: &[&str]| register.is_named(names, &self.target);
-        match self.form.semantics().classes.contains(SET_REG) {
-            true => when(is(&["HW_REG_TRAPSTS"]), SETS_TRAP_STATUS) | when(is(&["HW_REG_MODE"]), SETS_MODE),
-            false => when(is(&STATUS_REGISTERS), GETS_STATUS) | when(is(&SCRATCH_BASE_REGISTERS), READS_SCRATCH_BASE),
+        if self.form.semantics().classes.contains(GET_REG) {
+            return when(is(&STATUS_REGISTERS), GETS_STATUS)
+                | when(is(&["HW_REG_SCRATCH_BASE_LO"]), READS_SCRATCH_BASE_LOW)
+                | when(is(&["HW_REG_SCRATCH_BASE_HI"]), READS_SCRATCH_BASE_HIGH);
         }
+        let bit = REPLAY_MODE_BIT.checked_sub(register.offset).filter(|&bit| bit < register.size);
+        let sets_replay = Counter::Translation.is_on(&self.target)
+            && bit.is_some_and(|bit| self.number(Role::Imm).is_none_or(|value| value >> bit & 1 != 0));
+        when(is(&["HW_REG_TRAPSTS"]), SETS_TRAP_STATUS)
+            | when(is(&["HW_REG_MODE"]), SETS_MODE | when(sets_replay, SETS_REPLAY_MODE))
     }
 
     fn wait_classes(&self) -> InstructionClass {

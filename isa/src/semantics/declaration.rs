@@ -93,6 +93,8 @@ pub(super) const RELATIVE: Table<Relative> = &[
 /// Unlike the other tables, a name may be in several rows.
 pub(super) const CLASSES: Table<InstructionClass> = &[
     ("s_nop", NOP),
+    ("s_barrier s_barrier_wait", AWAITS_BARRIER),
+    ("s_trap s_getreg_b32 s_setreg_* s_sendmsg* s_barrier_signal* s_barrier_wait", DRAINS_TRANSLATIONS),
     ("s_*_saveexec_* s_*_wrexec_*", COMBINES_EXEC.union(READS_EXEC)),
     ("s_setreg_*", SET_REG),
     ("s_getreg_b32", GET_REG),
@@ -196,6 +198,7 @@ impl Semantics {
             let is_atomic = memory.direction == Direction::Atomic;
             let is_vector_memory = self.unit == Unit::Vmem;
             classes.set(WRITES_MEMORY, is_atomic || memory.direction == Direction::Store);
+            classes.set(PREFETCH, memory.direction == Direction::Prefetch);
             classes.set(SCRATCH, memory.space == Space::Scratch);
             classes.set(GDS | ALWAYS_GDS | SENDS_M0, memory.space == Space::Gds);
             classes.set(USES_LDS, self.classes.contains(DS));

@@ -32,8 +32,9 @@ classes! {
     READS_EXEC,
     /// An operand that is a scalar register, or `vcc`.
     READS_SCALAR,
-    /// `vccz` or `execz`, as data.
-    READS_ZERO_FLAG,
+    /// As data, and not as the condition of a branch.
+    READS_VCCZ,
+    READS_EXECZ,
     WRITES_EXEC,
     WRITES_M0,
     WRITES_SCALAR,
@@ -48,6 +49,8 @@ classes! {
     SALU,
     SOPP,
     NOP,
+    /// Holds the wave until the others of its workgroup arrive.
+    AWAITS_BARRIER,
     /// `saveexec` and `wrexec`.
     COMBINES_EXEC,
     SET_REG,
@@ -55,9 +58,12 @@ classes! {
     SETS_TRAP_STATUS,
     /// An `s_setreg` of some bits of `MODE`.
     SETS_MODE,
+    /// May turn on the mode in which the code, and not the hardware, waits on `xcnt`.
+    SETS_REPLAY_MODE,
     /// An `s_getreg` of a register that instructions in flight may still change.
     GETS_STATUS,
-    READS_SCRATCH_BASE,
+    READS_SCRATCH_BASE_LOW,
+    READS_SCRATCH_BASE_HIGH,
     RETURN_FROM_EXCEPTION,
     DENORM_MODE,
     SETS_PRIORITY,
@@ -117,6 +123,7 @@ classes! {
     SCRATCH,
     /// A store or an atomic.
     WRITES_MEMORY,
+    PREFETCH,
     SAMPLER,
     BVH,
     /// Copies between memory and LDS.
@@ -145,6 +152,8 @@ classes! {
 
     /// Waits on a memory counter, and does nothing else.
     WAIT,
+    /// Starts only when `xcnt` is 0.
+    DRAINS_TRANSLATIONS,
     DRAINS_LGKM,
     DRAINS_STORES,
     DRAINS_VMEM_SOURCES,

@@ -134,7 +134,8 @@ impl Instruction {
             WaitOperand::Idle => return Waits::IDLE,
             // gfx12 keeps `s_waitcnt` only as another name for `s_wait_idle`.
             WaitOperand::Packed if has_split_counters(&self.target) => return Waits::IDLE,
-            WaitOperand::Count(counter) => limit(counter, value),
+            // The hardware ignores the bits above the counter's own.
+            WaitOperand::Count(counter) => limit(counter, value & u16::from(counter.capacity(&self.target))),
             WaitOperand::CountAndDs(counter) => {
                 limit(counter, value >> 8 & 63);
                 limit(Counter::Ds, value & 63);

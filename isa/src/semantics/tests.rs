@@ -192,7 +192,7 @@ fn only_the_low_bits_of_a_nop_count() {
 fn operands_add_classes() {
     for (processor, line, class) in [
         ("gfx900", "v_cmpx_eq_u32 vcc, v0, v1", COMPARE | WRITES_EXEC | WRITES_SCALAR),
-        ("gfx900", "v_mov_b32 v0, vccz", READS_ZERO_FLAG),
+        ("gfx900", "v_mov_b32 v0, vccz", READS_VCCZ),
         ("gfx900", "buffer_store_dwordx4 v[0:3], off, s[0:3], s4", WIDE_STORE | HAS_SGPR_OFFSET),
         ("gfx1100", "s_waitcnt_depctr depctr_va_vdst(0)", DRAINS_VALU_RESULTS),
         ("gfx1250", "s_setreg_b32 hwreg(HW_REG_WAVE_MODE, 0, 4), s0", SETS_MODE),

@@ -1,23 +1,32 @@
 //! Puts a hazard into words.
 
-use amdgcn_assembler::finding::{Change, Finding, Remedy};
+use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{FindingCode, Severity};
 use amdgcn_isa::Role;
 use amdgcn_isa::semantics::padding;
 
 use super::Hazard;
-use super::rule::Unit;
+use super::rule::{Doubt, Unit};
+use crate::insertion::{insertion, quoted};
 use crate::{HAZARD, Listing};
+
+/// Of the other places that a hazard stands for, only the first are listed.
+const MOST_LISTED: usize = 16;
 
 impl Hazard {
     pub(crate) fn finding(&self, listing: &Listing) -> Finding {
-        let (producer, consumer) = (listing.mnemonic(self.producer), listing.mnemonic(self.consumer));
+        self.finding_across(listing, listing)
+    }
+
+    /// `start` is the function that holds the producer, which a call or a return may lie after.
+    pub(crate) fn finding_across(&self, start: &Listing, listing: &Listing) -> Finding {
+        let (producer, consumer) = (start.mnemonic(self.producer), listing.mnemonic(self.consumer));
         let subject = match self.overlap {
             Some(overlap) => format!("`{}` is used too soon after `{producer}`", overlap.registers),
             None => format!("`{consumer}` comes too soon after `{producer}`"),
         };
         let (needed, present) = (self.needed, self.present);
-        let demand = if self.rule.cautious { "LLVM keeps" } else { "It needs" };
+        let demand = if self.doubt == Some(Doubt::ShippedWithout) { "LLVM keeps" } else { "It needs" };
         let counted = |noun: &str| {
             let (plural, verb) = (if needed == 1 { "" } else { "s" }, if present == 1 { "is" } else { "are" });
             let path = if self.straight { "" } else { " on one path" };
@@ -29,27 +38,36 @@ impl Hazard {
             Unit::Clearing => String::new(),
         };
         let lines = self.remedy(listing);
-        let remedy = match &lines[..] {
-            [first, _, ..] if lines.iter().all(|line| line == first) => format!("`{first}` {} times", lines.len()),
-            _ => format!("`{}`", lines.join("` and `")),
-        };
+        let remedy = quoted(&lines);
         let mut message = format!("{subject}: {}.{arithmetic} Insert {remedy}", self.rule.name);
-        if self.rule.cautious {
-            message += " to be as cautious as LLVM; kernels that AMD ships do without";
-        }
-        if self.repeats > 0 {
-            message += &format!(". This function has {} more like it", self.repeats);
+        message += match self.doubt {
+            None => "",
+            Some(Doubt::ShippedWithout) => " to be as cautious as LLVM; kernels that AMD ships do without",
+            Some(Doubt::CompiledWithout) => " to be safe; LLVM 22 does without",
+            Some(Doubt::XnackUnstated) => ", or state `xnack-` in the target if the code never runs with xnack",
+            Some(Doubt::MatrixStall) => {
+                " to be as cautious as LLVM; an MFMA here stalls for long enough, and kernels that AMD ships rely on that"
+            }
+            Some(Doubt::Detour) => {
+                " to be safe; a barrier or a jump on the way is slow, and kernels that AMD ships rely on that"
+            }
+        };
+        if !self.others.is_empty() {
+            message += &format!(". This function has {} more like it", self.others.len());
         }
         let site =
             listing.site(self.consumer, self.overlap.map(|overlap| overlap.consumer).filter(|_| self.marks_operand()));
         let start =
-            listing.site(self.producer, self.overlap.map(|overlap| overlap.producer).filter(|_| self.marks_operand()));
-        let code = if self.rule.cautious { FindingCode { severity: Severity::Hint, ..HAZARD } } else { HAZARD };
+            start.site(self.producer, self.overlap.map(|overlap| overlap.producer).filter(|_| self.marks_operand()));
+        let code = if self.doubt.is_some() { FindingCode { severity: Severity::Hint, ..HAZARD } } else { HAZARD };
         let mut finding = Finding::new(code, site, message).related(start, "the hazard starts here");
-        if listing.starts_statement(self.consumer) {
-            let changes = lines.into_iter().map(|line| Change::InsertBefore(site.origin, line)).collect();
-            finding.remedies.push(Remedy { title: format!("Insert {remedy}"), preferred: true, changes });
+        for &other in self.others.iter().take(MOST_LISTED) {
+            finding = finding.related(listing.site(other, None), "the same hazard again");
         }
+        // The places of a hint may lack different amounts, and nobody wants them all padded.
+        let others = self.others.iter().copied().filter(|_| self.doubt.is_none());
+        let places = [self.consumer].into_iter().chain(others);
+        finding.remedies.extend(insertion(listing, places.map(|step| (step, lines.clone()))));
         finding
     }
 
@@ -61,7 +79,8 @@ impl Hazard {
         if let Some(template) = self.rule.remedy {
             let instruction = listing.item(self.consumer).instruction().map(|id| listing.program.instruction(id));
             let source = instruction.and_then(|instruction| instruction.register(Role::Src0));
-            return vec![template.replace("{source}", &source.map_or("v0".into(), |source| source.to_string()))];
+            let lines = template.replace("{source}", &source.map_or("v0".into(), |source| source.to_string()));
+            return lines.split("; ").map(String::from).collect();
         }
         if self.rule.distance.unit() == Unit::Valus {
             return vec!["v_nop".into(); self.lacking().into()];

@@ -14,8 +14,10 @@ pub(super) struct Rule {
     pub(super) name: &'static str,
     pub(super) targets: fn(&Target) -> bool,
     pub(super) only_with_xnack: bool,
-    /// LLVM keeps this distance, but kernels that AMD ships do not. It is reported as a hint.
-    pub(super) cautious: bool,
+    /// Why it is only a hint, if it is.
+    pub(super) doubt: Option<Doubt>,
+    /// Kernels that AMD ships fill the distance with any instructions, where LLVM counts only VALUs.
+    pub(super) is_shipped_with_any_filler: bool,
     pub(super) producer: Selector,
     pub(super) consumer: Selector,
     pub(super) link: Link,
@@ -24,8 +26,24 @@ pub(super) struct Rule {
     pub(super) cleared_by: &'static [Selector],
     /// What the other columns cannot say.
     pub(super) condition: fn(&Encounter) -> bool,
-    /// The instruction that ends it, unless that is `s_nop` or `v_nop`. `{source}` is the consumer's first source.
+    /// The instructions that end it, with `; ` between them, unless they are `s_nop` or `v_nop`. `{source}` is the
+    /// consumer's first source.
     pub(super) remedy: Option<&'static str>,
+}
+
+/// A reason to think that code which breaks a rule still works.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Doubt {
+    /// LLVM keeps the distance, but kernels that AMD ships do not.
+    ShippedWithout,
+    /// AMD's manual or a later LLVM asks for the distance, but LLVM 22 does not always keep it.
+    CompiledWithout,
+    /// It needs xnack, which the target neither asks for nor rules out.
+    XnackUnstated,
+    /// An MFMA on the way stalls until the matrix unit is free, and that takes long enough.
+    MatrixStall,
+    /// A barrier or a taken branch on the way takes long enough, though no manual promises that.
+    Detour,
 }
 
 /// The columns that a row may leave out.
@@ -33,7 +51,8 @@ pub(super) const ROW: Rule = Rule {
     name: "",
     targets: |_| false,
     only_with_xnack: false,
-    cautious: false,
+    doubt: None,
+    is_shipped_with_any_filler: false,
     producer: is(ANYTHING),
     consumer: is(ANYTHING),
     link: Link::Always,

@@ -1,8 +1,10 @@
 //! The rows of the table that apply to a file, indexed by the kinds of its instructions.
 
 use amdgcn_flow::{Kind, Machine};
+use amdgcn_isa::Feature;
+use amdgcn_isa::semantics::class::XDL;
 
-use super::rule::{Link, Rule, Unit};
+use super::rule::{Doubt, Link, Rule, Unit};
 use super::table;
 
 /// A set of rules, by their index in the rulebook.
@@ -22,6 +24,8 @@ pub(super) struct Parts {
     pub(super) produces: RuleSet,
     pub(super) consumes: RuleSet,
     pub(super) clears: RuleSet,
+    /// How long it keeps the matrix unit from taking another MFMA.
+    pub(super) matrix_passes: u8,
     /// The distance that each rule needs after it.
     pub(super) needs: [u8; RuleSet::BITS as usize],
 }
@@ -33,6 +37,7 @@ pub(crate) struct Rulebook {
     pub(super) parts: Vec<Parts>,
     /// Those that can fire although neither writes a register of the other.
     pub(super) unlinked: RuleSet,
+    xnack_is_stated: bool,
 }
 
 impl Rulebook {
@@ -41,9 +46,12 @@ impl Rulebook {
             let version = |target| table::rules().find(|other| other.name == rule.name && (other.targets)(target));
             std::iter::once(&machine.target).chain(&machine.candidates).map(version).collect::<Option<Vec<_>>>()
         };
-        let applies = |rule: &&Rule| (rule.targets)(&machine.target) && (machine.xnack || !rule.only_with_xnack);
+        // Two doubts are too many even for a hint.
+        let may_replay =
+            |rule: &Rule| machine.xnack.unwrap_or(machine.all_have(Feature::XnackSupport) && rule.doubt.is_none());
+        let applies = |rule: &&Rule| (rule.targets)(&machine.target) && (may_replay(rule) || !rule.only_with_xnack);
         let rules = table::rules().filter(applies).filter_map(on_all_candidates).collect();
-        let mut rulebook = Rulebook { rules, parts: Vec::new(), unlinked: 0 };
+        let mut rulebook = Rulebook { rules, parts: Vec::new(), unlinked: 0, xnack_is_stated: machine.xnack.is_some() };
         rulebook.unlinked =
             rulebook.those(|rule| !matches!(&rule.link, Link::Overlap(first, second) if first.writes || second.writes));
         rulebook
@@ -51,6 +59,10 @@ impl Rulebook {
 
     pub(super) fn rule(&self, index: usize) -> &'static Rule {
         self.rules[index][0]
+    }
+
+    pub(super) fn doubt(&self, rule: &Rule) -> Option<Doubt> {
+        rule.doubt.or((rule.only_with_xnack && !self.xnack_is_stated).then_some(Doubt::XnackUnstated))
     }
 
     fn those(&self, test: impl Fn(&Rule) -> bool) -> RuleSet {
@@ -74,6 +86,7 @@ impl Rulebook {
                     .those(|rule| rule.producer.contains(kind.classes) && rule.distance.after(kind.passes) > 0),
                 consumes: self.those(|rule| rule.consumer.contains(kind.classes)),
                 clears: self.those(|rule| rule.cleared_by.iter().any(|class| class.contains(kind.classes))),
+                matrix_passes: if kind.classes.contains(XDL) { kind.passes } else { 0 },
                 needs,
             });
         }

@@ -69,13 +69,13 @@ fn the_manual_lists_the_table() {
         let processors: ProcessorSet = Processor::all().filter(applies).collect();
         let only_wave64 = processors.iter().all(|processor| !(rule.targets)(&targets_of(processor)[0]));
         let mode = if rule.only_with_xnack {
-            ", with `xnack+`"
+            ", with xnack"
         } else if only_wave64 {
             ", in wave64"
         } else {
             ""
         };
-        let level = if rule.cautious { " (hint)" } else { "" };
+        let level = if rule.doubt.is_some() { " (hint)" } else { "" };
         writeln!(rows, "| {}{level} | {needs} | {processors}{mode} |", rule.name).unwrap();
     }
     let manual = include_str!("../../../docs/hazards.md").replace('\r', "");
@@ -155,7 +155,6 @@ fn safe_sequences_are_quiet() {
         ("gfx900", "v_mov_b32 v1, 0; .p2align 4; v_mov_b32 v2, v1 row_shr:1"),
         ("gfx900", "v_mov_b32 v1, 0; s_endpgm; v_mov_b32 v2, v1 row_shr:1"),
         ("gfx900", "v_mov_b32 v1, 0; s_swappc_b64 s[0:1], s[2:3]; v_mov_b32 v2, v1 row_shr:1"),
-        ("gfx942", "s_load_dword s4, s[0:1], 0; s_load_dword s0, s[2:3], 0"),
         ("gfx90a", "v_cmpx_le_u32 vcc, 1, v0; s_mov_b64 exec, -1; v_mfma_f32_4x4x1f32 a[0:3], v0, v1, 0"),
         ("gfx1100 +real-true16", "v_sqrt_f16 v1.h, v1.h; v_sqrt_f16 v1.l, v1.l"),
         ("gfx1201", "s_mov_b32 s3, 0; v_mov_b32 v1, s3"),
@@ -172,4 +171,71 @@ fn without_a_target_only_what_holds_on_every_candidate_is_reported() {
         "v_mfma_f32_16x16x32_fp8_fp8 a[0:3], v[0:1], v[2:3], 0
          v_accvgpr_read_b32 v4, a0 ; => hazard needs 7",
     );
+}
+
+fn severities(target: &str, text: &str) -> Vec<Severity> {
+    lints(target, &text.replace(';', "\n"), "hazard").iter().map(|found| found.severity).collect()
+}
+
+#[test]
+fn a_distance_that_a_stall_or_a_detour_makes_up_is_a_hint() {
+    let mfma = |result: &str| format!("v_mfma_f32_16x16x16_f16 {result}, v[0:1], v[2:3], 0");
+    let (first, other) = (mfma("v[8:11]"), mfma("v[12:15]"));
+    for (between, severity) in [
+        (format!("{other}; s_nop 1"), Severity::Warning),
+        (format!("{other}; s_nop 2"), Severity::Hint),
+        (format!("{other}; {other}"), Severity::Hint),
+        ("s_nop 1; s_branch on; on:".into(), Severity::Warning),
+        ("s_nop 2; s_branch on; on:".into(), Severity::Hint),
+        ("s_nop 2; s_cbranch_scc0 on; on:".into(), Severity::Warning),
+        ("s_barrier".into(), Severity::Hint),
+    ] {
+        assert_eq!(severities("gfx942", &format!("{first}; {between}; v_mov_b32 v4, v8")), [severity], "{between}");
+    }
+    assert_eq!(severities("gfx1250", "v_rcp_f32 v1, v0; s_nop 0; v_mul_f32 v2, v1, v1"), [Severity::Hint]);
+}
+
+#[test]
+fn a_clause_is_judged_by_what_the_target_says_of_xnack() {
+    let clause = "s_load_dword s4, s[0:1], 0; s_load_dword s0, s[2:3], 0";
+    assert_eq!(severities("gfx942 +xnack", clause), [Severity::Warning]);
+    assert_eq!(severities("gfx942", clause), [Severity::Hint]);
+    assert_eq!(severities("gfx942 -xnack", clause), []);
+}
+
+#[test]
+fn only_the_low_bits_of_a_nop_count() {
+    let text = "v_mfma_f32_32x32x2f32 a[0:15], v0, v1, 0\ns_nop 18\nv_accvgpr_read_b32 v2, a3 ; => hazard there are 3";
+    assert_lints("gfx90a", text);
+}
+
+#[test]
+fn copies_of_one_fault_share_a_warning_and_a_fix() {
+    let fault = "v_mov_b32 v1, 0\nv_mov_b32 v2, v1 row_shr:1\ns_nop 1\n";
+    assert_eq!(severities("gfx900", &fault.repeat(2)), [Severity::Warning; 2]);
+    assert_lints("gfx900", &fault.repeat(3).replacen(":1", ":1 ; => hazard 2 more like it", 1));
+}
+
+#[test]
+fn hazards_cross_calls_and_returns() {
+    assert_lints(
+        "gfx942",
+        "v_mfma_f32_32x32x8_f16 v[16:31], v[0:1], v[2:3], 0
+         s_call_b64 s[30:31], callee
+         global_load_dword v0, v1, s[4:5] ; => hazard there is 1
+         s_endpgm
+         callee:
+         v_mov_b32 v4, v16 ; => hazard needs 11
+         v_readfirstlane_b32 s4, v0
+         s_setpc_b64 s[30:31]",
+    );
+}
+
+#[test]
+fn a_wide_shift_by_the_last_vgpr_is_a_hint_on_gfx90a() {
+    let shift = "v_lshlrev_b64 v[0:1], v7, v[2:3]";
+    assert_eq!(severities("gfx90a", shift), [Severity::Hint]);
+    assert_eq!(severities("gfx90a", &format!("{shift}; v_mov_b32 v8, 0")), []);
+    assert_eq!(severities("gfx90a", "v_lshlrev_b64 v[0:1], v6, v[2:3]"), []);
+    assert_eq!(severities("gfx942", shift), []);
 }

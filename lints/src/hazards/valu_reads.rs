@@ -1,6 +1,7 @@
 //! Which pairs of SGPRs a VALU instruction has read. gfx12 loses track of later writes to those.
 
 use amdgcn_flow::{FlowState, Function, Registers, SGPRS, VCC};
+use amdgcn_isa::semantics::Control;
 use amdgcn_isa::semantics::class::{DS_NOP, OPAQUE, READS_SCALAR, VALU};
 
 /// One bit for each aligned pair.
@@ -27,7 +28,11 @@ pub(super) struct ValuReads(Vec<Pairs>);
 impl ValuReads {
     pub(super) fn of(function: &Function) -> ValuReads {
         let mut at_step = vec![Pairs::default(); function.code.len()];
-        function.solve(Pairs::default(), Pairs::default(), |block, pairs| {
+        // A subroutine does not know what its caller has read.
+        let returns =
+            |step: usize| function.code[step].control == Control::ComputedJump && function.target(step).is_none();
+        let first = Pairs(if (0..function.code.len()).any(returns) { u64::MAX } else { 0 });
+        function.solve(first, Pairs::default(), |block, pairs| {
             for step in function.blocks[block].steps.clone() {
                 let summary = function.code[step];
                 if summary.is(VALU) && summary.is(READS_SCALAR) {

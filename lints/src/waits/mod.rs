@@ -1,13 +1,17 @@
 //! The checks on memory counters, and the query behind the hover on a wait.
 
+mod causes;
+mod conflicts;
+mod effect;
 mod missing;
 mod redundant;
 mod report;
+mod scoreboard;
 mod state;
 #[cfg(test)]
 mod tests;
 
-pub(super) use missing::{Checker, MissingWait};
-use redundant::RedundantWait;
+pub(super) use conflicts::MissingWait;
+pub use effect::{Operation, WaitEffect, wait_effect};
+pub(super) use missing::{missing_waits, missing_waits_in_line};
 pub(super) use redundant::RedundantWaits;
-pub use report::{Operation, WaitEffect, wait_effect};

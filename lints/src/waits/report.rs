@@ -1,42 +1,86 @@
 //! Puts what the wait checker found into words.
 
-use amdgcn_assembler::Program;
-use amdgcn_assembler::finding::{Change, Finding, Remedy};
-use amdgcn_flow::Graph;
+use amdgcn_assembler::finding::{Finding, Site};
+use amdgcn_assembler::wording::count;
+use amdgcn_assembler::{FindingCode, Severity};
 use amdgcn_isa::semantics::class::FLAT;
 use amdgcn_isa::semantics::{Counter, Order};
 
-use super::{Checker, MissingWait, RedundantWait};
+use super::MissingWait;
+use super::redundant::RedundantWait;
+use crate::insertion::insertion;
 use crate::{Listing, MISSING_WAIT, REDUNDANT_WAIT};
+
+/// Of the other uses that lack the same wait, only the first are listed.
+const MOST_LISTED: usize = 16;
+/// A register is read or written within a few cycles, so after this many instructions a wait for that is a formality.
+const FAR_DEPENDENCY: usize = 16;
 
 impl MissingWait {
     pub(crate) fn finding(&self, listing: &Listing) -> Finding {
-        let (registers, cause) = (self.registers, self.cause.step as usize);
-        let operation = listing.mnemonic(cause);
-        let sending = self.cause.queue.order == Order::Sending;
-        let usage = if self.access.reads && !sending { "read" } else { "overwritten" };
-        let activity = if sending { "reading" } else { "loading" };
-        let lines = self.remedy.instructions(listing.program.target());
-        let remedy = lines.join("` and `");
-        let reason = match self.cause.queue.order {
-            Order::Unordered if listing.summary(cause).is(FLAT) => ", since flat loads return in any order",
-            Order::Unordered => ", since scalar loads return in any order",
+        self.finding_across(listing, listing)
+    }
+
+    /// `start` is the function that holds the operation, which a call or a return may lie after.
+    pub(crate) fn finding_across(&self, start: &Listing, listing: &Listing) -> Finding {
+        let cause = self.cause.step as usize;
+        let operation = start.mnemonic(cause);
+        let target = listing.program.target();
+        let remedy = self.remedy.instructions(target).join("` and `");
+        let reason = match (self.cause.queue.counter, self.cause.queue.order) {
+            (Counter::Translation, _) => ", since a page fault would run it again",
+            (counter, _) if counter.is_dependency() => ", since in expert scheduling mode the hardware does not",
+            (_, Order::Unordered) if start.summary(cause).is(FLAT) => ", since flat loads return in any order",
+            (_, Order::Unordered) => ", since scalar loads return in any order",
             _ => "",
         };
-        let message = format!(
-            "`{registers}` is {usage} while `{operation}` may still be {activity} it: wait with `{remedy}`{reason}"
-        );
-        let note = match self.cause.younger {
-            0 => format!("`{registers}` is in flight from here"),
-            younger => format!("`{registers}` is in flight from here, with {younger} more on its counter behind it"),
+        let (fault, subject) = match self.clash {
+            Some((access, registers)) => {
+                let usage = if access.reads && !self.cause.holds_sources() { "read" } else { "overwritten" };
+                let activity = match self.cause.queue.counter {
+                    Counter::Translation => "need",
+                    Counter::ValuResults => "be writing",
+                    _ if self.cause.holds_sources() => "be reading",
+                    _ => "be loading",
+                };
+                (
+                    format!("`{registers}` is {usage} while `{operation}` may still {activity} it"),
+                    format!("`{registers}`"),
+                )
+            }
+            None => (format!("this frees scratch memory too, which `{operation}` may still be writing"), "It".into()),
         };
-        let site = listing.site(self.step, Some(self.access));
-        let mut finding = Finding::new(MISSING_WAIT, site, message).related(listing.site(cause, None), note);
-        if listing.starts_statement(self.step) {
-            let changes = lines.into_iter().map(|line| Change::InsertBefore(site.origin, line)).collect();
-            finding.remedies.push(Remedy { title: format!("Insert `{remedy}`"), preferred: true, changes });
+        let mut message = format!("{fault}: wait with `{remedy}`{reason}");
+        if let Some(distance) = self.distance {
+            message += &format!(". It is {} back", count(distance, "instruction"));
         }
+        if !self.others.is_empty() {
+            message += &format!(". The same wait mends {} below", count(self.others.len(), "more use"));
+        }
+        if !self.copies.is_empty() {
+            message += &format!(". This function has {} more like it", self.copies.len());
+        }
+        let is_far = self.remedy.limits().all(|(counter, _)| counter.is_dependency())
+            && self.distance.is_none_or(|distance| distance >= FAR_DEPENDENCY);
+        if is_far {
+            message += ". Kernels that AMD ships do without the wait at such a distance";
+        }
+        let note = match self.cause.younger {
+            0 => format!("{subject} is in flight from here"),
+            younger => format!("{subject} is in flight from here, with {younger} more on its counter behind it"),
+        };
+        let code = if is_far { FindingCode { severity: Severity::Hint, ..MISSING_WAIT } } else { MISSING_WAIT };
+        let mut finding = Finding::new(code, self.site(listing), message).related(start.site(cause, None), note);
+        for other in self.others.iter().chain(&self.copies).take(MOST_LISTED) {
+            finding = finding.related(other.site(listing), "this lacks the same wait");
+        }
+        let waits = [self].into_iter().chain(&self.copies);
+        finding.remedies.extend(insertion(listing, waits.map(|wait| (wait.step, wait.remedy.instructions(target)))));
         finding
+    }
+
+    fn site(&self, listing: &Listing) -> Site {
+        listing.site(self.step, self.clash.map(|(access, _)| access))
     }
 }
 
@@ -53,40 +97,4 @@ impl RedundantWait {
         };
         Finding::new(REDUNDANT_WAIT, listing.site(self.step, None), format!("this wait never blocks: {reason}"))
     }
-}
-
-/// A memory operation, and a counter that it has raised.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Operation {
-    /// An index into [`Program::items`].
-    pub item: u32,
-    pub counter: &'static str,
-}
-
-/// The operations that may be in flight at a wait, in the order of the code.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct WaitEffect {
-    /// Those that are sure to have finished after it.
-    pub retired: Vec<Operation>,
-    pub in_flight: Vec<Operation>,
-}
-
-/// `None` unless the item waits on a memory counter.
-pub fn wait_effect(program: &Program, graph: &Graph, item: u32) -> Option<WaitEffect> {
-    let position = graph.position_of(program, item)?;
-    if graph.summary_at(position).waits.limits().all(|(counter, _)| counter.is_dependency()) {
-        return None;
-    }
-    let machine = &graph.summaries.machine;
-    let function = graph.function(program, position.function);
-    let [mut before, after] = Checker::new(&function, machine).around(position.step);
-    before.retain(|operation| !after.contains(operation));
-    let describe = |(step, counter): (usize, Counter)| Operation {
-        item: function.item_index(step),
-        counter: counter.name(&machine.target),
-    };
-    Some(WaitEffect {
-        retired: before.into_iter().map(describe).collect(),
-        in_flight: after.into_iter().map(describe).collect(),
-    })
 }

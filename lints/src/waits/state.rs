@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use amdgcn_flow::{Facts, FlowState, RegisterFilter, Summary, Test};
-use amdgcn_isa::semantics::class::{FLAT, OPAQUE};
 use amdgcn_isa::semantics::{Counter, Order, Queue, Waits};
 
 /// More are forgotten, which raises no alarm. All counters together hold fewer.
@@ -25,13 +24,14 @@ impl Pending {
         (self.step, self.queue)
     }
 
-    fn is_sending(&self) -> bool {
-        self.queue.order == Order::Sending
+    /// It is counted for as long as it needs its sources, and not until its result arrives.
+    pub(super) fn holds_sources(&self) -> bool {
+        self.queue.order == Order::Sending || self.queue.counter == Counter::Translation
     }
 
     fn guarded(&self, code: &[&Summary]) -> RegisterFilter {
         let operation = code[self.step as usize];
-        if self.is_sending() { operation.touched } else { operation.written }
+        if self.holds_sources() { operation.touched } else { operation.written }
     }
 }
 
@@ -45,37 +45,37 @@ pub(super) struct InFlight {
 
 impl InFlight {
     pub(super) fn retire(&mut self, waits: &Waits, code: &[&Summary]) {
-        let done = |pending: &Pending| pending.younger >= waits[pending.queue.counter];
-        if *waits == Waits::NONE || !self.pending.iter().any(done) {
+        let is_done = |pending: &Pending, waits: &Waits| pending.younger >= waits[pending.queue.counter];
+        if *waits == Waits::NONE || !self.pending.iter().any(|pending| is_done(pending, waits)) {
             return;
         }
-        if self.pending.iter().any(Pending::is_sending) {
-            // An operation that has finished has also read its sources.
-            let finished: Vec<u32> = self.pending.iter().filter(|one| done(one)).map(|one| one.step).collect();
-            self.pending.retain(|pending| !pending.is_sending() || !finished.contains(&pending.step));
+        // An operation that has finished has let go of its sources, and so have those before it.
+        let mut implied = *waits;
+        for operation in self.pending.chunk_by(|one, other| one.step == other.step) {
+            if operation.iter().any(|pending| !pending.holds_sources() && is_done(pending, waits)) {
+                let holds = operation.iter().filter(|pending| pending.holds_sources());
+                holds.for_each(|hold| implied.tighten(hold.queue.counter, hold.younger));
+            }
         }
-        self.pending.retain(|pending| !done(pending));
+        self.pending.retain(|pending| !is_done(pending, &implied));
         self.guarded = self.pending.iter().fold(RegisterFilter::default(), |all, pending| all | pending.guarded(code));
     }
 
-    pub(super) fn issue(&mut self, step: usize, code: &[&Summary], capacity: &Waits, flat_may_be_lds: bool) {
-        if code[step].is(OPAQUE) {
-            *self = InFlight::default();
+    /// Forgets operations that the hardware waits for by itself. `guarded` may then hold too much.
+    pub(super) fn drain(&mut self, is_drained: impl Fn(&Pending) -> bool) {
+        self.pending.retain(|pending| !is_drained(pending));
+    }
+
+    pub(super) fn join_queue(&mut self, step: usize, queue: Queue, code: &[&Summary], capacity: &Waits) {
+        if queue.order != Order::Unordered {
+            self.pending.retain_mut(|pending| {
+                pending.younger += u8::from(pending.queue == queue);
+                pending.younger < capacity[pending.queue.counter]
+            });
         }
-        for mut queue in code[step].queues.iter().copied() {
-            if code[step].is(FLAT) && !flat_may_be_lds && queue.counter != Counter::Ds {
-                queue.order = Order::InOrder;
-            }
-            if queue.order != Order::Unordered {
-                self.pending.retain_mut(|pending| {
-                    pending.younger += u8::from(pending.queue == queue);
-                    pending.younger < capacity[pending.queue.counter]
-                });
-            }
-            let new = Pending { step: step as u32, queue, younger: 0 };
-            self.add(new);
-            self.guarded = self.guarded | new.guarded(code);
-        }
+        let new = Pending { step: step as u32, queue, younger: 0 };
+        self.add(new);
+        self.guarded = self.guarded | new.guarded(code);
     }
 
     fn add(&mut self, new: Pending) -> bool {
@@ -125,14 +125,19 @@ impl Cases {
 
 impl FlowState for Cases {
     fn along(&self, taken: bool) -> Cow<'_, Cases> {
-        if self.branch.is_none() && self.cases.len() < 2 {
+        // A branch that is taken waits for `xcnt`.
+        let is_drained = |pending: &Pending| taken && pending.queue.counter == Counter::Translation;
+        if self.branch.is_none() && matches!(&self.cases[..], [case] if !case.in_flight.pending.iter().any(is_drained))
+        {
             return Cow::Borrowed(self);
         }
         let test = self.branch.map(|test| if taken { test } else { test.negated() });
         let mut narrowed = Cases { cases: Vec::new(), branch: None };
         for case in &self.cases {
             if let Some(facts) = test.map_or_else(|| Some(case.facts.clone()), |test| case.facts.and(test)) {
-                narrowed.add(&Case { facts, in_flight: case.in_flight.clone() });
+                let mut in_flight = case.in_flight.clone();
+                in_flight.drain(is_drained);
+                narrowed.add(&Case { facts, in_flight });
             }
         }
         Cow::Owned(narrowed)

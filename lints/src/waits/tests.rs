@@ -1,4 +1,6 @@
-use crate::testing::{analyse, assert_lints};
+use amdgcn_analysis::Severity;
+
+use crate::testing::{analyse, assert_lints, lints};
 
 #[test]
 fn the_weakest_sufficient_wait_is_offered() {
@@ -8,10 +10,10 @@ fn the_weakest_sufficient_wait_is_offered() {
          ds_read_b32 v4, v0
          global_load_dword v5, v0, s[0:1]
          global_store_dword v0, v1, s[0:1]
-         v_add_f32 v6, v3, v4 ; => missing-wait `s_waitcnt vmcnt(2) lgkmcnt(0)`
-         v_add_f32 v6, v2, v4
-         v_mov_b32 v5, 0 ; => missing-wait `v5` is overwritten",
+         v_add_f32 v6, v3, v4 ; => missing-wait `s_waitcnt vmcnt(2) lgkmcnt(0)`. It is 3 instructions back
+         v_add_f32 v6, v2, v4",
     );
+    assert_lints("gfx90a", "ds_read_b32 v5, v0\nv_mov_b32 v5, 0 ; => missing-wait `v5` is overwritten");
 }
 
 #[test]
@@ -274,4 +276,115 @@ fn an_image_atomic_writes_its_data_only_if_it_returns() {
 fn a_sample_without_a_result_counts_as_a_load() {
     let sample = |result: &str| format!("image_sample {result}, v0, s[0:7], s[8:11] dmask:1 dim:1D");
     assert_lints("gfx1030", &format!("{}\n{}\ns_waitcnt vmcnt(1)\nv_mov_b32 v2, v1", sample("v1"), sample("off")));
+}
+
+#[test]
+fn nothing_counts_the_invalidation_of_a_cache_on_gfx10() {
+    assert_lints(
+        "gfx1030",
+        "global_load_dword v1, v0, s[0:1]\nbuffer_gl0_inv\ns_waitcnt vmcnt(1)\nv_mov_b32 v0, v1 ; => missing-wait vmcnt(0)",
+    );
+}
+
+#[test]
+fn the_high_bits_of_a_count_are_ignored() {
+    assert_lints("gfx1201", "ds_load_b32 v1, v0\ns_wait_dscnt 0x40\nv_mov_b32 v2, v1");
+}
+
+#[test]
+fn implicit_reads_need_their_wait() {
+    assert_lints(
+        "gfx90a",
+        "s_load_dword flat_scratch_hi, s[0:1], 0\nscratch_store_dword off, v0, s32 ; => missing-wait `flat_scratch_hi`",
+    );
+    assert_lints("gfx900", "exp mrt0 v0, v1, v2, v3\ns_mov_b64 exec, -1 ; => missing-wait `exec` is overwritten");
+}
+
+#[test]
+fn scalar_loads_of_one_word_may_share_a_register() {
+    let first = "s_load_dwordx2 s[4:5], s[0:1], 0x10";
+    assert_lints("gfx942", &format!("{first}\n{first}\ns_load_dword s5, s[0:1], 0x14"));
+    assert_lints("gfx942", &format!("{first}\ns_load_dword s5, s[0:1], 0x10 ; => missing-wait s5"));
+    assert_lints("gfx942", &format!("{first}\ns_add_u32 s0, s0, 8\n{first} ; => missing-wait s[4:5]"));
+}
+
+#[test]
+fn a_flat_load_from_lds_may_overtake_a_load_into_the_same_register() {
+    let text = "global_load_dword v1, v[2:3], off\nflat_load_dword v1, v[2:3]";
+    assert_lints("gfx1030", text);
+    assert_lints("gfx1030", &format!("ds_write_b32 v0, v0\n{text} ; => missing-wait vmcnt(0)"));
+}
+
+#[test]
+fn scratch_stores_must_finish_before_the_vgprs_are_freed() {
+    let end = "s_nop 0\ns_sendmsg sendmsg(MSG_DEALLOC_VGPRS)";
+    assert_lints("gfx1100", &format!("global_store_b32 v[0:1], v2, off\n{end}"));
+    let found = lints("gfx1100", &format!("scratch_store_b32 off, v2, off\n{end}"), "missing-wait");
+    assert!(found[0].message.contains("wait with `s_waitcnt_vscnt null, 0`"), "{found:?}");
+}
+
+#[test]
+fn a_memory_instruction_needs_its_sources_until_it_cannot_be_replayed() {
+    let kernel = |code: &str| format!("s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1\n{code}\ns_endpgm");
+    let (load, overwrite) = ("global_load_b32 v3, v1, s[4:5]", "v_mov_b32 v1, 0");
+    assert_lints("gfx1250", &format!("{load}\n{overwrite}\ns_endpgm"));
+    assert_lints("gfx1250", &kernel(&format!("{load}\n{overwrite} ; => missing-wait `s_wait_xcnt 0`")));
+    for between in ["s_wait_xcnt 0", "s_wait_loadcnt 0", "s_load_b32 s0, s[2:3], 0", "s_branch on\non:"] {
+        assert_lints("gfx1250", &kernel(&format!("{load}\n{between}\n{overwrite}")));
+    }
+    assert_lints("gfx1250", &kernel(&format!("{load}\ns_cbranch_scc1 on\n{overwrite} ; => missing-wait xcnt\non:")));
+    assert_lints("gfx1250", &kernel(&format!("{load}\nglobal_load_b32 v1, v2, s[4:5]")));
+    let store = "global_store_b32 v1, v2, s[4:5]";
+    assert_lints(
+        "gfx1250",
+        &kernel(&format!("{store}\n{overwrite} ; => missing-wait 1 more like it\n{store}\n{overwrite}")),
+    );
+}
+
+#[test]
+fn expert_scheduling_leaves_two_more_counters_to_the_code() {
+    let in_mode =
+        |mode: u8, code: &str| format!("s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), {mode}\n{code}");
+    let (add, store) = ("v_add_f32 v4, v3, v3", "global_store_b32 v1, v4, s[6:7]");
+    assert_lints("gfx1201", &in_mode(0, &format!("{add}\n{store}\n{add}")));
+    assert_lints("gfx1201", &in_mode(2, &format!("{add}\n{store} ; => missing-wait depctr_va_vdst(0)")));
+    assert_lints("gfx1201", &in_mode(2, &format!("{add}\nv_mov_b32 v5, v4\ns_wait_alu depctr_va_vdst(1)\n{store}")));
+    assert_lints("gfx1201", &in_mode(2, &format!("{store}\n{add} ; => missing-wait depctr_vm_vsrc(0)")));
+    assert_lints("gfx1201", &in_mode(2, &format!("{store}\ns_wait_storecnt 0\n{add}")));
+    let far = in_mode(2, &format!("{store}\n.rept 20\ns_mov_b32 s0, 0\n.endr\n{add}"));
+    assert_eq!(lints("gfx1201", &far, "missing-wait")[0].severity, Severity::Hint);
+}
+
+#[test]
+fn uses_that_lack_the_same_wait_share_a_diagnostic() {
+    let loads = "ds_read_b32 v1, v0\nds_read_b32 v2, v0\nds_read_b32 v3, v0\nds_read_b32 v4, v0";
+    let text =
+        format!("{loads}\nv_mov_b32 v5, v1 ; => missing-wait lgkmcnt(1)\nds_read_b32 v6, v0\nv_add_f32 v5, v2, v3");
+    assert_lints("gfx900", &text);
+    assert_eq!(
+        Vec::from_iter(lints("gfx900", &text, "missing-wait")[0].related.iter().map(|it| it.location.line)),
+        [0, 6]
+    );
+    // A wait before the first use would not be on the way of the branch.
+    assert_lints(
+        "gfx900",
+        &format!(
+            "{loads}\ns_cbranch_scc0 on\nv_mov_b32 v5, v1 ; => missing-wait v1\non: v_mov_b32 v5, v2 ; => missing-wait v2"
+        ),
+    );
+}
+
+#[test]
+fn loads_stay_in_flight_across_calls_and_returns() {
+    assert_lints(
+        "gfx900",
+        "ds_read_b32 v1, v0
+         s_call_b64 s[30:31], callee
+         v_mov_b32 v4, v3 ; => missing-wait `v3` is read while `global_load_dword`
+         s_endpgm
+         callee:
+         v_mov_b32 v2, v1 ; => missing-wait `v1` is read while `ds_read_b32`
+         global_load_dword v3, v0, s[0:1]
+         s_setpc_b64 s[30:31]",
+    );
 }

@@ -6,6 +6,7 @@ use amdgcn_isa::semantics::class::*;
 use amdgcn_isa::{Feature, Target};
 
 use crate::hazards::rule::Distance::*;
+use crate::hazards::rule::Doubt::*;
 use crate::hazards::rule::Link::*;
 use crate::hazards::rule::{Encounter, READ, ROW, Rule, Selector, TOUCHED, WRITTEN, any, is};
 
@@ -41,6 +42,16 @@ pub(super) const RULES: &[Rule] = &[
         ..ROW
     },
     Rule {
+        name: "vector memory follows a VALU's write of `exec`",
+        targets: gfx8_or_9,
+        producer: is(VALU).and(WRITES_EXEC),
+        consumer: is(VMEM),
+        distance: States(5),
+        cleared_by: &[RESETS_EXEC],
+        doubt: Some(ShippedWithout),
+        ..ROW
+    },
+    Rule {
         name: "a lane select reads an SGPR that a VALU wrote",
         targets: up_to_gfx9,
         producer: is(VALU).and(WRITES_SCALAR),
@@ -59,6 +70,23 @@ pub(super) const RULES: &[Rule] = &[
         ..ROW
     },
     Rule {
+        name: "a VALU reads `vccz` after a VALU wrote `vcc`",
+        targets: up_to_gfx9,
+        producer: is(VALU).and(WRITES_SCALAR),
+        consumer: is(VALU).and(READS_VCCZ),
+        distance: States(5),
+        condition: |encounter| encounter.producer.writes().any(|access| access.registers.are_in(VCC)),
+        ..ROW
+    },
+    Rule {
+        name: "a VALU reads `execz` after a VALU wrote `exec`",
+        targets: up_to_gfx9,
+        producer: is(VALU).and(WRITES_EXEC),
+        consumer: is(VALU).and(READS_EXECZ),
+        distance: States(5),
+        ..ROW
+    },
+    Rule {
         name: "DPP permutes a VGPR that a VALU wrote",
         targets: gfx8_or_9,
         producer: is(VALU).and(WRITES_VECTOR),
@@ -74,7 +102,7 @@ pub(super) const RULES: &[Rule] = &[
         consumer: is(DPP),
         link: Overlap(WRITTEN.of(VECTORS), TOUCHED.except_as(Purpose::Source0)),
         distance: States(2),
-        cautious: true,
+        doubt: Some(ShippedWithout),
         ..ROW
     },
     Rule {
@@ -102,6 +130,26 @@ pub(super) const RULES: &[Rule] = &[
         consumer: is(VALU),
         link: Overlap(READ.only_as(Purpose::Data), WRITTEN),
         distance: States(2),
+        ..ROW
+    },
+    Rule {
+        name: "a VALU overwrites the data of a wide store that has an SGPR offset",
+        targets: cdna3_or_4,
+        producer: is(WIDE_STORE).and(HAS_SGPR_OFFSET),
+        consumer: is(VALU),
+        link: Overlap(READ.only_as(Purpose::Data), WRITTEN),
+        distance: States(1),
+        doubt: Some(CompiledWithout),
+        ..ROW
+    },
+    Rule {
+        name: "a load overwrites the data of a store wider than 64 bits",
+        targets: |target| (7..=9).contains(&target.generation()),
+        producer: is(WIDE_STORE).but_not(HAS_SGPR_OFFSET),
+        consumer: any(&[VMEM, DS]),
+        link: Overlap(READ.only_as(Purpose::Data), WRITTEN),
+        distance: States(1),
+        doubt: Some(CompiledWithout),
         ..ROW
     },
     Rule {
@@ -153,6 +201,16 @@ pub(super) const RULES: &[Rule] = &[
         producer: is(SALU).and(WRITES_M0),
         consumer: is(INDEXES_BY_M0),
         distance: States(1),
+        condition: |encounter| !encounter.consumer.is(BUFFER) || encounter.consumer.is(WRITES_MEMORY),
+        ..ROW
+    },
+    Rule {
+        name: "a buffer load into LDS uses an `m0` that an SALU wrote",
+        targets: |target| target.generation() == 9,
+        producer: is(SALU).and(WRITES_M0),
+        consumer: is(INDEXES_BY_M0).and(BUFFER).but_not(WRITES_MEMORY),
+        distance: States(1),
+        doubt: Some(ShippedWithout),
         ..ROW
     },
     Rule {
@@ -177,7 +235,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a VALU writes to a register whose low half SDWA wrote",
         targets: cdna3_or_4,
-        cautious: true,
+        doubt: Some(ShippedWithout),
         producer: is(LOW_RESULT),
         consumer: is(VALU),
         link: Overlap(WRITTEN.of(VECTORS), WRITTEN),
@@ -187,11 +245,22 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a VALU reads an SGPR that a VALU wrote",
         targets: cdna3_or_4,
-        producer: is(VALU).and(WRITES_SCALAR),
+        producer: is(VALU).and(WRITES_SCALAR).but_not(SELECTS_LANE),
         consumer: is(VALU),
         link: Overlap(WRITTEN.of(SCALARS), READ),
         distance: States(2),
         condition: |encounter| !is_mask_or_carry(encounter),
+        ..ROW
+    },
+    Rule {
+        name: "a VALU reads the result of `v_readlane`",
+        targets: cdna3_or_4,
+        producer: is(READS_LANE).and(SELECTS_LANE),
+        consumer: is(VALU),
+        link: Overlap(WRITTEN.of(SCALARS), READ),
+        distance: States(2),
+        condition: |encounter| !is_mask_or_carry(encounter),
+        doubt: Some(ShippedWithout),
         ..ROW
     },
     Rule {
@@ -201,7 +270,7 @@ pub(super) const RULES: &[Rule] = &[
         consumer: is(VALU),
         link: Overlap(WRITTEN.of(SCALARS), READ),
         distance: States(2),
-        cautious: true,
+        doubt: Some(ShippedWithout),
         condition: is_mask_or_carry,
         ..ROW
     },
@@ -284,6 +353,17 @@ pub(super) const RULES: &[Rule] = &[
         only_with_xnack: true,
         cleared_by: &[is(ANYTHING)],
         remedy: Some("s_nop 0"),
+        ..ROW
+    },
+    Rule {
+        name: "a store may change what a load of its clause reads, which xnack may replay",
+        targets: gfx8_or_9,
+        producer: is(VMEM).and(WRITES_VECTOR),
+        consumer: is(VMEM).and(WRITES_MEMORY),
+        only_with_xnack: true,
+        cleared_by: &[is(ANYTHING).but_not(VMEM)],
+        remedy: Some("s_nop 0"),
+        doubt: Some(ShippedWithout),
         ..ROW
     },
 ];

@@ -7,6 +7,7 @@ use amdgcn_isa::{Feature, Target};
 
 use super::gcn::{RESETS_EXEC, cdna3_or_4, cdna4};
 use crate::hazards::rule::Distance::*;
+use crate::hazards::rule::Doubt::*;
 use crate::hazards::rule::Link::*;
 use crate::hazards::rule::{Encounter, READ, ROW, Rule, Selector, TOUCHED, WRITTEN, any, is};
 
@@ -89,7 +90,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an LDS instruction reads the result of `v_accvgpr_read`",
         targets: cdna1,
-        cautious: true,
+        doubt: Some(ShippedWithout),
         producer: is(ACC_READ),
         consumer: is(DS),
         link: Overlap(WRITTEN.of(VECTORS), READ),
@@ -354,7 +355,7 @@ fn since_cdna2(target: &Target) -> bool {
     target.generation() == 9 && target.has(Feature::Gfx90aInsts)
 }
 
-fn cdna2(target: &Target) -> bool {
+pub(crate) fn cdna2(target: &Target) -> bool {
     since_cdna2(target) && !cdna3_or_4(target)
 }
 

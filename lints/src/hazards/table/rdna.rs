@@ -1,11 +1,13 @@
 //! Hazards of gfx10 and later. The hardware resolves most dependencies there; these are the ones that it leaves.
 
-use amdgcn_flow::{SCALARS, SGPRS, Summary, VCC, VECTORS, VGPRS};
+use amdgcn_flow::{EXEC, SCALARS, SGPRS, Summary, VCC, VECTORS, VGPRS};
 use amdgcn_isa::semantics::Purpose;
 use amdgcn_isa::semantics::class::*;
 use amdgcn_isa::{Feature, Target};
 
+use super::gfx1250::gfx1250;
 use crate::hazards::rule::Distance::*;
+use crate::hazards::rule::Doubt::*;
 use crate::hazards::rule::Link::*;
 use crate::hazards::rule::{Encounter, READ, ROW, Rule, Selector, TOUCHED, WRITTEN, any, is};
 
@@ -13,8 +15,8 @@ use crate::hazards::rule::{Encounter, READ, ROW, Rule, Selector, TOUCHED, WRITTE
 const AWAITS_VALU: Selector = any(&[VMEM, DS, EXPORT, DRAINS_VALU_RESULTS]);
 /// These start only when all SGPR results are written.
 const AWAITS_SGPRS: Selector = any(&[SMEM, VMEM]).but_not(FLAT_FAMILY);
+const DOES_WORK: Selector = is(ANYTHING).but_not(SETS_PRIORITY).but_not(WAIT).but_not(NOP);
 const SEGMENT_MEMORY: Selector = is(VMEM).but_not(FLAT);
-const COEXECUTES: Selector = is(VALU).but_not(TRANS).but_not(WMMA);
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -29,7 +31,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a scalar instruction overwrites an SGPR that a memory instruction reads",
         targets: |target| target.has(Feature::VmemToScalarWriteHazard),
-        producer: any(&[VMEM, DS]).and(READS_SCALAR),
+        producer: any(&[VMEM, DS]),
         consumer: any(&[SALU, SMEM]),
         link: Overlap(READ.of(SCALARS), WRITTEN),
         cleared_by: &[any(&[VALU, DRAINS_VMEM_SOURCES])],
@@ -168,48 +170,22 @@ pub(super) const RULES: &[Rule] = &[
         ..ROW
     },
     Rule {
-        name: "a WMMA multiplies a WMMA's result",
-        targets: gfx1250,
-        producer: is(WMMA),
-        consumer: is(WMMA),
-        link: Overlap(WRITTEN, READ.except_as(Purpose::Accumulator)),
-        distance: ValusByPasses([3, 5, 9, 0]),
+        name: "`MSG_DEALLOC_VGPRS` does not follow an `s_nop`",
+        targets: |target| target.generation() == 11 || rdna4(target),
+        producer: is(ANYTHING).but_not(NOP),
+        consumer: is(FREES_VGPRS),
+        distance: States(1),
         ..ROW
     },
     Rule {
-        name: "a VALU uses the result of a WMMA that runs beside it",
-        targets: gfx1250,
-        producer: is(WMMA),
-        consumer: COEXECUTES,
-        link: Overlap(WRITTEN, TOUCHED),
-        distance: ValusByPasses([2, 4, 8, 0]),
-        ..ROW
-    },
-    Rule {
-        name: "a VALU overwrites an input of a WMMA that runs beside it",
-        targets: gfx1250,
-        producer: is(WMMA),
-        consumer: COEXECUTES,
-        link: Overlap(READ.except_as(Purpose::Accumulator).except_as(Purpose::Other), WRITTEN),
-        distance: ValusByPasses([2, 4, 8, 0]),
-        ..ROW
-    },
-    Rule {
-        name: "a VALU reads the result of a transcendental that runs beside it",
-        targets: gfx1250,
-        producer: is(TRANS),
-        consumer: is(VALU).but_not(TRANS),
-        link: Overlap(WRITTEN, READ),
-        distance: Valus(1),
-        ..ROW
-    },
-    Rule {
-        name: "a VALU overwrites a source of a transcendental that runs beside it",
-        targets: gfx1250,
-        producer: is(TRANS),
-        consumer: is(VALU).but_not(TRANS).but_not(DUAL),
-        link: Overlap(READ.of(VGPRS), WRITTEN),
-        distance: Valus(1),
+        name: "a wave keeps its priority after its exports",
+        targets: |target| target.has(Feature::RequiredExportPriority),
+        producer: is(EXPORT),
+        consumer: DOES_WORK.but_not(EXPORT),
+        cleared_by: &[DOES_WORK],
+        condition: |encounter| encounter.count_between(SETS_PRIORITY) == 0 || encounter.count_between(NOP) < 2,
+        doubt: Some(CompiledWithout),
+        remedy: Some("s_setprio 0; s_waitcnt_expcnt null, 0; s_nop 0; s_nop 0; s_setprio 2"),
         ..ROW
     },
     Rule {
@@ -221,7 +197,7 @@ pub(super) const RULES: &[Rule] = &[
         cleared_by: &[AWAITS_SGPRS, is(DRAINS_SALU_RESULTS)],
         condition: was_read_by_a_valu,
         remedy: Some("s_wait_alu depctr_sa_sdst(0)"),
-        cautious: true,
+        doubt: Some(ShippedWithout),
         ..ROW
     },
     Rule {
@@ -233,7 +209,7 @@ pub(super) const RULES: &[Rule] = &[
         cleared_by: &[AWAITS_SGPRS, is(DRAINS_VALU_SGPRS), is(SALU).and(READS_SCALAR)],
         condition: was_read_by_a_valu,
         remedy: Some("s_wait_alu depctr_va_sdst(0)"),
-        cautious: true,
+        doubt: Some(ShippedWithout),
         ..ROW
     },
     Rule {
@@ -245,17 +221,13 @@ pub(super) const RULES: &[Rule] = &[
         cleared_by: &[AWAITS_SGPRS, is(DRAINS_VALU_VCC), is(SALU).and(READS_SCALAR)],
         condition: was_read_by_a_valu,
         remedy: Some("s_wait_alu depctr_va_vcc(0)"),
-        cautious: true,
+        doubt: Some(ShippedWithout),
         ..ROW
     },
 ];
 
 fn gfx11_wave64(target: &Target) -> bool {
     target.generation() == 11 && target.wave_size() == 64
-}
-
-fn gfx1250(target: &Target) -> bool {
-    target.has(Feature::Gfx1250Insts)
 }
 
 fn rdna4(target: &Target) -> bool {
@@ -285,7 +257,9 @@ fn forwards_across_exec(encounter: &Encounter) -> bool {
 /// An SALU writes the mask before any other VALU has read an SGPR or a literal.
 fn mask_is_rewritten(encounter: &Encounter) -> bool {
     let Some(overlap) = encounter.overlap else { return false };
-    let flushes = |summary: &Summary| summary.is(VALU) && (summary.is(READS_SCALAR) || summary.is(HAS_LITERAL));
+    let reads_sgpr =
+        |summary: &Summary| summary.reads().any(|access| access.registers.are_in(SCALARS.start..EXEC.start));
+    let flushes = |summary: &Summary| summary.is(VALU) && (reads_sgpr(summary) || summary.is(HAS_LITERAL));
     let mut exposed = encounter.between.iter().take_while(|summary| !flushes(summary));
     exposed
         .any(|summary| summary.is(SALU) && summary.writes().any(|access| access.registers.overlap(overlap.registers)))
