@@ -5,8 +5,9 @@ use std::hash::{Hash, Hasher};
 
 use amdgcn_assembler::{FileId, Item, ItemKind, Place, Program, Resolved};
 use amdgcn_ide::{Analysis, Edit, Refusal};
+use amdgcn_isa::operation::{Binary, Computation, Operation};
 use amdgcn_isa::semantics::Control;
-use amdgcn_isa::{Operand, OperandValue, Role};
+use amdgcn_isa::{Instruction, Operand, OperandValue, Register, Role};
 use amdgcn_syntax::{Span, parse_integer};
 use rustc_hash::{FxHashMap, FxHasher};
 
@@ -57,13 +58,29 @@ pub(crate) fn distance_from(program: &Program, index: usize) -> Option<Distance>
         Control::TakesAddress => {
             let address = instruction.register(Role::Sdst)?;
             let (item, (operand, sign)) = (index + 1..program.items().len()).take(ADDITION_REACH).find_map(|item| {
-                Some((item, program.instruction(program.items()[item].instruction()?).addend_to(address)?))
+                Some((item, addend_to(address, program.instruction(program.items()[item].instruction()?))?))
             })?;
             let target = from_next(sign * i64::from(number(program, item, operand)? as i32))?;
             Some(Distance { item, span: operand.span, target, step_bytes: sign, is_numeric_branch: false })
         }
         _ => None,
     }
+}
+
+/// If the instruction adds a constant to the low word of `address`, or subtracts one: that operand, and 1 or -1.
+fn addend_to(address: Register, instruction: &Instruction) -> Option<(&Operand, i64)> {
+    let Computation { operation, sources: [first, second, _], .. } = instruction.computations().next()?;
+    let (first, second) = (instruction.operand(first?)?, instruction.operand(second?)?);
+    let is_address = |operand: &Operand| {
+        operand.register().is_some_and(|register| (register.file, register.first) == (address.file, address.first))
+    };
+    let addend = match operation {
+        Operation::Binary(Binary::Add) if is_address(second) => (first, 1),
+        Operation::Binary(Binary::Add) if is_address(first) => (second, 1),
+        Operation::Binary(Binary::Subtract) if is_address(first) => (second, -1),
+        _ => return None,
+    };
+    addend.0.register().is_none().then_some(addend)
 }
 
 fn number(program: &Program, item: usize, operand: &Operand) -> Option<i64> {

@@ -55,7 +55,7 @@ impl Checker<'_> {
                     return Some(fix);
                 }
                 trials_left = trials_left.checked_sub(1)?;
-                self.checked(analysis, FileId::MAIN, diagnostic, &fix)
+                self.checked(analysis, diagnostic.location.file, diagnostic, &fix)
             });
             diagnostic.fixes = fixes.collect();
         }

@@ -10,6 +10,7 @@ mod fix;
 mod fix_all;
 mod format;
 mod labels;
+mod port;
 mod rename;
 mod rewrite;
 
@@ -19,4 +20,5 @@ pub use fix::affordable_trials;
 pub use fix_all::Fixed;
 pub use format::Indentation;
 pub use labels::has_numeric_branch;
+pub use port::{Destination, Leftover, Ported, names_target};
 pub use rewrite::Rewrite;

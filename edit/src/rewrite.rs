@@ -119,6 +119,15 @@ impl LineMap {
         self.trace(new_line).0
     }
 
+    /// The first of the lines in an old line's place, or for one that was deleted the next.
+    pub(crate) fn new_line(&self, old_line: u32) -> u32 {
+        match self.0[..self.0.partition_point(|replaced| replaced.old_line <= old_line)].last() {
+            Some(replaced) if replaced.old_line == old_line => replaced.new_lines.start,
+            Some(replaced) => replaced.new_lines.end + (old_line - replaced.old_line - 1),
+            None => old_line,
+        }
+    }
+
     /// The old line, and which of the lines in its place this one is.
     fn trace(&self, new_line: u32) -> (u32, usize) {
         match self.0[..self.0.partition_point(|replaced| replaced.new_lines.start <= new_line)].last() {

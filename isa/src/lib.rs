@@ -8,7 +8,6 @@ mod decode;
 mod describe;
 #[doc(hidden)]
 pub mod descriptor;
-mod displacement;
 mod encode;
 mod explain;
 mod form;
@@ -24,6 +23,8 @@ mod operand;
 #[doc(hidden)]
 pub mod operation;
 mod parse;
+#[doc(hidden)]
+pub mod port;
 mod print;
 mod problem;
 mod register;

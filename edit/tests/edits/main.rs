@@ -2,6 +2,7 @@
 
 mod fixes;
 mod format;
+mod port;
 mod rename;
 
 use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, Edit, FileId, MemoryFiles, TargetSetting};

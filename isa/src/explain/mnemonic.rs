@@ -1,6 +1,6 @@
 //! Mnemonics that are misspelt, or that this target or mode lacks.
 
-use super::renames::{self, SPLIT_COUNTERS};
+use super::renames::{self, Difference, SPLIT_COUNTERS};
 use super::words::{joined, nearest, quoted};
 use super::{Explainer, Finding, codes};
 use crate::form::{Form, Name, Slot, Syntax};
@@ -9,7 +9,7 @@ use crate::tables::{MNEMONICS, Mnemonic, SLOTS};
 use crate::{ProcessorSet, Target, processors_with};
 use amdgcn_syntax::{Span, TokenKind};
 
-pub(super) fn split_suffix(written: &str) -> (&str, &str) {
+pub(crate) fn split_suffix(written: &str) -> (&str, &str) {
     let lower = written.to_ascii_lowercase();
     written.split_at(
         written.len() - SUFFIXES.iter().find(|suffix| lower.ends_with(*suffix)).map_or(0, |suffix| suffix.len()),
@@ -135,11 +135,11 @@ impl Explainer<'_> {
     }
 
     fn counterpart(&mut self, stem: &str, suffix: &str) -> Option<String> {
-        let (mnemonic, note) = renames::counterparts(stem).find(|(mnemonic, _)| is_on(mnemonic, self.target))?;
-        if !note.contains("other order") {
+        let (mnemonic, difference) = renames::counterparts(stem).find(|(mnemonic, _)| is_on(mnemonic, self.target))?;
+        if !matches!(difference, Difference::SwappedSources | Difference::SwappedData) {
             self.offer_mnemonic(mnemonic.name, suffix, false);
         }
-        Some(format!("it has `{}`, {note}", mnemonic.name))
+        Some(format!("it has `{}`, {}", mnemonic.name, difference.words()))
     }
 
     /// Translates between `s_waitcnt` and the split counters of gfx12.

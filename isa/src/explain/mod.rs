@@ -19,6 +19,7 @@ use crate::{Problem, Target};
 use amdgcn_syntax::{Scope, Span, Token};
 pub use codes::{Code, codes};
 pub use fix::Fix;
+pub(crate) use mnemonic::split_suffix;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Explanation {

@@ -1,7 +1,8 @@
 //! What an instruction is called on other targets, and what stands in for one that is gone.
 
-use crate::ProcessorSet;
+use self::Difference::*;
 use crate::tables::{MNEMONICS, Mnemonic, SPELLINGS};
+use crate::{ProcessorSet, Target, processors_with};
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
@@ -34,28 +35,28 @@ const SAME_OPERATION: [&[(&str, RangeInclusive<u8>)]; 21] = [
 
 /// A part of a name, its counterpart, and how they differ. Each row works in both directions.
 #[rustfmt::skip]
-const COUNTERPARTS: [(&str, &str, &str); 29] = [
-    ("v_mac_", "v_fmac_", ROUNDING),
-    ("v_mad_", "v_fma_", ROUNDING),
-    ("v_madak_", "v_fmaak_", ROUNDING),
-    ("v_madmk_", "v_fmamk_", ROUNDING),
-    ("v_mac_legacy", "v_fmac_dx9_zero", ROUNDING),
-    ("v_lshl_", "v_lshlrev_", SWAPPED),
-    ("v_lshr_", "v_lshrrev_", SWAPPED),
-    ("v_ashr_", "v_ashrrev_", SWAPPED),
-    ("ds_cmpst_", "ds_cmpstore_", "which takes the two data operands in the other order"),
-    ("_legacy_", "_", "which treats special values or the unused half differently"),
+const COUNTERPARTS: [(&str, &str, Difference); 29] = [
+    ("v_mac_", "v_fmac_", Rounding),
+    ("v_mad_", "v_fma_", Rounding),
+    ("v_madak_", "v_fmaak_", Rounding),
+    ("v_madmk_", "v_fmamk_", Rounding),
+    ("v_mac_legacy", "v_fmac_dx9_zero", Rounding),
+    ("v_lshl_", "v_lshlrev_", SwappedSources),
+    ("v_lshr_", "v_lshrrev_", SwappedSources),
+    ("v_ashr_", "v_ashrrev_", SwappedSources),
+    ("ds_cmpst_", "ds_cmpstore_", SwappedData),
+    ("_legacy_", "_", Other("which treats special values or the unused half differently")),
     ("v_rcp_clamp_", "v_rcp_", INFINITIES),
     ("v_rsq_clamp_", "v_rsq_", INFINITIES),
     ("v_log_clamp_", "v_log_", INFINITIES),
-    ("global_", "flat_", "which differs in its address: only `global_` takes `off` or a scalar base"),
-    ("s_cmpk_", "s_cmp_", "which differs in the size of the constant"),
-    ("v_dot4c_", "v_dot4_", ACCUMULATOR),
-    ("v_dot2c_", "v_dot2_", ACCUMULATOR),
-    ("v_dot2acc_", "v_dot2_", ACCUMULATOR),
-    ("s_barrier", "s_barrier_signal", "as gfx12 splits a barrier into `s_barrier_signal -1` and `s_barrier_wait -1`"),
-    ("s_memtime", "s_sendmsg_rtn_b64", "as from gfx11 the time is a message, `MSG_RTN_GET_REALTIME`"),
-    ("s_memrealtime", "s_sendmsg_rtn_b64", "as from gfx11 the time is a message, `MSG_RTN_GET_REALTIME`"),
+    ("global_", "flat_", Other("which differs in its address: only `global_` takes `off` or a scalar base")),
+    ("s_cmpk_", "s_cmp_", ShortConstant),
+    ("v_dot4c_", "v_dot4_", Accumulator),
+    ("v_dot2c_", "v_dot2_", Accumulator),
+    ("v_dot2acc_", "v_dot2_", Accumulator),
+    ("s_barrier", "s_barrier_signal", Other("as gfx12 splits a barrier into `s_barrier_signal -1` and `s_barrier_wait -1`")),
+    ("s_memtime", "s_sendmsg_rtn_b64", Other("as from gfx11 the time is a message, `MSG_RTN_GET_REALTIME`")),
+    ("s_memrealtime", "s_sendmsg_rtn_b64", Other("as from gfx11 the time is a message, `MSG_RTN_GET_REALTIME`")),
     ("buffer_wbinvl1", "buffer_gl0_inv", CACHES),
     ("buffer_wbinvl1_vol", "buffer_gl0_inv", CACHES),
     ("buffer_wbinvl1", "buffer_inv", CACHES),
@@ -65,11 +66,33 @@ const COUNTERPARTS: [(&str, &str, &str); 29] = [
     ("buffer_gl1_inv", "global_inv", CACHES),
     ("buffer_wbl2", "global_wb", CACHES),
 ];
-const ROUNDING: &str = "which rounds differently";
-const INFINITIES: &str = "which does not clamp infinities";
-const SWAPPED: &str = "which takes its sources in the other order";
-const ACCUMULATOR: &str = "which differs in whether the accumulator is an operand";
-const CACHES: &str = "for its own cache hierarchy";
+const INFINITIES: Difference = Other("which does not clamp infinities");
+const CACHES: Difference = Other("for its own cache hierarchy");
+
+/// How an instruction differs from one that does nearly the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Difference {
+    Rounding,
+    SwappedSources,
+    SwappedData,
+    Accumulator,
+    ShortConstant,
+    Other(&'static str),
+}
+
+impl Difference {
+    /// What follows the other instruction's name and a comma.
+    pub(crate) fn words(self) -> &'static str {
+        match self {
+            Rounding => "which rounds differently",
+            SwappedSources => "which takes its sources in the other order",
+            SwappedData => "which takes the two data operands in the other order",
+            Accumulator => "which differs in whether the accumulator is an operand",
+            ShortConstant => "which differs in the size of the constant",
+            Other(words) => words,
+        }
+    }
+}
 
 /// Each split counter's wait, and the counter of `s_waitcnt` that covered it; `vscnt` has an instruction of its own.
 pub(super) const SPLIT_COUNTERS: [(&str, &str); 7] = [
@@ -129,8 +152,28 @@ pub(crate) fn names_elsewhere(mnemonic: &str) -> Vec<(&'static str, ProcessorSet
     with_processors.filter(|(_, processors)| !processors.is_empty()).collect()
 }
 
+/// What `to` calls the operation that `from` calls `mnemonic`. Some names have gone from one operation to another.
+pub(crate) fn name_on(mnemonic: &'static str, from: &Target, to: &Target) -> Option<&'static str> {
+    let group_on = |target: &Target| {
+        let means_it = |(name, generations): &(&str, RangeInclusive<u8>)| {
+            *name == mnemonic && generations.contains(&target.generation())
+        };
+        SAME_OPERATION.iter().find(|group| group.iter().any(means_it))
+    };
+    let is_there = |name: &&str| processors_with(name).contains(to.processor());
+    if let Some(group) = group_on(from) {
+        let there = group.iter().rfind(|(_, generations)| generations.contains(&to.generation()));
+        return there.map(|(name, _)| *name);
+    }
+    let is_own = mnemonic_named(mnemonic).is_none_or(|own| own_processors(own).contains(to.processor()));
+    let is_listed = SAME_OPERATION.iter().flat_map(|group| group.iter()).any(|(name, _)| *name == mnemonic);
+    let others = if is_own || is_listed { Vec::new() } else { names_elsewhere(mnemonic) };
+    let renamed = others.into_iter().find(|(_, processors)| processors.contains(to.processor())).map(|(name, _)| name);
+    renamed.or(Some(mnemonic).filter(is_there).filter(|_| group_on(to).is_none()))
+}
+
 /// Instructions that do nearly the same, with how they differ.
-pub(super) fn counterparts(mnemonic: &str) -> impl Iterator<Item = (&'static Mnemonic, &'static str)> {
+pub(crate) fn counterparts(mnemonic: &str) -> impl Iterator<Item = (&'static Mnemonic, Difference)> {
     let both_ways = COUNTERPARTS.into_iter().flat_map(|(old, new, note)| [(old, new, note), (new, old, note)]);
     let replaced = both_ways.filter(|(from, ..)| *from != "_" && mnemonic.contains(from));
     replaced.filter_map(|(from, to, note)| Some((mnemonic_named(&mnemonic.replacen(from, to, 1))?, note)))

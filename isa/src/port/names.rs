@@ -1,0 +1,94 @@
+//! Mnemonics: the same operation under another name, and the nearest one where it is gone.
+
+use amdgcn_syntax::Span;
+
+use super::Porter;
+use crate::explain::renames::{self, Difference};
+use crate::explain::split_suffix;
+use crate::{OperandValue, Role};
+
+impl Porter<'_> {
+    /// The new target's own name for the operation.
+    pub(super) fn renamed(&self) -> Option<&'static str> {
+        renames::name_on(self.old.mnemonic(), self.from, self.to)
+    }
+
+    fn stem(&self) -> Span {
+        let span = self.tokens[0].span;
+        Span::new(0, split_suffix(span.text(self.text)).0.len())
+    }
+
+    pub(super) fn rename(&mut self, name: &str) {
+        self.edit(self.stem(), name);
+    }
+
+    pub(super) fn name(&mut self) {
+        if let Some(second) = self.old.second_mnemonic() {
+            let written =
+                self.tokens.iter().skip(1).find(|token| token.span.text(self.text).eq_ignore_ascii_case(second));
+            if let Some((token, name)) = written.zip(renames::name_on(second, self.from, self.to)) {
+                self.edit(token.span, name);
+            }
+        }
+        match self.renamed() {
+            Some(name) if name == self.old.mnemonic() && self.assembled().is_some() => {}
+            Some(name) => self.rename(name),
+            None => self.nearest_operation(),
+        }
+    }
+
+    fn nearest_operation(&mut self) {
+        let (mnemonic, processor) = (self.old.mnemonic(), self.to.processor());
+        let span = |role: Role| self.old.operand(role).map(|operand| operand.span);
+        let near = renames::counterparts(mnemonic).filter(|(near, _)| self.has(near.name));
+        for (near, difference) in Vec::from_iter(near) {
+            let swapped = match difference {
+                Difference::Rounding => {
+                    let caveat = format!("`{mnemonic}` became `{}`, {}", near.name, difference.words());
+                    self.result.caveat = Some(caveat);
+                    None
+                }
+                Difference::SwappedSources => span(Role::Src0).zip(span(Role::Src1)),
+                Difference::SwappedData => span(Role::Data0).zip(span(Role::Data1)),
+                Difference::Accumulator if span(Role::Src2).is_none() => {
+                    let Some((result, last)) = span(Role::Vdst).zip(span(Role::Src1)) else { continue };
+                    self.edit(Span { start: last.end, end: last.end }, format!(", {}", result.text(self.text)));
+                    None
+                }
+                Difference::ShortConstant => {
+                    let Some(constant) = self.old.operand(Role::Simm16) else { continue };
+                    if let OperandValue::Number(bits) = constant.value
+                        && mnemonic.ends_with("_i32")
+                        && bits & 0x8000 != 0
+                    {
+                        self.edit(constant.span, (bits as i16).to_string());
+                    }
+                    None
+                }
+                _ => continue,
+            };
+            if let Some((first, second)) = swapped {
+                self.edit(first, second.text(self.text));
+                self.edit(second, first.text(self.text));
+            }
+            return self.rename(near.name);
+        }
+        if self.has(mnemonic) {
+            self.result.caveat =
+                Some(format!("`{mnemonic}` is another operation on {processor}, which lacks this one"));
+        }
+    }
+
+    /// The other encoding may be the only one, or the only one that takes these operands.
+    pub(super) fn drop_size_suffix(&mut self) {
+        let suffix = Span { start: self.stem().end, end: self.tokens[0].span.end };
+        let is_size = ["_e32", "_e64"].iter().any(|size| suffix.text(self.text).eq_ignore_ascii_case(size));
+        if is_size && self.assembled().is_none() {
+            let kept = self.result.edits.clone();
+            self.edit(suffix, "");
+            if self.assembled().is_none() {
+                self.result.edits = kept;
+            }
+        }
+    }
+}
