@@ -9,13 +9,14 @@ use crate::choice::stated::{self, Claim, Merged, Stated, line_origin};
 use crate::finding::Finding;
 use crate::limits::FILE_BYTES;
 use crate::lines::LineCache;
+use crate::listing::Listing;
 use crate::memo::Memo;
 use crate::pass::{self, Caches, Relaxation, Setup};
 use crate::preprocess::{self, Preprocessed};
 use crate::statements::Interner;
 use crate::{
     BuildOptions, Cancellation, Cancelled, Dialect, Document, Files, Item, Program, Severity, SourceFile, TargetChoice,
-    TargetSource, codes, dialect, kernel,
+    TargetSource, codes, dialect, kernel, newer,
 };
 
 /// Targets whose instructions are remembered at one time.
@@ -60,17 +61,21 @@ impl Assembler {
         let mut refusal = refusal(document);
         let mut lines =
             if refusal.is_some() { Arc::default() } else { self.line_cache.lines(document, &mut self.interner) };
-        let claims = stated::outer_claims(options, document, &lines);
-        let dialect = match refusal {
-            Some(_) => Dialect::Foreign,
-            None if crate::c_family::is_c_family(document, options) => Dialect::Foreign,
-            None => dialect::detect(
-                &lines,
-                &self.interner.tables,
-                options.path.as_deref(),
-                stated::is_claimed_for_this_file(&claims),
-            ),
+        let mut claims = stated::outer_claims(options, document, &lines);
+        let is_other = refusal.is_some() || crate::c_family::is_c_family(document, options);
+        let wanted = || stated::merge(&claims, &[]).stated.processor;
+        let mut listing = if is_other { None } else { Listing::of(document, &lines, options, wanted).map(Arc::new) };
+        if let Some(listing) = &listing {
+            lines = self.line_cache.lines(&listing.code, &mut self.interner);
+            claims.push(Claim::hinting(listing.hints.clone()));
+        }
+        let is_claimed = stated::is_claimed_for_this_file(&claims);
+        let dialect = match is_other {
+            true => Dialect::Foreign,
+            false => dialect::detect(&lines, &self.interner.tables, options.path.as_deref(), is_claimed),
         };
+        listing.take_if(|_| dialect != Dialect::Llvm);
+        let dialect = if listing.is_some() { Dialect::Listing } else { dialect };
         let is_assembled = matches!(dialect, Dialect::Llvm | Dialect::Listing);
         if !is_assembled {
             lines = Arc::default();
@@ -84,6 +89,8 @@ impl Assembler {
             files,
             cancellation,
             dialect,
+            listing: listing.as_ref(),
+            version: None,
             is_hsa: true,
             bare_parameters: true,
             relaxation: &Relaxation::default(),
@@ -93,6 +100,7 @@ impl Assembler {
         if !is_assembled {
             program.output.findings = Vec::from_iter(refusal);
         } else {
+            program.output.findings.extend(listing.and_then(|listing| listing.note.clone()));
             // The next run most likely wants this target again.
             self.use_memo(program.choice.target, Some(&program));
         }
@@ -119,7 +127,8 @@ impl Assembler {
             setup.dialect == Dialect::Llvm && preprocess::is_needed(&setup.main.document, setup.lines, setup.options);
         for attempts_left in (0..3).rev() {
             let search = Search::new(&assumed, setup.lines, &self.interner.tables, setup.options.path.as_deref());
-            let mut setup = Setup { is_hsa: assumed.is_hsa, ..setup };
+            let version = assumed.novelty.processor.as_ref().map(|newer| newer.version);
+            let mut setup = Setup { is_hsa: assumed.is_hsa, version, ..setup };
             let (trial, alternatives) = search.run(|target, error_budget| {
                 setup.error_budget = error_budget;
                 let preprocessed = needs_preprocessor.then(|| self.preprocess(setup, target)).transpose()?;
@@ -211,6 +220,8 @@ impl Assembler {
             choice,
             has_triple: settings.iter().any(|setting| setting.triple.is_some()),
             dialect: setup.dialect,
+            listing: setup.listing.cloned(),
+            novelty: stated.novelty.clone(),
             severities: setup.options.severities.clone(),
         };
         if observations.errors <= setup.error_budget {
@@ -279,7 +290,8 @@ fn bare_parameter_note(new_way: &Trial, old_way: &Trial) -> Option<Finding> {
 }
 
 fn conclude(mut program: Program, merged: Merged, alternatives: Vec<Target>) -> Program {
-    let (source, reason) = match merged.source {
+    let named = merged.source.as_ref().and_then(|source| source.2).unwrap_or(line_origin(0));
+    let (source, mut reason) = match merged.source {
         Some((source, phrase, Some(origin))) => (source, format!("{phrase} on line {}", program.main_line(origin) + 1)),
         Some((source, phrase, None)) => (source, phrase),
         None if alternatives.is_empty() => (TargetSource::Inferred, "inferred from the code".into()),
@@ -288,8 +300,10 @@ fn conclude(mut program: Program, merged: Merged, alternatives: Vec<Target>) -> 
             format!("inferred from the code, which also fits {} other processors", alternatives.len()),
         ),
     };
+    reason.extend(program.newer_processor().map(|newer| format!(", with the tables of {}", newer.stand_in)));
     program.choice = TargetChoice { source, reason, alternatives, ..program.choice };
     program.output.findings.extend(merged.findings);
     kernel::allow_for_alternatives(&mut program);
+    newer::excuse(&mut program, named);
     program
 }

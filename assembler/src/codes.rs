@@ -30,11 +30,16 @@ macro_rules! codes {
 
 codes! {
     BINARY_FILE, "binary-file", Error,
-    "The file is not text. To check a code object, disassemble it with `llvm-objdump -d` and check the listing.";
+    "The file is not text, and no code object or offload bundle either. An editor shows a code object as source if its \
+     name ends in `.co`, `.hsaco` or `.hipfb`.";
 
     BRANCH_RANGE, "branch-range", Error,
     "A branch cannot reach its label. The offset is a signed 16-bit count of 4-byte words, so a label must lie within \
      128 KiB. For a longer jump, use `s_getpc_b64`, add the distance, and `s_setpc_b64`.";
+
+    BUNDLE_PART, "bundle-part", Info,
+    "The file holds assembly for several GPUs, and one part of it is checked. The target chooses which. The host's \
+     part is left alone.";
 
     INVALID_DIRECTIVE, "invalid-directive", Error,
     "A directive's arguments are missing, malformed or out of range, or a line is no statement at all.";
@@ -58,6 +63,14 @@ codes! {
     MISSPELT_REGISTER, "misspelt-register", Warning,
     "A name is nearly a register's, and nothing defines it. llvm-mc takes it for an external symbol and assembles a \
      literal. Register names are lower-case. If it is an external symbol, declare it with `.globl`.";
+
+    NEWER_PROCESSOR, "newer-processor", Info,
+    "The file is for a processor that is newer than the instruction tables. Macros, symbols and directives are checked, \
+     and instructions and descriptors are not.";
+
+    NEWER_SYNTAX, "newer-syntax", Info,
+    "The file is from an LLVM after 22, and has a name that LLVM 22 does not take on this processor. It may be new, or \
+     a slip. The line is not checked.";
 
     OBSOLETE, "obsolete", Warning,
     "Older ROCm releases accepted this, and LLVM 22 does not. It is read the old way, and reported once.";

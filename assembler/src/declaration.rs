@@ -1,6 +1,6 @@
 //! Reads what one statement, comment or setting says about the target.
 
-use amdgcn_isa::{Processor, Target};
+use amdgcn_isa::{NewerProcessor, Processor, ProcessorSet, Target};
 
 use crate::TargetSetting;
 
@@ -29,12 +29,18 @@ pub(crate) struct Declaration {
     /// What it is called in a message, such as `.amdgcn_target`.
     pub(crate) keyword: &'static str,
     pub(crate) processor: Option<Processor>,
+    /// The processor that is named, where `processor` only stands in for it.
+    pub(crate) newer: Option<NewerProcessor>,
+    /// The triple is in a form that LLVM 22 does not write.
+    pub(crate) has_newer_triple: bool,
     pub(crate) is_hsa: Option<bool>,
     /// Names as in `-mattr`, and whether each is on.
     pub(crate) features: Vec<(String, bool)>,
-    /// The two hints only break ties: llvm-mc does not take them from the file.
+    /// The hints only break ties: llvm-mc does not take them from the file.
     pub(crate) wave_hint: Option<u8>,
     pub(crate) hsa_hint: Option<bool>,
+    /// Those on which a listing's words are the instructions that it shows.
+    pub(crate) processor_hint: ProcessorSet,
     pub(crate) obsolete: Option<String>,
     pub(crate) error: Option<String>,
 }
@@ -70,6 +76,17 @@ impl Declaration {
         Some(declaration)
     }
 
+    pub(crate) fn of_target(id: &str) -> Declaration {
+        let mut declaration = Declaration::default();
+        declaration.read_target(id);
+        declaration
+    }
+
+    /// The name of the processor, if it names one.
+    pub(crate) fn processor_name(&self) -> Option<&str> {
+        self.newer.as_ref().map(|newer| &*newer.name).or(self.processor.map(Processor::name))
+    }
+
     pub(crate) fn of_setting(setting: &TargetSetting) -> Declaration {
         let mut declaration = Declaration::default();
         let given =
@@ -96,7 +113,8 @@ impl Declaration {
     }
 
     fn read_triple(&mut self, triple: &str) {
-        if triple.starts_with("amdgcn") {
+        if is_amd_triple(triple) {
+            self.has_newer_triple = triple.starts_with("amdgpu") || triple.ends_with("-amdhsa-unknown-");
             self.is_hsa = Some(triple.split('-').any(|part| part == "amdhsa"));
         } else {
             self.error = Some(format!("`{triple}` is not an AMD GPU triple such as `amdgcn-amd-amdhsa`"));
@@ -128,14 +146,17 @@ impl Declaration {
         }
     }
 
-    /// `gfx90a`, `amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-`, or the older `gfx906+xnack+sram-ecc`.
+    /// `gfx90a`, `amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-`, the older `gfx906+xnack+sram-ecc`, or the newer
+    /// `amdgpu9.42-amd-amdhsa-unknown-gfx942`.
     fn read_target(&mut self, mut id: &str) {
-        if id.starts_with("amdgcn") {
+        let mut in_triple = None;
+        if is_amd_triple(id) {
             let (triple, rest) = id.split_at(id.find("gfx").or(id.rfind('-').map(|dash| dash + 1)).unwrap_or(id.len()));
             self.read_triple(triple);
-            id = rest;
+            (id, in_triple) = (rest, processor_in_triple(triple));
         }
         let (name, features) = id.split_at(id.find([':', '+']).unwrap_or(id.len()));
+        let name = in_triple.as_deref().filter(|_| name.is_empty()).unwrap_or(name);
         if let Some(features) = features.strip_prefix('+') {
             features.split('+').for_each(|feature| self.add_feature(feature, true));
             self.obsolete = Some(format!(
@@ -146,7 +167,8 @@ impl Declaration {
                 self.add_feature(feature.trim_end_matches(['+', '-']), !feature.ends_with('-'));
             }
         }
-        self.processor = Processor::from_name(name);
+        self.newer = NewerProcessor::from_name(name);
+        self.processor = Processor::from_name(name).or(self.newer.as_ref().map(|newer| newer.stand_in));
         if matches!(name, "gfx940" | "gfx941") {
             self.processor = Processor::from_name("gfx942");
             self.obsolete = Some(format!("LLVM 22 no longer has {name}; the file is checked as gfx942"));
@@ -178,6 +200,19 @@ impl Declaration {
     }
 }
 
+fn is_amd_triple(text: &str) -> bool {
+    text.starts_with("amdgcn") || text.starts_with("amdgpu")
+}
+
+/// `amdgpu9.42` names gfx942, `amdgpu12.50s` gfx1250-strict, and `amdgpu10.3` gfx10-3-generic.
+fn processor_in_triple(triple: &str) -> Option<String> {
+    let version = triple.strip_prefix("amdgpu")?.split('-').next().filter(|version| !version.is_empty())?;
+    Some(match version.split_once('.') {
+        Some((major, rest)) if rest.len() > 1 => format!("gfx{major}{}", rest.replace('s', "-strict")),
+        _ => format!("gfx{}-generic", version.replace('.', "-")),
+    })
+}
+
 impl TargetSetting {
     /// Says what is wrong with it, with the nearest names.
     pub fn validate(&self) -> Result<(), String> {
@@ -187,7 +222,8 @@ impl TargetSetting {
     /// The target that it names by itself, with llvm-mc's defaults for the rest.
     pub fn to_target(&self) -> Option<Target> {
         let declaration = Declaration::of_setting(self);
-        declaration.processor.map(|processor| with_features(processor, &declaration.features))
+        let is_known = declaration.newer.is_none_or(|newer| newer.is_twin);
+        declaration.processor.filter(|_| is_known).map(|processor| with_features(processor, &declaration.features))
     }
 }
 

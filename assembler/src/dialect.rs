@@ -33,14 +33,9 @@ const FOREIGN_MNEMONICS: [&str; 24] = [
     "bl", "blr", "bx", "li", "jal", "lw", "sw", "syscall", "int",
 ];
 
-/// `0000000000000100 <name>:`
-pub(crate) fn listing_label(text: &str) -> Option<&str> {
-    let name = text.trim_start_matches(|c: char| c.is_ascii_hexdigit() || c == ' ').strip_prefix('<')?;
-    name.strip_suffix(">:").filter(|name| !name.is_empty())
-}
-
-pub(crate) fn is_listing_heading(text: &str) -> bool {
-    text.starts_with("Disassembly of section ") || text.contains("file format elf")
+pub(crate) fn starts_with_amd_mnemonic(text: &str) -> bool {
+    let has_prefix = |prefix: &&str| text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
+    MNEMONIC_PREFIXES.iter().any(has_prefix)
 }
 
 fn is_sp3(word: &str, text: &str) -> bool {
@@ -54,17 +49,15 @@ fn is_sp3(word: &str, text: &str) -> bool {
     }
 }
 
-/// `is_claimed`: the user has said that this very file is for an AMD GPU.
+/// Of a listing, it takes the lines that are left when the rest is blanked. `is_claimed`: the user has said that this very file is for an AMD GPU.
 pub(crate) fn detect(lines: &[InternedLine], tables: &Tables, path: Option<&Path>, is_claimed: bool) -> Dialect {
     let extension = path.and_then(Path::extension).and_then(|extension| extension.to_str());
     let is_claimed = is_claimed || matches!(extension, Some("amdgcn" | "gcn" | "rdna"));
     let mut macros = FxHashSet::default();
     let mut strange_words = FxHashSet::default();
-    let (mut is_amd, mut is_foreign, mut has_include, mut is_listing) = (false, false, false, false);
+    let (mut is_amd, mut is_foreign, mut has_include) = (false, false, false);
     let statements = lines.iter().map(|line| line.statement).filter(|&statement| statement != StatementId::EMPTY);
     for mut statement in statements.take(STATEMENTS_READ) {
-        let text = tables.text(statement);
-        is_listing |= text.ends_with(':') && (listing_label(text).is_some() || is_listing_heading(text));
         while let StatementKind::Label { rest, .. } = tables.kind(statement) {
             statement = rest;
         }
@@ -77,9 +70,7 @@ pub(crate) fn detect(lines: &[InternedLine], tables: &Tables, path: Option<&Path
             StatementKind::Directive(_, Directive::Target | Directive::Block(_)) => is_amd = true,
             StatementKind::Word(name) | StatementKind::Directive(name, Directive::Unknown) => {
                 let word = tables.name(name);
-                let has_prefix =
-                    |prefix: &&str| word.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
-                if MNEMONIC_PREFIXES.iter().any(has_prefix) {
+                if starts_with_amd_mnemonic(word) {
                     is_amd = true;
                 } else if macros.contains(word) || !text.starts_with(word) {
                     continue;
@@ -103,13 +94,9 @@ pub(crate) fn detect(lines: &[InternedLine], tables: &Tables, path: Option<&Path
     }
     let is_other_language = matches!(extension, Some("ll" | "mir")) || extension == Some("txt") && !is_amd;
     let looks_foreign = is_foreign || !is_claimed && !has_include && strange_words.len() > 1;
-    match () {
-        _ if is_other_language || !is_amd && looks_foreign => Dialect::Foreign,
-        _ if is_listing => Dialect::Listing,
-        _ => Dialect::Llvm,
-    }
+    if is_other_language || !is_amd && looks_foreign { Dialect::Foreign } else { Dialect::Llvm }
 }
 
 fn has_amd_mnemonic(lines: &[InternedLine], tables: &Tables) -> bool {
-    lines.iter().any(|line| MNEMONIC_PREFIXES.iter().any(|prefix| tables.text(line.statement).starts_with(prefix)))
+    lines.iter().any(|line| starts_with_amd_mnemonic(tables.text(line.statement)))
 }

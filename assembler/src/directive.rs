@@ -199,11 +199,16 @@ const DIRECTIVES: &[(&str, Directive)] = {
              .no_dead_strip",
             Ignored,
         ),
+        (
+            ".amdgpu_info .end_amdgpu_info .amdgpu_flags .amdgpu_num_sgpr .amdgpu_num_vgpr .amdgpu_num_agpr \
+             .amdgpu_private_segment_size .amdgpu_use .amdgpu_call .amdgpu_indirect_call .amdgpu_typeid",
+            Ignored,
+        ),
         (".dcb.b .ds.b", Copies { size: 1 }),
         (".dcb .dcb.w .ds .ds.w", Copies { size: 2 }),
         (".dcb.l .ds.l .ds.s", Copies { size: 4 }),
         (".ds.d", Copies { size: 8 }),
-        (".dcb.s .dcb.d .ds.p .ds.x .base64 .subsection", Opaque),
+        (".dcb.s .dcb.d .ds.p .ds.x .base64 .subsection .prefalign", Opaque),
     ]
 };
 

@@ -25,6 +25,11 @@ impl Functions {
             ("extrasgprs", &[vcc, flat_scratch, xnack]) => {
                 Some(self.extra_sgprs(vcc != 0, flat_scratch != 0, xnack != 0) as i64)
             }
+            // Lines of 128 bytes, or of 64 before gfx11, up to what `.amdhsa_inst_pref_size` can hold.
+            ("instprefsize", &[bytes]) => {
+                let lines = (bytes as u64).div_ceil(if self.generation >= 11 { 128 } else { 64 });
+                Some(lines.min(if self.generation >= 12 { 255 } else { 63 }) as i64)
+            }
             ("totalnumvgprs", &[agprs, vgprs]) => Some(self.total_vgprs(agprs, vgprs)),
             ("occupancy", &[most, granule, file_size, generation, initial, sgprs, vgprs]) => {
                 let by_sgprs = if sgprs == 0 { initial } else { waves_for_sgprs(sgprs, generation).unwrap_or(most) };

@@ -54,10 +54,14 @@ impl Program {
                 let (written, map) = self.span_map_in(&rewritten.text, LexState::Code, origin);
                 (rewritten.map.source_of(written), map.after(&rewritten.map))
             }
-            None => {
-                self.span_map_in(self.file(file).document.line(origin.line), self.lex_state(file, origin.line), origin)
-            }
+            None => self.span_map_in(self.code_line(file, origin.line), self.lex_state(file, origin.line), origin),
         }
+    }
+
+    /// The line as the assembler reads it. In a listing, what is not assembly is blanked, and all else keeps its column.
+    pub fn code_line(&self, file: FileId, line: u32) -> &str {
+        let listing = self.listing.as_ref().filter(|_| file == FileId::MAIN);
+        listing.map_or(&self.file(file).document, |listing| &listing.code).line(line)
     }
 
     fn span_map_in(&self, line: &str, state: LexState, origin: Origin) -> (Span, SpanMap) {

@@ -32,6 +32,8 @@ pub struct Program {
     /// The command line or a setting names the triple.
     pub(crate) has_triple: bool,
     pub(crate) dialect: Dialect,
+    pub(crate) listing: Option<std::sync::Arc<crate::listing::Listing>>,
+    pub(crate) novelty: crate::newer::Novelty,
     pub(crate) severities: Vec<(String, Option<Severity>)>,
 }
 

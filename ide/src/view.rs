@@ -45,7 +45,12 @@ impl<'a> View<'a> {
     }
 
     pub(crate) fn line(self, number: u32) -> SourceLine<'a> {
-        SourceLine::new(self.file, number, self.document().line(number), self.program.lex_state(self.file, number))
+        SourceLine::new(
+            self.file,
+            number,
+            self.program.code_line(self.file, number),
+            self.program.lex_state(self.file, number),
+        )
     }
 
     /// `None` in a file of another language, and past the end.

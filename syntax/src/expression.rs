@@ -32,7 +32,7 @@ pub trait Scope {
         if value == Value::Unknown { value } else { Value::Deferred }
     }
 
-    /// The result of `extrasgprs`, `totalnumvgprs` or `occupancy`, which depend on the target.
+    /// The result of `extrasgprs`, `totalnumvgprs`, `occupancy` or `instprefsize`, which depend on the target.
     fn call(&mut self, _function: &str, _arguments: &[i64]) -> Value {
         Value::Unknown
     }
@@ -206,8 +206,9 @@ fn specifier(cursor: &mut Cursor, scope: &mut dyn Scope, value: Value) -> Evalua
     )
 }
 
-fn is_function(name: &str) -> bool {
-    matches!(name, "max" | "or" | "alignto" | "extrasgprs" | "totalnumvgprs" | "occupancy")
+#[doc(hidden)]
+pub fn is_function(name: &str) -> bool {
+    matches!(name, "max" | "min" | "or" | "instprefsize" | "alignto" | "extrasgprs" | "totalnumvgprs" | "occupancy")
 }
 
 fn call(cursor: &mut Cursor, scope: &mut dyn Scope, depth: u32) -> Evaluation {
@@ -232,15 +233,19 @@ fn call(cursor: &mut Cursor, scope: &mut dyn Scope, depth: u32) -> Evaluation {
     }
     let result = match (cursor.text_of(name), &numbers[..]) {
         ("max", _) => Value::Number(numbers.iter().copied().fold(i64::MIN, i64::max)),
+        ("min", _) => Value::Number(numbers.iter().copied().fold(i64::MAX, i64::min)),
         ("or", _) => Value::Number(numbers.iter().fold(0, |bits, number| bits | number)),
         ("alignto", &[value, alignment]) => (value as u64)
             .checked_next_multiple_of(alignment as u64)
             .map_or(Value::Unknown, |aligned| Value::Number(aligned as i64)),
         (function @ "extrasgprs", [_, _, _])
         | (function @ "totalnumvgprs", [_, _])
-        | (function @ "occupancy", [_, _, _, _, _, _, _]) => scope.call(function, &numbers),
+        | (function @ "instprefsize", [_])
+        | (function @ "occupancy", [_, _, _, _, _, _, _] | [_, _, _, _, _, _, _, _, _]) => {
+            scope.call(function, &numbers)
+        }
         _ => {
-            let message = "`alignto` and `totalnumvgprs` take 2 arguments, `extrasgprs` takes 3 and `occupancy` 7";
+            let message = "`instprefsize` takes 1 argument, `alignto` and `totalnumvgprs` 2, `extrasgprs` 3, and `occupancy` 7 or 9";
             return fail(cursor.span_from(name), message);
         }
     };

@@ -13,7 +13,7 @@ mod token;
 mod tree;
 
 pub use cursor::Cursor;
-pub use expression::{ExpressionError, NoSymbols, Scope, Value, evaluate, evaluate_primary};
+pub use expression::{ExpressionError, NoSymbols, Scope, Value, evaluate, evaluate_primary, is_function};
 pub use lexer::{LexState, code_of_line, lex_line};
 pub use number::{parse_integer, parse_real};
 pub use token::{Span, Token, TokenKind};

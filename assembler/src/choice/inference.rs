@@ -85,7 +85,9 @@ fn path_hint(path: Option<&Path>) -> ProcessorSet {
 }
 
 fn candidates(stated: &Stated, lines: &[InternedLine], tables: &Tables, path: Option<&Path>) -> Vec<Candidate> {
-    let hinted = path_hint(path);
+    let by_path = path_hint(path);
+    let hints = [stated.processor_hint & by_path, stated.processor_hint, by_path];
+    let hinted = hints.into_iter().find(|hint| !hint.is_empty()).unwrap_or_default();
     let penalty = |processor: Processor| {
         2 * usize::from(stated.processor.is_none() && !hinted.is_empty() && !hinted.contains(processor))
     };

@@ -1,11 +1,12 @@
 //! Merges all that is said about the target, in order of precedence, and finds where it disagrees.
 
-use amdgcn_isa::Processor;
+use amdgcn_isa::{Processor, ProcessorSet};
 
 use super::TargetSource;
 use crate::declaration::Declaration;
 use crate::finding::Finding;
 use crate::lines::{COMMENT_PREFIX, InternedLine, LineFlags};
+use crate::newer::Novelty;
 use crate::statements::Tables;
 use crate::{BuildOptions, Document, FrameId, Origin, StatementId, codes};
 
@@ -18,6 +19,11 @@ pub(crate) struct Claim {
 }
 
 impl Claim {
+    /// For a declaration that names no processor and no feature.
+    pub(crate) fn hinting(declaration: Declaration) -> Claim {
+        Claim { source: TargetSource::Inferred, origin: None, declaration }
+    }
+
     fn describe(&self) -> String {
         match self.source {
             TargetSource::CommandLine => "the command line".into(),
@@ -89,6 +95,8 @@ pub(crate) struct Stated {
     pub(crate) features: Vec<(String, bool)>,
     pub(crate) is_hsa: bool,
     pub(crate) wave_hint: Option<u8>,
+    pub(crate) processor_hint: ProcessorSet,
+    pub(crate) novelty: Novelty,
 }
 
 impl Stated {
@@ -121,6 +129,11 @@ pub(crate) fn merge(outer: &[Claim], declarations: &[(Origin, Declaration)]) -> 
     let mut merged = Merged::default();
     let winner = claims.iter().find(|claim| claim.declaration.processor.is_some());
     merged.stated.processor = winner.and_then(|claim| claim.declaration.processor);
+    merged.stated.novelty = Novelty {
+        processor: winner.and_then(|claim| claim.declaration.newer.clone()),
+        is_from_newer_llvm: claims.iter().any(|claim| claim.declaration.has_newer_triple),
+    };
+    let chosen = winner.and_then(|claim| claim.declaration.processor_name());
     merged.source = winner.map(|claim| (claim.source, format!("from {}", claim.describe()), claim.origin));
     let mut feature_claims: Vec<&Claim> = Vec::new();
     let (mut is_hsa, mut has_obsolete) = (None, false);
@@ -141,13 +154,10 @@ pub(crate) fn merge(outer: &[Claim], declarations: &[(Origin, Declaration)]) -> 
         {
             merged.findings.push(Finding::new(codes::OBSOLETE, site, note.clone()));
         }
-        if let Some((winner, own)) =
-            winner.zip(declaration.processor).filter(|(_, own)| Some(*own) != merged.stated.processor)
-        {
+        if let Some((winner, own)) = winner.zip(declaration.processor_name()).filter(|(_, own)| Some(*own) != chosen) {
             // A setting is only a default, and its features belong to its own processor.
             if claim.source <= TargetSource::File {
-                let chosen = merged.stated.processor.unwrap_or(own);
-                merged.findings.push(conflict(winner, claim, &chosen.to_string(), &own.to_string()));
+                merged.findings.push(conflict(winner, claim, chosen.unwrap_or(own), own));
             }
             continue;
         }
@@ -173,6 +183,7 @@ pub(crate) fn merge(outer: &[Claim], declarations: &[(Origin, Declaration)]) -> 
     let hsa_hint = claims.iter().filter_map(|claim| claim.declaration.hsa_hint).max();
     merged.stated.is_hsa = is_hsa.or(hsa_hint).unwrap_or(true);
     merged.stated.wave_hint = claims.iter().find_map(|claim| claim.declaration.wave_hint);
+    merged.stated.processor_hint = claims.iter().flat_map(|claim| claim.declaration.processor_hint.iter()).collect();
     merged
 }
 

@@ -29,7 +29,7 @@ pub const INVALID_DESCRIPTOR: FindingCode = FindingCode {
         not on this target. The other fields are still checked.",
 };
 
-pub(super) const INVALID_METADATA: FindingCode = FindingCode {
+pub(crate) const INVALID_METADATA: FindingCode = FindingCode {
     name: "invalid-metadata",
     severity: Severity::Error,
     documentation: "The text of `.amdgpu_metadata` or `.amdgpu_pal_metadata` is not YAML, lacks a required key, or has \

@@ -20,7 +20,7 @@ mod yaml;
 
 use amdgcn_isa::Target;
 
-pub(crate) use codes::CODES;
+pub(crate) use codes::{CODES, INVALID_METADATA};
 pub use codes::{DESCRIPTOR_MISMATCH, INVALID_DESCRIPTOR};
 pub use declared::Declared;
 pub use descriptor::Descriptor;

@@ -51,6 +51,10 @@ impl Failure {
         Failure { problem, target, reads, only_lacks_values, holds_for_any_values, explanation }
     }
 
+    pub(crate) fn may_be_new(&self) -> bool {
+        self.problem.may_be_new()
+    }
+
     /// Whether the target lacks the mnemonic, which may then be a macro that was not seen.
     pub(crate) fn is_about_mnemonic(&self, text: &str) -> bool {
         let mnemonic = text.split([' ', '\t']).next().unwrap_or(text);

@@ -1,6 +1,4 @@
-//! Gathers the lines that `kernel` checks, notes what they say about the target, and reads `llvm-objdump`'s headings.
-
-use amdgcn_syntax::Value;
+//! Gathers the lines that `kernel` checks, and notes what they say about the target.
 
 use super::context::Pass;
 use super::statement::{DirectiveResult, Statement};
@@ -104,21 +102,5 @@ impl Pass<'_> {
         }
         let message = format!("`{name}` has no `.end_{}`", &name[1..]);
         self.report(Finding::new(codes::UNBALANCED_BLOCK, block.header.whole(), message));
-    }
-
-    /// Whether the statement is one of a listing's own lines, which are then dealt with.
-    pub(super) fn listing_line(&mut self, origin: Origin) -> bool {
-        let text = self.caches.interner.tables.text(origin.statement).clone();
-        if let Some(name) = crate::dialect::listing_label(&text) {
-            let name = self.caches.interner.name(name);
-            self.decode_words();
-            let value = if self.state.conditions.is_skipping { Value::Unknown } else { self.here() };
-            self.define(name, DefinitionKind::Label, Some(origin), value);
-        } else if matches!(&*text, "..." | "<unknown>") {
-            self.gap(origin);
-        } else if !crate::dialect::is_listing_heading(&text) {
-            return false;
-        }
-        true
     }
 }

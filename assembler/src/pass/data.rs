@@ -10,7 +10,7 @@ use crate::directive::Directive;
 use crate::output::Piece;
 use crate::{Item, ItemKind, Origin, Place};
 
-const NO_OPERATION: u64 = 0xbf80_0000;
+const NO_OPERATION: u64 = amdgcn_isa::hardware::PADDING_WORD as u64;
 
 impl Pass<'_> {
     pub(super) fn data(&mut self, directive: Directive, statement: &mut Statement) -> DirectiveResult {
@@ -89,7 +89,7 @@ impl Pass<'_> {
     }
 
     /// Emits bytes that are decoded as instructions if they are whole words in code.
-    fn emit_words(&mut self, bytes: &[u8], origin: Origin) {
+    pub(super) fn emit_words(&mut self, bytes: &[u8], origin: Origin) {
         let (words @ [_, ..], []) = bytes.as_chunks::<4>() else { return self.emit_bytes(bytes, origin) };
         if self.store(bytes, origin).is_some() && self.state.layout.is_executable {
             for word in words.iter().copied().map(u32::from_le_bytes) {

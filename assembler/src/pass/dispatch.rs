@@ -7,7 +7,7 @@ use super::statement::{DirectiveError, DirectiveResult, Statement};
 use crate::directive::Directive;
 use crate::finding::Finding;
 use crate::statements::StatementKind;
-use crate::{Dialect, NameId, Origin, codes};
+use crate::{NameId, Origin, codes};
 
 impl Pass<'_> {
     #[inline]
@@ -15,7 +15,7 @@ impl Pass<'_> {
         if self.state.includes.has_preprocessor_names() {
             self.state.is_muted = self.mentions_preprocessor_name(origin);
         }
-        if self.setup.dialect == Dialect::Listing && self.listing_line(origin) {
+        if self.setup.listing.is_some_and(|listing| self.listing_line(listing, origin)) {
             return;
         }
         loop {

@@ -23,6 +23,7 @@ impl Pass<'_> {
         let is_plain = !self.state.conditions.is_skipping
             && self.state.conditions.doubt == 0
             && self.state.layout.words.is_empty()
+            && self.setup.listing.is_none()
             && !self.state.includes.has_preprocessor_names();
         let Some((lines, frame, first_line)) = self.state.inputs.plain_lines().filter(|_| is_plain) else { return 0 };
         let room = (SECTION_BYTES - u64::from(self.state.layout.place.offset)) as usize
@@ -57,7 +58,7 @@ impl Pass<'_> {
         count.into()
     }
 
-    fn assemble(&mut self, origin: Origin) -> MemoEntry {
+    pub(super) fn assemble(&mut self, origin: Origin) -> MemoEntry {
         let entry = self.caches.memo.assemble(origin.statement, &mut self.output.symbols, self.caches.interner);
         self.state.inputs.charge_instruction(
             entry.key(),

@@ -14,6 +14,7 @@ mod fixups;
 mod includes;
 mod input;
 mod instructions;
+mod listing;
 mod macros;
 mod names;
 mod residue;

@@ -15,14 +15,8 @@ use crate::{Definition, DefinitionKind, NameId, Origin, codes};
 impl Pass<'_> {
     pub(super) fn predefine(&mut self) {
         self.output.symbols.functions = Functions::of(&self.caches.memo.target);
-        for (name, number) in self
-            .state
-            .names
-            .version
-            .clone()
-            .into_iter()
-            .zip(<[u8; 3]>::from(self.caches.memo.target.processor().version()))
-        {
+        let version = self.setup.version.unwrap_or(self.caches.memo.target.processor().version());
+        for (name, number) in self.state.names.version.clone().into_iter().zip(<[u8; 3]>::from(version)) {
             self.define(name, DefinitionKind::Predefined, None, Value::Number(number.into()));
         }
         self.reset_register_counts();

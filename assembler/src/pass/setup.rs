@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::declaration::Declaration;
 use crate::lines::{InternedLine, LineCache};
+use crate::listing::Listing;
 use crate::memo::Memo;
 use crate::preprocess::Preprocessed;
 use crate::statements::Interner;
@@ -20,6 +21,9 @@ pub(crate) struct Setup<'a> {
     pub(crate) files: &'a dyn Files,
     pub(crate) cancellation: &'a Cancellation,
     pub(crate) dialect: Dialect,
+    pub(crate) listing: Option<&'a Arc<Listing>>,
+    /// Of a processor that is newer than the target whose tables stand in for it.
+    pub(crate) version: Option<(u8, u8, u8)>,
     /// The triple's OS is amdhsa.
     pub(crate) is_hsa: bool,
     /// `.altmacro` substitutes parameters that have no backslash, as it does since LLVM 19.

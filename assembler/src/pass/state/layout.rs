@@ -19,4 +19,7 @@ pub(crate) struct Layout {
     /// Data words in code that are still to be decoded. They end at `place`.
     pub(crate) words: Vec<(u32, Origin)>,
     pub(crate) has_overflowed: bool,
+    /// In a listing, the address that offset 0 would have, and the bytes beside the latest instruction.
+    pub(crate) listed_base: Option<u64>,
+    pub(crate) listed_bytes: Vec<u8>,
 }
