@@ -8,6 +8,7 @@ mod includes;
 mod incremental;
 mod limits;
 mod macros;
+mod preprocessor;
 mod symbols;
 mod targets;
 

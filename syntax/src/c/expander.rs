@@ -47,6 +47,8 @@ enum Pending {
     Token(CToken),
     /// The innermost active macro ends here.
     EndOfMacro,
+    /// What gave no token leaves its space to the next.
+    Space,
 }
 
 #[derive(Debug)]
@@ -113,10 +115,7 @@ impl Expander {
     fn expand(&mut self, tokens: &[CToken], more: &mut dyn Continuation) -> Result<Vec<CToken>, Stop> {
         let mut input: Vec<Pending> = tokens.iter().rev().copied().map(Pending::Token).collect();
         let mut output = Vec::with_capacity(tokens.len());
-        // A macro that gives nothing leaves its space to the next token.
-        let mut owes_space = false;
-        while let Some(mut token) = self.next_token(&mut input) {
-            token.follows_space |= std::mem::take(&mut owes_space);
+        while let Some(token) = self.next_token(&mut input) {
             let Some(define) = self.macro_named(token) else {
                 output.push(self.built_in(token).unwrap_or(token));
                 continue;
@@ -132,25 +131,27 @@ impl Expander {
             if token.call.is_none() {
                 self.uses.push((token, define.clone()));
             }
-            let mut result = self.substitute(&define, token, &arguments)?;
-            match result.first_mut() {
-                Some(first) => first.follows_space = token.follows_space,
-                None => owes_space = token.follows_space,
-            }
+            let (result, owes_space) = self.substitute(&define, token, &arguments)?;
             self.active.push(define);
-            input.push(Pending::EndOfMacro);
+            input.extend(owes_space.then_some(Pending::Space).into_iter().chain([Pending::EndOfMacro]));
             input.extend(result.into_iter().rev().map(Pending::Token));
         }
         Ok(output)
     }
 
     fn next_token(&mut self, input: &mut Vec<Pending>) -> Option<CToken> {
+        let mut owes_space = false;
         loop {
             match input.pop()? {
+                Pending::Space => owes_space = true,
                 Pending::EndOfMacro => drop(self.active.pop()),
                 Pending::Token(token) => {
                     let is_active = self.active.iter().any(|define| define.name == self.texts.of(token));
-                    return Some(CToken { is_inert: token.is_inert || is_active, ..token });
+                    return Some(CToken {
+                        is_inert: token.is_inert || is_active,
+                        follows_space: token.follows_space || owes_space,
+                        ..token
+                    });
                 }
             }
         }
@@ -180,7 +181,7 @@ impl Expander {
     }
 
     fn refill(&self, input: &mut Vec<Pending>, more: &mut dyn Continuation, needs_parenthesis: bool) {
-        if input.iter().rev().all(|pending| matches!(pending, Pending::EndOfMacro))
+        if input.iter().rev().all(|pending| !matches!(pending, Pending::Token(_)))
             && let Some(mut tokens) = more.next_line(&self.texts, needs_parenthesis)
         {
             tokens[0].follows_space = true;
@@ -193,7 +194,7 @@ impl Expander {
         self.refill(input, more, true);
         let next = input.iter().rev().find_map(|pending| match pending {
             Pending::Token(token) => Some(*token),
-            Pending::EndOfMacro => None,
+            _ => None,
         });
         next.is_some_and(|token| self.texts.of(token) == "(") && self.next_token(input).is_some()
     }
@@ -238,7 +239,13 @@ impl Expander {
         Ok(arguments)
     }
 
-    fn substitute(&mut self, define: &Define, name: CToken, arguments: &[Vec<CToken>]) -> Result<Vec<CToken>, Stop> {
+    /// Also says whether a space is left over for the next token.
+    fn substitute(
+        &mut self,
+        define: &Define,
+        name: CToken,
+        arguments: &[Vec<CToken>],
+    ) -> Result<(Vec<CToken>, bool), Stop> {
         self.charge(&define.body)?;
         let call = name.call.or(Some(name.span).filter(|_| name.source != SourceId::MADE));
         let has_extras = define.is_variadic && arguments.last().is_some_and(|extras| !extras.is_empty());
@@ -246,8 +253,9 @@ impl Expander {
         let mut expanded: Vec<Option<Vec<CToken>>> = vec![None; arguments.len()];
         let mut result: Vec<CToken> = Vec::new();
         let (mut index, mut is_pasted, mut has_left) = (0, false, false);
+        let mut owes_space = name.follows_space;
         while let Some(&token) = body.get(index) {
-            let token = CToken { call, ..token };
+            let (token, is_first) = (CToken { call, ..token }, index == 0);
             index += 1;
             if self.texts.of(token) == "##" {
                 is_pasted = true;
@@ -268,8 +276,9 @@ impl Expander {
                 },
             };
             self.charge(&piece)?;
+            owes_space |= token.follows_space && !is_pasted && !is_first;
             if let Some(first) = piece.first_mut() {
-                first.follows_space = token.follows_space && !is_pasted;
+                first.follows_space = std::mem::take(&mut owes_space);
             }
             let left = result.last().copied().filter(|_| is_pasted && has_left);
             let is_extras = define.is_variadic && parameter == Some(arguments.len() - 1);
@@ -290,7 +299,7 @@ impl Expander {
             result.append(&mut piece);
             is_pasted = false;
         }
-        Ok(result)
+        Ok((result, owes_space))
     }
 
     fn expand_argument(&mut self, argument: &[CToken]) -> Result<Vec<CToken>, Stop> {

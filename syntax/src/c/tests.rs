@@ -39,6 +39,7 @@ fn macros_expand_as_in_clang() {
         ("#define V(op, ...) op __VA_ARGS__\nV(a, b, c) V(d)", "a b, c d"),
         ("#define V(a, rest...) a, ##rest\nV(1) V(1, 2)", "1 1,2"),
         ("#define V(a, ...) a __VA_OPT__(+ (__VA_ARGS__))\nV(1) V(1, 2)", "1 1 + (2)"),
+        ("#define G(a, b) a b\nG(1,)+G(,2)", "1 + 2"),
         ("#define I(x) x\nI(a)I(b) -I(-1)", "a b - -1"),
         ("#define L a \\\n b /* c\n */ d // e\nL __LINE__ __COUNTER__ __COUNTER__", "a b d 4 0 1"),
         ("#define N 1\nN ; it's N\n# a comment\n#undef N\nN", "1 ; it's N / N"),
