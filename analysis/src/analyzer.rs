@@ -3,6 +3,7 @@
 use amdgcn_assembler::{Assembler, BuildOptions, Cancellation, Cancelled, Document, Files};
 use amdgcn_flow::GraphBuilder;
 use amdgcn_ide::Analysis;
+use amdgcn_inline::InlineChecker;
 
 use crate::Options;
 
@@ -10,6 +11,7 @@ use crate::Options;
 #[derive(Debug, Default)]
 pub struct Analyzer {
     assembler: Assembler,
+    inline_checker: InlineChecker,
     linter: Linter,
 }
 
@@ -38,11 +40,25 @@ impl Analyzer {
         files: &dyn Files,
         cancellation: &Cancellation,
     ) -> Result<Analysis, Cancelled> {
-        let analysis = Analysis::of(self.assembler.assemble(document, options, files, cancellation)?);
+        let analysis = self.assemble(document, options, files, cancellation)?;
         if !options.skip_lints {
             self.linter.lint(&analysis, cancellation)?;
         }
         Ok(analysis)
+    }
+
+    /// The first tier alone. It takes in all of a C or C++ file's asm statements.
+    #[doc(hidden)]
+    pub fn assemble(
+        &mut self,
+        document: &Document,
+        options: &BuildOptions,
+        files: &dyn Files,
+        cancellation: &Cancellation,
+    ) -> Result<Analysis, Cancelled> {
+        let program = self.assembler.assemble(document, options, files, cancellation)?;
+        let inline_asm = self.inline_checker.check(&program, options, files, cancellation)?;
+        Ok(Analysis::of(program).with_inline_asm(inline_asm))
     }
 
     /// Frees an analysis, and keeps what memory the next one can use.

@@ -42,6 +42,8 @@ pub struct BuildOptions {
     pub is_opened_as_c: bool,
     /// Registers and ranges that asm statements may change without declaring them.
     pub reserved_registers: Vec<String>,
+    /// Symbols that have a value, though it is not known, as an asm statement's operands do.
+    pub unknown_symbols: Vec<String>,
     pub launch: crate::LaunchSettings,
 }
 

@@ -6,12 +6,15 @@ use std::sync::OnceLock;
 
 use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{
-    Dialect, FileId, InstructionId, Item, Location, Origin, Program, Section, SectionId, SourceFile, TargetChoice,
+    CompiledFrom, Dialect, FileId, InstructionId, Item, Location, Origin, Program, Section, SectionId, SourceFile,
+    SourceMarks, TargetChoice,
 };
 use amdgcn_flow::{Graph, GraphBuilder, KernelResources, Live};
+use amdgcn_inline::InlineAsm;
 use amdgcn_isa::{Instruction, Target};
 use amdgcn_syntax::Span;
 
+use crate::Diagnostic;
 use crate::index::Index;
 
 /// One file, assembled and checked.
@@ -20,7 +23,10 @@ pub struct Analysis {
     program: Program,
     graph: OnceLock<Graph>,
     lint_findings: OnceLock<Vec<Finding>>,
+    inline_asm: Option<InlineAsm>,
     pub(crate) index: Index,
+    /// By file.
+    source_marks: OnceLock<Vec<SourceMarks>>,
 }
 
 /// For the project's own crates.
@@ -29,7 +35,41 @@ impl Analysis {
     /// It has no findings of lints yet.
     pub fn of(mut program: Program) -> Analysis {
         amdgcn_lints::offer_register_counts(&mut program);
-        Analysis { program, graph: OnceLock::new(), lint_findings: OnceLock::new(), index: Index::default() }
+        Analysis {
+            program,
+            graph: OnceLock::new(),
+            lint_findings: OnceLock::new(),
+            inline_asm: None,
+            index: Index::default(),
+            source_marks: OnceLock::new(),
+        }
+    }
+
+    pub fn with_inline_asm(self, inline_asm: Option<InlineAsm>) -> Analysis {
+        Analysis { inline_asm, ..self }
+    }
+
+    /// `None` unless the file is C or C++, and has asm statements for an AMD GPU.
+    pub fn inline_asm(&self) -> Option<&InlineAsm> {
+        self.inline_asm.as_ref()
+    }
+
+    /// Where a line of compiler output came from, if the compiler says so.
+    pub fn compiled_from(&self, file: FileId, line: u32) -> Option<CompiledFrom> {
+        let position = self.files().position(|(other, _)| other == file).filter(|_| self.program.is_assembled())?;
+        let marks = self.source_marks.get_or_init(|| self.files().map(|(_, file)| SourceMarks::of(file)).collect());
+        marks[position].compiled_from(line)
+    }
+
+    /// Where a diagnostic's places came from, each with a note.
+    pub fn source_notes(&self, diagnostic: &Diagnostic) -> Vec<(CompiledFrom, String)> {
+        let related = diagnostic.related.iter().map(|related| (related.location, Some(&related.message)));
+        let note = |(location, message): (Location, Option<&String>)| {
+            let source = self.compiled_from(location.file, location.line)?;
+            let note = format!("compiled from {}:{}:{}", source.path.display(), source.line, source.column);
+            Some((source, message.map_or(note.clone(), |message| format!("{note}: {message}"))))
+        };
+        [(diagnostic.location, None)].into_iter().chain(related).filter_map(note).collect()
     }
 
     pub fn program(&self) -> &Program {

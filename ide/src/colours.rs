@@ -27,6 +27,9 @@ pub enum Colour {
 impl<'a> View<'a> {
     /// In order, and without overlap.
     pub fn colours(self, lines: Range<u32>) -> Vec<(Location, Colour)> {
+        if let Some(inline) = self.analysis.inline_asm() {
+            return self.inline(inline).colours(lines);
+        }
         let mut inactive: Vec<Range<u32>> = self.program.inactive_lines(self.file).collect();
         inactive.sort_by_key(|lines| lines.start);
         let mut inactive = inactive.into_iter().peekable();

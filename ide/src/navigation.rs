@@ -37,6 +37,11 @@ pub struct Link {
 impl<'a> View<'a> {
     /// For a symbol that is set many times, the assignment that counts at this place.
     pub fn definition(self, point: Point) -> Option<Location> {
+        if let Some(inline) = self.analysis.inline_asm() {
+            return self.inline(inline).definition(point);
+        } else if let Some(definition) = self.define_definition(point) {
+            return Some(definition);
+        }
         let line = self.assembly_line(point.line)?;
         if let Some(link) = self.links().into_iter().find(|link| link.location.line == point.line) {
             return Some(Location { file: link.file, line: 0, span: Span::default() });
@@ -62,6 +67,9 @@ impl<'a> View<'a> {
 
     /// In the main file and all that it includes, definitions too.
     pub fn references(self, point: Point) -> Vec<Occurrence> {
+        if let Some(occurrences) = self.define_references(point) {
+            return occurrences;
+        }
         let name = self.assembly_line(point.line).and_then(|line| self.name_at(&line, point.column));
         name.map_or_else(Vec::new, |(name, _)| self.occurrences(name))
     }

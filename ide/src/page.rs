@@ -1,5 +1,7 @@
 //! Text for a reader, which can be shown as Markdown or as plain text.
 
+use amdgcn_assembler::CompiledFrom;
+
 /// The name under which the editors know the language, so that they colour a code block.
 const LANGUAGE: &str = "amdgcn";
 /// Users' text is cut to this many characters a line.
@@ -16,6 +18,12 @@ enum Part {
     Prose(String),
     /// Users' words.
     Quote(String),
+    /// A line of a file, after our own words. The address is percent-encoded.
+    Link {
+        lead: &'static str,
+        place: String,
+        address: String,
+    },
     Fenced {
         language: &'static str,
         text: String,
@@ -69,6 +77,14 @@ impl Page {
         self.parts.extend(other.parts);
     }
 
+    /// Says near the top where compiler output came from. `uri` is that of the source file.
+    #[doc(hidden)]
+    pub fn link_to_source(&mut self, source: &CompiledFrom, uri: &str) {
+        let place = format!("{}:{}", source.path.file_name().unwrap_or_default().display(), source.line);
+        let link = Part::Link { lead: "Compiled from", place, address: format!("{uri}#L{}", source.line) };
+        self.parts.insert(self.parts.len().min(1), link);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.parts.is_empty()
     }
@@ -77,6 +93,7 @@ impl Page {
         self.render(|part| match part {
             Part::Prose(prose) => prose.clone(),
             Part::Quote(text) => escaped(text),
+            Part::Link { lead, place, address } => format!("{lead} [{}]({address}).", code(place)),
             Part::Fenced { language, text } => {
                 let fence = fence_for(text, 3);
                 format!("{fence}{language}\n{text}\n{fence}")
@@ -87,6 +104,7 @@ impl Page {
     pub fn plain_text(&self) -> String {
         self.render(|part| match part {
             Part::Prose(prose) => prose.replace('`', ""),
+            Part::Link { lead, place, .. } => format!("{lead} {place}."),
             Part::Quote(text) | Part::Fenced { text, .. } => text.clone(),
         })
     }

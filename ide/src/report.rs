@@ -2,7 +2,7 @@
 
 use amdgcn_assembler::failure::{self, Failure};
 use amdgcn_assembler::finding::{Finding, Site};
-use amdgcn_assembler::{COMMENT_PREFIX, FileId, FindingCode, FrameKind, Origin, Severity};
+use amdgcn_assembler::{FileId, FindingCode, FrameKind, Origin, Severity, allows};
 use amdgcn_isa::Problem;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -59,6 +59,9 @@ impl Analysis {
 
     /// `file_of` is also told the statement of a macro's body that is at fault by itself.
     fn report_in(&self, file_of: impl Fn(Origin, Option<Origin>) -> FileId, limit: usize) -> Report {
+        if let Some(inline) = self.inline_asm() {
+            return crate::View::new(self, FileId::MAIN).inline(inline).report(limit);
+        }
         let program = self.program();
         let findings = program.findings().iter().map(|finding| (finding.site.origin, Subject::Finding(finding), None));
         let lints = self.lint_findings().iter();
@@ -126,10 +129,7 @@ impl Analysis {
     fn is_allowed(&self, origin: Origin, code: FindingCode) -> bool {
         self.program().chain(origin).any(|link| {
             let line = self.program().file(self.program().frame(link.frame).file).document.line(link.line);
-            let lists = line.split_once(COMMENT_PREFIX).into_iter().flat_map(|(_, rest)| rest.split("allow(").skip(1));
-            lists
-                .filter_map(|list| list.split_once(')'))
-                .any(|(list, _)| list.split(',').any(|name| name.trim() == code.name))
+            allows(line, code.name)
         })
     }
 

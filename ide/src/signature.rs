@@ -11,6 +11,9 @@ use super::{Point, View};
 impl<'a> View<'a> {
     /// A macro's signature has no encoding.
     pub fn signature_help(self, point: Point) -> Option<SignatureHelp> {
+        if let Some(inline) = self.analysis.inline_asm() {
+            return self.inline(inline).signature_help(point);
+        }
         let line = self.assembly_line(point.line)?;
         if point.column <= line.tokens.get(line.head)?.span.end || line.is_in_comment(point.column) {
             return None;

@@ -1,5 +1,8 @@
 //! One file of an analysis, as the queries see it.
 
+mod defines;
+mod inline_asm;
+
 use amdgcn_assembler::{Document, FileId, Item, Origin, Program};
 
 use crate::line::SourceLine;

@@ -24,6 +24,10 @@ impl Pass<'_> {
             let name = self.caches.interner.name(name);
             self.define(name, DefinitionKind::Predefined, None, Value::Number(number));
         }
+        for name in &self.setup.options.unknown_symbols {
+            let name = self.caches.interner.name(name);
+            self.define(name, DefinitionKind::Predefined, None, Value::Unknown);
+        }
         for (name, number) in &self.setup.options.defines {
             let name = self.caches.interner.name(name);
             self.define(name, DefinitionKind::Build, None, Value::Number(*number));

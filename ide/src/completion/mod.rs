@@ -70,6 +70,9 @@ impl Candidate {
 
 impl<'a> View<'a> {
     pub fn complete(self, point: Point) -> Option<Completions> {
+        if let Some(inline) = self.analysis.inline_asm() {
+            return self.inline(inline).complete(point);
+        }
         let line = self.assembly_line(point.line).filter(|line| !line.is_in_comment(point.column))?;
         let before = line.text.get(..point.column as usize)?;
         let mut replaced = Span::new(before.trim_end_matches(is_name_character).len(), before.len());
@@ -108,6 +111,9 @@ impl<'a> View<'a> {
 
     /// In full, for the candidate that is selected.
     pub fn describe_candidate(self, label: &str, kind: CandidateKind) -> Option<Page> {
+        if let Some(inline) = self.analysis.inline_asm() {
+            return self.inline(inline).describe_candidate(label, kind);
+        }
         match kind {
             CandidateKind::Mnemonic => mnemonic_page(label, self.program.target()),
             CandidateKind::Directive => super::directives::directive_page(label),

@@ -31,6 +31,11 @@ type Answer = Option<(Span, Page)>;
 
 impl<'a> View<'a> {
     pub fn hover(self, point: Point) -> Option<Hover> {
+        if let Some(inline) = self.analysis.inline_asm() {
+            return self.inline(inline).hover(point);
+        } else if let Some(hover) = self.define_hover(point) {
+            return Some(hover);
+        }
         let line = self.line(point.line);
         let (span, page) = match line.token_at(point.column) {
             None => self.check_comment_hover(&line, point.column),
@@ -38,6 +43,12 @@ impl<'a> View<'a> {
                 .or_else(|| self.is_assembly().then(|| self.code_hover(&line, token, point.column))?),
         }?;
         (!page.is_empty()).then_some(Hover { location: line.location(span), page })
+    }
+
+    /// Whether a hover at this place is about the line's mnemonic, directive or macro.
+    #[doc(hidden)]
+    pub fn is_operation(self, location: Location) -> bool {
+        self.line(location.line).statement().start == location.span.start
     }
 
     fn code_hover(self, line: &SourceLine<'a>, token: usize, column: u32) -> Answer {

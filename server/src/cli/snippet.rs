@@ -27,6 +27,8 @@ pub(super) fn diagnostic(analysis: &Analysis, diagnostic: &Diagnostic) -> String
         let place = marked(related.location).annotation(AnnotationKind::Context.span(bytes(related.location)));
         groups.push(title(Level::NOTE, &related.message).element(place));
     }
+    groups
+        .extend(analysis.source_notes(diagnostic).iter().map(|(_, note)| Group::with_title(title(Level::NOTE, note))));
     groups.extend(diagnostic.fixes.iter().map(|fix| suggestion(analysis, fix)));
     render(&groups)
 }

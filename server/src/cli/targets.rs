@@ -55,8 +55,17 @@ pub(super) fn sentence(analysis: &Analysis) -> String {
                 choice.reason
             )
         }
+        _ if analysis.inline_asm().is_some() => format!("{file}: {}\n", inline_asm_phrase(analysis)),
         _ => format!("{file}: not checked, {NOT_ASSEMBLED}\n"),
     }
+}
+
+fn inline_asm_phrase(analysis: &Analysis) -> String {
+    let (statements, processors) =
+        analysis.inline_asm().map_or((0, &[][..]), |found| (found.statements.len(), &found.built_for));
+    let names: Vec<&str> = processors.iter().map(|processor| processor.name()).collect();
+    let targets = if names.is_empty() { "any processor that fits".into() } else { names.join(" and ") };
+    format!("{}, for {targets}", amdgcn_assembler::wording::count(statements, "asm statement"))
 }
 
 /// The target, unless it is a guess.

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use amdgcn_analysis::{Diagnostic, Severity};
+use amdgcn_assembler::CompiledFrom;
 use tower_lsp_server::ls_types::{self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Uri};
 
 use super::context::Context;
@@ -32,10 +33,19 @@ pub(super) fn convert(context: &Context, diagnostic: &Diagnostic) -> lsp::Diagno
             message: related.message.clone(),
         })
     });
+    let sources = context.analysis.source_notes(diagnostic).into_iter().filter_map(|(source, message)| {
+        Some(DiagnosticRelatedInformation { location: source_location(&source)?, message })
+    });
     lsp::Diagnostic {
-        related_information: Some(related.collect::<Vec<_>>()).filter(|related| !related.is_empty()),
+        related_information: Some(related.chain(sources).collect::<Vec<_>>()).filter(|related| !related.is_empty()),
         ..coded(context.range(diagnostic.location), diagnostic.severity, diagnostic.code.name, &diagnostic.message)
     }
+}
+
+/// The source line of compiler output. That file is not read, so its column is taken to count characters.
+pub(super) fn source_location(source: &CompiledFrom) -> Option<lsp::Location> {
+    let position = lsp::Position::new(source.line - 1, source.column - 1);
+    Some(lsp::Location::new(super::uri::uri_of(&source.path)?, lsp::Range::new(position, position)))
 }
 
 /// A word from the server about the whole file.

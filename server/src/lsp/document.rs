@@ -17,10 +17,14 @@ use super::{lock, pool};
 use crate::config::CONFIGURATION_NAME;
 use crate::disk;
 
+const C_LANGUAGES: [&str; 6] = ["c", "cpp", "cuda", "cuda-cpp", "hip", "opencl"];
+
 pub(super) struct OpenDocument {
     pub(super) uri: Uri,
     pub(super) path: Option<PathBuf>,
     pub(super) identity: Option<PathBuf>,
+    /// The editor takes it for C, C++ or a relative.
+    pub(super) is_opened_as_c: bool,
     pub(super) dependencies: Dependencies,
     pub(super) sent_tokens: Mutex<Option<Arc<SentTokens>>>,
     /// `None` once it is closed.
@@ -49,6 +53,7 @@ impl OpenDocument {
             uri: item.uri,
             identity: path.as_deref().map(disk::identity),
             path,
+            is_opened_as_c: C_LANGUAGES.contains(&&*item.language_id),
             dependencies: Dependencies::default(),
             sent_tokens: Mutex::default(),
             state: Mutex::new(Some(state)),

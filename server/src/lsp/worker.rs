@@ -5,8 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use amdgcn_analysis::{Analysis, Cancelled, Document, FileId, Files, Linter};
-use amdgcn_assembler::Assembler;
+use amdgcn_analysis::{Analysis, Analyzer, Cancelled, Document, FileId, Files, Linter};
+use amdgcn_assembler::is_c_family;
 use tower_lsp_server::ls_types::request::{CodeLensRefresh, InlayHintRefreshRequest, SemanticTokensRefresh};
 use tower_lsp_server::ls_types::{ClientCapabilities, TextDocumentItem, Uri};
 
@@ -25,7 +25,9 @@ const LEAST_ITEMS_FOR_TWO_TIERS: usize = 1000;
 
 struct Worker {
     workspace: Arc<Workspace>,
-    assembler: Assembler,
+    analyzer: Analyzer,
+    /// The document is C or C++, which has no one target.
+    is_c: bool,
     lints: Queue<Linter>,
     configuration: Option<Arc<Configuration>>,
     last: Option<Arc<Revision>>,
@@ -36,7 +38,8 @@ struct Worker {
 pub(super) fn open(workspace: &Arc<Workspace>, item: TextDocumentItem) {
     let worker = Worker {
         workspace: workspace.clone(),
-        assembler: Assembler::default(),
+        analyzer: Analyzer::default(),
+        is_c: false,
         lints: Queue::new(&pool::LINTS, Linter::default()),
         configuration: None,
         last: None,
@@ -54,7 +57,7 @@ impl Worker {
         }
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.assemble_and_publish(document, &revision))) {
             let message = panic_message(panic);
-            self.assembler = Assembler::default();
+            self.analyzer = Analyzer::default();
             revision.reach(Tier::Settled, Err(message.clone()));
             document.if_current(&revision, |_| {
                 let (uri, outbox) = (&document.uri, &self.workspace.outbox);
@@ -64,7 +67,7 @@ impl Worker {
         }
         // Freeing an analysis takes a while, so it is done here and after the next one is published.
         if let Some(analysis) = self.last.replace(revision).and_then(Revision::into_analysis) {
-            self.assembler.recycle(analysis.into_program());
+            self.analyzer.recycle(analysis);
         }
     }
 
@@ -102,7 +105,9 @@ impl Worker {
                 let all = warnings.with(&assembled, context.settings.max_diagnostics);
                 workspace.outbox.publish(&document.uri, all, Some(revision.version));
             }
-            extensions::announce_target(&context, &document.uri, &workspace.outbox);
+            if !self.is_c {
+                extensions::announce_target(&context, &document.uri, &workspace.outbox);
+            }
         });
         if self.answered_version.replace(revision.version) == Some(revision.version) {
             self.ask_for_refresh(&session.client);
@@ -123,9 +128,11 @@ impl Worker {
     fn assemble(&mut self, document: &OpenDocument, revision: &Revision) -> Result<(Arc<Analysis>, FileId), Cancelled> {
         let files = EditorFiles { workspace: &self.workspace, reader: document, revision };
         let mut assemble = |text: &Document, path: Option<&Path>| {
-            let options;
+            let mut options;
             (options, self.configuration) = self.workspace.options_for(path, &files);
-            self.assembler.assemble(text, &options, &files, &revision.unwanted).map(Analysis::of).map(Arc::new)
+            options.is_opened_as_c = document.is_opened_as_c && path == document.path.as_deref();
+            self.is_c = is_c_family(text, &options);
+            self.analyzer.assemble(text, &options, &files, &revision.unwanted).map(Arc::new)
         };
         if let Some(includer) = self.workspace.includer_of(&document.uri) {
             includer.path.iter().for_each(|path| drop(self.workspace.note_dependency(document, path)));

@@ -5,7 +5,13 @@ use tower_lsp_server::ls_types::{Hover, HoverContents, Position};
 use super::{Context, markup};
 
 pub(in crate::lsp) fn answer(context: &Context, position: Position) -> Option<Hover> {
-    let hover = context.view().hover(context.cursor(position))?;
+    let mut hover = context.view().hover(context.cursor(position))?;
+    let source = context.analysis.compiled_from(context.file, position.line);
+    if let Some(source) = source.filter(|_| context.view().is_operation(hover.location))
+        && let Some(location) = crate::lsp::diagnostics::source_location(&source)
+    {
+        hover.page.link_to_source(&source, location.uri.as_str());
+    }
     let formats = context.capability(|client| client.hover.as_ref()?.content_format.as_ref());
     Some(Hover {
         contents: HoverContents::Markup(markup(&hover.page, formats)),

@@ -1,0 +1,299 @@
+//! Diagnostics and queries in the asm statements of a C or C++ file. A query is put to the statement's own little file of
+//! assembly, and its answer is carried back into the strings.
+
+use std::ops::Range;
+
+use amdgcn_assembler::{FileId, Location, allows};
+use amdgcn_inline::{AsmFix, AsmProblem, InlineAsm, OperandKind, STAND_IN_PREFIX, Spot, Statement};
+use amdgcn_isa::semantics::class;
+use amdgcn_isa::{RegisterFile, SignatureHelp};
+use amdgcn_syntax::Span;
+use amdgcn_syntax::c::asm::{Asm, HOLE, PieceKind};
+use rustc_hash::FxHashSet;
+
+use crate::hover::mnemonic_page;
+use crate::page::code;
+use crate::{Analysis, Candidate, CandidateKind, Code, Colour, Completions, Diagnostic, Edit, Fix, Hover, Page, Point};
+use crate::{Related, Report, View};
+
+/// The statements of a file, with the analysis of the file itself.
+#[derive(Clone, Copy)]
+pub(crate) struct InlineView<'a> {
+    host: &'a Analysis,
+    inline: &'a InlineAsm,
+}
+
+/// A cursor in a statement's template.
+struct Cursor<'a> {
+    statement: &'a Statement,
+    offset: u32,
+    /// Of the statement by itself.
+    analysis: Analysis,
+    point: Point,
+}
+
+impl Cursor<'_> {
+    fn view(&self) -> View<'_> {
+        View::new(&self.analysis, FileId::MAIN)
+    }
+
+    /// The operand that is named here, and where.
+    fn operand(&self) -> Option<(usize, Span)> {
+        self.statement.source.asm.pieces().into_iter().find_map(|piece| match piece.kind {
+            PieceKind::Operand { index, .. } if piece.span.range().contains(&(self.offset as usize)) => {
+                Some((index, piece.span))
+            }
+            _ => None,
+        })
+    }
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn inline(self, inline: &'a InlineAsm) -> InlineView<'a> {
+        InlineView { host: self.analysis, inline }
+    }
+}
+
+impl<'a> InlineView<'a> {
+    fn location(self, span: Span) -> Location {
+        let (line, span) = self.inline.lines.place(span);
+        Location { file: FileId::MAIN, line, span }
+    }
+
+    fn locate(self, statement: &Statement, spot: Spot) -> Location {
+        self.location(match spot {
+            Spot::Template(span) => statement.source.map.source_of(span),
+            Spot::Operand(operand) => statement.source.places[operand].constraint,
+        })
+    }
+
+    pub(crate) fn report(self, limit: usize) -> Report {
+        let problems =
+            self.inline.statements.iter().flat_map(|one| one.problems.iter().map(move |problem| (one, problem)));
+        let mut diagnostics =
+            Vec::from_iter(problems.filter_map(|(statement, problem)| self.diagnostic(statement, problem)));
+        // A fault in a macro is found in its definition, and again in each use.
+        let mut seen = FxHashSet::default();
+        diagnostics.retain(|found| seen.insert((found.location, found.code.name, found.message.clone())));
+        diagnostics.sort_by_key(|found| (found.severity, found.location.line));
+        let omitted = diagnostics.len().saturating_sub(limit);
+        diagnostics.truncate(limit);
+        diagnostics.sort_by_key(|found| (found.location.line, found.location.span.start));
+        Report { diagnostics, omitted }
+    }
+
+    fn diagnostic(self, statement: &Statement, problem: &AsmProblem) -> Option<Diagnostic> {
+        let (location, head) = (self.locate(statement, problem.spot), self.location(statement.source.head));
+        let document = &self.host.file(FileId::MAIN).document;
+        let is_allowed = [location, head].iter().any(|place| allows(document.line(place.line), problem.code.name));
+        let note = |(spot, message): &(Spot, String)| Related {
+            location: self.locate(statement, *spot),
+            message: message.clone(),
+        };
+        let mut related: Vec<Related> = problem.related.iter().map(note).collect();
+        if location.line < head.line {
+            related.push(Related { location: head, message: "the macro is used here".into() });
+        }
+        Some(Diagnostic {
+            code: Code::of(problem.code),
+            severity: self.host.program().severity(problem.code).filter(|_| !is_allowed)?,
+            location,
+            message: problem.message.clone(),
+            related,
+            fixes: problem.fixes.iter().filter_map(|fix| self.fix(statement, fix)).collect(),
+        })
+    }
+
+    fn fix(self, statement: &Statement, fix: &AsmFix) -> Option<Fix> {
+        let mut edits: Vec<Edit> = Vec::new();
+        for repair in &fix.repairs {
+            for (span, text) in statement.source.edits(repair, &self.inline.text)? {
+                let location = self.location(span);
+                match edits.last_mut().filter(|last| last.location == location) {
+                    Some(last) => last.text += &text,
+                    None => edits.push(Edit { location, text }),
+                }
+            }
+        }
+        Some(Fix { title: fix.title.clone(), preferred: fix.preferred, edits })
+    }
+
+    fn cursor(self, point: Point) -> Option<Cursor<'a>> {
+        let in_file = self.inline.lines.offset(point.line, point.column)?;
+        self.inline.statements.iter().find_map(|statement| {
+            let offset = statement.source.map.offset_of(in_file)?;
+            let template = &statement.source.asm.template;
+            // The name of an unknown macro is C++.
+            let is_hole = |offset: u32| template.get(offset as usize..).is_some_and(|rest| rest.starts_with(HOLE));
+            let is_in_string = statement.source.map.verbatim_source_of(Span { start: offset, end: offset })
+                == Some(Span { start: in_file, end: in_file });
+            if !is_in_string && (is_hole(offset) || is_hole(offset.wrapping_sub(1))) {
+                return None;
+            }
+            let (line, column) = statement.rendering().position(offset)?;
+            Some(Cursor {
+                statement,
+                offset,
+                analysis: Analysis::of(statement.rendering().assemble()),
+                point: Point { line, column },
+            })
+        })
+    }
+
+    /// From a statement's own file into the strings.
+    fn carried_back(self, statement: &Statement, location: Location) -> Option<Location> {
+        Some(self.locate(statement, Spot::Template(statement.rendering().template_span(location)?)))
+    }
+
+    pub(crate) fn hover(self, point: Point) -> Option<Hover> {
+        let cursor = self.cursor(point)?;
+        let (view, statement) = (cursor.view(), cursor.statement);
+        let line = view.line(cursor.point.line);
+        let run = view.run(&line);
+        if let Some((operand, span)) = cursor.operand() {
+            let mut page = Page::of(operand_sentence(&statement.source.asm, operand));
+            let column = cursor.point.column.saturating_sub(line.statement().start);
+            let signature = run.and_then(|run| {
+                let mut scope = view.program.scope(view.standpoint(line.number));
+                amdgcn_isa::signature_help(
+                    run.text,
+                    &amdgcn_assembler::tokens_of(run.text),
+                    column + 1,
+                    view.program.target(),
+                    &mut scope,
+                )
+            });
+            let parameter = signature
+                .as_ref()
+                .and_then(|help| help.signatures.get(help.active_signature)?.parameters.get(help.active_parameter?));
+            page.prose(parameter.map_or("", |parameter| &parameter.description));
+            return Some(Hover { location: self.locate(statement, Spot::Template(span)), page });
+        }
+        // The hover of a name would speak of lines that the user does not see.
+        let mut hover = view.hover(cursor.point).filter(|_| view.definition(cursor.point).is_none())?;
+        // The bytes wait for the compiler's registers, and a wait retires operations from before the statement.
+        let is_partial =
+            run.is_some_and(|run| run.instruction.has_unknown() || run.instruction.classes().contains(class::WAIT));
+        if is_partial && hover.location.span.start == line.statement().start {
+            hover.page = mnemonic_page(line.operation(), view.program.target())?;
+        }
+        Some(Hover { location: self.carried_back(statement, hover.location)?, ..hover })
+    }
+
+    /// An operand's declaration, or a label.
+    pub(crate) fn definition(self, point: Point) -> Option<Location> {
+        let cursor = self.cursor(point)?;
+        match cursor.operand() {
+            Some((operand, _)) => Some(self.location(cursor.statement.source.places[operand].whole)),
+            None => self.carried_back(cursor.statement, cursor.view().definition(cursor.point)?),
+        }
+    }
+
+    pub(crate) fn signature_help(self, point: Point) -> Option<SignatureHelp> {
+        let cursor = self.cursor(point)?;
+        cursor.view().signature_help(cursor.point)
+    }
+
+    pub(crate) fn complete(self, point: Point) -> Option<Completions> {
+        let cursor = self.cursor(point)?;
+        let (asm, map) = (&cursor.statement.source.asm, &cursor.statement.source.map);
+        let before = asm.template.get(..cursor.offset as usize)?;
+        let word_start =
+            before.trim_end_matches(|character: char| character.is_ascii_alphanumeric() || character == '_');
+        let percent = word_start.strip_suffix('[').unwrap_or(word_start).strip_suffix('%').filter(|_| asm.is_extended);
+        let (replaced, candidates) = match percent {
+            Some(rest) => {
+                let closes = word_start.ends_with('[') && asm.template[before.len()..].starts_with(']');
+                let mut candidates = operand_candidates(asm);
+                candidates.retain(|candidate| crate::fits(&before[rest.len()..], &candidate.label));
+                (Span::new(rest.len(), before.len() + usize::from(closes)), candidates)
+            }
+            None => {
+                let mut found = cursor.view().complete(cursor.point)?;
+                found
+                    .candidates
+                    .retain(|one| !one.label.starts_with(STAND_IN_PREFIX) && one.kind != CandidateKind::Template);
+                // Text of several lines would end the string.
+                found
+                    .candidates
+                    .retain(|one| !one.text.iter().chain(&one.snippet).any(|text| text.contains(['\n', '"'])));
+                (cursor.statement.rendering().verbatim_template_span(found.replaced)?, found.candidates)
+            }
+        };
+        // An empty span may lie between two strings, and the cursor says in which.
+        let at_cursor =
+            Location { file: FileId::MAIN, line: point.line, span: Span { start: point.column, end: point.column } };
+        let replaced = if replaced.is_empty() { at_cursor } else { self.location(map.verbatim_source_of(replaced)?) };
+        Some(Completions { replaced, candidates })
+    }
+
+    pub(crate) fn describe_candidate(self, label: &str, kind: CandidateKind) -> Option<Page> {
+        let analysis = Analysis::of(self.inline.statements.first()?.rendering().assemble());
+        View::new(&analysis, FileId::MAIN).describe_candidate(label, kind)
+    }
+
+    pub(crate) fn colours(self, lines: Range<u32>) -> Vec<(Location, Colour)> {
+        let mut colours = Vec::new();
+        for statement in &self.inline.statements {
+            let (source, rendering) = (&statement.source, statement.rendering());
+            let whole = source.map.source_of(Span::new(0, source.asm.template.len()));
+            if self.inline.lines.line_of(whole.end) < lines.start || self.inline.lines.line_of(whole.start) >= lines.end
+            {
+                continue;
+            }
+            let analysis = Analysis::of(rendering.assemble());
+            let own = View::new(&analysis, FileId::MAIN).colours(0..u32::MAX).into_iter();
+            let own = own.filter_map(|(location, colour)| Some((rendering.verbatim_template_span(location)?, colour)));
+            let operands =
+                source.asm.pieces().into_iter().filter(|piece| matches!(piece.kind, PieceKind::Operand { .. }));
+            let spans = own.chain(operands.map(|piece| (piece.span, Colour::Parameter)));
+            let placed =
+                spans.filter_map(|(span, colour)| Some((self.location(source.map.verbatim_source_of(span)?), colour)));
+            colours.extend(placed.filter(|(location, _)| lines.contains(&location.line)));
+        }
+        colours.sort_by_key(|(location, _)| (location.line, location.span.start));
+        colours.dedup_by(|(next, _), (last, _)| next.line == last.line && next.span.start < last.span.end);
+        colours
+    }
+}
+
+fn declaration(asm: &Asm, operand: usize) -> String {
+    format!("\"{}\"({})", asm.operands[operand].constraint, asm.operands[operand].expression)
+}
+
+fn operand_sentence(asm: &Asm, index: usize) -> String {
+    let operand = &asm.operands[index];
+    let direction = match operand.is_output {
+        true if operand.constraint.contains('+') => "An input and output",
+        true => "An output",
+        false => "An input",
+    };
+    let place = match OperandKind::of(asm, index) {
+        OperandKind::Register(RegisterFile::Sgpr) => " in scalar registers".into(),
+        OperandKind::Register(RegisterFile::Agpr) => " in accumulation registers".into(),
+        OperandKind::Register(_) => " in vector registers".into(),
+        OperandKind::Fixed(name) => format!(" in {}", code(&name)),
+        OperandKind::Tied(output) => format!(" in the registers of `%{output}`"),
+        OperandKind::Constant => " that is a constant".into(),
+        OperandKind::Other => String::new(),
+    };
+    let apart = if operand.constraint.contains('&') { ", which no input shares" } else { "" };
+    format!("{}: {direction}{place}{apart}.", code(&declaration(asm, index)))
+}
+
+fn operand_candidates(asm: &Asm) -> Vec<Candidate> {
+    let candidate = |operand: usize| {
+        let label =
+            asm.operands[operand].name.as_ref().map_or_else(|| format!("%{operand}"), |name| format!("%[{name}]"));
+        let page = Page::of(operand_sentence(asm, operand));
+        Candidate {
+            label,
+            kind: CandidateKind::Parameter,
+            text: None,
+            snippet: None,
+            detail: declaration(asm, operand),
+            page,
+        }
+    };
+    (0..asm.operands.len()).map(candidate).collect()
+}
