@@ -154,4 +154,15 @@ describe("Helix", () => {
     await open("AMDGPU/move.txt:2:10", "lit-text");
     await assertHover(/gfx802/);
   });
+
+  it("checks and colours asm statements on request", async () => {
+    user.follow("Inline asm in Helix");
+    user.write(user.project, ".helix/languages.toml", documented("Inline asm in Helix", "toml"));
+    await open("square.hip:3:18", "cpp");
+    await assertHover(/An output in vector registers/);
+    await shows(/● 1 .*cpp *$/m);
+    await open("square.hip", "cpp");
+    const line = colourGrid(tmux("capture-pane", "-p", "-e"))[2];
+    assert.deepEqual([line?.[8], line?.[28], line?.[38]], ["mnemonic", "modifier", "string"]);
+  });
 });

@@ -205,4 +205,23 @@ describe("Neovim", () => {
     }
     assert.equal(lua("#vim.lsp.get_clients({ bufnr = vim.fn.bufnr('notes.txt') })"), 0);
   });
+
+  it("checks asm statements beside clangd, and leaves the C++ to it", async () => {
+    user.write(user.project, "compile_flags.txt", "-xhip\n--cuda-device-only\n--offload-arch=gfx942\n-nogpuinc\n-nogpulib\n");
+    user.write(user.project, "plain.cpp", 'int main() { asm("nop"); }\n');
+    await start("Neovim");
+    lua("vim.lsp.config('clangd', { cmd = { 'clangd-22' }, filetypes = { 'cpp' } }) or vim.lsp.enable('clangd') or 0");
+    const clients = "vim.fn.sort(vim.tbl_map(function(client) return client.name end, vim.lsp.get_clients({ bufnr = 0 })))";
+    open("plain.cpp");
+    await becomes(clients, ["clangd"]);
+    assert.equal(open("square.hip"), "cpp");
+    await becomes(clients, ["amdgcn_ls", "clangd"]);
+    const found = "vim.tbl_map(function(one) return { one.lnum, one.col, one.code } end, vim.diagnostic.get(0))";
+    await becomes(found, [[3, 16, "unknown-instruction"]]);
+    await becomes("vim.tbl_map(function(token) return token.type end, vim.lsp.semantic_tokens.get_at_pos(0, 2, 17))", ["parameter"]);
+    press("3Gf%");
+    await assertHover(/"=v"\(y\)`: An output in vector registers/);
+    press("5G^");
+    await assertHover(/param `?data/);
+  });
 });

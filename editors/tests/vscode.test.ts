@@ -112,6 +112,23 @@ describe("VS Code", () => {
     await code.shows(STATUS, "Plain Text");
   });
 
+  it("checks and colours asm statements, and is no formatter of C++", async () => {
+    await code.open("square.hip");
+    await code.shows(STATUS, "C++");
+    await code.page.locator(ERROR_MARK).first().waitFor();
+    await eventually(async () => {
+      const styles = [/^v_mul_f32$/, /^%0$/, /"=v"/].map((text) =>
+        code.page.locator(".view-line span span", { hasText: text }).evaluate((span) => getComputedStyle(span).color),
+      );
+      assert.equal(new Set(await Promise.all(styles)).size, 3);
+    });
+    await code.goTo(4, 20);
+    await code.hover(/s_waitcnd.*did you mean.*s_waitcnt/s);
+    await code.command("Format Document");
+    await code.shows(".notification-toast, .monaco-dialog-box", /no formatter/);
+    await code.page.keyboard.press("Escape");
+  });
+
   it("says how to install a missing server", async () => {
     code.writeSettings("Machine", { "amdgcn.server.path": join(user.home, "missing") });
     await code.shows(".notification-toast", /amdgcn\.server\.path.*cargo install/);

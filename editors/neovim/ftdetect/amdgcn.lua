@@ -7,7 +7,7 @@ local function by_content(_, bufnr)
 end
 
 vim.filetype.add({
-  extension = { amdgcn = 'amdgcn', gcn = 'amdgcn', rdna = 'amdgcn' },
+  extension = { amdgcn = 'amdgcn', gcn = 'amdgcn', rdna = 'amdgcn', hip = 'cpp' },
   -- Patterns, because an `extension` entry would replace Neovim's own detection for other files.
   pattern = {
     ['.*%.[sS]'] = by_content,

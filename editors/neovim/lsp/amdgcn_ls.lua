@@ -3,9 +3,12 @@
 --- Language server for AMD GPU assembly (GCN, RDNA and CDNA) in LLVM's syntax.
 ---
 --- It attaches to `.amdgcn-ls.toml`, so that unsaved edits to that count, and to no other TOML file.
+--- It attaches to C, C++, HIP and OpenCL files that seem to have AMDGPU asm statements, beside their own server.
 ---
 --- Add `llvm` and `text` to `filetypes` to use it in LLVM's lit tests. It then attaches to those
 --- with a `RUN:` line for AMDGPU, and to no other file of these types.
+
+local C_FILETYPES = { 'c', 'cpp', 'cuda', 'hip', 'opencl' }
 
 ---@param bufnr integer
 ---@return boolean
@@ -21,6 +24,8 @@ local function is_served(bufnr)
   local filetype = vim.bo[bufnr].filetype
   if filetype == 'toml' then
     return vim.fs.basename(vim.api.nvim_buf_get_name(bufnr)) == '.amdgcn-ls.toml'
+  elseif vim.list_contains(C_FILETYPES, filetype) then
+    return require('amdgcn.detect').may_have_inline_asm(bufnr)
   end
   return (filetype ~= 'llvm' and filetype ~= 'text') or is_amdgpu_lit_test(bufnr)
 end
@@ -28,7 +33,7 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = { 'amdgcn-ls' },
-  filetypes = { 'amdgcn', 'toml' },
+  filetypes = vim.list_extend({ 'amdgcn', 'toml' }, C_FILETYPES),
   root_dir = function(bufnr, on_dir)
     -- Each root has a server of its own, and an include belongs with the file that includes it.
     local includer = require('amdgcn.includes').includer(bufnr)

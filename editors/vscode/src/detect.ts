@@ -11,6 +11,8 @@ const EVIDENCE = [
   /^\s*(\S+:\s*)?(v|s|ds|image|t?buffer|flat|global|scratch)_\w+\s+([vsa](\d+\b|\[)|vcc|exec)/i,
 ];
 
+const INLINE_ASM_EVIDENCE = [/\b(__)?asm(__)?\b/, /(^|["(]|\\[nt])[ \t]*(v|s|ds|image|t?buffer|flat|global|scratch)_/m];
+
 /** Whether files with this name can be AMDGPU assembly as well as another language. */
 export function hasSharedExtension(path: string): boolean {
   return SHARED_EXTENSION.test(path);
@@ -18,4 +20,9 @@ export function hasSharedExtension(path: string): boolean {
 
 export function isAmdgpu(text: string): boolean {
   return text.split(/\r?\n/, LINES_READ).some((line) => EVIDENCE.some((pattern) => pattern.test(line)));
+}
+
+/** Whether C or C++ is worth starting the server for. */
+export function mayHaveInlineAsm(text: string): boolean {
+  return INLINE_ASM_EVIDENCE.every((pattern) => pattern.test(text));
 }

@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
 import { hasSharedExtension } from "./detect.js";
-import { LANGUAGE, LanguageDetector, isServed } from "./language.js";
+import { LANGUAGE, LanguageDetector, isAssembly, needsServer } from "./language.js";
 import { guardUnseenBuffers } from "./middleware.js";
 import { selectTarget } from "./select-target.js";
 import { Server } from "./server.js";
 import { SECTION } from "./settings.js";
 import { TargetStatus } from "./status.js";
 
-const SETTINGS_READ_AT_START = ["amdgcn.server.path", "amdgcn.litTests"];
+const SETTINGS_READ_AT_START = ["amdgcn.server.path", "amdgcn.litTests", "amdgcn.inlineAsm"];
 
 let stopServer: (() => Promise<void>) | undefined;
 
@@ -27,7 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
 
   const startIfNeeded = (): void => {
-    if (!server.wasNeeded && vscode.workspace.textDocuments.some(isServed)) {
+    if (!server.wasNeeded && vscode.workspace.textDocuments.some(needsServer)) {
       void restart();
     }
   };
@@ -44,11 +44,11 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const askForTarget = async (): Promise<void> => {
     const editor = vscode.window.activeTextEditor;
-    if (editor === undefined || !(isServed(editor.document) || mayBecomeOurs(editor.document))) {
+    if (editor === undefined || !(isAssembly(editor.document) || mayBecomeOurs(editor.document))) {
       void vscode.window.showInformationMessage("Open an AMDGPU assembly file to select its target.");
       return;
     }
-    if (!isServed(editor.document)) {
+    if (!isAssembly(editor.document)) {
       await vscode.languages.setTextDocumentLanguage(editor.document, LANGUAGE);
       startIfNeeded();
     }
@@ -67,6 +67,7 @@ export function activate(context: vscode.ExtensionContext): void {
     status,
     detector,
     vscode.workspace.onDidOpenTextDocument(startIfNeeded),
+    vscode.workspace.onDidSaveTextDocument(startIfNeeded),
     vscode.workspace.onDidChangeConfiguration(applySettings),
     vscode.commands.registerCommand("amdgcn.selectTarget", askForTarget),
     vscode.commands.registerCommand("amdgcn.restartServer", restart),

@@ -1,16 +1,16 @@
 import * as vscode from "vscode";
-import { hasSharedExtension, isAmdgpu } from "./detect.js";
+import { hasSharedExtension, isAmdgpu, mayHaveInlineAsm } from "./detect.js";
 import type { FileTarget } from "./protocol.js";
 import { configuration } from "./settings.js";
 
 export const LANGUAGE = "amdgcn";
 
-/** A header that a `.S` file includes is shared with code in these languages, and stays theirs. */
-const HEADER_LANGUAGES = ["c", "cpp", "cuda-cpp", "hip"];
+/** Code in these may have asm statements. A header that it shares with a `.S` file keeps its language. */
+const C_LANGUAGES = ["c", "cpp", "cuda-cpp", "hip", "opencl"];
 
 type Filter = { language: string; scheme: string } | { pattern: string; scheme: string };
 
-function codeSelector(): Filter[] {
+export function assemblySelector(): Filter[] {
   const litTests = configuration().get<string[]>("litTests", []);
   return [
     { language: LANGUAGE, scheme: "file" },
@@ -19,14 +19,28 @@ function codeSelector(): Filter[] {
   ];
 }
 
+function cSelector(): Filter[] {
+  const filters = [...C_LANGUAGES.map((language) => ({ language })), { pattern: "**/*.cl" }];
+  return configuration().get<boolean>("inlineAsm", true) ? filters.map((filter) => ({ ...filter, scheme: "file" })) : [];
+}
+
 /** The documents that the server is told about. */
 export function documentSelector(): Filter[] {
-  return [...codeSelector(), { pattern: "**/.amdgcn-ls.toml", scheme: "file" }];
+  return [...assemblySelector(), ...cSelector(), { pattern: "**/.amdgcn-ls.toml", scheme: "file" }];
 }
 
 /** Whether the server analyses it. */
 export function isServed(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(codeSelector(), document) > 0;
+  return vscode.languages.match([...assemblySelector(), ...cSelector()], document) > 0;
+}
+
+export function isAssembly(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(assemblySelector(), document) > 0;
+}
+
+/** Whether the server is started for it. Most C and C++ has no use for it. */
+export function needsServer(document: vscode.TextDocument): boolean {
+  return isAssembly(document) || (isServed(document) && mayHaveInlineAsm(document.getText()));
 }
 
 /** Gives our language to files with AMDGPU code in them and to the files that these include, but the user has the last word. */
@@ -79,7 +93,7 @@ export class LanguageDetector implements vscode.Disposable {
     if (document.languageId === LANGUAGE || this.decided.has(document)) {
       return;
     }
-    const isOurInclude = this.isIncluded(document) && !HEADER_LANGUAGES.includes(document.languageId) && !isAssociated(document);
+    const isOurInclude = this.isIncluded(document) && !C_LANGUAGES.includes(document.languageId) && !isAssociated(document);
     if (isOurInclude || hasOurCode(document)) {
       this.decided.add(document);
       void vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
@@ -88,7 +102,7 @@ export class LanguageDetector implements vscode.Disposable {
 }
 
 function hasOurCode(document: vscode.TextDocument): boolean {
-  return hasSharedExtension(document.uri.path) && configuration().get("detectByContent", true) && isAmdgpu(document.getText());
+  return hasSharedExtension(document.uri.path) && configuration().get<boolean>("detectByContent", true) && isAmdgpu(document.getText());
 }
 
 /** Whether the user's `files.associations` name a language for it. */

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, LanguageClient, type Middleware } from "vscode-languageclient/node";
+import { DidChangeConfigurationNotification, type LanguageClient, type Middleware } from "vscode-languageclient/node";
 import { findServer } from "./binary.js";
+import { Client } from "./client.js";
 import { documentSelector } from "./language.js";
 import {
   type FileTarget,
@@ -70,7 +71,7 @@ export class Server {
   }
 
   private createClient(command: string): LanguageClient {
-    const client = new LanguageClient(
+    const client = new Client(
       SECTION,
       "amdgcn-ls",
       { command },

@@ -9,6 +9,11 @@ local EVIDENCE = vim.regex([[\v\c]] .. table.concat({
   [[^\s*(\S+:\s*)?(v|s|ds|image|t?buffer|flat|global|scratch)_\w+\s+([vsa](\d+>|\[)|vcc|exec)]],
 }, '|'))
 
+local INLINE_ASM_EVIDENCE = {
+  vim.regex([[\v<(__)?asm(__)?>]]),
+  vim.regex([[\v(^|["(]|\\[nt])\s*(v|s|ds|image|t?buffer|flat|global|scratch)_]]),
+}
+
 local M = {}
 
 ---@param bufnr integer
@@ -16,6 +21,18 @@ local M = {}
 function M.is_amdgpu(bufnr)
   return vim.iter(vim.api.nvim_buf_get_lines(bufnr, 0, LINES_READ, false)):any(function(line)
     return EVIDENCE:match_str(line) ~= nil
+  end)
+end
+
+--- Whether C or C++ is worth attaching to.
+---@param bufnr integer
+---@return boolean
+function M.may_have_inline_asm(bufnr)
+  local lines = vim.api.nvim_buf_get_lines(bufnr, 0, -1, false)
+  return vim.iter(INLINE_ASM_EVIDENCE):all(function(evidence)
+    return vim.iter(lines):any(function(line)
+      return evidence:match_str(line) ~= nil
+    end)
   end)
 end
 
