@@ -99,9 +99,13 @@ impl Instruction {
 
     /// The registers that a lane mask in its text takes, which shows the size of the wave.
     pub fn lane_mask_size(&self) -> Option<u8> {
-        let shows_mask = self.form.semantics().classes.contains(SHOWS_LANE_MASK);
-        let candidates =
-            self.operands.iter().filter(|operand| shows_mask && !matches!(operand.role, Role::Src0 | Role::Src1));
+        let classes = self.form.semantics().classes;
+        let may_be_mask = |role: Role| match role {
+            Role::Src0 | Role::Src1 => false,
+            Role::Src2 => classes.contains(READS_MASK),
+            _ => true,
+        };
+        let candidates = self.operands.iter().filter(|it| classes.contains(SHOWS_LANE_MASK) && may_be_mask(it.role));
         let mut registers = candidates.filter_map(|operand| operand.register());
         registers
             .find(|register| matches!(register.file, RegisterFile::Vcc | RegisterFile::Sgpr))
