@@ -62,3 +62,10 @@ fn a_key_follows_late_values_and_the_descriptor_but_not_the_address() {
     let first = key(1, 100, 0);
     assert_eq!([key(64, 100, 0), key(1, 101, 0), key(1, 100, 1)].map(|other| other == first), [true, false, false]);
 }
+
+#[test]
+fn a_branch_to_the_end_of_a_function_does_not_enter_the_next() {
+    let functions =
+        |label: &str| build(&format!("s_branch {label}\nend:\n.type next,@function\nnext:\ns_endpgm")).1.extents.len();
+    assert_eq!([functions("end"), functions("next")], [2, 1]);
+}

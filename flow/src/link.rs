@@ -74,11 +74,19 @@ impl Linked {
                 None => layout = Layout::sorted(program.items()),
             }
         };
+        let entries = program.kernels().iter().filter_map(|kernel| layout.step_at(kernel.entry?, 0, program.items()));
+        let kernel_entries = sorted(entries);
+        let named_entries = sorted(function_starts(program, &layout).chain(kernel_entries.iter().copied()));
         let mut has_unknown_jumps = has_gaps;
         let mut spans: Vec<Range<usize>> = Vec::new();
         for (index, &(step, exit)) in transfers.iter().enumerate() {
             let link = match exit {
-                Exit::Branch | Exit::Jump => branch_target(program, &layout, step).map(|target| (step, target)),
+                Exit::Branch | Exit::Jump => {
+                    let leaves = |target: &usize| {
+                        named_entries.binary_search(target).is_ok() && is_to_own_end(program, &layout, step)
+                    };
+                    branch_target(program, &layout, step).filter(|target| !leaves(target)).map(|target| (step, target))
+                }
                 Exit::TakesAddress(_) => long_jump::follow(program, &layout, &transfers[index..]),
                 _ => None,
             };
@@ -93,9 +101,6 @@ impl Linked {
         }
         let after_stops = transfers.iter().filter(|(_, exit)| !exit.falls_through()).map(|(step, _)| step + 1);
         let mut starts: Vec<usize> = after_stops.collect();
-        let entries = program.kernels().iter().filter_map(|kernel| layout.step_at(kernel.entry?, 0, program.items()));
-        let kernel_entries = sorted(entries);
-        let named_entries = sorted(function_starts(program, &layout).chain(kernel_entries.iter().copied()));
         // A shader that returns to an epilogue, or a body that is never reached, has no last instruction to stop it.
         named_entries.iter().filter(|&&entry| entry > 0).for_each(|entry| steps[entry - 1].stop());
         starts.extend(&named_entries);
@@ -115,6 +120,18 @@ impl Linked {
             has_unknown_jumps,
         }
     }
+}
+
+/// A label after a function's last instruction has the address of the next function, if no padding lies between. A
+/// branch to that function would use its name.
+fn is_to_own_end(program: &Program, layout: &Layout, step: usize) -> bool {
+    let item = &program.items()[layout.item(step) as usize];
+    let fixup = item.instruction().and_then(|id| program.instruction(id).fixup());
+    let label = fixup.and_then(|fixup| program.label(fixup.expression.text(program.text(item.origin))));
+    label.is_some_and(|label| {
+        let is_kernel = program.kernels().iter().any(|kernel| kernel.label == label.origin);
+        label.place > item.place && !is_kernel && !program.functions().contains(&label.name)
+    })
 }
 
 fn sorted(steps: impl Iterator<Item = usize>) -> Vec<usize> {
