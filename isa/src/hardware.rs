@@ -1,5 +1,7 @@
 //! The sizes of each target's register files, LDS and wave slots.
 
+pub mod buffer_resource;
+
 use crate::{Feature, RegisterFile, Target};
 
 /// A kernel on a processor with the SGPR initialisation bug is always given this many SGPRs.
@@ -7,8 +9,6 @@ pub const SGPRS_WITH_INIT_BUG: u64 = 96;
 pub const SGPR_ENCODING_GRANULE: u64 = 8;
 /// `s_nop 0` on every processor. The assembler aligns code with it.
 pub const PADDING_WORD: u32 = 0xbf80_0000;
-/// The most work-items that a workgroup can have.
-pub const MAX_WORKGROUP_SIZE: u32 = 1024;
 
 /// VGPRs and AGPRs are two parts of one allocation.
 pub fn has_unified_vgprs(target: &Target) -> bool {
@@ -66,6 +66,12 @@ pub fn vgpr_file(target: &Target, wave_size: u8) -> (u32, u32) {
         _ => (512, 4),
     };
     if wave_size == 32 { (2 * size, 2 * granule) } else { (size, granule) }
+}
+
+/// The waves of one SIMD that can have this many VGPRs each.
+pub fn waves_by_vgprs(target: &Target, wave_size: u8, vgprs: u32) -> u32 {
+    let (size, granule) = vgpr_file(target, wave_size);
+    (size / granule / vgprs.div_ceil(granule).max(1)).clamp(1, max_waves_per_simd(target))
 }
 
 pub fn max_waves_per_simd(target: &Target) -> u32 {

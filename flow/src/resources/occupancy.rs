@@ -72,8 +72,7 @@ impl Demand {
     }
 
     fn by_vgprs(&self, target: &Target, vgprs: u32) -> u32 {
-        let (size, granule) = hardware::vgpr_file(target, self.wave_size);
-        (size / granule / vgprs.div_ceil(granule).max(1)).clamp(1, hardware::max_waves_per_simd(target))
+        hardware::waves_by_vgprs(target, self.wave_size, vgprs)
     }
 
     /// As LLVM reckons, without rounding `bytes` up to the unit in which LDS is allocated.
