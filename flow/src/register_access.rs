@@ -47,6 +47,12 @@ impl Registers {
         (register.known && fits).then(|| Registers { first: numbers.start + register.first, count: register.count })
     }
 
+    /// The reverse of [`Registers::of`].
+    pub fn register(self) -> Option<Register> {
+        let (file, numbers) = FILES.iter().find(|(_, numbers)| numbers.contains(&self.first))?;
+        Some(Register::new(*file, self.first - numbers.start, self.count))
+    }
+
     pub fn numbers(self) -> Range<u16> {
         self.first..self.first + u16::from(self.count)
     }
@@ -68,9 +74,9 @@ impl Registers {
 
 impl fmt::Display for Registers {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match FILES.iter().find(|(_, numbers)| numbers.contains(&self.first)).ok_or(fmt::Error)? {
-            (RegisterFile::Scc, _) => formatter.write_str("scc"),
-            (file, numbers) => Register::new(*file, self.first - numbers.start, self.count).fmt(formatter),
+        match self.register().ok_or(fmt::Error)? {
+            Register { file: RegisterFile::Scc, .. } => formatter.write_str("scc"),
+            register => register.fmt(formatter),
         }
     }
 }

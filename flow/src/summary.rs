@@ -188,6 +188,16 @@ impl Summary {
         self.is(OPAQUE) && !self.control.is_call()
     }
 
+    /// It may read and write registers that are not among its accesses.
+    pub fn may_access_any(&self) -> bool {
+        self.is(OPAQUE) || self.has_unknown_registers
+    }
+
+    /// With the implicit ones, which come last.
+    pub fn all_accesses(&self) -> impl Iterator<Item = &RegisterAccess> + Clone {
+        self.accesses.iter().chain(&self.implicit)
+    }
+
     pub fn writes(&self) -> impl Iterator<Item = &RegisterAccess> {
         self.accesses.iter().filter(|access| access.writes)
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use amdgcn_assembler::kernel::Kernel;
 use amdgcn_assembler::{ItemKind, Program, Resolved};
+use amdgcn_isa::semantics::class::SCRATCH;
 use amdgcn_isa::{Instruction, Property, Target, hardware};
 use rustc_hash::FxHashSet;
 
@@ -27,6 +28,8 @@ pub struct Usage {
     pub sgprs: Highest,
     /// Above 0 if the code uses `vcc`.
     pub vcc: Highest,
+    /// The first item that is sure to address scratch memory.
+    pub scratch: Option<u32>,
 }
 
 impl Usage {
@@ -45,6 +48,7 @@ impl Usage {
     }
 
     fn include(&mut self, summary: &Summary, item: u32) {
+        self.scratch = self.scratch.or(summary.is(SCRATCH).then_some(item));
         for registers in summary.accesses.iter().map(|access| access.registers) {
             let files =
                 [(&mut self.vgprs, VGPRS), (&mut self.agprs, AGPRS), (&mut self.sgprs, SGPRS), (&mut self.vcc, VCC)];
