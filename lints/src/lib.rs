@@ -10,6 +10,7 @@ mod hazards;
 mod insertion;
 mod kernel;
 mod listing;
+mod registers;
 #[cfg(test)]
 mod testing;
 mod waits;
@@ -26,6 +27,7 @@ use rustc_hash::FxHashMap;
 use hazards::{Hazard, LastVgprShift, Rulebook};
 pub use kernel::offer_register_counts;
 use listing::Listing;
+pub use registers::describe_argument_bytes;
 use waits::{MissingWait, RedundantWaits};
 pub use waits::{Operation, WaitEffect, wait_effect};
 
@@ -53,7 +55,19 @@ const HAZARD: FindingCode = FindingCode {
         output do without the distance, or where it needs xnack and the target does not say.",
 };
 
-pub const CODES: &[FindingCode] = &[MISSING_WAIT, REDUNDANT_WAIT, HAZARD];
+pub const CODES: &[FindingCode] = &[
+    MISSING_WAIT,
+    REDUNDANT_WAIT,
+    HAZARD,
+    registers::UNSET_REGISTER,
+    registers::LOST_RESULT,
+    registers::LOST_CARRY,
+    registers::KERNARG_MISMATCH,
+    registers::BUFFER_RESOURCE,
+    registers::MISSING_ENDPGM,
+    kernel::MISALIGNED_KERNEL,
+    kernel::INVALID_LAUNCH,
+];
 
 /// Fewer functions than this are not worth another core.
 const LEAST_SHARE: usize = 4;
@@ -78,6 +92,7 @@ struct Verdict {
     missing: Vec<MissingWait>,
     redundant: RedundantWaits,
     hazards: Vec<Hazard>,
+    registers: Vec<registers::Fault>,
     last_vgpr_shift: Option<LastVgprShift>,
 }
 
@@ -108,6 +123,7 @@ pub fn run(
             missing: waits::missing_waits(function, machine),
             redundant: RedundantWaits::of(function, graph.extent(id).setting.starts_kernel, machine),
             hazards: hazards::check(function, rulebook),
+            registers: registers::check(function, graph.kernels_in(program, id), machine),
             last_vgpr_shift: LastVgprShift::find(function, machine),
         })
     };
@@ -129,18 +145,19 @@ fn findings<'a>(program: &Program, graph: &Graph, verdicts: impl Iterator<Item =
     let mut repeats: FxHashMap<(u64, &str), usize> = FxHashMap::default();
     for (function, verdict) in graph.function_ids().zip(verdicts) {
         let listing = Listing { program, graph, function };
-        let mut add = |step: usize, code: FindingCode, finding: &dyn Fn() -> Finding| {
+        let mut add = |step: usize, code: FindingCode, finding: &dyn Fn() -> Option<Finding>| {
             if findings.len() < LINT_FINDINGS {
                 let count = repeats.entry((listing.source_key(step), code.name)).or_default();
                 *count += 1;
-                findings.extend((*count <= MOST_REPEATS).then(finding));
+                findings.extend((*count <= MOST_REPEATS).then(finding).flatten());
             }
         };
-        verdict.missing.iter().for_each(|wait| add(wait.step, MISSING_WAIT, &|| wait.finding(&listing)));
+        verdict.missing.iter().for_each(|wait| add(wait.step, MISSING_WAIT, &|| Some(wait.finding(&listing))));
         let redundant = verdict.redundant.under(graph.extent(function).setting);
-        redundant.for_each(|wait| add(wait.step, REDUNDANT_WAIT, &|| wait.finding(&listing)));
-        verdict.hazards.iter().for_each(|hazard| add(hazard.consumer, HAZARD, &|| hazard.finding(&listing)));
-        verdict.last_vgpr_shift.iter().for_each(|shift| add(shift.step, HAZARD, &|| shift.finding(&listing)));
+        redundant.for_each(|wait| add(wait.step, REDUNDANT_WAIT, &|| Some(wait.finding(&listing))));
+        verdict.hazards.iter().for_each(|hazard| add(hazard.consumer, HAZARD, &|| Some(hazard.finding(&listing))));
+        verdict.registers.iter().for_each(|fault| add(fault.step(), fault.code(), &|| fault.finding(&listing)));
+        verdict.last_vgpr_shift.iter().for_each(|shift| add(shift.step, HAZARD, &|| Some(shift.finding(&listing))));
     }
     findings
 }

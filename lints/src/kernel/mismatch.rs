@@ -17,7 +17,8 @@ pub(super) struct Comparison<'a> {
 
 impl Comparison<'_> {
     pub(super) fn findings(&self, entry: Option<&Entry>) -> Vec<Finding> {
-        let of_code = [self.vector_registers(), self.accum_offset(), self.sgprs(), self.vcc(), self.lane_masks()];
+        let of_code =
+            [self.vector_registers(), self.accum_offset(), self.sgprs(), self.vcc(), self.lane_masks(), self.scratch()];
         let of_metadata = entry.map(|entry| self.metadata(entry)).unwrap_or_default();
         of_code.into_iter().chain(of_metadata).flatten().collect()
     }
@@ -137,6 +138,22 @@ impl Comparison<'_> {
             let finding = self.finding(Key::ReserveVcc, message, 1, true);
             finding.related(self.site(self.usage.vcc, RegisterFile::Vcc), "`vcc` is used here")
         })
+    }
+
+    fn scratch(&self) -> Option<Finding> {
+        let item = self.usage.scratch?;
+        let switch = [Key::EnableScratch, Key::ScratchOffset].into_iter().find(|key| key.field().is_on(self.target))?;
+        let finding = if self.value(Key::PrivateSegment)? == 0 && self.value(Key::DynamicStack)? == 0 {
+            let message = "the code uses scratch memory, and `.amdhsa_private_segment_fixed_size` gives it none";
+            Finding { remedies: Vec::new(), ..self.finding(Key::PrivateSegment, message.into(), 0, false) }
+        } else if self.value(switch)? == 0 {
+            let message =
+                format!("the code uses scratch memory, and without `{}` a wave gets none", switch.field().name);
+            self.finding(switch, message, 1, true)
+        } else {
+            return None;
+        };
+        Some(finding.related(self.program.items()[item as usize].origin.whole(), "scratch memory is used here"))
     }
 
     fn lane_masks(&self) -> Option<Finding> {

@@ -1,0 +1,122 @@
+//! `kernarg-mismatch` in the code: loads that do not fit the arguments.
+
+use std::ops::Range;
+
+use amdgcn_assembler::finding::Finding;
+use amdgcn_assembler::{FindingCode, Severity};
+use amdgcn_flow::Registers;
+use amdgcn_flow::launch::registers::{ArgumentLoad, EffectTracer, Pointer, Source};
+use amdgcn_flow::launch::{ArgumentKind, Launch};
+
+use crate::listing::Listing;
+
+pub(crate) const KERNARG_MISMATCH: FindingCode = FindingCode {
+    name: "kernarg-mismatch",
+    severity: Severity::Warning,
+    documentation: "A kernel's code, descriptor and metadata disagree about its arguments. The code uses a word from \
+        past their end, loads from an offset that is no multiple of 4, or makes an address from halves of two \
+        arguments; arguments overlap or lie outside their segment; or the 256 bytes that firmware skips when it \
+        preloads arguments do something other than load them.",
+};
+
+/// Such as "argument `x`", "the high half of argument `x`" or "bytes 24 to 27 of the arguments".
+pub fn describe_argument_bytes(launch: &Launch, bytes: Range<u32>) -> String {
+    let Some(argument) = launch.argument_at(bytes.start).filter(|argument| bytes.end <= argument.bytes().end) else {
+        return format!("bytes {} to {} of the arguments", bytes.start, bytes.end - 1);
+    };
+    let (name, start) = (argument.name.replace('`', "'"), bytes.start - argument.offset);
+    match (argument.size, start, bytes.len()) {
+        _ if bytes == argument.bytes() => format!("argument `{name}`"),
+        (8, 0, 4) => format!("the low half of argument `{name}`"),
+        (8, 4, 4) => format!("the high half of argument `{name}`"),
+        (_, _, length) => format!("bytes {start} to {} of argument `{name}`", start + length as u32 - 1),
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BadLoad {
+    pub(super) step: usize,
+    kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+enum Kind {
+    /// These registers get the word at `offset` and those after it, and their value shows at `effect`.
+    PastTheEnd {
+        registers: Registers,
+        offset: i64,
+        effect: usize,
+    },
+    Misaligned {
+        offset: i64,
+    },
+    /// The step `access` takes the two words from `offset` as an address.
+    Torn {
+        registers: Registers,
+        offset: u32,
+        access: usize,
+    },
+}
+
+impl BadLoad {
+    /// Compilers round a load up, so a word past the end counts only if it is used.
+    pub(super) fn of(step: usize, load: ArgumentLoad, launch: &Launch, tracer: &mut EffectTracer) -> Option<BadLoad> {
+        let ArgumentLoad { bytes, destination } = load;
+        if bytes.end - bytes.start >= 4 && bytes.start % 4 != 0 {
+            return Some(BadLoad { step, kind: Kind::Misaligned { offset: bytes.start } });
+        }
+        let end = i64::from(launch.argument_bytes?);
+        let (first, offset) = destination.numbers().zip(bytes.step_by(4)).find(|(_, offset)| *offset >= end)?;
+        let registers = Registers { first, count: (destination.numbers().end - first) as u8 };
+        let effect = tracer.effect_of_result(step, registers)?.step;
+        Some(BadLoad { step, kind: Kind::PastTheEnd { registers, offset, effect } })
+    }
+
+    pub(super) fn is_past_the_end(&self) -> bool {
+        matches!(self.kind, Kind::PastTheEnd { .. })
+    }
+
+    /// Code may load a pointer's halves apart, or only one, so a tear shows where an address is used.
+    pub(super) fn torn(access: usize, pointer: &Pointer, launch: &Launch) -> Option<BadLoad> {
+        let Source::Argument { offset, load, .. } = pointer.low.source? else { return None };
+        let starts_pointer = |offset: u32| {
+            launch
+                .argument_at(offset)
+                .is_some_and(|at| at.kind == ArgumentKind::Pointer && at.size == 8 && at.offset == offset)
+        };
+        let is_torn = starts_pointer(offset + 4) || offset.checked_sub(4).is_some_and(starts_pointer);
+        (is_torn && pointer.high.argument_offset() == Some(offset + 4)).then(|| BadLoad {
+            step: load.map_or(access, |load| load as usize),
+            kind: Kind::Torn { registers: pointer.registers, offset, access },
+        })
+    }
+
+    pub(super) fn finding(&self, launch: &Launch, listing: &Listing) -> Finding {
+        let (message, related) = match self.kind {
+            Kind::PastTheEnd { registers, offset, effect } => {
+                let end = launch.argument_bytes.unwrap_or(0);
+                let message =
+                    format!("`{registers}` is loaded from byte {offset} and used, but the arguments end at byte {end}");
+                (message, Some((effect, "the value has an effect here")))
+            }
+            Kind::Misaligned { offset } => {
+                let taken = offset & !3;
+                (
+                    format!(
+                        "a scalar load drops the two low bits of its address, so this reads from byte {taken}, not {offset}"
+                    ),
+                    None,
+                )
+            }
+            Kind::Torn { registers, offset, access } => {
+                let [low, high] =
+                    [offset, offset + 4].map(|offset| describe_argument_bytes(launch, offset..offset + 4));
+                let message = format!("`{registers}` is used as an address, but it is made of {low} and {high}");
+                (message, Some((access, "it is used here")).filter(|_| access != self.step))
+            }
+        };
+        let mut finding = Finding::new(KERNARG_MISMATCH, listing.site(self.step, None), message);
+        finding.related.extend(related.map(|(step, note)| (listing.site(step, None), note.to_owned())));
+        finding
+    }
+}

@@ -1,0 +1,134 @@
+//! Checks of what registers hold. All but `lost-result`'s warning need a launch, and so look only at kernels.
+
+mod buffer_resource;
+mod kernarg;
+mod lost_carry;
+mod lost_result;
+mod missing_end;
+#[cfg(test)]
+mod tests;
+mod unset;
+
+use amdgcn_assembler::FindingCode;
+use amdgcn_assembler::finding::Finding;
+use amdgcn_flow::launch::KernelEntry;
+use amdgcn_flow::launch::registers::{ContentAnalysis, EffectTracer, UnsetRead, UnusedWrites, reachable_blocks};
+use amdgcn_flow::{Function, Machine};
+use amdgcn_isa::semantics::class::{SMEM, VMEM};
+
+use crate::listing::Listing;
+pub(crate) use buffer_resource::BUFFER_RESOURCE;
+use buffer_resource::BadResource;
+use kernarg::BadLoad;
+pub(crate) use kernarg::KERNARG_MISMATCH;
+pub use kernarg::describe_argument_bytes;
+pub(crate) use lost_carry::LOST_CARRY;
+use lost_carry::LostCarry;
+pub(crate) use lost_result::LOST_RESULT;
+use lost_result::{Overwritten, Unread};
+pub(crate) use missing_end::MISSING_ENDPGM;
+pub(crate) use unset::UNSET_REGISTER;
+
+/// Kernels that branch into each other are one function, which is checked once for each.
+const MOST_KERNELS: usize = 8;
+
+#[derive(Debug)]
+pub(crate) enum Fault {
+    /// With an index among the function's kernels.
+    Unset(usize, UnsetRead),
+    BadLoad(usize, BadLoad),
+    LostCarry(usize, LostCarry),
+    Overwritten(Overwritten),
+    Unread(Unread),
+    BadResource(BadResource),
+    MissingEnd(usize),
+}
+
+pub(crate) fn check(function: &Function, kernels: &[KernelEntry], machine: &Machine) -> Vec<Fault> {
+    let overwritten = lost_result::overwritten_compares(function);
+    let mut faults = Vec::new();
+    if !kernels.is_empty() {
+        let unused = UnusedWrites::of(function);
+        let mut reachable = vec![false; function.blocks.len()];
+        for (index, kernel) in kernels.iter().enumerate().take(MOST_KERNELS) {
+            reachable.iter_mut().zip(reachable_blocks(function, kernel)).for_each(|(any, own)| *any |= own);
+            faults.extend(unset::reads(function, kernel).into_iter().map(|read| Fault::Unset(index, read)));
+            check_addresses(function, (index, kernel), &unused, machine, &mut faults);
+        }
+        let unread = lost_result::unread_results(function, &reachable, &unused, &overwritten);
+        faults.extend(unread.into_iter().map(Fault::Unread));
+        faults.extend(missing_end::open_ends(function, &reachable).map(Fault::MissingEnd));
+    }
+    faults.extend(overwritten.into_iter().map(Fault::Overwritten));
+    faults
+}
+
+fn check_addresses(
+    function: &Function,
+    (index, kernel): (usize, &KernelEntry),
+    unused: &UnusedWrites,
+    machine: &Machine,
+    faults: &mut Vec<Fault>,
+) {
+    let analysis = ContentAnalysis::new(function, kernel, unused);
+    let mut tracer = EffectTracer::new(function, &kernel.launch);
+    // One fault shows at every access through its pointer, and is reported for the first.
+    let mut reported = rustc_hash::FxHashSet::default();
+    let is_access = |step: usize| function.code[step].is(SMEM) || function.code[step].is(VMEM);
+    analysis.visit(is_access, |step, contents| {
+        let load = analysis.argument_load(step, contents);
+        let mut bad_load = load.and_then(|load| BadLoad::of(step, load, &kernel.launch, &mut tracer));
+        let mut found = Vec::new();
+        for pointer in analysis.pointers(step, contents) {
+            bad_load = bad_load.or_else(|| BadLoad::torn(step, &pointer, &kernel.launch));
+            found.extend(LostCarry::of(step, &pointer).map(|lost| Fault::LostCarry(index, lost)));
+        }
+        found.extend(bad_load.map(|load| Fault::BadLoad(index, load)));
+        found.extend(BadResource::of(function, step, contents, machine).map(Fault::BadResource));
+        faults.extend(found.into_iter().filter(|fault| reported.insert((fault.code().name, fault.cause()))));
+    });
+}
+
+impl Fault {
+    pub(crate) fn step(&self) -> usize {
+        match self {
+            Fault::Unset(_, read) => read.step,
+            Fault::BadLoad(_, load) => load.step,
+            Fault::LostCarry(_, lost) => lost.add,
+            Fault::Overwritten(overwritten) => overwritten.overwriter,
+            Fault::Unread(unread) => unread.step,
+            Fault::BadResource(resource) => resource.step,
+            Fault::MissingEnd(step) => *step,
+        }
+    }
+
+    /// The same for faults that one edit mends.
+    fn cause(&self) -> Option<usize> {
+        Some(self.step()).filter(|_| !matches!(self, Fault::BadLoad(_, load) if load.is_past_the_end()))
+    }
+
+    pub(crate) fn code(&self) -> FindingCode {
+        match self {
+            Fault::Unset(..) => UNSET_REGISTER,
+            Fault::BadLoad(..) => KERNARG_MISMATCH,
+            Fault::LostCarry(..) => LOST_CARRY,
+            Fault::Overwritten(_) | Fault::Unread(_) => LOST_RESULT,
+            Fault::BadResource(_) => BUFFER_RESOURCE,
+            Fault::MissingEnd(_) => MISSING_ENDPGM,
+        }
+    }
+
+    /// `None` where what a cached result cannot know, such as a comment, clears the code.
+    pub(crate) fn finding(&self, listing: &Listing) -> Option<Finding> {
+        let kernel = |index: &usize| &listing.graph.kernels_in(listing.program, listing.function)[*index];
+        match self {
+            Fault::Unset(index, read) => unset::finding(read, kernel(index), listing),
+            Fault::BadLoad(index, load) => Some(load.finding(&kernel(index).launch, listing)),
+            Fault::LostCarry(index, lost) => Some(lost.finding(&kernel(index).launch, listing)),
+            Fault::Overwritten(overwritten) => Some(overwritten.finding(listing)),
+            Fault::Unread(unread) => Some(unread.finding(listing)),
+            Fault::BadResource(resource) => Some(resource.finding(listing)),
+            Fault::MissingEnd(step) => Some(missing_end::finding(*step, listing)),
+        }
+    }
+}
