@@ -1,4 +1,5 @@
-//! Compiler output to measure against: functions of Debian's `libclc-22`, compiled by `llc-22`.
+//! Compiler output to measure against: functions of Debian's `libclc-22`, compiled by `llc-22`, and the
+//! kernels in `xtask/kernels`, compiled by `clang-22`.
 
 use anyhow::{Context, Result, ensure};
 use std::fs;
@@ -33,9 +34,26 @@ pub(crate) fn compiled(processor: &str, mattr: &str, stride: usize) -> Result<Pa
     Ok(assembly)
 }
 
+/// The path of the assembly of the kernels, at an optimisation level such as `-O2`.
+pub(crate) fn kernels(processor: &str, mattr: &str, level: &str) -> Result<PathBuf> {
+    let root = crate::dist::root();
+    let assembly = root.join(format!("target/corpus/kernels-{processor}{mattr}{level}.s"));
+    fs::create_dir_all(root.join("target/corpus"))?;
+    let features = mattr.split(',').filter(|feature| !feature.is_empty());
+    run(Command::new("nice")
+        .args(["clang-22", "-S", "-target", "amdgcn-amd-amdhsa", "-nogpulib", level, &format!("-mcpu={processor}")])
+        .args(["-Xclang", "-mlink-builtin-bitcode", "-Xclang", LIBRARY])
+        .args(features.flat_map(|feature| ["-Xclang", "-target-feature", "-Xclang", feature]))
+        .arg(root.join("xtask/kernels/quiet.cl"))
+        .arg("-o")
+        .arg(&assembly))?;
+    Ok(assembly)
+}
+
 fn run(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
-    let output = command.output().with_context(|| format!("cannot run {program}: install llvm-22 and libclc-22"))?;
+    let output =
+        command.output().with_context(|| format!("cannot run {program}: install llvm-22, clang-22 and libclc-22"))?;
     ensure!(output.status.success(), "{program} failed: {}", String::from_utf8_lossy(&output.stderr));
     Ok(String::from_utf8(output.stdout)?)
 }
