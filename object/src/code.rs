@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use amdgcn_isa::{FixupKind, Instruction, Property, RegisterFile, Target, assemble, decode};
-use amdgcn_syntax::{LexState, NoSymbols, Token, lex_line};
+use amdgcn_isa::{FixupKind, Instruction, MICROCODE_VERSIONS, Property, RegisterFile, Target, assemble, decode};
+use amdgcn_syntax::{LexState, Scope, Span, Token, Value, lex_line};
 use rustc_hash::FxHashMap;
 
 use crate::addresses::Tracker;
@@ -61,7 +61,9 @@ impl<'a> Sweeper<'a> {
             while place.offset < stop {
                 let bytes = &self.image.bytes_from(place)[..(stop - place.offset) as usize];
                 let is_aligned = place.offset.is_multiple_of(4);
-                let Some(instruction) = decode(bytes, &self.target).filter(|_| self.is_known && is_aligned) else {
+                let Some(instruction) =
+                    Instruction::from_machine_code(bytes, &self.target).filter(|_| self.is_known && is_aligned)
+                else {
                     let size = (4 - place.offset % 4).min(bytes.len() as u64);
                     code.lines.push(Line { offset: place.offset, size, statement: Statement::Words(None) });
                     place.offset += size;
@@ -129,7 +131,7 @@ impl<'a> Sweeper<'a> {
     fn assemble(&mut self, text: &str) -> Option<Instruction> {
         self.tokens.clear();
         lex_line(text, LexState::Code, &mut self.tokens);
-        assemble(text, &self.tokens, &self.target, &mut NoSymbols).ok()
+        assemble(text, &self.tokens, &self.target, &mut Predefined).ok()
     }
 
     /// `None` unless a symbol in place of the literal or the branch distance leaves all other bits as they are.
@@ -156,6 +158,15 @@ impl<'a> Sweeper<'a> {
         {
             line.statement = Statement::Symbolic(Box::new((hole.text, reference)));
         }
+    }
+}
+
+/// The text of `s_version` names symbols that the assembler defines.
+struct Predefined;
+
+impl Scope for Predefined {
+    fn symbol(&mut self, name: &str, _: Span) -> Value {
+        MICROCODE_VERSIONS.iter().find(|known| known.0 == name).map_or(Value::Deferred, |known| Value::Number(known.1))
     }
 }
 

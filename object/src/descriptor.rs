@@ -51,7 +51,9 @@ pub(crate) fn fields(bytes: &[u8; BYTES], target: &Target, sgprs: Sgprs) -> Opti
     let vgprs = (bits.take(VGPR_BLOCKS) + 1) * hardware::vgpr_encoding_granule(target, lanes);
     let sgpr_blocks = bits.take(SGPR_BLOCKS);
     let (numbered, reserves_vcc, reserves_scratch) = split_sgprs(sgpr_blocks, target, sgprs)?;
-    let user_sgprs = bits.take(USER_SGPRS);
+    // Where there can be 32 or more, the count also takes the bit above it.
+    let is_wider = Key::UserSgprCount.field().takes(1 << USER_SGPRS.2, target);
+    let user_sgprs = bits.take((USER_SGPRS.0, USER_SGPRS.1, USER_SGPRS.2 + u32::from(is_wider)));
     let (mut values, mut implied_user_sgprs) = (Vec::new(), 0);
     for field in DescriptorField::all().iter().filter(|field| field.is_on(target)) {
         let value = match field.key {

@@ -175,12 +175,15 @@ impl<'a> Reader<'a> {
             let base = base.ok_or_else(|| Error::malformed(format!("the relocation at {offset:#x} points nowhere")))?;
             let kind = relocation_kind(number)
                 .ok_or_else(|| Error::new(format!("the relocation at {offset:#x} has the unknown type {number}")))?;
+            let is_against_section = number != R_AMDGPU_RELATIVE64 && matches!(base, Base::Place(_));
             let place = match patched {
                 Some(section) if !self.image.is_linked => self.image.place_in(section, offset),
                 _ => self.image.place_of(offset),
             };
             match place.filter(|&place| self.image.bytes_from(place).len() as u64 >= kind.bytes()) {
-                Some(place) => _ = self.image.relocations.insert(place, Relocation { kind, base, addend }),
+                Some(place) => {
+                    _ = self.image.relocations.insert(place, Relocation { kind, base, addend, is_against_section })
+                }
                 None if self.image.is_linked => _ = self.image.offset_table.insert(offset, base),
                 None => return Err(Error::malformed(format!("the relocation at {offset:#x} is outside its section"))),
             }
@@ -255,8 +258,12 @@ fn find_kernels(image: &mut Image) {
             })
         };
         let Some(entry) = entry else { continue };
-        let relocation =
-            Relocation { kind: RelocationKind::Relative64, base: Base::Place(entry), addend: field as i64 };
+        let relocation = Relocation {
+            kind: RelocationKind::Relative64,
+            base: Base::Place(entry),
+            addend: field as i64,
+            is_against_section: false,
+        };
         image.relocations.insert(pointer, relocation);
         image.kernels.extend(at_place.remove(&(name, entry)).map(|entry| Kernel { entry, descriptor: index }));
     }

@@ -105,6 +105,8 @@ pub(crate) struct Relocation {
     pub(crate) kind: RelocationKind,
     pub(crate) base: Base,
     pub(crate) addend: i64,
+    /// The base is the start of a section, and the addend leads to the target.
+    pub(crate) is_against_section: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

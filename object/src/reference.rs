@@ -25,10 +25,10 @@ pub(crate) enum Part {
 }
 
 impl Reference {
-    /// A relocation against a section has the target in its addend. `bias` is the rest of the addend, if that is known.
+    /// `bias` is the part of the addend that only makes up for the way from the program counter's value to the literal.
     pub(crate) fn of(relocation: Relocation, bias: i64, image: &Image) -> Reference {
-        let Relocation { kind, mut base, mut addend } = relocation;
-        if let Base::Place(start @ Place { offset: 0, .. }) = base
+        let Relocation { kind, mut base, mut addend, is_against_section } = relocation;
+        if let (Base::Place(start), true) = (base, is_against_section)
             && let Some(target) = image.place_in(start.section, addend.wrapping_sub(bias) as u64)
         {
             (base, addend) = (Base::Place(target), bias);

@@ -245,7 +245,7 @@ fn call(cursor: &mut Cursor, scope: &mut dyn Scope, depth: u32) -> Evaluation {
             scope.call(function, &numbers)
         }
         _ => {
-            let message = "`instprefsize` takes 1 argument, `alignto` and `totalnumvgprs` 2, `extrasgprs` 3, and `occupancy` 7 or 9";
+            let message = "`alignto` and `totalnumvgprs` take 2 arguments, `extrasgprs` 3, `instprefsize` 1, and `occupancy` 7 or 9";
             return fail(cursor.span_from(name), message);
         }
     };

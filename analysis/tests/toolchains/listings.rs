@@ -56,7 +56,7 @@ fn a_debuggers_dump_is_checked_in_its_own_columns() {
 fn a_dump_in_a_comment_leaves_the_source_as_it_is() {
     let analysis =
         analysed("gfx90a", &format!("/*\n{DEBUGGER}helper(x):\n*/\nv_mov_b32 v[0:1], 0").replace("float*,", "float,"));
-    assert_eq!((analysis.dialect(), found(&analysis)), (Dialect::Llvm, vec![(14, "register-size")]));
+    assert_eq!((analysis.dialect(), found(&analysis)), (Dialect::Llvm, vec![(14, "register-count")]));
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn rgas_sp3_is_read_by_its_words() {
 fn what_only_the_assembler_refuses_is_no_error_in_a_listing() {
     let listing = |code: &str| format!("Disassembly of section .text:\n\t{code} // 000000001000: CC280004 1800CD9E\n");
     assert_eq!(found(&analysed("gfx1250", &listing("v_pk_mul_f32 v[4:5], v[158:159], s[102:103]"))), []);
-    assert_eq!(found(&analysed("gfx1250", &listing("v_mov_b32 v[0:1], 0"))), [(1, "register-size")]);
+    assert_eq!(found(&analysed("gfx1250", &listing("v_mov_b32 v[0:1], 0"))), [(1, "register-count")]);
     let source = ".text\nv_pk_mul_f32 v[4:5], v[158:159], s[102:103] // 000000001000: CC280004 1800CD9E";
     assert_eq!(found(&analysed("gfx1250", source)), [(1, "modifier-conflict")]);
 }
@@ -101,7 +101,7 @@ fn demangled_names_are_labels() {
                 \x20 s_addc_u32 s1, s1, std::pair<int, int> elsewhere(int, int)@rel32@hi+12\n  v_mov_b32 v[0:1], 0\n\
                 \x20 .set void gemm<4>(float const*, int) [clone .num_vgpr], 2\n";
     let analysis = analysed("gfx942", text);
-    assert_eq!(found(&analysis), [(6, "register-size")]);
+    assert_eq!(found(&analysis), [(6, "register-count")]);
     let definition = View::new(&analysis, FileId::MAIN).definition(point_of(text, "weigh(float)@")).unwrap();
     assert_eq!(definition.span.text(text), "ns::weigh(float)");
 }
@@ -123,5 +123,5 @@ fn one_part_of_a_bundle_is_checked_and_the_hosts_is_left_alone() {
     let first = analysed("", &text);
     assert_eq!((first.target().processor().name(), found(&first)), ("gfx1100", vec![(1, "bundle-part")]));
     assert!(hover(&first, &text, "v_mov_b32").contains("v_mov_b32") && hover(&first, &text, "movq").is_empty());
-    assert_eq!(found(&analysed("gfx942", &text)), [(6, "bundle-part"), (8, "register-size")]);
+    assert_eq!(found(&analysed("gfx942", &text)), [(6, "bundle-part"), (8, "register-count")]);
 }

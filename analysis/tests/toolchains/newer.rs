@@ -30,7 +30,7 @@ fn the_newer_triples_name_their_processor() {
 fn a_twin_is_checked_and_keeps_its_own_version() {
     let target = "amdgpu11.54-amd-amdhsa-unknown-gfx1154";
     assert_eq!(analysed(target, ".byte .amdgcn.gfx_generation_stepping").section_bytes(0), [4]);
-    assert_eq!(found(target, "v_mov_b32 v[0:1], 0"), [(2, "register-size")]);
+    assert_eq!(found(target, "v_mov_b32 v[0:1], 0"), [(2, "register-count")]);
     assert_eq!(found(target, ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1153\""), [(2, "target-conflict")]);
 }
 

@@ -5,6 +5,7 @@ mod fixed;
 mod index;
 mod modifiers;
 mod sizes;
+mod unused;
 mod values;
 
 use crate::encode::{DPP8_MARKER, EXPORT_SOURCES, Values};

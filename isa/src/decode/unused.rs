@@ -1,0 +1,70 @@
+//! Fields that an instruction does not use, where assemblers differ in what they put there.
+
+use super::decode;
+use crate::instruction::LONGEST;
+use crate::{Feature, Instruction, Target};
+
+/// The bits of the first word that tell an instruction, and for each word the unused bits and LLVM 22's value of them.
+type Filler = (u32, u32, &'static [(u32, u32)]);
+
+/// The third source of the instruction that loads a matrix product's scales.
+const SCALE_SOURCE: (u32, u32) = (0x07fc_0000, 0x0400_0000);
+
+/// On gfx1250. LLVM 24 and AMD's own assembler each fill these otherwise, and LLVM 22 then decodes nothing.
+const FILLERS: [Filler; 5] = [
+    // `v_wmma_scale_*` and `v_wmma_scale16_*`. Those for 4-bit elements have no format in their third word.
+    (0xffff_0000, 0xcc35_0000, &[(0, 0), SCALE_SOURCE]),
+    (0xffff_0000, 0xcc35_0000, &[(0, 0), SCALE_SOURCE, (0x4000, 0x4000)]),
+    (0xffff_0000, 0xcc3a_0000, &[(0, 0), SCALE_SOURCE]),
+    (0xffff_0000, 0xcc3a_0000, &[(0, 0), SCALE_SOURCE, (0x4000, 0x4000)]),
+    // `tensor_load_to_lds` and `tensor_store_from_lds`: an image's dimension, mask and fifth address.
+    (0xfc3f_8000, 0xd031_0000, &[(0x03c0_0007, 0x0040_0001), (0xff00_0000, 0x7c00_0000)]),
+];
+
+impl Instruction {
+    /// Like [`decode`], which follows LLVM 22's disassembler, but as the hardware reads the bytes.
+    #[doc(hidden)]
+    pub fn from_machine_code(bytes: &[u8], target: &Target) -> Option<Instruction> {
+        let strict = decode(bytes, target);
+        let first = u32::from_le_bytes(*bytes.first_chunk()?);
+        let fillers = FILLERS.iter().filter(|filler| first & filler.0 == filler.1 && target.has(Feature::Gfx1250Insts));
+        // Alone, the load of the scales is an instruction too, so the longest reading is the right one.
+        let size = strict.as_ref().map_or(0, |instruction| instruction.size);
+        let mut readings = fillers.filter(|_| size <= 8).filter_map(|filler| refilled(bytes, filler.2, target));
+        readings.find(|reading| reading.size > size.max(8)).or(strict)
+    }
+}
+
+fn refilled(bytes: &[u8], fills: &[(u32, u32)], target: &Target) -> Option<Instruction> {
+    let mut filled = bytes[..bytes.len().min(LONGEST)].to_vec();
+    for (word, &(unused, value)) in filled.as_chunks_mut::<4>().0.iter_mut().zip(fills) {
+        *word = (u32::from_le_bytes(*word) & !unused | value).to_le_bytes();
+    }
+    let mut instruction = decode(&filled, target)?;
+    let size = usize::from(instruction.size);
+    instruction.bytes[..size].copy_from_slice(&bytes[..size]);
+    Some(instruction)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Instruction;
+    use crate::testing::{assembled, target};
+
+    #[test]
+    fn unused_fields_may_hold_what_other_assemblers_put_there() {
+        let target = target("gfx1250");
+        let scaled = "v_wmma_scale_f32_16x16x128_f8f6f4 v[0:7], v[8:23], v[24:39], v[40:47], v1, v2";
+        let narrow = "v_wmma_scale16_f32_32x16x128_f4 v[124:139], v[8:23], v[8:15], 0, v[108:109], v[82:83]";
+        for (words, line) in [
+            (&[0xcc35_0000, 0x0202_0501, 0xcc33_0000, 0x04a2_3108_u32][..], scaled),
+            (&[0xcc35_0000, 0x0002_0501, 0xcc33_0000, 0x04a2_3108], scaled),
+            (&[0xcc3a_0000, 0x0402_a56c, 0xcc88_007c, 0x1a02_1108], narrow),
+            (&[0xd031_0000, 0x0000_0000, 0x7c7c_0400], "tensor_load_to_lds s[0:3], s[4:11]"),
+        ] {
+            let bytes = Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+            let read = Instruction::from_machine_code(&bytes, &target).unwrap();
+            assert_eq!((read.text(), read.bytes()), (assembled(line, &target).unwrap().text(), &bytes[..]));
+        }
+    }
+}
