@@ -103,6 +103,10 @@ pub fn run(
     cache: &mut Cache,
     cancellation: &Cancellation,
 ) -> Result<Vec<Finding>, Cancelled> {
+    // What its instructions do, and what they must wait for, is not known.
+    if program.unknown_processor().is_some() {
+        return Ok(Vec::new());
+    }
     let machine = &graph.summaries.machine;
     cache.0.take_if(|memory| memory.ids != *program.id_space() || memory.machine != *machine);
     let Memory { rulebook, verdicts, .. } = cache.0.get_or_insert_with(|| Memory {

@@ -50,7 +50,7 @@ pub(crate) fn kernels(processor: &str, mattr: &str, level: &str) -> Result<PathB
     Ok(assembly)
 }
 
-fn run(command: &mut Command) -> Result<String> {
+pub(crate) fn run(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     let output =
         command.output().with_context(|| format!("cannot run {program}: install llvm-22, clang-22 and libclc-22"))?;
