@@ -20,6 +20,7 @@
 mod analyzer;
 pub mod ide;
 mod options;
+mod recheck;
 
 /// The registers, LDS and wave slots that kernels take.
 pub mod kernel {
@@ -41,3 +42,5 @@ pub use amdgcn_ide::{Analysis, Code, Diagnostic, Edit, Fix, Related, Report};
 pub use analyzer::Linter;
 pub use analyzer::{Analyzer, analyze};
 pub use options::Options;
+#[doc(hidden)]
+pub use recheck::Recheck;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use amdgcn_isa::Target;
 
-use crate::choice::inference::{Search, Trial};
+use crate::choice::assumption;
+use crate::choice::inference::{Search, Trial, error_origins};
 use crate::choice::stated::{self, Claim, Merged, Stated, line_origin};
 use crate::finding::Finding;
 use crate::limits::FILE_BYTES;
@@ -129,7 +130,8 @@ impl Assembler {
             let search = Search::new(&assumed, setup.lines, &self.interner.tables, setup.options.path.as_deref());
             let version = assumed.novelty.processor.as_ref().map(|newer| newer.version);
             let mut setup = Setup { is_hsa: assumed.is_hsa, version, ..setup };
-            let (trial, alternatives) = search.run(|target, error_budget| {
+            let mut rivals = search.targets();
+            let (mut trial, alternatives) = search.run(|target, error_budget| {
                 setup.error_budget = error_budget;
                 let preprocessed = needs_preprocessor.then(|| self.preprocess(setup, target)).transpose()?;
                 self.try_target(Setup { preprocessed: preprocessed.as_ref(), ..setup }, target, &assumed)
@@ -145,6 +147,8 @@ impl Assembler {
             let keeps_os =
                 attempts_left < 2 && merged.stated == Stated { is_hsa: merged.stated.is_hsa, ..assumed.clone() };
             if merged.stated == assumed || keeps_os || attempts_left == 0 {
+                rivals.retain(|rival| rival != trial.program.target());
+                trial.program.output.checkpoints.rivals = rivals;
                 return Ok(conclude(trial.program, merged, alternatives));
             }
             assumed = merged.stated;
@@ -275,12 +279,8 @@ fn bare_parameter_note(new_way: &Trial, old_way: &Trial) -> Option<Finding> {
     if old_way.observations.errors >= new_way.observations.errors {
         return None;
     }
-    let error_lines = |program: &Program| -> Vec<u32> {
-        let findings = program.output.findings.iter().filter(|finding| finding.code.severity == Severity::Error);
-        let origins =
-            program.output.failures.iter().map(|failure| failure.0).chain(findings.map(|finding| finding.site.origin));
-        origins.map(|origin| program.main_line(origin)).collect()
-    };
+    let error_lines =
+        |program: &Program| -> Vec<u32> { error_origins(program).map(|origin| program.main_line(origin)).collect() };
     let (new_lines, old_lines) = (error_lines(&new_way.program), error_lines(&old_way.program));
     let old_lines: rustc_hash::FxHashSet<u32> = old_lines.into_iter().collect();
     let line = new_lines.iter().filter(|line| !old_lines.contains(line)).min().or(new_lines.first())?;
@@ -303,7 +303,9 @@ fn conclude(mut program: Program, merged: Merged, alternatives: Vec<Target>) -> 
     reason.extend(program.newer_processor().map(|newer| format!(", with the tables of {}", newer.stand_in)));
     program.choice = TargetChoice { source, reason, alternatives, ..program.choice };
     program.output.findings.extend(merged.findings);
+    program.output.findings.extend(assumption::inferred_mode(&program, &merged.stated));
     kernel::allow_for_alternatives(&mut program);
+    program.vet_checkpoints();
     newer::excuse(&mut program, named);
     program
 }

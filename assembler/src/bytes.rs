@@ -30,13 +30,14 @@ impl Program {
     /// With zeros where a relocation would go. They equal llvm-mc's if the file has no error and no gap.
     pub fn section_bytes(&self, section: SectionId) -> Vec<u8> {
         let contents = &self.output.contents;
+        let is_inside = |place: Place| self.output.symbols.parents[place.section as usize] == section;
         let mut bytes = vec![0; self.sections().get(section as usize).map_or(0, |section| section.size as usize)];
-        for item in self.items().iter().filter(|item| item.place.section == section) {
+        for item in self.items().iter().filter(|item| is_inside(item.place)) {
             if let crate::ItemKind::Instruction(id) = item.kind {
                 write(&mut bytes, item.place.offset, self.instruction(id).bytes());
             }
         }
-        for (place, piece) in contents.pieces.iter().filter(|(place, _)| place.section == section) {
+        for (place, piece) in contents.pieces.iter().filter(|(place, _)| is_inside(*place)) {
             match *piece {
                 Piece::Data(ref range) => write(&mut bytes, place.offset, &contents.data[range.clone()]),
                 Piece::Fill { count, size, value } => {
@@ -45,16 +46,12 @@ impl Program {
                 }
             }
         }
-        for block in self.blocks().iter().filter(|block| block.place.section == section) {
+        for block in self.blocks().iter().filter(|block| is_inside(block.place)) {
             if matches!(block.kind, BlockKind::Descriptor | BlockKind::KernelCode) {
                 write(&mut bytes, block.place.offset, &kernel::block_bytes(self, block));
             }
         }
-        contents
-            .patches
-            .iter()
-            .filter(|patch| patch.place.section == section)
-            .for_each(|patch| patch.apply(&mut bytes, 0));
+        contents.patches.iter().filter(|patch| is_inside(patch.place)).for_each(|patch| patch.apply(&mut bytes, 0));
         bytes
     }
 }

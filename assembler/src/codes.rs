@@ -41,6 +41,11 @@ codes! {
     "The file holds assembly for several GPUs, and one part of it is checked. The target chooses which. The host's \
      part is left alone.";
 
+    INFERRED_TARGET, "inferred-target", Hint,
+    "The file is checked with a feature that nothing states, or no single target takes all of it. llvm-mc infers nothing, \
+     so it refuses the file unless the build passes that feature. State it with `--mattr`, in `.amdgcn-ls.toml`, or in \
+     a comment such as `; amdgcn-ls: features=+wavefrontsize64`.";
+
     INVALID_DIRECTIVE, "invalid-directive", Error,
     "A directive's arguments are missing, malformed or out of range, or a line is no statement at all.";
 

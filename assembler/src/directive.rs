@@ -17,6 +17,8 @@ pub enum Directive {
     ExitMacro,
     PurgeMacro,
     AltMacro(bool),
+    /// `.macros_on` and `.macros_off`.
+    MacrosOn(bool),
     Repeat,
     ForEach,
     ForEachCharacter,
@@ -27,7 +29,7 @@ pub enum Directive {
     Warning,
     Set,
     SetOnce,
-    /// `.set NAME, 4`. This and the next two stand for whole statements that compilers emit by the thousand.
+    /// `.set NAME, 4`. This and the next three stand for whole statements that compilers emit by the thousand.
     SetTo {
         symbol: NameId,
         value: i32,
@@ -36,6 +38,8 @@ pub enum Directive {
     Export(NameId),
     /// `.type NAME,@function`
     Function(NameId),
+    /// A correct `.loc`, with its file's number.
+    LocationIn(u32),
     Common,
     LocalDataShare,
     /// With the size in bytes.
@@ -53,6 +57,15 @@ pub enum Directive {
     Copies {
         size: u8,
     },
+    /// A count and a float of this many bytes.
+    RealCopies {
+        size: u8,
+    },
+    /// A count of this many zero bytes.
+    Reserve {
+        size: u8,
+    },
+    Base64,
     Origin,
     Align {
         power_of_two: bool,
@@ -65,9 +78,10 @@ pub enum Directive {
     PushSection,
     PopSection,
     PreviousSection,
-    /// Takes a list of symbols; `exported` if the linker may replace them.
+    Subsection,
+    /// Takes a list of symbols.
     Attribute {
-        exported: bool,
+        binding: Option<Binding>,
     },
     Type,
     Size,
@@ -76,9 +90,35 @@ pub enum Directive {
     EndBlock(BlockKind),
     /// Accepted, and without effect on anything that is checked.
     Ignored,
-    /// Emits or moves bytes in a way that is not worked out.
-    Opaque,
+    Annotation(Annotation),
     Unknown,
+}
+
+/// Whether other files see a symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    Local,
+    Global,
+    Weak,
+}
+
+/// A directive for the linker or the debugger. Its arguments are checked, and it changes no code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Annotation {
+    /// The first three are named for what they take.
+    Nothing,
+    Name,
+    Text,
+    LineNumber,
+    SymbolVersion,
+    CallGraph,
+    Relocation,
+    File,
+    Location,
+    /// `.cfi_startproc`, `.cfi_endproc`, and what stands between them.
+    FrameStart,
+    FrameEnd,
+    InFrame,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,6 +145,7 @@ const fn align(power_of_two: bool, fill_size: u8) -> Directive {
 
 /// Names, separated by spaces, and what they do.
 const DIRECTIVES: &[(&str, Directive)] = {
+    use self::Annotation as Takes;
     use BlockKind::{Descriptor, KernelCode, LegacyMetadata, Metadata, PalMetadata};
     use Directive::*;
     &[
@@ -131,6 +172,8 @@ const DIRECTIVES: &[(&str, Directive)] = {
         (".purgem", PurgeMacro),
         (".altmacro", AltMacro(true)),
         (".noaltmacro", AltMacro(false)),
+        (".macros_on", MacrosOn(true)),
+        (".macros_off", MacrosOn(false)),
         (".rept .rep", Repeat),
         (".irp", ForEach),
         (".irpc", ForEachCharacter),
@@ -139,8 +182,8 @@ const DIRECTIVES: &[(&str, Directive)] = {
         (".end", End),
         (".error .err .abort", Error),
         (".warning", Warning),
-        (".set .equ", Set),
-        (".equiv", SetOnce),
+        (".set .equ .lto_set_conditional", Set),
+        (".equiv .weakref", SetOnce),
         (".comm .common .lcomm", Common),
         (".amdgpu_lds", LocalDataShare),
         (".byte .dc.b", Integers(1)),
@@ -169,8 +212,11 @@ const DIRECTIVES: &[(&str, Directive)] = {
         (".pushsection", PushSection),
         (".popsection", PopSection),
         (".previous", PreviousSection),
-        (".globl .global .weak", Attribute { exported: true }),
-        (".local .hidden .protected .internal", Attribute { exported: false }),
+        (".subsection", Subsection),
+        (".globl .global", Attribute { binding: Some(Binding::Global) }),
+        (".weak", Attribute { binding: Some(Binding::Weak) }),
+        (".local", Attribute { binding: Some(Binding::Local) }),
+        (".hidden .protected .internal .memtag .no_dead_strip", Attribute { binding: None }),
         (".type", Type),
         (".size", Size),
         (".amdgcn_target", Target),
@@ -193,29 +239,47 @@ const DIRECTIVES: &[(&str, Directive)] = {
              .hsadata_global_agent .hsadata_global_program .hsarodata_readonly_agent",
             Block(BlockKind::Directive),
         ),
-        (
-            ".file .line .loc .loc_label .ident .version .extern .print .reloc .addrsig .addrsig_sym .symver .weakref \
-             .cg_profile .pseudoprobe .lto_discard .lto_set_conditional .memtag .macros_on .macros_off \
-             .no_dead_strip",
-            Ignored,
-        ),
-        (
-            ".amdgpu_info .end_amdgpu_info .amdgpu_flags .amdgpu_num_sgpr .amdgpu_num_vgpr .amdgpu_num_agpr \
-             .amdgpu_private_segment_size .amdgpu_use .amdgpu_call .amdgpu_indirect_call .amdgpu_typeid",
-            Ignored,
-        ),
-        (".dcb.b .ds.b", Copies { size: 1 }),
-        (".dcb .dcb.w .ds .ds.w", Copies { size: 2 }),
-        (".dcb.l .ds.l .ds.s", Copies { size: 4 }),
-        (".ds.d", Copies { size: 8 }),
-        (".dcb.s .dcb.d .ds.p .ds.x .base64 .subsection .prefalign", Opaque),
+        (".addrsig", Annotation(Takes::Nothing)),
+        (".addrsig_sym .loc_label", Annotation(Takes::Name)),
+        (".ident .version .print", Annotation(Takes::Text)),
+        (".line", Annotation(Takes::LineNumber)),
+        (".symver", Annotation(Takes::SymbolVersion)),
+        (".cg_profile", Annotation(Takes::CallGraph)),
+        (".reloc", Annotation(Takes::Relocation)),
+        (".file", Annotation(Takes::File)),
+        (".loc", Annotation(Takes::Location)),
+        (".extern .pseudoprobe .lto_discard", Ignored),
+        (".dcb.b", Copies { size: 1 }),
+        (".dcb .dcb.w", Copies { size: 2 }),
+        (".dcb.l", Copies { size: 4 }),
+        (".dcb.s", RealCopies { size: 4 }),
+        (".dcb.d", RealCopies { size: 8 }),
+        (".ds.b", Reserve { size: 1 }),
+        (".ds .ds.w", Reserve { size: 2 }),
+        (".ds.l .ds.s", Reserve { size: 4 }),
+        (".ds.d", Reserve { size: 8 }),
+        (".ds.p .ds.x", Reserve { size: 12 }),
+        (".base64", Base64),
     ]
 };
 
+/// What may follow `.cfi_`.
+const FRAME_RULES: &str = "def_cfa def_cfa_offset def_cfa_register adjust_cfa_offset offset rel_offset val_offset register \
+    personality lsda remember_state restore_state same_value restore escape return_column signal_frame undefined \
+    window_save label b_key_frame mte_tagged_frame";
+
 impl Directive {
     pub fn named(name: &str) -> Directive {
-        if name.starts_with(".cfi_") || name.starts_with(".cv_") {
-            return Directive::Ignored;
+        let name = name.to_ascii_lowercase();
+        match name.split_once('_') {
+            Some((".cfi", "startproc")) => return Directive::Annotation(Annotation::FrameStart),
+            Some((".cfi", "endproc")) => return Directive::Annotation(Annotation::FrameEnd),
+            Some((".cfi", "sections") | (".cv", _)) => return Directive::Ignored,
+            // Each release of LLVM adds to its own.
+            Some((".cfi", rule)) if rule.starts_with("llvm_") || FRAME_RULES.split(' ').any(|known| known == rule) => {
+                return Directive::Annotation(Annotation::InFrame);
+            }
+            _ => {}
         }
         static BY_NAME: LazyLock<FxHashMap<&str, Directive>> = LazyLock::new(|| {
             DIRECTIVES
@@ -223,7 +287,7 @@ impl Directive {
                 .flat_map(|&(names, directive)| names.split(' ').map(move |name| (name, directive)))
                 .collect()
         });
-        BY_NAME.get(name.to_ascii_lowercase().as_str()).copied().unwrap_or(Directive::Unknown)
+        BY_NAME.get(name.as_str()).copied().unwrap_or(Directive::Unknown)
     }
 }
 

@@ -102,6 +102,24 @@ impl Document {
         self.lines().collect::<Vec<_>>().join("\n")
     }
 
+    /// The lines of this document, and of `later`, between those that the two start and end with. It is quick where
+    /// `later` came of this one by edits, since shared chunks are not read.
+    pub(crate) fn difference(&self, later: &Document) -> (Range<u32>, Range<u32>) {
+        let is_shared = |(one, other): &(&Arc<Chunk>, &Arc<Chunk>)| Arc::ptr_eq(one, other);
+        let first = self.chunks.iter().zip(later.chunks.iter()).take_while(is_shared).count();
+        let from_the_end = self.chunks[first..].iter().rev().zip(later.chunks[first..].iter().rev());
+        let last = from_the_end.take_while(is_shared).count();
+        let [mut end, mut later_end] = [self, later].map(|document| document.chunk_start(document.chunks.len() - last));
+        let mut start = self.chunk_start(first);
+        while start < end.min(later_end) && self.line(start) == later.line(start) {
+            start += 1;
+        }
+        while start < end.min(later_end) && self.line(end - 1) == later.line(later_end - 1) {
+            (end, later_end) = (end - 1, later_end - 1);
+        }
+        (start..end, start..later_end)
+    }
+
     pub(crate) fn byte_count(&self) -> usize {
         self.chunks.iter().map(|chunk| chunk.text.len() + chunk.ends.len()).sum::<usize>() - 1
     }

@@ -117,6 +117,12 @@ impl LineCache {
     }
 }
 
+/// Lines that start outside a block comment, without a cache.
+pub(crate) fn intern_lines<'a>(texts: impl Iterator<Item = &'a str>, interner: &mut Interner) -> Vec<InternedLine> {
+    let mut scratch = Vec::new();
+    texts.map(|text| read_line(text, LexState::Code, interner, &mut scratch, |range| text[range].into()).0).collect()
+}
+
 fn lex_chunk(chunk: &Arc<Chunk>, mut state: LexState, interner: &mut Interner, copies: bool) -> LexedChunk {
     let mut scratch = Vec::new();
 

@@ -3,6 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+use crate::checkpoint::Checkpoints;
+use crate::directive::Binding;
 use crate::finding::Finding;
 use crate::lines::InternedLine;
 use crate::memo::Failure;
@@ -23,6 +27,9 @@ pub(crate) struct PassOutput {
     pub(crate) items: Vec<Item>,
     pub(crate) references: Vec<Reference>,
     pub(crate) symbols: Symbols,
+    /// What `.globl`, `.weak` and `.local` have said.
+    pub(crate) bindings: FxHashMap<NameId, Binding>,
+    pub(crate) checkpoints: Checkpoints,
     pub(crate) functions: Vec<NameId>,
     pub(crate) macros: Vec<Macro>,
     /// Each `.altmacro` and `.noaltmacro` that was run, and whether it is the first kind.
@@ -65,6 +72,11 @@ pub(crate) struct Patch {
 }
 
 impl PassOutput {
+    /// Whether the linker may put another definition in the place of the name's.
+    pub(crate) fn is_exported(&self, name: NameId) -> bool {
+        self.bindings.get(&name).is_some_and(|binding| *binding != Binding::Local)
+    }
+
     /// The file that the statement's line is in.
     pub(crate) fn file_of(&self, origin: Origin) -> FileId {
         self.frames[origin.frame.0 as usize].file

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use amdgcn_syntax::{Cursor, LexState, NoSymbols, Token, TokenKind, Value, evaluate, lex_line, parse_integer};
 
-use crate::directive::Directive;
+use crate::directive::{Annotation, Binding, Directive};
 use crate::shared_vec::SharedVec;
 use crate::text::{Text, TextIndex, hash_text};
 use crate::{NameId, StatementId};
@@ -187,6 +187,11 @@ impl Interner {
 
     /// Reads the arguments now where they are plain and correct, so that no pass has to.
     fn specialize(&mut self, directive: Directive, text: &Text, arguments: &[Token]) -> Option<Directive> {
+        if directive == Directive::Annotation(Annotation::Location) {
+            let is_plain = |token: &Token| token.kind == TokenKind::Integer;
+            let file = arguments.first().filter(|_| arguments.len() <= 3 && arguments.iter().all(is_plain))?;
+            return Some(Directive::LocationIn(parse_integer(file.span.text(text))?.try_into().ok()?));
+        }
         let (symbol, rest) = arguments.split_first().filter(|(first, _)| first.kind == TokenKind::Identifier)?;
         let after_comma = rest.split_first().filter(|(first, _)| first.kind == TokenKind::Comma).map(|(_, rest)| rest);
         let value = || {
@@ -199,14 +204,15 @@ impl Interner {
                 let Value::Number(number) = value()? else { return None };
                 Some(Directive::SetTo { value: number.try_into().ok()?, symbol: self.name_in(text, range) })
             }
-            Directive::Attribute { exported: true } if rest.is_empty() => {
+            Directive::Attribute { .. } if text[range.clone()].starts_with(".L") => None,
+            Directive::Attribute { binding: Some(Binding::Global) } if rest.is_empty() => {
                 Some(Directive::Export(self.name_in(text, range)))
             }
-            Directive::Attribute { exported: false } if rest.is_empty() => Some(Directive::Ignored),
+            Directive::Attribute { binding: None } if rest.is_empty() => Some(Directive::Ignored),
             Directive::Type if text[range.end..] == *",@function" => {
                 Some(Directive::Function(self.name_in(text, range)))
             }
-            Directive::Size => value().map(|_| Directive::Ignored),
+            Directive::Size => value().filter(|size| matches!(size, Value::Number(_))).map(|_| Directive::Ignored),
             _ => None,
         }
     }

@@ -3,8 +3,11 @@
 //! A name means its latest definition before that moment, or else its first one after. A definition that had to wait
 //! for a later one stays `Deferred`, and is settled when it is next needed.
 
+use std::ops::Range;
+
 use amdgcn_syntax::{Cursor, Scope, Span, TokenKind, Value, evaluate, parse_integer};
-use rustc_hash::FxHashSet;
+use bitflags::bitflags;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::functions::Functions;
@@ -17,15 +20,33 @@ const VERSION_DEFINITIONS: usize = 3;
 /// A stretch of a section in which all distances are known. A gap starts a new one. It is an address's `base`.
 pub(crate) type SegmentId = u32;
 
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct SymbolFlags: u8 {
+        /// The value rests on addresses. It serves `.if` and `.rept`, but an instruction has to leave room for it.
+        const FROM_LAYOUT = 1;
+        /// It is a distance across an alignment or the like, which llvm-mc knows only at the end of the file.
+        const SPANS_FRAGMENTS = 1 << 1;
+        /// It named a symbol that was not defined yet.
+        const HAD_TO_WAIT = 1 << 2;
+        /// It counts registers, as `.amdgcn.next_free_vgpr` does.
+        const IS_COUNT = 1 << 3;
+        /// The name has been defined only in doubt, so it may still be undefined.
+        const IS_DOUBTFUL = 1 << 4;
+        /// It cannot be defined again, as after `.equiv`.
+        const IS_CONSTANT = 1 << 5;
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SymbolState {
     pub(crate) value: Value,
-    /// The value rests on addresses. It serves `.if` and `.rept`, but an instruction has to leave room for it.
-    pub(crate) from_layout: bool,
+    pub(crate) flags: SymbolFlags,
     /// The undefined name that keeps the value `Deferred`.
     pub(crate) waits_for: Option<NameId>,
-    /// Of the location counter at the definition.
+    /// Of the location counter at the definition, as is the next.
     pub(crate) segment: SegmentId,
+    pub(crate) fragment: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -33,12 +54,22 @@ pub(crate) struct Symbols {
     pub(crate) definitions: Vec<Definition>,
     pub(crate) states: Vec<SymbolState>,
     by_name: Vec<SmallVec<[u32; 4]>>,
-    /// Names that were needed while undefined, and have been reported for it.
-    pub(crate) missing: FxHashSet<NameId>,
+    /// The line of the main file that the pass is at.
+    pub(crate) line: u32,
+    /// Names that were needed while undefined and have been reported for it, each with that line.
+    pub(crate) missing: FxHashMap<NameId, u32>,
+    /// For each name, the lines of the main file from the first to the last that found it undefined.
+    pub(crate) undefined_uses: FxHashMap<NameId, Range<u32>>,
+    /// A register count has been read.
+    pub(crate) has_read_count: bool,
+    /// How many pieces of the current section so far have a size that llvm-mc settles at the end.
+    pub(crate) fragment: u32,
     /// Something that was not seen, such as a missing include, may have defined any name.
     pub(crate) is_incomplete: bool,
     /// The section of each segment.
     pub(crate) segments: Vec<SectionId>,
+    /// By section, the one that it is a part of: itself, unless it is a subsection.
+    pub(crate) parents: Vec<SectionId>,
     pub(crate) functions: Functions,
     /// The pass is over: an address's base is its section, and distances across gaps are estimates.
     is_final: bool,
@@ -65,6 +96,22 @@ impl Symbols {
         self.by_name[slot].push(index);
         self.definitions.push(definition);
         self.states.push(state);
+    }
+
+    /// Says whether it was not missing before.
+    pub(crate) fn mark_missing(&mut self, name: NameId) -> bool {
+        let is_new = !self.missing.contains_key(&name);
+        self.missing.entry(name).or_insert(self.line);
+        is_new
+    }
+
+    fn note_undefined_use(&mut self, name: NameId) {
+        self.undefined_uses.entry(name).or_insert(self.line..self.line).end = self.line + 1;
+    }
+
+    /// Whether the name's latest definition has this flag.
+    pub(crate) fn has_flag(&self, name: NameId, flag: SymbolFlags) -> bool {
+        self.latest(name).is_some_and(|index| self.states[index].flags.contains(flag))
     }
 
     pub(crate) fn all_of(&self, name: NameId) -> &[u32] {
@@ -101,13 +148,21 @@ impl Symbols {
     #[inline]
     pub(crate) fn operand_value(&mut self, interner: &mut Interner, name: NameId) -> Value {
         let Some(index) = self.latest(name) else {
-            return if self.is_incomplete || self.missing.contains(&name) { Value::Unknown } else { Value::Deferred };
+            self.note_undefined_use(name);
+            return if self.is_incomplete || self.missing.contains_key(&name) {
+                Value::Unknown
+            } else {
+                Value::Deferred
+            };
         };
         if self.can_settle(index) {
             self.settle(interner, index);
         }
+        self.has_read_count |= self.states[index].flags.contains(SymbolFlags::IS_COUNT);
         match self.states[index] {
-            SymbolState { value: value @ Value::Number(_), from_layout: false, .. } => value,
+            SymbolState { value: value @ Value::Number(_), flags, .. } if !flags.contains(SymbolFlags::FROM_LAYOUT) => {
+                value
+            }
             SymbolState { value: Value::Unknown, .. } if self.definitions[index].kind != DefinitionKind::Label => {
                 Value::Unknown
             }
@@ -118,15 +173,17 @@ impl Symbols {
     /// Evaluates the expression at the cursor, first settling whatever it names.
     pub(crate) fn evaluate(&mut self, interner: &mut Interner, cursor: &mut Cursor, at: EvaluationPoint) -> Evaluation {
         let start = *cursor;
-        let first_try = self.evaluate_settled(&interner.tables, cursor, at);
-        if first_try.stale.is_empty() {
-            return first_try;
+        let mut evaluation = self.evaluate_settled(&interner.tables, cursor, at);
+        if !evaluation.stale.is_empty() {
+            evaluation.stale.iter().for_each(|&index| self.settle(interner, index));
+            *cursor = start;
+            evaluation = self.evaluate_settled(&interner.tables, cursor, at);
         }
-        for &index in &first_try.stale {
-            self.settle(interner, index);
+        for &span in &evaluation.unbound {
+            self.note_undefined_use(interner.name(cursor.text_of(span).trim_matches('"')));
         }
-        *cursor = start;
-        self.evaluate_settled(&interner.tables, cursor, at)
+        self.has_read_count |= evaluation.flags.contains(SymbolFlags::IS_COUNT);
+        evaluation
     }
 
     pub(crate) fn evaluate_settled(&self, tables: &Tables, cursor: &mut Cursor, at: EvaluationPoint) -> Evaluation {
@@ -134,6 +191,9 @@ impl Symbols {
         let start = cursor.peek().span;
         let result = evaluate(cursor, &mut scope);
         let mut evaluation = scope.notes;
+        if matches!(scope.fragments[..], [one, other] if one != other) {
+            evaluation.flags |= SymbolFlags::SPANS_FRAGMENTS;
+        }
         evaluation.span = cursor.span_from(start);
         match result {
             Ok(Value::Deferred) if evaluation.crosses_gap => {}
@@ -144,13 +204,20 @@ impl Symbols {
     }
 
     pub(crate) fn scope<'a>(&'a self, tables: &'a Tables, at: EvaluationPoint) -> SymbolScope<'a> {
-        SymbolScope { symbols: self, tables, at, last_segment: None, notes: Evaluation::default() }
+        SymbolScope {
+            symbols: self,
+            tables,
+            at,
+            last_segment: None,
+            fragments: SmallVec::new(),
+            notes: Evaluation::default(),
+        }
     }
 
     fn can_settle(&self, index: usize) -> bool {
         self.states[index]
             .waits_for
-            .is_some_and(|name| self.is_incomplete || self.latest(name).is_some() || self.missing.contains(&name))
+            .is_some_and(|name| self.is_incomplete || self.latest(name).is_some() || self.missing.contains_key(&name))
     }
 
     /// Works through a stack, since chains of symbols can be of any length.
@@ -170,7 +237,7 @@ impl Symbols {
             let mut cursor = Cursor::new(&text, &tokens[start.min(tokens.len())..]);
             let evaluation = self.evaluate_settled(&interner.tables, &mut cursor, at);
             if evaluation.stale.is_empty() || is_resumed {
-                self.states[index] = evaluation.state(interner, &text, self.states[index].segment);
+                self.states[index] = evaluation.state(interner, &text, self.states[index]);
             } else {
                 stack.push((index, true));
                 stack.extend(evaluation.stale.iter().map(|&stale| (stale, false)));
@@ -236,10 +303,16 @@ pub(crate) struct Evaluation {
     pub(crate) error: Option<&'static str>,
     pub(crate) undefined: SmallVec<[Undefined; 2]>,
     pub(crate) first_address: Option<Value>,
+    pub(crate) last_address: Option<Value>,
+    /// It reads a symbol that is left to the linker.
+    pub(crate) reads_deferred: bool,
     pub(crate) is_relocated: bool,
     /// It reads the processor's version.
     pub(crate) reads_version: bool,
-    from_layout: bool,
+    /// Of all the symbols that it reads.
+    pub(crate) flags: SymbolFlags,
+    /// The names that have no definition, whether or not that is reported.
+    unbound: SmallVec<[Span; 2]>,
     crosses_gap: bool,
     stale: Vec<usize>,
 }
@@ -252,9 +325,12 @@ impl Default for Evaluation {
             error: None,
             undefined: SmallVec::new(),
             first_address: None,
+            last_address: None,
+            reads_deferred: false,
             is_relocated: false,
             reads_version: false,
-            from_layout: false,
+            flags: SymbolFlags::empty(),
+            unbound: SmallVec::new(),
             crosses_gap: false,
             stale: Vec::new(),
         }
@@ -262,10 +338,19 @@ impl Default for Evaluation {
 }
 
 impl Evaluation {
-    pub(crate) fn state(&self, interner: &mut Interner, text: &str, segment: SegmentId) -> SymbolState {
+    /// `state` with this value.
+    pub(crate) fn state(&self, interner: &mut Interner, text: &str, state: SymbolState) -> SymbolState {
         let undefined = self.undefined.first().filter(|_| self.value == Value::Deferred);
         let waits_for = undefined.map(|undefined| undefined.name(interner, text));
-        SymbolState { value: self.value, from_layout: self.from_layout, waits_for, segment }
+        let mut flags = state.flags | self.flags & (SymbolFlags::FROM_LAYOUT | SymbolFlags::SPANS_FRAGMENTS);
+        if waits_for.is_some() {
+            flags |= SymbolFlags::HAD_TO_WAIT;
+        }
+        SymbolState { value: self.value, flags, waits_for, ..state }
+    }
+
+    pub(crate) fn is_from_layout(&self) -> bool {
+        self.flags.contains(SymbolFlags::FROM_LAYOUT)
     }
 }
 
@@ -274,6 +359,8 @@ pub(crate) struct SymbolScope<'a> {
     tables: &'a Tables,
     at: EvaluationPoint,
     last_segment: Option<SegmentId>,
+    /// Of each address that is read.
+    fragments: SmallVec<[u32; 2]>,
     notes: Evaluation,
 }
 
@@ -281,7 +368,9 @@ impl SymbolScope<'_> {
     fn look_up(&mut self, name: &str, span: Span) -> Value {
         let symbols = self.symbols;
         let Some(index) = symbols.binding(self.tables, name, self.at.moment) else {
-            if symbols.is_incomplete || self.tables.find_name(name).is_some_and(|id| symbols.missing.contains(&id)) {
+            self.notes.unbound.push(span);
+            if symbols.is_incomplete || self.tables.find_name(name).is_some_and(|id| symbols.missing.contains_key(&id))
+            {
                 return Value::Unknown;
             }
             self.notes.undefined.push(Undefined { span, root: None });
@@ -293,7 +382,8 @@ impl SymbolScope<'_> {
         } else if state.waits_for.is_some() {
             self.notes.undefined.push(Undefined { span, root: state.waits_for });
         }
-        self.notes.from_layout |= state.from_layout;
+        self.notes.flags |= state.flags;
+        self.fragments.extend(matches!(state.value, Value::Address { .. }).then_some(state.fragment));
         self.notes.reads_version |= index < VERSION_DEFINITIONS;
         state.value
     }
@@ -301,10 +391,16 @@ impl SymbolScope<'_> {
 
 impl Scope for SymbolScope<'_> {
     fn symbol(&mut self, name: &str, span: Span) -> Value {
-        let value = if name == "." { self.at.here } else { self.look_up(name, span) };
+        let mut value = if name == "." { self.at.here } else { self.look_up(name, span) };
+        if let (Value::Address { base, .. }, true) = (&mut value, self.symbols.is_final) {
+            *base = self.symbols.parents[*base as usize];
+        }
+        self.notes.reads_deferred |= value == Value::Deferred;
         if let Value::Address { base, .. } = value {
-            self.notes.from_layout = true;
+            self.notes.flags |= SymbolFlags::FROM_LAYOUT;
+            self.fragments.extend((name == ".").then_some(self.symbols.fragment));
             self.notes.first_address.get_or_insert(value);
+            self.notes.last_address = Some(value);
             let section = |segment: SegmentId| self.symbols.segments[segment as usize];
             let previous = self.last_segment.replace(base).filter(|&other| other != base && !self.symbols.is_final);
             self.notes.crosses_gap |= previous.is_some_and(|other| section(other) == section(base));

@@ -53,8 +53,10 @@ impl<'a> View<'a> {
         let is_call = self.called_macro(line).is_some();
         let directive = line.directive().filter(|_| !is_call);
         let parameters = declared_parameters(line);
-        let takes_text =
-            matches!(directive, Some(Strings { .. } | Include | IncludeBytes | Error | Warning | Target | Ignored));
+        let takes_text = matches!(
+            directive,
+            Some(Strings { .. } | Include | IncludeBytes | Error | Warning | Target | Ignored | Base64 | Annotation(_))
+        );
         let has_arguments = is_call || matches!(directive, Some(ForEach | Macro));
         let keywords = OnceCell::new();
         let mut brackets = 0;

@@ -39,10 +39,10 @@ fn a_size_may_wait_for_later_labels() {
 }
 
 #[test]
-fn code_is_aligned_with_nops() {
+fn code_is_aligned_with_nops_unless_a_value_is_given() {
     assert_eq!(
         words(".byte 1\n.p2align 3\n.long 2\n.balign 16, 0\n.long 3\n.p2alignl 3, 7\n.long 4\n.p2align 6,,8"),
-        [1, NOP, 2, NOP, 3, 7, 4]
+        [1, NOP, 2, 0, 3, 7, 4]
     );
     check(".balign 3 ; => invalid-directive power");
 }

@@ -1,9 +1,13 @@
 //! The assembler language. Expected bytes are llvm-mc 22's.
 
+mod agreement;
+mod checkpoints;
 mod columns;
 mod data;
 mod diagnostics;
 mod dialects;
+mod directives;
+mod grammar;
 mod includes;
 mod incremental;
 mod limits;

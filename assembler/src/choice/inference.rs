@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stated::Stated;
 use crate::declaration::with_features;
+use crate::finding::Finding;
 use crate::lines::InternedLine;
 use crate::memo::{Failure, assembles_with_unknown_names};
 use crate::pass::Observations;
@@ -55,11 +56,13 @@ fn key(program: &Program, origin: Origin) -> ErrorKey {
     (program.main_line(origin), program.frame(origin.frame).file, origin.line)
 }
 
+pub(crate) fn error_origins(program: &Program) -> impl Iterator<Item = Origin> {
+    let findings = program.findings().iter().filter(|finding| finding.code.severity == Severity::Error);
+    program.failures().map(|(origin, _)| origin).chain(findings.map(|finding| finding.site.origin))
+}
+
 fn error_keys(program: &Program) -> FxHashSet<ErrorKey> {
-    let findings = program.output.findings.iter().filter(|finding| finding.code.severity == Severity::Error);
-    let origins =
-        findings.map(|finding| finding.site.origin).chain(program.output.failures.iter().map(|failure| failure.0));
-    origins.map(|origin| key(program, origin)).collect()
+    error_origins(program).map(|origin| key(program, origin)).collect()
 }
 
 /// The mnemonics that a file uses, each with one statement that has it.
@@ -150,6 +153,10 @@ impl Search {
     pub(crate) fn new(stated: &Stated, lines: &[InternedLine], tables: &Tables, path: Option<&Path>) -> Search {
         let candidates = candidates(stated, lines, tables, path);
         Search { candidates, tried: Vec::new(), witnesses: Vec::new(), tables: Tables::default() }
+    }
+
+    pub(crate) fn targets(&self) -> Vec<Target> {
+        self.candidates.iter().map(|candidate| candidate.target).collect()
     }
 
     /// `run` makes a pass that may stop after a number of errors. The result keeps only the errors that all of the
@@ -277,7 +284,17 @@ impl Search {
     }
 }
 
+/// One hint stands for the others.
 fn keep_shared_errors(program: &mut Program, shared: &FxHashSet<ErrorKey>) {
+    let hidden = error_origins(program).filter(|&origin| !shared.contains(&key(program, origin)));
+    let Some(first) = hidden.min_by_key(|&origin| key(program, origin)) else { return };
+    let message = format!(
+        "no single target takes the whole file: {} refuses this, and those that fit as well refuse other lines; name \
+         the target to see its errors",
+        program.target().processor()
+    );
+    program.output.findings.push(Finding::new(codes::INFERRED_TARGET, first.whole(), message));
+    program.output.checkpoints.clear();
     let (mut findings, mut failures) =
         (std::mem::take(&mut program.output.findings), std::mem::take(&mut program.output.failures));
     findings.retain(|finding| {

@@ -1,5 +1,6 @@
 //! Which target a file is judged for, and why.
 
+pub(crate) mod assumption;
 pub(crate) mod inference;
 pub(crate) mod stated;
 

@@ -1,6 +1,7 @@
 //! Gathers the lines that `kernel` checks, and notes what they say about the target.
 
 use super::context::Pass;
+use super::section_header::SectionHeader;
 use super::statement::{DirectiveResult, Statement};
 use crate::declaration::Declaration;
 use crate::directive::Directive;
@@ -56,7 +57,7 @@ impl Pass<'_> {
         match statement.name() {
             ".amdgpu_hsa_kernel" if !self.setup.is_hsa => self.reset_register_counts(),
             name if name.starts_with(".hsa") && !name.starts_with(".hsa_") => {
-                let section = self.section_named(name, name == ".hsatext");
+                let section = self.find_section(SectionHeader::named(name));
                 self.switch_section(section);
             }
             _ => {}

@@ -7,6 +7,7 @@ use super::state::Truth;
 use super::statement::{DirectiveError, DirectiveResult, Statement};
 use crate::directive::{Directive, Test};
 use crate::finding::Finding;
+use crate::symbols::SymbolFlags;
 use crate::{DefinitionKind, NameId, Origin, codes};
 
 impl Pass<'_> {
@@ -35,15 +36,16 @@ impl Pass<'_> {
                 truth = self.test(test, statement, &mut undefined);
             }
         }
+        // An error leaves the branch in doubt, where nothing would be reported.
+        let truth = truth.unwrap_or_else(|DirectiveError { code, span, message }| {
+            self.report(Finding::new(code, origin.at(span), message));
+            None
+        });
         match directive {
             Directive::EndIf => self.state.conditions.close_to(self.state.conditions.open.len() - 1),
-            _ => self.state.conditions.begin_branch(
-                origin,
-                *truth.as_ref().unwrap_or(&None),
-                directive == Directive::Else,
-            ),
+            _ => self.state.conditions.begin_branch(origin, truth, directive == Directive::Else),
         }
-        if matches!(directive, Directive::Else | Directive::EndIf) { statement.end() } else { truth.map(drop) }
+        if matches!(directive, Directive::Else | Directive::EndIf) { statement.end() } else { Ok(()) }
     }
 
     /// Returns whether the condition is decided.
@@ -103,9 +105,9 @@ impl Pass<'_> {
                 return Ok(Some((left.trim() == statement.rest().text(statement.text)) == wanted));
             }
             Test::SameString(wanted) => {
-                let left = statement.string()?.0;
+                let left = statement.quoted()?;
                 statement.comma()?;
-                Some((left == statement.string()?.0) == wanted)
+                Some((left == statement.quoted()?) == wanted)
             }
         };
         statement.end().map(|()| truth)
@@ -119,7 +121,11 @@ impl Pass<'_> {
         };
         match symbols.states[index] {
             _ if symbols.definitions[index].kind == DefinitionKind::Predefined => Some(true),
-            state if state.value == Value::Unknown => self.state.names.is_surely_defined(name).then_some(true),
+            state if state.value == Value::Unknown => self.is_surely_defined(name).then_some(true),
+            // Room that the linker is to make does not count.
+            state if symbols.definitions[index].kind == DefinitionKind::Common && state.value == Value::Deferred => {
+                Some(state.flags.contains(SymbolFlags::IS_CONSTANT))
+            }
             state => Some(state.waits_for.is_none()),
         }
     }
@@ -131,6 +137,7 @@ impl Pass<'_> {
         };
         let site = statement.origin.whole();
         if directive == Directive::Warning {
+            statement.end()?;
             self.report(Finding::new(codes::USER_WARNING, site, text));
             return Ok(());
         }
@@ -142,7 +149,7 @@ impl Pass<'_> {
             self.report(Finding::new(codes::USER_ERROR, site, text));
             return Ok(());
         };
-        self.output.symbols.missing.insert(name);
+        self.output.symbols.mark_missing(name);
         let written = self.caches.interner.tables.name(name);
         let message = format!("{text}: reached because `{written}` is not defined; {}", codes::how_to_define(written));
         self.report(Finding::new(codes::UNDEFINED_SYMBOL, site, message));
@@ -150,11 +157,19 @@ impl Pass<'_> {
     }
 
     pub(super) fn end_of_assembly(&mut self, statement: &Statement) -> DirectiveResult {
-        let is_missing = |name: NameId| self.output.symbols.missing.contains(&name);
+        let is_missing = |name: NameId| self.output.symbols.missing.contains_key(&name);
         if self.state.conditions.doubt == 0 && !self.state.conditions.undefined_names().any(is_missing) {
             // A stop in the middle of the file leaves out the definitions that come later.
             if !self.state.conditions.open.is_empty() {
                 self.assume_unseen_definitions();
+                // After an `.error`, that is how a file means to stop.
+                if self.observations.errors == 0
+                    && self.state.names.needs.is_empty()
+                    && self.setup.preprocessed.is_none()
+                {
+                    let message = "this `.end` leaves a condition without its `.endif`";
+                    self.report(Finding::new(codes::UNBALANCED_BLOCK, statement.origin.whole(), message));
+                }
             }
             self.unwind_to(0);
         }

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::setup::{Caches, Observations, Setup};
 use super::state::PassState;
+use super::surroundings::Excerpt;
 use crate::finding::Finding;
 use crate::output::PassOutput;
 use crate::{FileId, FindingCode, NameId, Origin, Severity, codes};
@@ -15,6 +16,8 @@ pub(super) struct Pass<'a> {
     pub(super) state: PassState,
     pub(super) output: PassOutput,
     pub(super) observations: Observations,
+    /// The pass is over a few lines only.
+    pub(super) excerpt: Option<Excerpt<'a>>,
     /// Repeats are merged here already, so that millions of them take no memory.
     reported: FxHashSet<(Option<u32>, FileId, u32, &'static str)>,
     /// What each unknown name is taken to be a slip for; empty for nothing.
@@ -27,7 +30,7 @@ impl<'a> Pass<'a> {
     pub(super) fn new(setup: Setup<'a>, caches: Caches<'a>, output: PassOutput) -> Pass<'a> {
         let state = PassState::new(caches.interner, setup.is_hsa);
         let (observations, reported, suggestions, tokens) = Default::default();
-        Pass { setup, caches, state, output, observations, reported, suggestions, tokens }
+        Pass { setup, caches, state, output, observations, excerpt: None, reported, suggestions, tokens }
     }
 
     /// From here on, a name that seems undefined may have been defined by code that was not run.

@@ -1,8 +1,9 @@
 //! Directives that emit bytes.
 
-use amdgcn_syntax::{TokenKind, Value, parse_integer, parse_real};
+use amdgcn_syntax::{Span, TokenKind, Value};
 
 use super::context::Pass;
+use super::literals::{base64, leb128, real, wide_integer};
 use super::names::check;
 use super::state::{Fixup, FixupKind};
 use super::statement::{DirectiveError, DirectiveResult, Statement};
@@ -16,15 +17,13 @@ impl Pass<'_> {
     pub(super) fn data(&mut self, directive: Directive, statement: &mut Statement) -> DirectiveResult {
         let result = match directive {
             Directive::Fill => self.fill(statement),
-            Directive::Space => self.space(1, statement),
-            Directive::Copies { size } => self.space(size, statement),
+            Directive::Space => self.space(statement),
+            Directive::Copies { size } | Directive::RealCopies { size } | Directive::Reserve { size } => {
+                self.copies(directive, size, statement)
+            }
             Directive::Origin => self.move_forward(statement),
             Directive::Align { power_of_two, fill_size } => self.align(power_of_two, fill_size, statement),
             Directive::IncludeBytes => self.include_bytes(statement),
-            Directive::Opaque => {
-                self.gap(statement.origin);
-                return Ok(());
-            }
             _ => self.list(directive, statement),
         };
         result.and_then(|()| statement.end()).inspect_err(|_| self.gap(statement.origin))
@@ -36,8 +35,10 @@ impl Pass<'_> {
             match directive {
                 Directive::Integers(16) => self.emit_bytes(&wide_integer(statement)?.to_le_bytes(), statement.origin),
                 Directive::Integers(size) => self.integer(size, statement)?,
-                Directive::Reals(4) => self.emit_words(&(real(statement)? as f32).to_le_bytes(), statement.origin),
-                Directive::Reals(_) => self.emit_words(&real(statement)?.to_le_bytes(), statement.origin),
+                Directive::Reals(size) => {
+                    self.emit_words(&real(size, statement)?.to_le_bytes()[..size.into()], statement.origin)
+                }
+                Directive::Base64 => self.emit_bytes(&base64(statement)?, statement.origin),
                 Directive::Leb128 { signed } => match self.size_now(statement)? {
                     Some(number) => self.emit_bytes(&leb128(number, signed), statement.origin),
                     None => self.gap(statement.origin),
@@ -59,7 +60,11 @@ impl Pass<'_> {
     fn integer(&mut self, size: u8, statement: &mut Statement) -> DirectiveResult {
         let evaluation = self.evaluate(statement);
         check(&evaluation)?;
+        self.output.checkpoints.depends_on_position |= size < 4 && evaluation.is_from_layout();
         let Value::Number(number) = evaluation.value else {
+            if matches!(evaluation.value, Value::Address { .. }) {
+                self.refuse_contents(statement.origin);
+            }
             self.decode_words();
             let Some(place) = self.advance(size.into(), statement.origin) else { return Ok(()) };
             self.note_item(
@@ -77,13 +82,7 @@ impl Pass<'_> {
             });
             return Ok(());
         };
-        let bits = 8 * u32::from(size);
-        if bits < 64 && !(-1 << (bits - 1)..1 << bits).contains(&number) {
-            return Err(DirectiveError::invalid(
-                evaluation.span,
-                format!("{number} does not fit in the {bits} bits of `{}`", statement.name()),
-            ));
-        }
+        check_fit(number, size, evaluation.span, statement)?;
         self.emit_words(&number.to_le_bytes()[..size.into()], statement.origin);
         Ok(())
     }
@@ -108,6 +107,9 @@ impl Pass<'_> {
 
     fn store(&mut self, bytes: &[u8], origin: Origin) -> Option<Place> {
         let place = self.advance(bytes.len() as u64, origin)?;
+        if self.state.layout.is_virtual && bytes.iter().any(|&byte| byte != 0) {
+            self.refuse_contents(origin);
+        }
         let contents = &mut self.output.contents;
         let start = contents.data.len();
         contents.data.extend_from_slice(bytes);
@@ -137,6 +139,9 @@ impl Pass<'_> {
         self.decode_words();
         let bytes = count.saturating_mul(size.into());
         let Some(place) = self.advance(bytes, origin).filter(|_| bytes > 0) else { return };
+        if value != 0 {
+            self.refuse_contents(origin);
+        }
         let count = count as u32;
         self.output.contents.pieces.push((place, Piece::Fill { count, size, value }));
         self.note_item(
@@ -149,7 +154,9 @@ impl Pass<'_> {
     /// A number that llvm-mc lets wait for later labels. It is unknown in the first pass, and outside code.
     fn size_now(&mut self, statement: &mut Statement) -> DirectiveResult<Option<i64>> {
         let evaluation = self.evaluate(statement);
-        if evaluation.value != Value::Deferred {
+        if let Value::Number(number) = evaluation.value {
+            return Ok(Some(number));
+        } else if evaluation.value != Value::Deferred {
             return self.number_of(&evaluation, statement);
         }
         let (origin, span, place) = (statement.origin, evaluation.span, self.state.layout.place);
@@ -157,13 +164,21 @@ impl Pass<'_> {
             return Ok(None);
         }
         self.state.fixups.push(Fixup { kind: FixupKind::Size, origin, span, place, item: None, plain: None });
+        self.output.symbols.fragment += 1;
         if !self.state.layout.is_executable {
             return Ok(None);
         }
         self.state.waiting_sizes += 1;
+        self.output.checkpoints.depends_on_position = true;
         Ok(self.setup.relaxation.sizes.get(self.state.waiting_sizes - 1).copied().flatten())
     }
 
+    /// After a comma, where one follows.
+    fn next_number(&mut self, statement: &mut Statement, default: i64) -> DirectiveResult<Option<i64>> {
+        if statement.cursor.eat(TokenKind::Comma) { self.number(statement) } else { Ok(Some(default)) }
+    }
+
+    /// The same, but it may be left out between two commas.
     pub(super) fn optional_number(&mut self, statement: &mut Statement, default: i64) -> DirectiveResult<Option<i64>> {
         let is_given = statement.cursor.eat(TokenKind::Comma) && !statement.cursor.at(TokenKind::Comma);
         if is_given { self.number(statement) } else { Ok(Some(default)) }
@@ -171,9 +186,9 @@ impl Pass<'_> {
 
     fn fill(&mut self, statement: &mut Statement) -> DirectiveResult {
         let count = self.size_now(statement)?;
-        let size = self.optional_number(statement, 1)?;
+        let size = self.next_number(statement, 1)?;
         // Beyond four bytes, llvm-mc fills with zeros.
-        let value = self.optional_number(statement, 0)?.unwrap_or(0) as u32;
+        let value = self.next_number(statement, 0)?.unwrap_or(0) as u32;
         match count.zip(size) {
             Some((count, size)) => {
                 self.emit_fill(count.max(0) as u64, size.clamp(0, 8) as u8, value.into(), statement.origin)
@@ -183,10 +198,13 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn space(&mut self, size: u8, statement: &mut Statement) -> DirectiveResult {
+    fn space(&mut self, statement: &mut Statement) -> DirectiveResult {
         let span = statement.rest();
+        let read_address = std::mem::take(&mut self.observations.reads_address);
         let count = self.size_now(statement)?;
-        let value = self.optional_number(statement, 0)?.unwrap_or(0);
+        self.output.checkpoints.depends_on_position |= self.observations.reads_address;
+        self.observations.reads_address |= read_address;
+        let value = self.next_number(statement, 0)?.unwrap_or(0);
         match count {
             Some(count @ ..0) => {
                 return Err(DirectiveError::invalid(
@@ -194,9 +212,37 @@ impl Pass<'_> {
                     format!("`{}` cannot leave {count} bytes", statement.name()),
                 ));
             }
-            Some(count) => self.emit_fill(count as u64, size, value as u64, statement.origin),
+            Some(count) => self.emit_fill(count as u64, 1, value as u64 & 0xff, statement.origin),
             None => self.gap(statement.origin),
         }
+        Ok(())
+    }
+
+    /// `.dcb` and `.ds`. llvm-mc passes over a negative count.
+    fn copies(&mut self, directive: Directive, size: u8, statement: &mut Statement) -> DirectiveResult {
+        let Some(count) = self.number(statement)?.map(|count| count.max(0) as u64) else {
+            self.gap(statement.origin);
+            statement.skip_rest();
+            return Ok(());
+        };
+        let value = match directive {
+            Directive::Reserve { .. } => {
+                self.emit_fill(count.saturating_mul(size.into()), 1, 0, statement.origin);
+                return Ok(());
+            }
+            _ if count == 0 && statement.cursor.at_end() => 0,
+            Directive::RealCopies { .. } => statement.comma().and_then(|()| real(size, statement))?,
+            _ => {
+                statement.comma()?;
+                let evaluation = self.evaluate(statement);
+                check(&evaluation)?;
+                // An address is left to the linker.
+                let number = if let Value::Number(number) = evaluation.value { number } else { 0 };
+                check_fit(number, size, evaluation.span, statement)?;
+                number as u64
+            }
+        };
+        self.emit_fill(count, size, value, statement.origin);
         Ok(())
     }
 
@@ -204,11 +250,24 @@ impl Pass<'_> {
     fn move_forward(&mut self, statement: &mut Statement) -> DirectiveResult {
         let evaluation = self.evaluate(statement);
         check(&evaluation)?;
-        let value = self.optional_number(statement, 0)?.unwrap_or(0);
+        self.output.symbols.fragment += 1;
+        self.output.checkpoints.depends_on_position = true;
+        let value = self.next_number(statement, 0)?.unwrap_or(0);
         let offset = match evaluation.value {
             Value::Number(offset) if self.is_offset_known() => offset,
             Value::Address { base, offset } if base == self.state.layout.segment => offset,
-            _ => {
+            value => {
+                if value == Value::Deferred && self.state.is_certain() {
+                    let (origin, span, place) = (statement.origin, evaluation.span, self.state.layout.place);
+                    self.state.fixups.push(Fixup {
+                        kind: FixupKind::Origin,
+                        origin,
+                        span,
+                        place,
+                        item: None,
+                        plain: None,
+                    });
+                }
                 self.gap(statement.origin);
                 return Ok(());
             }
@@ -225,7 +284,7 @@ impl Pass<'_> {
     }
 
     fn align(&mut self, power_of_two: bool, fill_size: u8, statement: &mut Statement) -> DirectiveResult {
-        if power_of_two && statement.cursor.at_end() {
+        if power_of_two && fill_size == 1 && statement.cursor.at_end() {
             return Ok(());
         }
         let alignment = if power_of_two {
@@ -237,7 +296,11 @@ impl Pass<'_> {
         };
         let has_value = statement.cursor.at(TokenKind::Comma) && statement.cursor.ahead(1).kind != TokenKind::Comma;
         let value = self.optional_number(statement, 0)?.unwrap_or(0);
-        let most = self.optional_number(statement, i64::MAX)?;
+        let most = match statement.cursor.eat(TokenKind::Comma) {
+            true => self.number_where(statement, |most| most > 0, || "a limit of at least 1 byte".into())?,
+            false => Some(i64::MAX),
+        };
+        self.output.symbols.fragment += 1;
         let origin = statement.origin;
         let Some((alignment, most)) = alignment.zip(most) else {
             self.gap(origin);
@@ -253,7 +316,9 @@ impl Pass<'_> {
         if padding as i64 > most {
             return Ok(());
         }
-        if self.state.layout.is_executable && (!has_value || value == 0) {
+        if self.state.layout.is_virtual {
+            self.emit_fill(padding, 1, 0, origin);
+        } else if self.state.layout.is_executable && !has_value {
             self.emit_fill(padding % 4, 1, 0, origin);
             self.emit_nops(padding / 4, origin);
         } else {
@@ -269,41 +334,13 @@ impl Pass<'_> {
     }
 }
 
-fn wide_integer(statement: &mut Statement) -> DirectiveResult<u128> {
-    let text = statement.cursor.peek().span.text(statement.text);
-    let (digits, radix) = match text.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
-        [b'0', b'b' | b'B', ..] => (&text[2..], 2),
-        [b'0', ..] => (text, 8),
-        _ => (text, 10),
-    };
-    let narrow = parse_integer(text).map(|number| u128::from(number as u64));
-    let value = narrow.or_else(|| u128::from_str_radix(digits, radix).ok());
-    let value = value.ok_or_else(|| statement.expected("an integer of up to 128 bits"))?;
-    statement.cursor.advance();
-    Ok(value)
-}
-
-fn real(statement: &mut Statement) -> DirectiveResult<f64> {
-    let is_negative = statement.cursor.eat(TokenKind::Minus);
-    statement.cursor.eat(TokenKind::Plus);
-    let value =
-        parse_real(statement.cursor.peek().span.text(statement.text)).ok_or_else(|| statement.expected("a number"))?;
-    statement.cursor.advance();
-    // llvm-mc sets every bit of a NaN.
-    let value = if value.is_nan() { f64::from_bits(u64::MAX >> 1) } else { value };
-    Ok(if is_negative { -value } else { value })
-}
-
-fn leb128(mut number: i64, signed: bool) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    loop {
-        let low = (number & 0x7f) as u8;
-        number = if signed { number >> 7 } else { (number as u64 >> 7) as i64 };
-        let is_last = number == if signed && low & 0x40 != 0 { -1 } else { 0 };
-        bytes.push(if is_last { low } else { low | 0x80 });
-        if is_last {
-            return bytes;
-        }
+fn check_fit(number: i64, size: u8, span: Span, statement: &Statement) -> DirectiveResult {
+    let bits = 8 * u32::from(size);
+    if bits < 64 && !(-1 << (bits - 1)..1 << bits).contains(&number) {
+        return Err(DirectiveError::invalid(
+            span,
+            format!("{number} does not fit in the {bits} bits of `{}`", statement.name()),
+        ));
     }
+    Ok(())
 }

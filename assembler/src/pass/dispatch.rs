@@ -4,7 +4,7 @@ use amdgcn_syntax::{Cursor, LexState, lex_line};
 
 use super::context::Pass;
 use super::statement::{DirectiveError, DirectiveResult, Statement};
-use crate::directive::Directive;
+use crate::directive::{self, Binding, Directive};
 use crate::finding::Finding;
 use crate::statements::StatementKind;
 use crate::{NameId, Origin, codes};
@@ -62,7 +62,8 @@ impl Pass<'_> {
     fn plain_directive(&mut self, directive: Directive, origin: Origin) -> bool {
         match directive {
             Directive::SetTo { symbol, value } => return self.set_quickly(symbol, value.into(), origin),
-            Directive::Export(name) => _ = self.state.names.exported.insert(name),
+            Directive::Export(name) => return self.bind(name, Binding::Global).is_ok(),
+            Directive::LocationIn(file) => return self.may_be_debug_file(file),
             Directive::Function(name) => self.output.functions.push(name),
             Directive::Ignored => {}
             _ => return false,
@@ -70,7 +71,7 @@ impl Pass<'_> {
         true
     }
 
-    /// Hands the statement to `handle` with the cursor past its first token, and reports a error.
+    /// Hands the statement to `handle` with the cursor past its first token, and reports an error.
     fn parse(&mut self, origin: Origin, handle: impl FnOnce(&mut Self, &mut Statement) -> DirectiveResult) {
         let text = self.caches.interner.tables.text(origin.statement).clone();
         let mut tokens = std::mem::take(&mut self.tokens);
@@ -98,7 +99,12 @@ impl Pass<'_> {
                 self.output.alternate_switches.push((statement.origin, is_on));
                 statement.end()
             }
+            MacrosOn(is_on) => {
+                self.state.macros.is_off = !is_on;
+                statement.end()
+            }
             Repeat | ForEach | ForEachCharacter => self.repeat(directive, statement),
+            EndRepeat if !self.state.inputs.is_in_file() => self.exit_macro(statement),
             EndRepeat | EndBlock(_) => Err(DirectiveError::new(
                 codes::UNBALANCED_BLOCK,
                 statement.head,
@@ -109,7 +115,10 @@ impl Pass<'_> {
             Error | Warning => self.user_message(directive, statement),
             Set | SetOnce | SetTo { .. } => self.set(directive, statement),
             Common | LocalDataShare => self.common(directive, statement),
-            Attribute { exported } => self.attribute(exported, statement),
+            Attribute { binding } => self.attribute(binding, statement),
+            Export(_) => self.attribute(Some(Binding::Global), statement),
+            Annotation(annotation) => self.annotation(annotation, statement),
+            LocationIn(_) => self.annotation(directive::Annotation::Location, statement),
             Type => self.symbol_type(statement),
             Size => self.symbol_size(statement),
             Integers(_)
@@ -122,11 +131,15 @@ impl Pass<'_> {
             | Align { .. }
             | IncludeBytes
             | Copies { .. }
-            | Opaque => self.data(directive, statement),
-            NamedSection | Section | PushSection | PopSection | PreviousSection => self.section(directive, statement),
+            | RealCopies { .. }
+            | Reserve { .. }
+            | Base64 => self.data(directive, statement),
+            NamedSection | Section | PushSection | PopSection | PreviousSection | Subsection => {
+                self.section(directive, statement)
+            }
             Target => self.target_directive(statement),
             Block(kind) => self.block(kind, statement),
-            Ignored | Export(_) | Function(_) => Ok(()),
+            Ignored | Function(_) => Ok(()),
             Unknown => self.unknown_directive(name, statement),
         }
     }

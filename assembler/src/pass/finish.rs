@@ -3,18 +3,21 @@
 use amdgcn_syntax::{TokenKind, Value};
 
 use super::context::Pass;
+use super::names::NO_REGISTER_SYMBOLS;
 use super::state::{Fixup, FixupKind};
-use super::suggestions::misspelt_register;
+use super::suggestions::{is_whole_register, misspelt_register};
 use crate::codes::how_to_define;
 use crate::declaration::Declaration;
 use crate::finding::{Finding, Site};
 use crate::symbols::{Evaluation, computes};
-use crate::{DefinitionKind, NameId, codes};
+use crate::{DefinitionKind, Dialect, NameId, codes};
 
 impl Pass<'_> {
     pub(super) fn finish(&mut self) {
         self.state.is_muted = false;
         self.switch_section(self.state.layout.place.section);
+        self.place_subsections();
+        self.check_debug_information();
         self.output.symbols.finish(self.caches.interner);
         let mut tokens = Vec::new();
         for fixup in std::mem::take(&mut self.state.fixups) {
@@ -23,6 +26,12 @@ impl Pass<'_> {
         self.output.contents.patches.sort_by_key(|patch| patch.place);
         self.check_waiting_symbols();
         self.report_needs();
+        let checkpoints = &mut self.output.checkpoints;
+        checkpoints.reads_version = self.observations.reads_version;
+        checkpoints.depends_on_position |= self.output.symbols.has_read_count;
+        if self.setup.dialect != Dialect::Llvm || self.setup.preprocessed.is_some() || !self.setup.bare_parameters {
+            checkpoints.clear();
+        }
     }
 
     pub(super) fn check_undefined(&mut self, fixup: Fixup, evaluation: &Evaluation, text: &str, computes: bool) {
@@ -36,9 +45,15 @@ impl Pass<'_> {
                     let finding = self.undefined_label(name, site, undefined.span.text(text));
                     self.report_late(finding);
                 }
-            } else if computes || fixup.kind == FixupKind::Size {
+            } else if computes
+                || matches!(
+                    fixup.kind,
+                    FixupKind::Size | FixupKind::SymbolSize | FixupKind::Origin | FixupKind::Data(..4)
+                )
+                || text[..undefined.span.start as usize].trim_end().ends_with('-')
+            {
                 self.state.names.needs.push((name, site));
-            } else if fixup.item.is_some() && !evaluation.is_relocated && !self.state.names.exported.contains(&name) {
+            } else if fixup.item.is_some() && !evaluation.is_relocated && !self.output.is_exported(name) {
                 misspelt_register(written, site).into_iter().for_each(|finding| self.report_late(finding));
             }
         }
@@ -75,15 +90,28 @@ impl Pass<'_> {
         let mut needs = std::mem::take(&mut self.state.names.needs);
         let mut seen = rustc_hash::FxHashSet::default();
         needs.retain(|(name, _)| seen.insert(*name));
+        self.output.checkpoints.needed = needs.iter().map(|(name, _)| *name).collect();
         let expects_build = needs.iter().any(|(name, _)| self.output.symbols.latest(*name).is_none());
         for (name, site) in needs {
             let symbols = &self.output.symbols;
-            let written = self.caches.interner.tables.name(name);
+            let tables = &self.caches.interner.tables;
+            let written = tables.name(name);
             let later = symbols
                 .all_of(name)
                 .first()
                 .map(|&index| (symbols.definitions[index as usize], symbols.states[index as usize].value));
+            let is_cyclic = self.state.names.cycles.contains(&(name, symbols.latest(name).unwrap_or(0) as u32));
+            let is_alias = later.is_none()
+                && site.span.is_some_and(|span| span.text(tables.text(site.origin.statement)) != written);
             let finding = match later {
+                _ if is_cyclic && !expects_build => {
+                    Finding::new(codes::INVALID_EXPRESSION, site, format!("`{written}` is defined through itself"))
+                }
+                None if is_alias && is_whole_register(written) => Finding::new(
+                    codes::INVALID_EXPRESSION,
+                    site,
+                    format!("this is set to `{written}`, but {NO_REGISTER_SYMBOLS}"),
+                ),
                 Some((definition, value))
                     if value != Value::Unknown && (!expects_build || definition.kind == DefinitionKind::Label) =>
                 {

@@ -8,8 +8,8 @@ use super::state::{Fixup, FixupKind};
 use crate::finding::Finding;
 use crate::memo::PlainName;
 use crate::output::Patch;
-use crate::symbols::{EvaluationPoint, computes};
-use crate::{Reference, Resolved, codes};
+use crate::symbols::{Evaluation, EvaluationPoint, SymbolFlags, computes};
+use crate::{Reference, Resolved, SectionId, codes};
 
 /// The branch offset that processors with `Offset3fBug` get wrong.
 const FAULTY_OFFSET: i64 = 0x3f;
@@ -37,7 +37,7 @@ impl Pass<'_> {
             label: target,
         });
         if let (FixupKind::Branch(number), Some(value), false) = (fixup.kind, value, is_relocated) {
-            self.patch_branch(fixup, number, value, self.state.names.exported.contains(&name));
+            self.patch_branch(fixup, number, value, self.output.is_exported(name));
         }
         true
     }
@@ -56,6 +56,7 @@ impl Pass<'_> {
         let at = EvaluationPoint { moment: fixup.origin.moment, here: self.output.symbols.address(0, statement_place) };
         let evaluation =
             self.output.symbols.evaluate_settled(&self.caches.interner.tables, &mut Cursor::new(&text, tokens), at);
+        self.observations.reads_address |= evaluation.is_from_layout() && !evaluation.is_relocated;
         if let Some(item) = fixup.item {
             let label = evaluation.first_address.map(Resolved::of);
             let label = if let Some(Resolved::Place(place)) = label { Some(place) } else { None };
@@ -76,10 +77,13 @@ impl Pass<'_> {
             ));
         }
         self.check_undefined(fixup, &evaluation, &text, computes(tokens));
+        if let Some(message) = self.unrepresentable(fixup, &evaluation, tokens) {
+            return self.report_late(Finding::new(codes::INVALID_EXPRESSION, fixup.origin.at(fixup.span), message));
+        }
         let first_name = tokens.iter().find_map(|token| self.caches.interner.tables.find_name(token.span.text(&text)));
-        let is_exported = first_name.is_some_and(|name| self.state.names.exported.contains(&name));
+        let is_exported = first_name.is_some_and(|name| self.output.is_exported(name));
         let distance = match evaluation.value {
-            Value::Address { base, offset } if base == fixup.place.section => {
+            Value::Address { base, offset } if base == self.whole_section(fixup.place.section) => {
                 Some(offset.wrapping_sub(fixup.place.offset.into()))
             }
             _ => None,
@@ -101,9 +105,41 @@ impl Pass<'_> {
         self.output.contents.patches.extend(value.map(|value| Patch { place: fixup.place, size, value: value as u64 }));
     }
 
+    fn whole_section(&self, section: SectionId) -> SectionId {
+        self.output.symbols.parents[section as usize]
+    }
+
+    /// Why neither llvm-mc nor the linker can give the expression a value, where that is certain.
+    fn unrepresentable(&self, fixup: Fixup, evaluation: &Evaluation, tokens: &[Token]) -> Option<&'static str> {
+        let Some(Value::Address { base, .. }) = evaluation.last_address else { return None };
+        let subtracts = tokens.iter().any(|token| token.kind == TokenKind::Minus);
+        let is_one_difference = matches!(tokens, [_, sign, _] if sign.kind == TokenKind::Minus)
+            && evaluation.first_address != evaluation.last_address;
+        match (fixup.kind, evaluation.value) {
+            _ if evaluation.is_relocated || evaluation.reads_deferred => None,
+            (FixupKind::Branch(_), Value::Address { .. })
+                if subtracts || tokens.iter().any(|token| token.kind == TokenKind::Plus) =>
+            {
+                Some("a branch takes a label alone, or a number; put a label on the instruction that is meant")
+            }
+            (FixupKind::Size | FixupKind::SymbolSize, Value::Address { .. }) => {
+                Some("a size must be a number, such as `end - start`")
+            }
+            (FixupKind::Literal(_) | FixupKind::Data(_), Value::Deferred) if !subtracts => Some(
+                "only the linker knows an address, and it can only add a number to one; compute with a difference of labels",
+            ),
+            (FixupKind::Literal(_) | FixupKind::Data(_), Value::Deferred)
+                if is_one_difference && base != self.whole_section(fixup.place.section) =>
+            {
+                Some("these labels are in different sections, and the second is not in this one")
+            }
+            _ => None,
+        }
+    }
+
     fn patch_branch(&mut self, fixup: Fixup, number: u32, target: Value, is_exported: bool) {
         let Value::Address { base, offset } = target else { return };
-        let is_local = base == fixup.place.section;
+        let is_local = self.whole_section(base) == self.whole_section(fixup.place.section);
         let words = offset.wrapping_sub(i64::from(fixup.place.offset) + 4) / 4;
         if is_local && i16::try_from(words).is_err() {
             let message = format!("the label is {words} words away, and a branch reaches from -32768 to 32767");
@@ -131,7 +167,9 @@ impl Pass<'_> {
                 .binding(&self.caches.interner.tables, name, moment)
                 .filter(|&index| index < moment as usize)
                 .map(|index| symbols.states[index]);
-            state.is_some_and(|state| !state.from_layout && matches!(state.value, Value::Number(_)))
+            state.is_some_and(|state| {
+                !state.flags.contains(SymbolFlags::FROM_LAYOUT) && matches!(state.value, Value::Number(_))
+            })
         };
         // For each open parenthesis: whether its sum so far has such a name outside a subtraction, and whether the
         // current term is subtracted. Sums group to the left, so a `-` covers all that stands before it.

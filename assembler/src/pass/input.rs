@@ -9,7 +9,7 @@ use crate::directive::Directive;
 use crate::finding::Finding;
 use crate::limits::{EXPANDED_BYTES, EXPANDED_INSTRUCTIONS, EXPANDED_LINE_BYTES, EXPANDED_LINES, NESTING};
 use crate::lines::{Body, InternedLine, LineFlags};
-use crate::statements::StatementKind;
+use crate::statements::{StatementKind, tokens_of};
 use crate::{Frame, FrameId, FrameKind, Origin, StatementId, codes};
 
 /// After the limit on expansion is reached, what is left for the rest of the file: a share of the limit.
@@ -134,7 +134,11 @@ impl Pass<'_> {
             return line;
         }
         let source = tables.text(line.statement);
-        self.observations.substituted_bare_parameter |= substitution.apply(source, text);
+        let replaced = substitution.apply(source, text);
+        let is_in_macro = stack.last().is_some_and(|input| input.kind != FrameKind::Repeat);
+        self.observations.substituted_bare_parameter |= replaced.bare_name;
+        self.output.checkpoints.reads_call_count |= replaced.all_calls;
+        self.output.checkpoints.depends_on_position |= replaced.own_calls && is_in_macro;
         *spent_bytes += text.len().max(source.len()) as u64;
         if text.len() > EXPANDED_LINE_BYTES {
             *has_overlong_line = true;
@@ -195,6 +199,9 @@ impl Pass<'_> {
         if self.state.inputs.stack.is_empty() || self.state.conditions.is_skipping && !is_file {
             self.report_open_conditions(outer_conditions);
         }
+        if !self.state.inputs.stack.is_empty() {
+            self.take_checkpoint();
+        }
     }
 
     /// The lines up to the directive that closes `opening`. If there is none, it reports that and takes all lines.
@@ -208,11 +215,18 @@ impl Pass<'_> {
         let (file, first_line) = (input.body.file, input.body.first_line + input.position as u32);
         let mut lines = Vec::new();
         let mut depth = 1;
-        while let Some((line, _)) = self.read_line() {
+        while let Some((line, origin)) = self.read_line() {
             if let StatementKind::Directive(_, directive) = self.caches.interner.tables.kind(line.statement) {
                 depth += depth_change(directive);
             }
             if depth == 0 {
+                if let [name, first, .., last] | [name, first @ last] =
+                    tokens_of(self.caches.interner.tables.text(line.statement))[..]
+                {
+                    let name = name.span.text(self.caches.interner.tables.text(line.statement));
+                    let message = format!("`{name}` takes nothing more");
+                    self.report(Finding::new(codes::INVALID_DIRECTIVE, origin.at(first.span.to(last.span)), message));
+                }
                 return Some(Body { lines: Arc::new(lines), file, first_line });
             }
             lines.push(line);

@@ -23,6 +23,7 @@ impl Pass<'_> {
         let is_plain = !self.state.conditions.is_skipping
             && self.state.conditions.doubt == 0
             && self.state.layout.words.is_empty()
+            && !self.state.layout.is_virtual
             && self.setup.listing.is_none()
             && !self.state.includes.has_preprocessor_names();
         let Some((lines, frame, first_line)) = self.state.inputs.plain_lines().filter(|_| is_plain) else { return 0 };
@@ -36,6 +37,9 @@ impl Pass<'_> {
             .take_while(|line| !line.has(LineFlags::ENDS_IN_COMMENT))
         {
             if line.statement != StatementId::EMPTY {
+                if frame.0 == 0 {
+                    self.output.symbols.line = first_line + count;
+                }
                 let Some(entry) =
                     self.caches.memo.recall(line.statement, &mut self.output.symbols, self.caches.interner)
                 else {
@@ -102,6 +106,7 @@ impl Pass<'_> {
         let Some(place) = self.advance(entry.size.into(), origin) else { return };
         self.output.items.push(Item { kind: ItemKind::Instruction(entry.instruction()), place, origin });
         self.count_registers(entry.register_ends);
+        self.refuse_contents(origin);
         if entry.has(LOOSE_ENDS) {
             self.note_loose_ends(entry, place, origin);
         }

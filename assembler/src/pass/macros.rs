@@ -6,11 +6,12 @@ use amdgcn_syntax::{Arguments, MacroParameter, Span, TokenKind};
 
 use super::arguments::check_argument;
 use super::context::Pass;
-use super::state::{ArgumentValues, Substitution, Template};
+use super::state::{ArgumentValues, Substitution};
 use super::statement::{DirectiveError, DirectiveResult, Statement};
 use crate::directive::Directive;
 use crate::finding::Finding;
 use crate::limits::{EXPANDED_LINES, PARAMETERS};
+use crate::template::Template;
 use crate::{FrameKind, Macro, NameId, codes};
 
 fn parameters(statement: &mut Statement, list: &mut Vec<MacroParameter>) -> DirectiveResult {
@@ -86,18 +87,25 @@ impl Pass<'_> {
             is_broken: header.is_err(),
         };
         *self.state.macros.slot(name) = Some(Box::new(template));
+        self.note_macro_change(name);
         header
     }
 
     pub(super) fn purge_macro(&mut self, statement: &mut Statement) -> DirectiveResult {
         let (written, span) = statement.symbol()?;
-        match self.state.macros.slot(self.caches.interner.name(written)) {
+        let name = self.caches.interner.name(written);
+        match self.state.macros.slot(name) {
             Some(template) if self.state.conditions.doubt > 0 => template.is_doubtful = true,
             slot @ Some(_) => *slot = None,
             None if self.state.has_unseen_macros => {}
             None => return Err(DirectiveError::invalid(span, format!("there is no macro `{written}` to remove"))),
         }
+        self.note_macro_change(name);
         statement.end()
+    }
+
+    fn note_macro_change(&mut self, name: NameId) {
+        self.output.checkpoints.macro_changes.push((name, self.state.macros.slot(name).as_deref().cloned()));
     }
 
     pub(super) fn call_macro(&mut self, name: NameId, statement: &mut Statement) -> DirectiveResult {
@@ -163,7 +171,7 @@ impl Pass<'_> {
         } else if !std::mem::replace(&mut self.state.inputs.stack[depth].is_doubtful, true) {
             self.state.conditions.doubt += 1;
         }
-        Ok(())
+        statement.end()
     }
 
     pub(super) fn repeat(&mut self, directive: Directive, statement: &mut Statement) -> DirectiveResult {

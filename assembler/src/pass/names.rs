@@ -9,8 +9,11 @@ use super::statement::{DirectiveError, DirectiveResult, Statement};
 use crate::directive::Directive;
 use crate::finding::{Finding, Site};
 use crate::functions::Functions;
-use crate::symbols::{Evaluation, EvaluationPoint, SymbolState};
+use crate::symbols::{Evaluation, EvaluationPoint, SymbolFlags, SymbolState};
 use crate::{Definition, DefinitionKind, NameId, Origin, codes};
+
+pub(super) const NO_REGISTER_SYMBOLS: &str =
+    "a symbol cannot name a register; give it the register's number, and write `v[name]` or `s[name]`";
 
 impl Pass<'_> {
     pub(super) fn predefine(&mut self) {
@@ -72,35 +75,47 @@ impl Pass<'_> {
     }
 
     pub(super) fn define(&mut self, name: NameId, kind: DefinitionKind, origin: Option<Origin>, value: Value) {
-        let state = SymbolState { value, from_layout: false, waits_for: None, segment: self.state.layout.segment };
-        self.define_with(name, kind, origin, state);
+        self.define_with(name, kind, origin, self.state_here(value));
     }
 
-    fn define_with(&mut self, name: NameId, kind: DefinitionKind, origin: Option<Origin>, mut state: SymbolState) {
+    pub(super) fn state_here(&self, value: Value) -> SymbolState {
+        let (segment, fragment) = (self.state.layout.segment, self.output.symbols.fragment);
+        SymbolState { value, flags: SymbolFlags::empty(), waits_for: None, segment, fragment }
+    }
+
+    pub(super) fn define_with(
+        &mut self,
+        name: NameId,
+        kind: DefinitionKind,
+        origin: Option<Origin>,
+        mut state: SymbolState,
+    ) {
         let symbols = &mut self.output.symbols;
         if self.state.conditions.doubt > 0 {
-            let earlier = symbols.latest(name).map(|index| symbols.states[index].value);
-            if earlier.is_none() {
-                self.state.names.doubtful.insert(name);
-            }
-            if earlier != Some(state.value) || !matches!(state.value, Value::Number(_)) {
+            let earlier = symbols.latest(name).map(|index| symbols.states[index]);
+            let is_doubtful = earlier.is_none_or(|earlier| earlier.flags.contains(SymbolFlags::IS_DOUBTFUL));
+            state.flags.set(SymbolFlags::IS_DOUBTFUL, is_doubtful);
+            if earlier.map(|earlier| earlier.value) != Some(state.value) || !matches!(state.value, Value::Number(_)) {
                 state = SymbolState { value: Value::Unknown, waits_for: None, ..state };
             }
-        } else if !self.state.names.doubtful.is_empty() {
-            self.state.names.doubtful.remove(&name);
         }
+        state.flags.set(SymbolFlags::IS_COUNT, self.state.names.count_names.contains(&name));
         let next_item = self.output.items.len() as u32;
         symbols.define(Definition { name, kind, origin, place: self.state.layout.place, next_item }, state);
     }
 
+    pub(super) fn is_surely_defined(&self, name: NameId) -> bool {
+        !self.output.symbols.has_flag(name, SymbolFlags::IS_DOUBTFUL)
+    }
+
     /// Reports a name that cannot be given another value. `is_final` refuses any earlier definition.
-    fn check_redefinition(&mut self, name: NameId, site: Site, is_final: bool) -> bool {
+    pub(super) fn check_redefinition(&mut self, name: NameId, site: Site, is_final: bool) -> bool {
         let Some(index) = self.output.symbols.latest(name) else { return true };
         let earlier = self.output.symbols.definitions[index];
         let what = match earlier.kind {
-            _ if !self.state.names.is_surely_defined(name) => return true,
+            _ if !self.is_surely_defined(name) => return true,
             DefinitionKind::Label => "a label",
-            _ if is_final || self.state.names.constants.contains(&name) => "a symbol",
+            _ if is_final || self.output.symbols.has_flag(name, SymbolFlags::IS_CONSTANT) => "a symbol",
             _ => return true,
         };
         let message = format!("`{}` is already defined as {what}", self.caches.interner.tables.name(name));
@@ -140,8 +155,9 @@ impl Pass<'_> {
         let symbols = &self.output.symbols;
         let is_label =
             symbols.latest(name).is_some_and(|index| symbols.definitions[index].kind == DefinitionKind::Label);
-        let is_plain =
-            !is_label && !self.state.names.constants.contains(&name) && !self.state.names.count_names.contains(&name);
+        let is_plain = !is_label
+            && !self.output.symbols.has_flag(name, SymbolFlags::IS_CONSTANT)
+            && !self.state.names.count_names.contains(&name);
         if is_plain {
             self.define(name, DefinitionKind::Assignment, Some(origin), Value::Number(number));
         }
@@ -159,17 +175,34 @@ impl Pass<'_> {
             return self.data(Directive::Origin, statement);
         }
         let evaluation = self.evaluate(statement);
-        let result = check(&evaluation).and_then(|()| statement.end());
-        let mut state = evaluation.state(self.caches.interner, statement.text, self.state.layout.segment);
+        let written = evaluation.span.text(statement.text);
+        let result = match statement.cursor.at(TokenKind::LeftBracket) && amdgcn_isa::is_register_name(written) {
+            true => Err(DirectiveError::new(
+                codes::INVALID_EXPRESSION,
+                evaluation.span.to(statement.rest()),
+                NO_REGISTER_SYMBOLS,
+            )),
+            false => check(&evaluation).and_then(|()| statement.end()),
+        };
+        let state = self.state_here(Value::Unknown);
+        let mut state = evaluation.state(self.caches.interner, statement.text, state);
+        state.flags.set(SymbolFlags::IS_CONSTANT, is_final);
         if state.waits_for == Some(name) {
             self.need(&evaluation, statement);
+            // A symbol that names only itself may be counting up from a value that the build gives.
+            if evaluation
+                .undefined
+                .iter()
+                .any(|undefined| undefined.span.text(statement.text) != span.text(statement.text))
+            {
+                self.state.names.cycles.push((name, self.output.symbols.moment()));
+            }
         }
         if state.waits_for == Some(name) || result.is_err() {
             state = SymbolState { value: Value::Unknown, waits_for: None, ..state };
         }
         if self.check_redefinition(name, statement.origin.at(span), is_final) {
             self.define_with(name, DefinitionKind::Assignment, Some(statement.origin), state);
-            self.state.names.constants.extend(is_final.then_some(name));
         }
         if let Some(bank) =
             self.state.names.count_names.iter().position(|&count| count == name).filter(|_| self.setup.is_hsa)
@@ -182,86 +215,29 @@ impl Pass<'_> {
         result
     }
 
-    /// `.comm` and `.amdgpu_lds`: a name, a size and an alignment.
-    pub(super) fn common(&mut self, directive: Directive, statement: &mut Statement) -> DirectiveResult {
-        let (written, span) = statement.symbol()?;
-        let name = self.caches.interner.name(written);
-        if self.check_redefinition(name, statement.origin.at(span), false) {
-            self.define(name, DefinitionKind::Common, Some(statement.origin), Value::Deferred);
-        }
-        statement.comma()?;
-        let most =
-            if directive == Directive::LocalDataShare { self.caches.memo.local_memory_bytes() } else { i64::MAX };
-        self.number_where(statement, |size| (0..=most).contains(&size), || format!("a size from 0 to {most}"))?;
-        if !statement.name().eq_ignore_ascii_case(".lcomm") && statement.cursor.eat(TokenKind::Comma) {
-            // The alignment of `.comm` is an exponent.
-            let is_valid = |bytes: i64| directive == Directive::Common || bytes > 0 && bytes & (bytes - 1) == 0;
-            self.number_where(statement, is_valid, || "a power of two".into())?;
-        }
-        statement.end()
-    }
-
-    pub(super) fn attribute(&mut self, exported: bool, statement: &mut Statement) -> DirectiveResult {
-        while !statement.cursor.at_end() {
-            let name = self.caches.interner.name(statement.symbol()?.0);
-            if exported {
-                self.state.names.exported.insert(name);
-            }
-            if !statement.cursor.at_end() {
-                statement.comma()?;
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn symbol_type(&mut self, statement: &mut Statement) -> DirectiveResult {
-        let name = self.caches.interner.name(statement.symbol()?.0);
-        statement.cursor.eat(TokenKind::Comma);
-        match statement.rest().text(statement.text).trim_matches(['@', '%', '#', '"', ' ', '\t']) {
-            "function" | "STT_FUNC" => self.output.functions.push(name),
-            "object"
-            | "STT_OBJECT"
-            | "notype"
-            | "STT_NOTYPE"
-            | "common"
-            | "STT_COMMON"
-            | "tls_object"
-            | "STT_TLS"
-            | "gnu_indirect_function"
-            | "STT_GNU_IFUNC"
-            | "gnu_unique_object" => {}
-            _ => {
-                return Err(DirectiveError::invalid(
-                    statement.rest(),
-                    "`.type` needs a type such as `@function` or `@object`",
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn symbol_size(&mut self, statement: &mut Statement) -> DirectiveResult {
-        statement.symbol()?;
-        statement.comma()?;
-        check(&self.evaluate(statement))?;
-        statement.end()
-    }
-
     pub(super) fn evaluate(&mut self, statement: &mut Statement) -> Evaluation {
         let at = EvaluationPoint { moment: self.output.symbols.moment(), here: self.here() };
         let evaluation = self.output.symbols.evaluate(self.caches.interner, &mut statement.cursor, at);
         self.observations.reads_version |= evaluation.reads_version;
+        self.observations.reads_address |= evaluation.is_from_layout();
         evaluation
     }
 
     /// An expression that must be a number now. `None` if it is not known, for a cause that is reported.
     pub(super) fn number(&mut self, statement: &mut Statement) -> DirectiveResult<Option<i64>> {
         let evaluation = self.evaluate(statement);
+        if matches!(evaluation.value, Value::Number(_)) && evaluation.flags.contains(SymbolFlags::SPANS_FRAGMENTS) {
+            self.output.checkpoints.depends_on_position = true;
+            let message =
+                "this is a distance across an alignment or an `.org`, which llvm-mc knows only at the end of the file";
+            return Err(DirectiveError::new(codes::INVALID_EXPRESSION, evaluation.span, message));
+        }
         self.number_of(&evaluation, statement)
     }
 
     pub(super) fn number_of(&mut self, evaluation: &Evaluation, statement: &Statement) -> DirectiveResult<Option<i64>> {
         check(evaluation)?;
+        self.output.checkpoints.depends_on_position |= evaluation.is_from_layout();
         match evaluation.value {
             Value::Number(number) => return Ok(Some(number)),
             Value::Unknown => {}
@@ -300,7 +276,7 @@ impl Pass<'_> {
 
     /// Notes that the value of an undefined name is needed. It is unknown from here on, and reported at the end.
     pub(super) fn need_name(&mut self, name: NameId, site: Site) {
-        if self.state.is_certain() && self.output.symbols.missing.insert(name) {
+        if self.state.is_certain() && self.output.symbols.mark_missing(name) {
             self.state.names.needs.push((name, site));
         }
     }

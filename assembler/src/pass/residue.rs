@@ -48,7 +48,7 @@ impl Pass<'_> {
             Residue::Condition(directive) => self.undecided_condition(directive, origin),
             _ if self.state.conditions.is_skipping => {}
             Residue::MayDefine(name) => {
-                self.output.symbols.missing.insert(self.caches.interner.name(name));
+                self.output.symbols.mark_missing(self.caches.interner.name(name));
                 self.state.includes.preprocessor_names.insert(name.into());
             }
             Residue::Include { name, file, reading } => {

@@ -42,6 +42,8 @@ pub(crate) struct Relaxation {
     pub(super) padded_branches: Vec<u32>,
     /// In order, the counts of `.fill` and the like in code that had to wait.
     pub(super) sizes: Vec<Option<i64>>,
+    /// Where each subsection starts in its section, in the order in which they were first named.
+    pub(super) subsection_starts: Vec<u32>,
 }
 
 /// What a pass learns that bears on the choice of target.
@@ -56,6 +58,8 @@ pub(crate) struct Observations {
     pub(crate) work: u64,
     /// An expression reads the processor's version, so other targets may assemble other code.
     pub(crate) reads_version: bool,
+    /// An expression computes with an address.
+    pub(crate) reads_address: bool,
     pub(crate) substituted_bare_parameter: bool,
     /// What the next pass should assume. The layout is final when this is what the pass itself assumed.
     pub(crate) relaxation: Relaxation,

@@ -58,8 +58,22 @@ impl<'a> Statement<'a> {
         Span::new(self.cursor.peek().span.start as usize, self.text.len())
     }
 
+    pub(super) fn skip_rest(&mut self) {
+        while !self.cursor.at_end() {
+            self.cursor.advance();
+        }
+    }
+
     pub(super) fn comma(&mut self) -> DirectiveResult {
         if self.cursor.eat(TokenKind::Comma) { Ok(()) } else { Err(self.expected("a comma")) }
+    }
+
+    pub(super) fn keyword(&mut self, word: &str) -> DirectiveResult {
+        if self.cursor.identifier() != Some(word) {
+            return Err(self.expected(&format!("`{word}`")));
+        }
+        self.cursor.advance();
+        Ok(())
     }
 
     /// A name, with or without quotes.
@@ -71,6 +85,14 @@ impl<'a> Statement<'a> {
         }
         self.cursor.advance();
         Ok((name, token.span))
+    }
+
+    /// The inside of a string, as it is written.
+    pub(super) fn quoted(&mut self) -> DirectiveResult<&'a str> {
+        if !self.cursor.at(TokenKind::String) {
+            return Err(self.expected("a string in double quotes"));
+        }
+        Ok(unquote(self.cursor.advance().span.text(self.text)))
     }
 
     /// The bytes of a string, with its escapes resolved.

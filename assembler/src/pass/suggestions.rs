@@ -1,7 +1,9 @@
 //! Names that nothing defines, and what they may be slips for.
 
 use super::context::Pass;
+use super::names::NO_REGISTER_SYMBOLS;
 use super::statement::{DirectiveError, DirectiveResult, Statement};
+use super::surroundings::Excerpt;
 use crate::finding::{Change, Finding, Site};
 use crate::{DefinitionKind, NameId, codes};
 
@@ -17,7 +19,11 @@ impl Pass<'_> {
         let written = statement.name();
         let may_suggest = self.suggestions.len() < SUGGESTIONS;
         let hint = self.suggestions.entry(name).or_insert_with(|| {
-            let macros = self.output.macros.iter().map(|known| self.caches.interner.tables.name(known.name));
+            let (changes, tables) = match &self.excerpt {
+                Some(Excerpt { around, .. }) => (around.output.checkpoints.macros_at(around.start), around.tables),
+                None => (&self.output.checkpoints.macro_changes[..], &self.caches.interner.tables),
+            };
+            let macros = changes.iter().map(|(name, _)| tables.name(*name));
             let known = crate::directive_names().map(|name| -> &str { name }).chain(macros);
             match may_suggest.then(|| nearest(written, known)).flatten() {
                 _ if written.starts_with(".amdhsa_") => "; descriptor fields belong inside `.amdhsa_kernel`".into(),
@@ -34,14 +40,17 @@ impl Pass<'_> {
 
     pub(super) fn with_suggestion(&mut self, mut finding: Finding, name: NameId, is_label: bool) -> Finding {
         if self.suggestions.len() < SUGGESTIONS && !self.suggestions.contains_key(&name) {
-            let tables = &self.caches.interner.tables;
-            let symbols = &self.output.symbols;
+            let written = self.caches.interner.tables.name(name);
+            let (symbols, tables) = match &self.excerpt {
+                Some(Excerpt { around, .. }) => (&around.output.symbols, around.tables),
+                None => (&self.output.symbols, &self.caches.interner.tables),
+            };
             let firsts = (0..)
                 .zip(&symbols.definitions)
                 .filter(|(index, definition)| symbols.all_of(definition.name)[0] == *index);
             let known = firsts.filter(|(_, definition)| (definition.kind == DefinitionKind::Label) == is_label);
-            let near = nearest(tables.name(name), known.map(|(_, definition)| tables.name(definition.name)));
-            self.suggestions.insert(name, near.filter(|_| tables.name(name).len() > 2).unwrap_or("").into());
+            let near = nearest(written, known.map(|(_, definition)| tables.name(definition.name)));
+            self.suggestions.insert(name, near.filter(|_| written.len() > 2).unwrap_or("").into());
         }
         let written =
             finding.site.span.map(|span| span.text(self.caches.interner.tables.text(finding.site.origin.statement)));
@@ -98,8 +107,19 @@ const SPECIAL_REGISTERS: [&str; 20] = [
     "lds_direct",
 ];
 
+/// `v1` and `vcc` are, and `v` is not.
+pub(super) fn is_whole_register(name: &str) -> bool {
+    amdgcn_isa::is_register_name(name) && !matches!(name, "v" | "s" | "a" | "acc" | "ttmp")
+}
+
 /// A warning on an undefined name that is nearly a register's, which llvm-mc would leave to the linker.
 pub(super) fn misspelt_register(name: &str, site: Site) -> Option<Finding> {
+    if is_whole_register(name) {
+        let message = format!(
+            "this is set to `{name}`, which is taken for a symbol that the linker defines: {NO_REGISTER_SYMBOLS}"
+        );
+        return Some(Finding::new(codes::MISSPELT_REGISTER, site, message));
+    }
     let lower = name.to_ascii_lowercase();
     let is_numbered = |name: &str| name.ends_with(|c: char| c.is_ascii_digit()) && amdgcn_isa::is_register_name(name);
     let register = match SPECIAL_REGISTERS.iter().find(|register| **register == lower) {

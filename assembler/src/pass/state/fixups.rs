@@ -14,6 +14,9 @@ pub(crate) enum FixupKind {
     Data(u8),
     /// The count of a `.fill` or the like, which the next pass can use.
     Size,
+    /// Those of `.size` and `.org` fill no bytes, and are only checked.
+    SymbolSize,
+    Origin,
 }
 
 #[derive(Clone, Copy)]

@@ -1,23 +1,7 @@
 //! The macros that can be called.
 
-use std::sync::Arc;
-
-use amdgcn_syntax::MacroParameter;
-
 use crate::NameId;
-use crate::lines::Body;
-
-pub(crate) struct Template {
-    /// An index into the output's macros.
-    pub(crate) index: u32,
-    pub(crate) parameters: Arc<[MacroParameter]>,
-    pub(crate) body: Body,
-    pub(crate) calls: u32,
-    /// It may not be the definition that counts, so calls are run in doubt.
-    pub(crate) is_doubtful: bool,
-    /// Its parameters have an error, so calls are not run at all.
-    pub(crate) is_broken: bool,
-}
+use crate::template::Template;
 
 #[derive(Default)]
 pub(crate) struct Macros {
@@ -25,12 +9,14 @@ pub(crate) struct Macros {
     pub(crate) calls: u32,
     /// `.altmacro` is on.
     pub(crate) is_alternate: bool,
+    /// After `.macros_off`, no name is taken for a macro.
+    pub(crate) is_off: bool,
 }
 
 impl Macros {
     #[inline]
     pub(crate) fn is_defined(&self, name: NameId) -> bool {
-        self.by_name.get(name.0 as usize).is_some_and(Option::is_some)
+        self.by_name.get(name.0 as usize).is_some_and(Option::is_some) && !self.is_off
     }
 
     pub(crate) fn slot(&mut self, name: NameId) -> &mut Option<Box<Template>> {

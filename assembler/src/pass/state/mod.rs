@@ -1,6 +1,7 @@
 //! All that one statement leaves for the next, besides the output. None of it outlasts the pass.
 
 mod conditions;
+mod debug;
 mod fixups;
 mod includes;
 mod inputs;
@@ -12,7 +13,7 @@ mod substitution;
 pub(super) use conditions::Truth;
 pub(super) use fixups::{Fixup, FixupKind};
 pub(super) use inputs::{Input, Inputs};
-pub(super) use macros::Template;
+pub(super) use layout::{SectionAttributes, SectionEntry, SectionFlags, SectionKey};
 pub(super) use names::UNCOUNTED;
 pub(super) use substitution::{ArgumentValues, Substitution};
 
@@ -26,6 +27,7 @@ pub(super) struct PassState {
     pub(super) names: names::Names,
     pub(super) layout: layout::Layout,
     pub(super) includes: includes::Includes,
+    pub(super) debug: debug::DebugInformation,
     pub(super) fixups: Vec<Fixup>,
     /// How many branches to labels, and how many sizes that wait for labels, there have been.
     pub(super) branches: u32,

@@ -1,7 +1,5 @@
 //! What the pass knows of names besides their definitions.
 
-use rustc_hash::FxHashSet;
-
 use crate::NameId;
 use crate::finding::Site;
 use crate::statements::Interner;
@@ -23,11 +21,8 @@ pub(crate) struct Names {
     pub(crate) counts: [u16; 3],
     /// The predefined symbols of the other OS.
     foreign: Vec<NameId>,
-    /// Assigned or labelled only in doubt, so they may still be undefined.
-    pub(crate) doubtful: FxHashSet<NameId>,
-    /// Set by `.equiv`.
-    pub(crate) constants: FxHashSet<NameId>,
-    pub(crate) exported: FxHashSet<NameId>,
+    /// Names that were defined through others that wait for them, each with the index of that definition.
+    pub(crate) cycles: Vec<(NameId, u32)>,
     /// Where the value of an undefined name was first needed.
     pub(crate) needs: Vec<(NameId, Site)>,
 }
@@ -41,9 +36,7 @@ impl Names {
             count_names: counts.iter().map(|name| interner.name(name)).collect(),
             counts: [0, 0, if is_hsa { UNCOUNTED } else { 0 }],
             foreign: foreign.0.iter().chain(foreign.1).map(|name| interner.name(name)).collect(),
-            doubtful: FxHashSet::default(),
-            constants: FxHashSet::default(),
-            exported: FxHashSet::default(),
+            cycles: Vec::new(),
             needs: Vec::new(),
         }
     }
@@ -56,9 +49,5 @@ impl Names {
     #[inline]
     pub(crate) fn would_raise_counts(&self, ends: [u16; 3]) -> bool {
         (ends[0] > self.counts[0]) | (ends[1] > self.counts[1]) | (ends[2] > self.counts[2])
-    }
-
-    pub(crate) fn is_surely_defined(&self, name: NameId) -> bool {
-        !self.doubtful.contains(&name)
     }
 }

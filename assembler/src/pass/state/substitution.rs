@@ -31,6 +31,14 @@ pub(crate) struct Substitution {
     pub(crate) bare_parameters: bool,
 }
 
+/// What a line had besides `\name`: a parameter without a backslash, `\@` or `\+`.
+#[derive(Default)]
+pub(crate) struct Replaced {
+    pub(crate) bare_name: bool,
+    pub(crate) all_calls: bool,
+    pub(crate) own_calls: bool,
+}
+
 impl Substitution {
     pub(crate) fn next_round(&mut self) -> bool {
         self.round += 1;
@@ -46,9 +54,9 @@ impl Substitution {
         Some(self.values.spans[self.round as usize * self.parameters.len() + index].text(&self.values.text))
     }
 
-    /// Stops soon after `output` is too long. Returns whether it replaced a name that had no backslash.
-    pub(crate) fn apply(&self, mut rest: &str, output: &mut String) -> bool {
-        let mut replaced_bare_name = false;
+    /// Stops soon after `output` is too long.
+    pub(crate) fn apply(&self, mut rest: &str, output: &mut String) -> Replaced {
+        let mut replaced = Replaced::default();
         let next_special = |text: &str| match self.bare_parameters {
             true => text.find(|character| character == '\\' || is_name_character(character)),
             false => memchr::memchr(b'\\', text.as_bytes()),
@@ -61,7 +69,10 @@ impl Substitution {
             (written, rest) = rest.split_at(substitute.map_or_else(|| name_length(rest), |(_, length)| length));
             let mut write_count = |count: u64| write!(output, "{count}").expect("a string takes any text");
             let mut takes_ampersand = false;
-            match (substitute.map(|(substitute, _)| substitute), self.calls_before) {
+            let substitute = substitute.map(|(substitute, _)| substitute);
+            replaced.all_calls |= substitute == Some(Substitute::AllCalls);
+            replaced.own_calls |= substitute == Some(Substitute::OwnCalls);
+            match (substitute, self.calls_before) {
                 (Some(Substitute::Separator), _) => {}
                 (Some(Substitute::OwnCalls), _) => write_count(u64::from(self.own_calls_before) + self.round),
                 (Some(Substitute::AllCalls), Some(calls)) => write_count(calls.into()),
@@ -74,12 +85,12 @@ impl Substitution {
                     let value = self.value(written);
                     output.push_str(value.unwrap_or(written));
                     takes_ampersand = value.is_some();
-                    replaced_bare_name |= value.is_some();
+                    replaced.bare_name |= value.is_some();
                 }
             }
             rest = rest.strip_prefix('&').filter(|_| takes_ampersand).unwrap_or(rest);
         }
         output.push_str(rest);
-        replaced_bare_name
+        replaced
     }
 }

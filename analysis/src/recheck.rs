@@ -1,0 +1,42 @@
+//! The assembler's diagnostics straight after an edit, before the whole file is analysed again.
+
+use std::ops::Range;
+
+use amdgcn_assembler::{Document, FileId, Reassembly};
+
+use amdgcn_ide::{Analysis, Diagnostic};
+
+/// What an edit changes. Every other diagnostic stands, and moves with its line.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Recheck {
+    /// In the analysed text.
+    pub old_lines: Range<u32>,
+    /// In the edited text. They start on the same line.
+    pub new_lines: Range<u32>,
+    /// On the new lines.
+    pub diagnostics: Vec<Diagnostic>,
+    /// An analysis of the new lines alone, which has the edited text and knows only the names that they mention.
+    pub excerpt: Analysis,
+}
+
+impl Recheck {
+    /// Whether a diagnostic on the old lines with this code gives way to [`Recheck::diagnostics`]. Those of lints,
+    /// descriptors, a branch's range and the choice of target stay until the whole file is analysed.
+    pub fn replaces(code: &str) -> bool {
+        Reassembly::renews(code)
+    }
+
+    /// Takes the same time in a file of any size. `document` is a later version of the main file, by any number of edits.
+    /// `None` if they may change what is found on other lines, as a new value for a symbol does.
+    pub fn of(analysis: &Analysis, document: &Document) -> Option<Recheck> {
+        let Reassembly { old_lines, new_lines, excerpt, .. } = analysis.program().reassemble(document)?;
+        let excerpt = Analysis::of(excerpt);
+        Some(Recheck {
+            old_lines,
+            new_lines,
+            diagnostics: excerpt.report(FileId::MAIN, usize::MAX).diagnostics,
+            excerpt,
+        })
+    }
+}

@@ -1,0 +1,20 @@
+//! A macro as the pass keeps it, ready to be called.
+
+use std::sync::Arc;
+
+use amdgcn_syntax::MacroParameter;
+
+use crate::lines::Body;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Template {
+    /// An index into the output's macros.
+    pub(crate) index: u32,
+    pub(crate) parameters: Arc<[MacroParameter]>,
+    pub(crate) body: Body,
+    pub(crate) calls: u32,
+    /// It may not be the definition that counts, so calls are run in doubt.
+    pub(crate) is_doubtful: bool,
+    /// Its parameters have an error, so calls are not run at all.
+    pub(crate) is_broken: bool,
+}
