@@ -3,7 +3,8 @@
 use amdgcn_syntax::{LexState, TokenKind, lex_line};
 use std::collections::HashSet;
 
-/// Each copy defines its labels and symbols under names of its own. The metadata, which a file has once, comes last.
+/// Each copy defines its labels and symbols under names of its own, and spaces its instructions in a way of its own. All
+/// caches go by a statement's text, so the copies share nothing. The metadata, which a file has once, comes last.
 pub(super) fn of(text: &str, count: usize) -> String {
     let (code, metadata) = text.split_at(text.rfind("\t.amdgpu_metadata").unwrap_or(text.len()));
     let lexed = code.lines().map(|line| {
@@ -26,6 +27,13 @@ pub(super) fn of(text: &str, count: usize) -> String {
                 if defined.contains(token.span.text(&line)) {
                     line.insert_str(token.span.end as usize, &format!("_c{copy}"));
                 }
+            }
+            if let [first, _, ..] = tokens[..]
+                && first.span.text(&line).starts_with(char::is_alphabetic)
+                && line[first.span.end as usize..].starts_with(' ')
+            {
+                let after_comma = line.find(", ").map(|comma| comma + 1);
+                line.insert_str(after_comma.unwrap_or(first.span.end as usize), &" ".repeat(copy));
             }
             copies.extend([&line, "\n"]);
         }

@@ -6,8 +6,10 @@ use std::path::Path;
 use std::process::{Command, Output};
 use std::time::Instant;
 
-use super::session::{Session, milliseconds_since};
+use super::session::{Session, TYPED, milliseconds_since};
 
+/// Where each run types a line, and where it breaks and mends one.
+const PLACES: usize = 3;
 const LLVM_MC: [&str; 5] = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o=/dev/null"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,10 +20,14 @@ pub(super) enum Measure {
     Check,
     Open,
     Keystroke,
+    BreakAndMend,
     Hover,
     Completion,
+    BusyHover,
+    BusyCompletion,
     Highlight,
     Hints,
+    Warnings,
     SetEdit,
     MacroEdit,
     OpenedComment,
@@ -89,8 +95,15 @@ pub(super) fn input(binary: &Path, path: &Path, runs: usize) -> Result<Samples> 
 
 fn edit(mut session: Session, text: &str, samples: &mut Samples, random: &mut fastrand::Rng) -> Result<()> {
     samples.add(Measure::Open, [session.open(text)]);
-    for line in session.some_lines(&["v_", "STEP"], 4, random) {
-        samples.add(Measure::Keystroke, session.type_instruction(line));
+    session.wait_for_warnings();
+    session.redraw(0)?;
+    // The body of a macro has a row of its own.
+    let is_rolled = text.contains(".macro");
+    for line in session.some_lines(if is_rolled { &["BLOCK"] } else { &["v_"] }, PLACES, random) {
+        type_instruction(&mut session, line, samples)?;
+    }
+    for line in session.some_lines(&["ds_read"], if is_rolled { 0 } else { PLACES }, random) {
+        break_and_mend(&mut session, line, samples);
     }
     for line in session.some_lines(&["v_", "ds_", "buffer_", "global_"], 40, random) {
         for (measure, method, at_operand) in REQUESTS {
@@ -102,6 +115,44 @@ fn edit(mut session: Session, text: &str, samples: &mut Samples, random: &mut fa
         samples.add(measure, session.replace_and_undo(replacements));
     }
     Ok(())
+}
+
+/// Types on a new line, each key as soon as the last has its errors. Then takes the line back key by key, with requests.
+fn type_instruction(session: &mut Session, line: usize, samples: &mut Samples) -> Result<()> {
+    session.replace((line, 0), (line, 0), "\n");
+    samples.add(Measure::Keystroke, [session.wait_for_errors()]);
+    for (column, key) in TYPED.char_indices() {
+        session.replace((line, column), (line, column), &key.to_string());
+        samples.add(Measure::Keystroke, [session.wait_for_errors()]);
+    }
+    samples.add(Measure::Warnings, [session.wait_for_warnings()]);
+    session.redraw(line)?;
+    for column in (1..TYPED.len()).rev() {
+        session.replace((line, column), (line, column + 1), "");
+        // Some requests come straight after the edit, and some once the second tier is under way.
+        if column % 4 < 2 {
+            session.wait_for_errors();
+        }
+        match column % 2 {
+            0 => samples.add(Measure::BusyCompletion, [session.ask_at("completion", (line, column))?]),
+            _ => samples.add(Measure::BusyHover, [session.ask_at("hover", (line + 1, 3))?]),
+        }
+    }
+    session.replace((line, 0), (line + 1, 0), "");
+    session.wait_for_warnings();
+    Ok(())
+}
+
+/// Deletes the `r` of a `ds_read`, which takes a load away from all that waits for it, and types it again.
+fn break_and_mend(session: &mut Session, line: usize, samples: &mut Samples) {
+    let column = session.line(line).find("read").unwrap_or(0);
+    for (end, text) in [(column + 1, ""), (column, "r")] {
+        session.replace((line, column), (line, end), text);
+        let time = session.wait_for_errors();
+        samples.add(Measure::Keystroke, [time]);
+        samples.add(Measure::BreakAndMend, [time]);
+        samples.add(Measure::Warnings, [session.wait_for_warnings()]);
+    }
 }
 
 fn timed(command: &mut Command) -> Result<(f64, Output)> {

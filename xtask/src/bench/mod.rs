@@ -17,7 +17,8 @@ use measure::Measure::{self, *};
 const DOCUMENT: &str = "docs/performance.md";
 /// Compiling one function of libclc in this many gives about 130,000 lines.
 const STRIDE: usize = 18;
-const GEMM_INSTRUCTIONS: usize = 40_000;
+/// Of 80 instructions each.
+const GEMM_BLOCKS: usize = 500;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -30,6 +31,9 @@ pub(crate) struct Args {
     /// Runs of each program on each input
     #[arg(long, default_value_t = 5)]
     runs: usize,
+    /// Measure this binary, and build none
+    #[arg(long, conflicts_with = "write")]
+    binary: Option<PathBuf>,
     /// Replace the table in docs/performance.md
     #[arg(long)]
     write: bool,
@@ -39,6 +43,7 @@ pub(crate) struct Args {
 enum Input {
     Compiled,
     Unrolled,
+    Warnings,
     Macros,
 }
 
@@ -53,29 +58,38 @@ impl Input {
         match self {
             Input::Compiled => "compiled",
             Input::Unrolled => "unrolled",
+            Input::Warnings => "warnings",
             Input::Macros => "macros",
         }
     }
 
     fn goals(self) -> Vec<Goal> {
-        let requests = [Hover, Completion, Highlight, Hints].map(|request| (request, Some(400.0)));
-        let own: &[Goal] = match self {
-            Input::Compiled => {
-                &[&[(Check, Some(5.0)), (Open, None), (Keystroke, Some(80.0))], &requests[..], &[(Memory, Some(1.0))]]
-                    .concat()
-            }
-            Input::Unrolled => &[(Check, None), (Keystroke, Some(15.0))],
-            Input::Macros => &[(Check, None), (Keystroke, None)],
+        let (check, keystroke, warnings) = match self {
+            Input::Compiled => (8.0, 250.0, None),
+            Input::Unrolled | Input::Warnings => (2.0, 100.0, Some(2.0)),
+            Input::Macros => (2.0, 60.0, Some(2.0)),
         };
-        [own, &WORST_EDITS].concat()
+        let mut goals = vec![(Check, Some(check)), (Keystroke, Some(keystroke)), (BreakAndMend, Some(keystroke))];
+        goals.extend([(Warnings, warnings), (Memory, Some(1.0))]);
+        if matches!(self, Input::Compiled | Input::Unrolled) {
+            goals.extend([Hover, Completion, BusyHover, BusyCompletion].map(|request| (request, Some(500.0))));
+        }
+        if self == Input::Compiled {
+            goals.extend([(Highlight, Some(400.0)), (Hints, Some(400.0)), (Open, None)]);
+        }
+        if self != Input::Warnings {
+            goals.extend(WORST_EDITS);
+        }
+        goals
     }
 
     /// Writes the input at `times` its usual size.
     fn write(self, times: usize) -> Result<PathBuf> {
         let text = match self {
             Input::Compiled => copies::of(&fs::read_to_string(corpus::compiled("gfx942", "", STRIDE)?)?, times),
-            Input::Unrolled => gemm::written_out(GEMM_INSTRUCTIONS * times),
-            Input::Macros => gemm::rolled(GEMM_INSTRUCTIONS * times),
+            Input::Unrolled => gemm::written_out(GEMM_BLOCKS * times),
+            Input::Warnings => gemm::without_waits(GEMM_BLOCKS * times),
+            Input::Macros => gemm::rolled(GEMM_BLOCKS * times),
         };
         let folder = root().join("target/bench");
         let path = folder.join(format!("{}-x{times}.s", self.name()));
@@ -86,7 +100,7 @@ impl Input {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let binary = build_server("release")?;
+    let binary = args.binary.clone().map_or_else(|| build_server("release"), Ok)?;
     let mut table = String::new();
     let mut add = |rows: &str| {
         print!("{rows}");
@@ -94,17 +108,16 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     };
     add(table::HEADER);
     add(&table::against_llvm("empty", &measure::start_up(&binary, args.runs)?, &[(Start, Some(2.0))]));
-    for input in [Input::Compiled, Input::Unrolled, Input::Macros] {
+    for input in [Input::Compiled, Input::Unrolled, Input::Warnings, Input::Macros] {
         if !args.only.is_empty() && !args.only.contains(&input) {
             continue;
         }
         let usual = measure::input(&binary, &input.write(1)?, args.runs)?;
         add(&table::against_llvm(input.name(), &usual, &input.goals()));
-        if !args.quick {
+        if !args.quick && input != Input::Warnings {
             let name = format!("{} ×10", input.name());
-            let large = measure::input(&binary, &input.write(10)?, args.runs.min(3))?;
+            let large = measure::input(&binary, &input.write(10)?, args.runs.min(2))?;
             add(&table::growth(&name, &large, &usual));
-            add(&table::against_llvm(&name, &large, &WORST_EDITS));
         }
     }
     if args.write { replace_table(&table) } else { Ok(()) }

@@ -2,7 +2,8 @@
 
 use super::measure::{Measure, Samples};
 
-const MOST_GROWTH: f64 = 12.0;
+/// What each measure may be multiplied by at ten times the size.
+const MOST_GROWTH: [(Measure, f64); 3] = [(Measure::Check, 12.0), (Measure::Keystroke, 3.0), (Measure::Memory, 12.0)];
 
 pub(super) const HEADER: &str =
     "| Input | Measure | amdgcn-ls | Against | Ratio | Goal | Met |\n|---|---|--:|--:|--:|--:|---|\n";
@@ -27,9 +28,9 @@ pub(super) fn against_llvm(input: &str, samples: &Samples, goals: &[(Measure, Op
 
 /// A row for each measure, against the same one on an input of a tenth of the size.
 pub(super) fn growth(input: &str, large: &Samples, small: &Samples) -> String {
-    let rows = [Measure::Check, Measure::Keystroke, Measure::Memory].into_iter().filter_map(|measure| {
+    let rows = MOST_GROWTH.into_iter().filter_map(|(measure, most)| {
         let (large, small) = (figure(large, measure)?, figure(small, measure)?);
-        let verdict = Some((format!("{MOST_GROWTH}×"), large / small <= MOST_GROWTH));
+        let verdict = Some((format!("{most}×"), large / small <= most));
         let against = format!("usual size, {}", amount(measure, small));
         Some(row(input, measure, large, &against, &format!("{:.1}×", large / small), verdict))
     });
@@ -77,8 +78,12 @@ fn name(measure: Measure) -> &'static str {
         Measure::LlvmTime | Measure::LlvmMemory => "llvm-mc",
         Measure::Start => "Start to `initialize` reply",
         Measure::Check => "`check`",
-        Measure::Open => "Open to diagnostics",
-        Measure::Keystroke => "Keystroke, p95",
+        Measure::Open => "Open to errors",
+        Measure::Keystroke => "Keystroke to errors, p95",
+        Measure::BreakAndMend => "Break or mend a `ds_read`, p95",
+        Measure::Warnings => "Last keystroke to all warnings",
+        Measure::BusyHover => "Hover after an edit, p95",
+        Measure::BusyCompletion => "Completion after an edit, p95",
         Measure::Hover => "Hover, p95",
         Measure::Completion => "Completion, p95",
         Measure::Highlight => "Highlight, p95",
