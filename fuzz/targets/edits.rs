@@ -1,35 +1,33 @@
-//! After any edits, an analyzer that has seen every version agrees with a new one.
+//! After any edits, a run from a checkpoint, and an analyzer that has seen every version, agree with a new analyzer.
 #![no_main]
 
+#[path = "../../analysis/tests/language/agreement.rs"]
+mod agreement;
 mod support;
 
-use amdgcn_analysis::{Analyzer, Document, FileId};
+use amdgcn_analysis::{Analysis, Analyzer, Document, FileId};
+use support::{Choices, grammar};
 
-const EDITS: usize = 4;
+const EDITS: usize = 3;
 
-// The input is a source file, so that the seeds serve here too. Its last bytes also choose the edits.
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let text = String::from_utf8_lossy(bytes);
-    let mut document = Document::new(&text);
+    let (edits, program) = bytes.split_at(bytes.len().min(12 * EDITS));
+    let (mut edits, mut program) = (Choices(edits), Choices(program));
+    let options = program.options();
+    let mut document = Document::new(&program.lines("{statement}", 16).join("\n"));
     let mut analyzer = Analyzer::default();
-    support::analyse(&mut analyzer, &document);
-    for edit in bytes.rchunks_exact(3).take(EDITS) {
-        let [line, other] = [edit[0], edit[1]].map(|choice| u32::from(choice) % document.line_count());
-        let copy = document.line(other).to_owned();
-        match edit[2] % 4 {
-            0 => document.replace_lines(line..line + 1, [""; 0]),
-            1 => document.replace_lines(line..line, [copy]),
-            2 => document.replace_lines(line..line + 1, [copy]),
-            _ => document.replace_lines(other..other + 1, [String::from_iter(copy.chars().take(edit[0].into()))]),
-        }
-        let [reused, fresh] = [&mut analyzer, &mut Analyzer::default()].map(|analyzer| {
-            let analysis = support::analyse(analyzer, &document);
-            (
-                analysis.report(FileId::MAIN, support::SHOWN),
-                analysis.target_choice().clone(),
-                support::text_section(&analysis),
-            )
-        });
-        assert_eq!(reused, fresh, "{:#?}", document.lines().collect::<Vec<_>>());
+    let mut previous = support::analyse(&mut analyzer, &document, &options);
+    for _ in 0..EDITS {
+        let (replaced, lines) = grammar::edit(&Vec::from_iter(document.lines()), &mut |count| edits.next(count));
+        document.replace_lines(replaced, lines);
+        let [reused, fresh] =
+            [&mut analyzer, &mut Analyzer::default()].map(|analyzer| support::analyse(analyzer, &document, &options));
+        let summary = |analysis: &Analysis| {
+            let report = analysis.report(FileId::MAIN, support::SHOWN);
+            (report, analysis.target_choice().clone(), support::text_section(analysis))
+        };
+        assert_eq!(summary(&reused), summary(&fresh), "{:#?}", Vec::from_iter(document.lines()));
+        agreement::recheck_agrees(&previous, &fresh);
+        previous = reused;
     }
 });

@@ -4,19 +4,15 @@
 mod support;
 
 use amdgcn_analysis::{Analyzer, Document};
+use support::Choices;
 
+// Text is taken as it is, so that source files serve as seeds. Other bytes draw a program from the grammar.
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let analysis = support::analyse(&mut Analyzer::default(), &Document::new(&String::from_utf8_lossy(bytes)));
-    for (file, _) in analysis.files() {
-        for diagnostic in analysis.report(file, support::SHOWN).diagnostics {
-            let edits = diagnostic.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| edit.location);
-            for place in diagnostic.related.iter().map(|note| note.location).chain(edits).chain([diagnostic.location]) {
-                let document = &analysis.file(place.file).document;
-                let is_there = document.line(place.line).get(place.span.range()).is_some();
-                assert!(place.line < document.line_count() && is_there, "{diagnostic:?}");
-            }
-        }
-    }
+    let mut choices = Choices(bytes);
+    let options = choices.options();
+    let text = str::from_utf8(bytes).map_or_else(|_| choices.lines("{statement}", 40).join("\n"), String::from);
+    let analysis = support::analyse(&mut Analyzer::default(), &Document::new(&text), &options);
+    analysis.files().for_each(|(file, _)| support::check_places(&analysis, file));
     analysis.kernels().iter().for_each(|kernel| drop((kernel.summary(), kernel.explanation())));
     support::text_section(&analysis);
 });

@@ -1,14 +1,57 @@
 //! What the targets that analyse whole files share.
+#![allow(dead_code, reason = "each target uses a part")]
 
-use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, MemoryFiles, Options};
+#[path = "../../analysis/tests/language/grammar.rs"]
+pub mod grammar;
+
+use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, MemoryFiles, Options, TargetSetting};
 
 pub const SHOWN: usize = 20;
 
-pub fn analyse(analyzer: &mut Analyzer, document: &Document) -> Analysis {
-    let part = ".macro part n\n  v_mov_b32 v\\n, base\n.endm\n.set base, 2\npart 1\n";
+/// The fuzzer's bytes, read as choices in the grammar. A mutation then changes a statement, and rarely breaks its syntax.
+pub struct Choices<'a>(pub &'a [u8]);
+
+impl Choices<'_> {
+    /// Below `count`, and 0 once the bytes are used up.
+    pub fn next(&mut self, count: usize) -> usize {
+        self.0.split_off_first().map_or(0, |&byte| usize::from(byte) % count)
+    }
+
+    /// Draws `pattern` up to `most` times, while bytes are left.
+    pub fn lines(&mut self, pattern: &str, most: usize) -> Vec<String> {
+        let mut lines = Vec::new();
+        for _ in 0..most {
+            if !self.0.is_empty() {
+                lines.extend(grammar::draw(pattern, &mut |count| self.next(count)));
+            }
+        }
+        lines
+    }
+
+    /// Mostly with a target, since inferring one takes many passes.
+    pub fn options(&mut self) -> Options {
+        let target = ["gfx942", "gfx1010", "gfx1100"].into_iter().cycle().take(15).nth(self.next(16));
+        let command_line = TargetSetting { target: target.map(String::from), ..TargetSetting::default() };
+        Options { path: Some("main.s".into()), command_line, skip_lints: self.next(4) > 0, ..Options::default() }
+    }
+}
+
+pub fn analyse(analyzer: &mut Analyzer, document: &Document, options: &Options) -> Analysis {
+    let part = ".macro .part n=0\n  v_mov_b32 v\\n, base\n.endm\n.set base, 2\n.part 1\n";
     let files = MemoryFiles([("part.inc".into(), part.to_owned())].into());
-    let options = Options { path: Some("main.s".into()), ..Options::default() };
-    analyzer.analyze(document, &options, &files, &Cancellation::default()).expect("nothing cancels it")
+    analyzer.analyze(document, options, &files, &Cancellation::default()).expect("nothing cancels it")
+}
+
+/// Panics unless every place that a diagnostic names is in its file.
+pub fn check_places(analysis: &Analysis, file: FileId) {
+    for diagnostic in analysis.report(file, SHOWN).diagnostics {
+        let edits = diagnostic.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| edit.location);
+        for place in diagnostic.related.iter().map(|note| note.location).chain(edits).chain([diagnostic.location]) {
+            let document = &analysis.file(place.file).document;
+            let is_there = document.line(place.line).get(place.span.range()).is_some();
+            assert!(place.line < document.line_count() && is_there, "{diagnostic:?}");
+        }
+    }
 }
 
 /// `None` where `.fill` and its kin ask for more than is worth comparing.
