@@ -17,6 +17,7 @@ mod layout;
 mod link;
 mod liveness;
 mod long_jump;
+mod loop_cost;
 mod loops;
 mod machine;
 mod register_access;
@@ -31,6 +32,7 @@ pub use function::{Call, Function, FunctionId, Position};
 pub use graph::{Extent, Graph, GraphBuilder, Setting};
 pub use key::FunctionKey;
 pub use liveness::Live;
+pub use loop_cost::LoopCost;
 pub use loops::Loop;
 pub use machine::Machine;
 pub use register_access::{

@@ -28,6 +28,8 @@ pub struct KernelResources {
     /// Without `vcc` and the other reserved ones.
     pub sgprs: u32,
     pub lds_bytes: Option<u32>,
+    /// For each lane.
+    pub scratch_bytes: Option<u32>,
     /// From the label to the end of the last instruction, without called functions.
     pub code_bytes: u32,
     /// From what the descriptor allocates, which may be more than the code uses.
@@ -74,6 +76,7 @@ impl KernelResources {
             agprs: usage.agprs.count,
             sgprs: usage.sgprs.count,
             lds_bytes: declared.lds_bytes,
+            scratch_bytes: declared.scratch_bytes,
             code_bytes: code.end().zip(kernel.start).map_or(0, |(end, start)| end.saturating_sub(start.offset)),
             waves_per_simd: demand.as_ref().map(|demand| demand.waves(target)),
             max_waves_per_simd: hardware::max_waves_per_simd(target),
@@ -97,6 +100,7 @@ impl KernelResources {
             (self.agprs > 0).then(|| count(self.agprs, "AGPR")),
             Some(count(self.sgprs, "SGPR")),
             self.lds_bytes.map(|bytes| format!("{} of LDS", count(bytes, "byte"))),
+            self.scratch_bytes.filter(|&bytes| bytes > 0).map(|bytes| format!("{} of scratch", count(bytes, "byte"))),
             Some(format!("{} of code", count(self.code_bytes, "byte"))),
             self.waves_per_simd.map(|waves| format!("{waves} of {} waves per SIMD", self.max_waves_per_simd)),
         ];

@@ -11,12 +11,14 @@ mod data_type;
 mod declaration;
 mod instruction_class;
 mod matrix;
+pub mod matrix_layout;
 mod memory;
 mod queues;
 mod registers;
 mod system;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod vocabulary;
 
 pub use addresses::{LdsAccess, LdsBase};
@@ -30,4 +32,5 @@ pub use memory::{Direction, Layout, MemoryAccess, Space};
 pub use queues::{Order, Queue, Queues};
 pub use registers::{Purpose, RegisterUse};
 pub use system::{HardwareRegister, VgprAddressing};
+pub use timing::simds_per_lds;
 pub use vocabulary::{Barrier, Condition, Control, Part, Unit};

@@ -1,0 +1,85 @@
+//! The least time that an instruction keeps its unit busy, and the arithmetic that it does. Every figure errs on the
+//! low side, so that their sums are lower bounds.
+
+use super::{Space, Unit};
+use crate::{Feature, Instruction, Target};
+
+/// GCN and CDNA run 64 lanes on a SIMD of 16, and the scalar unit serves four such SIMDs in turn.
+const GCN_ISSUE_CYCLES: u32 = 4;
+
+/// How many SIMDs take turns at one array of LDS banks.
+pub fn simds_per_lds(target: &Target) -> u32 {
+    if target.generation() < 10 { 4 } else { 2 }
+}
+
+#[doc(hidden)]
+impl Instruction {
+    /// The unit that it holds up on its SIMD, and for how many cycles at least. For LDS that is without conflicts.
+    /// `None` for units that have no known rate.
+    pub fn least_cycles(&self) -> Option<(Unit, u32)> {
+        let target = self.target();
+        let (generation, is_newest) = (target.generation(), target.has(Feature::Gfx1250Insts));
+        let passes = u32::from(target.wave_size()) / 32;
+        let issue = if generation < 10 { GCN_ISSUE_CYCLES } else { 1 };
+        Some(match self.unit() {
+            Unit::Salu => (Unit::Salu, issue),
+            // From RDNA 3 on, the second ALU may take the upper half of a 64-lane wave.
+            Unit::Valu => (Unit::Valu, if generation == 10 { passes } else { issue }),
+            Unit::Trans if generation >= 10 => (Unit::Trans, passes * if is_newest { 2 } else { 4 }),
+            // The quarter rate of GCN is not documented for CDNA 3 and later, so only the issue is counted there.
+            Unit::Trans => (Unit::Valu, if target.has(Feature::Gfx940Insts) { issue } else { 4 * issue }),
+            // RDNA 3 and 4 multiply matrices on the VALU.
+            Unit::Matrix if generation >= 10 && !is_newest => (Unit::Valu, self.matrix_cycles()?.into()),
+            Unit::Matrix => (Unit::Matrix, self.matrix_cycles()?.into()),
+            Unit::Lds => {
+                let access = self.lds_access()?;
+                let bytes_per_cycle = if is_newest || target.has(Feature::Gfx950Insts) { 256 } else { 128 };
+                let cycles = (access.bytes * u32::from(target.wave_size())).div_ceil(bytes_per_cycle);
+                (Unit::Lds, cycles * access.offsets.len() as u32)
+            }
+            Unit::Smem | Unit::Vmem | Unit::Export | Unit::Sequencer => return None,
+        })
+    }
+
+    /// The additions and multiplications of a whole wave: those of floats, dot products and matrix products.
+    pub fn arithmetic_operations(&self) -> u64 {
+        if let Some(product) = self.matrix_product() {
+            return product.operations();
+        }
+        let halves = [Some(self.mnemonic()), self.second_mnemonic()].into_iter().flatten();
+        let per_lane: u64 = halves.filter(|_| self.unit() == Unit::Valu).map(operations_per_lane).sum();
+        per_lane * u64::from(self.target().wave_size())
+    }
+
+    /// What a whole wave loads from or stores to memory, with every lane on. LDS does not count.
+    pub fn memory_traffic(&self) -> u64 {
+        let Some(access) = self.memory().filter(|access| !matches!(access.space, Space::Lds | Space::Gds)) else {
+            return 0;
+        };
+        u64::from(access.bytes().unwrap_or(0)) * if access.scalar { 1 } else { u64::from(self.target().wave_size()) }
+    }
+}
+
+fn operations_per_lane(mnemonic: &str) -> u64 {
+    let words = || mnemonic.split('_');
+    let dot_length = words().find_map(|word| word.strip_prefix("dot")?.get(..1)?.parse::<u64>().ok());
+    let is_float = words().any(|word| matches!(word, "f16" | "bf16" | "f32" | "f64" | "mixlo" | "mixhi"));
+    let steps = words().find_map(|word| match word {
+        "add" | "sub" | "subrev" | "mul" => Some(1),
+        "fma" | "fmac" | "fmaak" | "fmamk" | "mad" | "mac" | "madak" | "madmk" => Some(2),
+        _ => None,
+    });
+    let elements = if words().any(|word| word == "pk") { 2 } else { 1 };
+    dot_length.map(|length| 2 * length).or(steps.filter(|_| is_float).map(|steps| steps * elements)).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fused_step_is_two_operations() {
+        let names = ["v_pk_fma_f32", "v_dual_fmac_f32", "v_dot4_i32_i8", "v_mul_f64", "v_add_u32", "v_cvt_pk_f16_f32"];
+        assert_eq!(names.map(operations_per_lane), [4, 2, 8, 1, 0, 0]);
+    }
+}
