@@ -33,7 +33,7 @@ fn sarif_has_the_result_and_its_rule() {
     let result = &log["runs"][0]["results"][0];
     let place = json!({
         "artifactLocation": {"uri": "my%20kernels/a.s"},
-        "region": {"startLine": 2, "startColumn": 16, "endColumn": 22},
+        "region": {"startLine": 2, "startColumn": 16, "endLine": 2, "endColumn": 22},
     });
     assert_eq!((&result["level"], &result["locations"][0]["physicalLocation"]), (&json!("error"), &place));
     let rules = log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap();

@@ -78,6 +78,8 @@ fn schema() -> Value {
     one_override["required"] = json!(["files"]);
     let overrides = "Settings for some files. Those that match apply in order.";
     let mut schema = table("override", json!({"description": overrides, "type": "array", "items": one_override}));
+    let exclude = "Glob patterns of files that the command line leaves out of a folder.";
+    schema["properties"]["exclude"] = json!({"description": exclude, "type": "array", "items": {"type": "string"}});
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     schema["title"] = json!(".amdgcn-ls.toml");
     schema["definitions"] = shared;

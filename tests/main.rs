@@ -2,6 +2,7 @@
 
 mod command_line;
 mod configuration;
+mod continuous_integration;
 mod documentation;
 mod examples;
 mod features;

@@ -28,12 +28,9 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
         writeln!(out, "{} ({})\n\n{}", code.name, code.severity.name(), code.documentation)?;
         return Ok(Status::Clean);
     }
-    let options = args.flags.options_for(Path::new(STDIN))?;
-    let stated = options.command_line.to_target().or(options.configuration.to_target());
-    let newest_with_it =
-        || amdgcn_isa::processors_with(name).iter().filter(|it| !it.is_generic()).last().map(Target::new);
-    let Some(description) = stated.or_else(newest_with_it).and_then(|target| amdgcn_isa::describe(name, &target))
-    else {
+    let stated = stated_target(&args.flags)?;
+    let target = stated.or_else(|| newest_with(name));
+    let Some(description) = target.and_then(|target| amdgcn_isa::describe(name, &target)) else {
         let targets: Vec<_> = stated.map_or_else(|| Processor::all().map(Target::new).collect(), |target| vec![target]);
         let codes = Code::all().into_iter().map(|code| code.name);
         let known = codes.chain(targets.iter().flat_map(amdgcn_isa::mnemonics)).collect::<BTreeSet<_>>();
@@ -41,6 +38,16 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
     };
     writeln!(out, "{}", description.to_string().trim_end())?;
     Ok(Status::Clean)
+}
+
+/// From the flags or the working folder's configuration.
+pub(super) fn stated_target(flags: &Flags) -> Result<Option<Target>, Failure> {
+    let options = flags.options_for(Path::new(STDIN))?;
+    Ok(options.command_line.to_target().or(options.configuration.to_target()))
+}
+
+pub(super) fn newest_with(mnemonic: &str) -> Option<Target> {
+    amdgcn_isa::processors_with(mnemonic).iter().filter(|it| !it.is_generic()).last().map(Target::new)
 }
 
 /// The first sentence of the code's documentation.

@@ -63,9 +63,7 @@ impl Flags {
     pub(super) fn options_for(&self, path: &Path) -> Result<BuildOptions, Failure> {
         let mut options =
             BuildOptions { path: (path != Path::new(STDIN)).then(|| path.to_owned()), ..BuildOptions::default() };
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let absolute = disk::identity(folder).join(path.file_name().unwrap_or_default());
-        let configuration = self.configurations.apply_nearest(&absolute, &Disk, &mut options);
+        let configuration = self.configurations.apply_nearest(&absolute(path), &Disk, &mut options);
         if let Some((configuration, mistake)) = configuration.as_ref().and_then(|c| Some((c, c.mistake.as_ref()?))) {
             return Err(Failure(snippet::configuration_mistake(configuration, mistake)));
         }
@@ -85,6 +83,26 @@ impl Flags {
         let document = read(path)?;
         Ok(analyse(&document, &BuildOptions { skip_lints: lints == Lints::Skip, ..self.options_for(path)? }))
     }
+
+    /// With the lints, for each of these targets in place of `--target`.
+    pub(super) fn analyse_for_each(&self, path: &Path, targets: &[TargetName]) -> Result<Vec<Analysis>, Failure> {
+        let (document, mut options) = (read(path)?, self.options_for(path)?);
+        let analyses = targets.iter().map(|target| {
+            options.command_line.target = Some(target.clone().into());
+            analyse(&document, &options)
+        });
+        Ok(analyses.collect())
+    }
+
+    pub(super) fn excludes(&self, path: &Path) -> bool {
+        path != Path::new(STDIN) && self.configurations.excludes(&absolute(path), &Disk)
+    }
+}
+
+/// A link to a file counts as a file in the link's folder.
+fn absolute(path: &Path) -> PathBuf {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    disk::identity(folder).join(path.file_name().unwrap_or_default())
 }
 
 pub(super) fn analyse(document: &Document, options: &BuildOptions) -> Analysis {
@@ -115,11 +133,15 @@ pub(super) fn file_name(analysis: &Analysis, file: FileId) -> String {
 
 /// Prints the first errors to stderr, for a command whose output is something else.
 pub(super) fn report_errors(analysis: &Analysis) -> Status {
+    let errors = first_errors(analysis);
+    super::print_to_stderr(&errors);
+    if errors.is_empty() { Status::Clean } else { Status::Errors }
+}
+
+pub(super) fn first_errors(analysis: &Analysis) -> String {
     let report = analysis.report(FileId::MAIN, ERRORS_SHOWN);
     let errors: Vec<_> = report.diagnostics.iter().filter(|found| found.severity == Severity::Error).collect();
-    errors.iter().for_each(|error| super::print_to_stderr(&snippet::diagnostic(analysis, error)));
-    if errors.len() == ERRORS_SHOWN && report.omitted > 0 {
-        super::print_to_stderr("`amdgcn-ls check` prints the rest.\n");
-    }
-    if errors.is_empty() { Status::Clean } else { Status::Errors }
+    let rest =
+        (errors.len() == ERRORS_SHOWN && report.omitted > 0).then(|| "`amdgcn-ls check` prints the rest.\n".into());
+    errors.iter().map(|error| snippet::diagnostic(analysis, error)).chain(rest).collect()
 }

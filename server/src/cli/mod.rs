@@ -1,12 +1,20 @@
 //! The command line.
 
+mod baseline;
+mod budget;
 mod check;
 mod decode;
 mod encode;
 mod explain;
 mod input;
+mod json;
+mod layout;
+mod paths;
+mod progress;
+mod reported;
 mod sarif;
 mod snippet;
+mod statistics;
 mod stats;
 mod targets;
 
@@ -23,8 +31,10 @@ pub(crate) enum Command {
     Encode(encode::Args),
     /// Disassemble bytes written as `0x00,0xc0,0x46,0xe4`
     Decode(input::FileArgs),
-    /// Print each kernel's registers, LDS and occupancy
-    Stats(input::FileArgs),
+    /// Print each kernel's registers, LDS and occupancy, and what its loops cost
+    Stats(stats::Args),
+    /// Print which element of a matrix each lane and register holds
+    Layout(layout::Args),
     /// Describe a diagnostic code or an instruction
     Explain(explain::Args),
     /// List the processors
@@ -105,6 +115,7 @@ fn dispatch(command: &Command) -> Result<Status, Failure> {
         Command::Encode(args) => encode::run(args, &mut out),
         Command::Decode(args) => decode::run(args, &mut out),
         Command::Stats(args) => stats::run(args, &mut out),
+        Command::Layout(args) => layout::run(args, &mut out),
         Command::Explain(args) => explain::run(args, &mut out),
         Command::Targets(args) => targets::run(args, &mut out),
     }?;

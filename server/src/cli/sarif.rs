@@ -1,5 +1,7 @@
 //! Diagnostics as a SARIF 2.1.0 log.
 
+use std::collections::HashMap;
+use std::hash::Hasher;
 use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, Path};
 
@@ -8,24 +10,62 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::Uri;
 
-use super::check::Place;
+use super::Failure;
+use super::json::Place;
+use super::reported::Reported;
 
+const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
+/// GitHub takes no longer description of a rule.
+const LONGEST_DESCRIPTION: usize = 1024;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// Writes the log around what [`result`] gave.
-pub(super) fn write<'a>(results: impl Iterator<Item = &'a String>, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(reports: &[&Reported], failures: &[&Failure], out: &mut impl Write) -> io::Result<()> {
     let rules = Code::all().into_iter().map(|code| {
         json!({
             "id": code.name,
             "shortDescription": message(super::explain::summary(code)),
+            "fullDescription": message(&full_description(code)),
             "help": {"text": code.documentation, "markdown": code.documentation},
             "defaultConfiguration": {"level": level(code.severity)},
         })
     });
-    let results: Result<Vec<Value>, _> = results.map(|result| serde_json::from_str(result)).collect();
+    let notifications = failures.iter().map(|failure| {
+        json!({"level": "error", "message": message(anstream::adapter::strip_str(&failure.0).to_string().trim_end())})
+    });
+    let invocation = json!({
+        "executionSuccessful": failures.is_empty(),
+        "toolExecutionNotifications": notifications.collect::<Vec<_>>(),
+    });
     let driver = json!({"name": "amdgcn-ls", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>()});
-    let run = json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results?});
-    writeln!(out, "{}", json!({"version": "2.1.0", "runs": [run]}))
+    let run = json!({
+        "tool": {"driver": driver},
+        "invocations": [invocation],
+        "columnKind": "unicodeCodePoints",
+        "results": with_fingerprints(reports)?,
+    });
+    writeln!(out, "{}", json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
+}
+
+/// The first paragraph of the code's documentation.
+fn full_description(code: Code) -> String {
+    let paragraph = code.documentation.split("\n\n").next().unwrap_or_default();
+    paragraph.replace('\n', " ").chars().take(LONGEST_DESCRIPTION).collect()
+}
+
+/// Code scanning follows an alert from commit to commit by this key. Findings with one hash are told apart by number.
+fn with_fingerprints(reports: &[&Reported]) -> serde_json::Result<Vec<Value>> {
+    let mut occurrences = HashMap::new();
+    let results = reports.iter().map(|Reported { fingerprint, rendered, .. }| {
+        let occurrence = occurrences.entry(fingerprint).and_modify(|count| *count += 1).or_insert(1);
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(format!("{} {}", fingerprint.code, fingerprint.statement).as_bytes());
+        let mut result: Value = serde_json::from_str(rendered)?;
+        result["partialFingerprints"] =
+            json!({"primaryLocationLineHash": format!("{:016x}:{occurrence}", hasher.finish())});
+        Ok(result)
+    });
+    results.collect()
 }
 
 pub(super) fn result(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
@@ -78,5 +118,5 @@ fn artifact(place: &Place) -> Value {
 }
 
 fn region(place: &Place) -> Value {
-    json!({"startLine": place.line, "startColumn": place.column, "endColumn": place.end_column})
+    json!({"startLine": place.line, "startColumn": place.column, "endLine": place.line, "endColumn": place.end_column})
 }

@@ -1,45 +1,155 @@
 //! `amdgcn-ls stats`.
 
 use std::io::Write;
+use std::path::Path;
 
-use serde_json::json;
+use amdgcn_analysis::kernel::KernelResources;
+use amdgcn_analysis::{Analysis, FileId, Live};
+use amdgcn_flow::LoopCost;
+use amdgcn_ide::{loop_summary, operations_per_byte};
+use serde_json::{Map, Value, json};
 
-use super::input::{self, FileArgs, Lints};
-use super::{Failure, Format, Status};
+use super::budget::Budget;
+use super::input::{self, Flags, Lints, file_name};
+use super::paths::{self, Paths};
+use super::{Failure, Format, Status, snippet};
 
-pub(super) fn run(args: &FileArgs, out: &mut impl Write) -> Result<Status, Failure> {
-    let analysis = args.flags.analyse(&args.file, Lints::Skip)?;
-    let kernels = analysis.kernels();
-    if kernels.is_empty() {
-        super::print_to_stderr("No kernel: the file has no `.amdhsa_kernel` or `.amd_kernel_code_t` block.\n");
-    }
-    for kernel in kernels {
-        let peak = analysis.peak_of_live_registers(kernel.items());
-        let peak = peak.map(|(item, live)| (analysis.main_line(analysis.items()[item as usize].origin) + 1, live));
-        if args.format == Format::Text {
-            writeln!(out, "{}: {}", kernel.name, kernel.summary())?;
-            kernel.explanation().iter().try_for_each(|sentence| writeln!(out, "  {sentence}"))?;
-            if let Some((line, live)) = peak {
-                let agprs = if live.agprs > 0 { format!(" and {} AGPRs", live.agprs) } else { String::new() };
-                writeln!(out, "  Live registers peak on line {line}: {} VGPRs{agprs}.", live.vgprs)?;
-            }
-            continue;
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    paths: Paths,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Also give what one round of each loop costs at least
+    #[arg(long)]
+    loops: bool,
+    #[command(flatten)]
+    budget: Budget,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// What one file adds to the output.
+struct Measured {
+    file: String,
+    kernels: Vec<String>,
+    /// Errors in the file, and broken budgets.
+    complaints: String,
+}
+
+pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> {
+    let results = args.paths.map(&args.flags, |path| measure(path, args));
+    let mut status = Status::Clean;
+    for Measured { file, kernels, complaints } in results.iter().flatten() {
+        if args.format == Format::Text && results.len() > 1 && !kernels.is_empty() {
+            writeln!(out, "== {}", annotate_snippets::normalize_untrusted_str(file))?;
         }
-        let record = json!({
+        kernels.iter().try_for_each(|kernel| writeln!(out, "{kernel}"))?;
+        if !complaints.is_empty() {
+            out.flush()?;
+            super::print_to_stderr(complaints);
+            status = Status::Errors;
+        }
+    }
+    if results.iter().all(|result| result.as_ref().is_ok_and(|file| file.kernels.is_empty())) {
+        super::print_to_stderr("No kernel: there is no `.amdhsa_kernel` or `.amd_kernel_code_t` block.\n");
+    }
+    Ok(paths::failures(&results).iter().map(|failure| failure.print()).max().unwrap_or(status))
+}
+
+fn measure(path: &Path, args: &Args) -> Result<Measured, Failure> {
+    let analysis = args.flags.analyse(path, Lints::Skip)?;
+    let file = file_name(&analysis, FileId::MAIN);
+    let mut measured = Measured { kernels: Vec::new(), complaints: input::first_errors(&analysis), file };
+    for kernel in analysis.kernels() {
+        let peak = analysis.peak_of_live_registers(kernel.items());
+        let figures = Figures {
+            analysis: &analysis,
+            peak: peak.map(|(item, live)| (analysis.line_number_of(item), live)),
+            loops: args.loops.then(|| analysis.loop_costs(kernel.items())),
+            kernel: &kernel,
+        };
+        measured.kernels.push(if args.format == Format::Text { figures.text() } else { figures.record().to_string() });
+        for overrun in args.budget.overruns(&kernel) {
+            measured.complaints +=
+                &snippet::plain_error(&format!("`{}` in `{}` {overrun}", kernel.name, measured.file));
+        }
+    }
+    Ok(measured)
+}
+
+struct Figures<'a> {
+    analysis: &'a Analysis,
+    kernel: &'a KernelResources,
+    /// With its line.
+    peak: Option<(u32, Live)>,
+    loops: Option<Vec<LoopCost>>,
+}
+
+impl Figures<'_> {
+    fn text(&self) -> String {
+        let Figures { analysis, kernel, .. } = self;
+        let name = annotate_snippets::normalize_untrusted_str(&kernel.name);
+        let mut lines = vec![format!("{name}: {}", kernel.summary())];
+        lines.extend(kernel.explanation());
+        lines.extend(self.peak.map(|(line, live)| {
+            let agprs = if live.agprs > 0 { format!(" and {} AGPRs", live.agprs) } else { String::new() };
+            format!("Live registers peak on line {line}: {} VGPRs{agprs}.", live.vgprs)
+        }));
+        for cost in self.loops.iter().flatten() {
+            let indent = "  ".repeat(cost.depth.min(8) as usize);
+            let (first, last) = (analysis.line_number_of(cost.header), analysis.line_number_of(cost.latch));
+            lines.push(format!("{indent}Loop on lines {first} to {last}: {}", loop_summary(cost)));
+            lines.extend(analysis.loop_details(cost).iter().map(|sentence| format!("{indent}  {sentence}")));
+        }
+        lines.join("\n  ")
+    }
+
+    fn record(&self) -> Value {
+        let kernel = self.kernel;
+        let mut record = json!({
+            "file": file_name(self.analysis, FileId::MAIN),
             "kernel": kernel.name,
             "vgprs": kernel.vgprs,
             "agprs": kernel.agprs,
             "sgprs": kernel.sgprs,
             "lds_bytes": kernel.lds_bytes,
+            "scratch_bytes": kernel.scratch_bytes,
             "code_bytes": kernel.code_bytes,
             "wave_size": kernel.wave_size,
             "waves_per_simd": kernel.waves_per_simd,
             "max_waves_per_simd": kernel.max_waves_per_simd,
             "limited_by": kernel.limits.iter().map(|limit| limit.name()).collect::<Vec<_>>(),
-            "live_peak": peak.map(|(line, live)| json!({"line": line, "vgprs": live.vgprs, "agprs": live.agprs})),
+            "live_peak": self.peak.map(|(line, live)| json!({"line": line, "vgprs": live.vgprs, "agprs": live.agprs})),
             "complete": kernel.complete,
         });
-        writeln!(out, "{record}")?;
+        if let Some(loops) = &self.loops {
+            record["loops"] = loops.iter().map(|cost| self.loop_record(cost)).collect();
+        }
+        record
     }
-    Ok(input::report_errors(&analysis))
+
+    fn loop_record(&self, cost: &LoopCost) -> Value {
+        let line = |item: u32| self.analysis.line_number_of(item);
+        let units = cost.instructions.iter().map(|(unit, amount)| (unit.name().to_owned(), json!(amount)));
+        let waits = cost.exposed_waits.iter().map(|&(wait, load)| json!({"line": line(wait), "load_line": line(load)}));
+        json!({
+            "line": line(cost.header),
+            "end_line": line(cost.latch),
+            "depth": cost.depth,
+            "instructions": Map::from_iter(units),
+            "conditional_instructions": cost.conditional_instructions,
+            "matrix_cycles": cost.matrix_cycles,
+            "lds_cycles": cost.lds_cycles,
+            "lds_conflict_cycles": cost.lds_conflict_cycles,
+            "unknown_lds_accesses": cost.unknown_lds_accesses,
+            "lds_bytes": cost.lds_bytes,
+            "memory_bytes": cost.memory_bytes,
+            "operations": cost.operations,
+            "operations_per_byte": operations_per_byte(cost),
+            "bound_unit": cost.bound.map(|(unit, _)| unit.name()),
+            "bound_cycles": cost.bound.map(|(_, cycles)| cycles),
+            "exposed_waits": waits.collect::<Vec<_>>(),
+        })
+    }
 }

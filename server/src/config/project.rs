@@ -24,8 +24,14 @@ pub(crate) struct Configuration {
     pub(crate) document: Document,
     /// With a mistake, nothing in the file applies.
     pub(crate) mistake: Option<Mistake>,
+    rules: Rules,
+}
+
+#[derive(Default)]
+struct Rules {
     /// In the order in which they apply. The top level has no patterns.
     layers: Vec<(Vec<Pattern>, Layer)>,
+    exclude: Vec<Pattern>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -50,6 +56,7 @@ struct Table {
     severity: BTreeMap<CodeName, Level>,
     #[serde(default, rename = "override")]
     overrides: Vec<Spanned<Table>>,
+    exclude: Option<Spanned<Vec<Pattern>>>,
     files: Option<Spanned<Vec<Pattern>>>,
 }
 
@@ -77,7 +84,7 @@ impl Table {
     }
 }
 
-fn parse(text: &str) -> Result<Vec<(Vec<Pattern>, Layer)>, Mistake> {
+fn parse(text: &str) -> Result<Rules, Mistake> {
     let mistake = |bytes: Range<usize>, message: &str| Mistake::new(text, bytes, message);
     let mut top: Table =
         toml::from_str(text).map_err(|error| mistake(error.span().unwrap_or(0..0), error.message()))?;
@@ -85,17 +92,21 @@ fn parse(text: &str) -> Result<Vec<(Vec<Pattern>, Layer)>, Mistake> {
         return Err(mistake(files.span(), "`files` belongs in an `[[override]]`"));
     }
     let overrides = std::mem::take(&mut top.overrides);
+    let exclude = top.exclude.take().map(Spanned::into_inner).unwrap_or_default();
     let mut layers = vec![top.into_layer()];
     for table in overrides {
         if let Some(nested) = table.get_ref().overrides.first() {
             return Err(mistake(nested.span(), "an `[[override]]` cannot hold another"));
+        }
+        if let Some(exclude) = &table.get_ref().exclude {
+            return Err(mistake(exclude.span(), "`exclude` belongs at the top, before any table"));
         }
         if table.get_ref().files.as_ref().is_none_or(|files| files.get_ref().is_empty()) {
             return Err(mistake(table.span(), "an `[[override]]` needs patterns, such as `files = [\"*_gfx90a.s\"]`"));
         }
         layers.push(table.into_inner().into_layer());
     }
-    Ok(layers)
+    Ok(Rules { layers, exclude })
 }
 
 impl Mistake {
@@ -113,19 +124,25 @@ impl Mistake {
 impl Configuration {
     fn new(path: PathBuf, document: Document) -> Configuration {
         match parse(&document.lines().collect::<Vec<_>>().join("\n")) {
-            Ok(layers) => Configuration { path, document, mistake: None, layers },
-            Err(mistake) => Configuration { path, document, mistake: Some(mistake), layers: Vec::new() },
+            Ok(rules) => Configuration { path, document, mistake: None, rules },
+            Err(mistake) => Configuration { path, document, mistake: Some(mistake), rules: Rules::default() },
         }
     }
 
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// A pattern that matches a folder takes in the files below it.
+    fn matches(&self, patterns: &[Pattern], file: &Path) -> bool {
+        let relative = file.strip_prefix(self.folder()).unwrap_or(file);
+        patterns.iter().any(|pattern| relative.ancestors().any(|path| pattern.0.is_match(path)))
+    }
+
     fn apply(&self, file: &Path, options: &mut BuildOptions) {
-        let folder = self.path.parent().unwrap_or(Path::new(""));
-        let relative = file.strip_prefix(folder).unwrap_or(file);
-        // A pattern that matches a folder takes in the files below it.
-        let matches = |pattern: &Pattern| relative.ancestors().any(|path| pattern.0.is_match(path));
-        for (patterns, layer) in &self.layers {
-            if patterns.is_empty() || patterns.iter().any(matches) {
-                layer.apply(folder, options, |options| &mut options.configuration);
+        for (patterns, layer) in &self.rules.layers {
+            if patterns.is_empty() || self.matches(patterns, file) {
+                layer.apply(self.folder(), options, |options| &mut options.configuration);
             }
         }
     }
@@ -147,6 +164,10 @@ impl Configurations {
         self.nearest(file, files).inspect(|configuration| configuration.apply(file, options))
     }
 
+    pub(crate) fn excludes(&self, file: &Path, files: &dyn Files) -> bool {
+        self.nearest(file, files).is_some_and(|configuration| configuration.matches(&configuration.rules.exclude, file))
+    }
+
     fn nearest(&self, file: &Path, files: &dyn Files) -> Option<Arc<Configuration>> {
         file.ancestors().skip(1).find_map(|folder| {
             let path = folder.join(CONFIGURATION_NAME);
@@ -159,7 +180,7 @@ impl Configurations {
                         path,
                         document: Document::new(""),
                         mistake,
-                        layers: Vec::new(),
+                        rules: Rules::default(),
                     }));
                 }
             };

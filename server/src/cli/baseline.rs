@@ -1,0 +1,96 @@
+//! The findings that a project has accepted for now, so that only new ones fail its CI.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+
+use amdgcn_analysis::{Analysis, Diagnostic};
+use amdgcn_syntax::{LexState, lex_line};
+use serde::{Deserialize, Serialize};
+
+use super::Failure;
+use super::input::{file_name, unreadable};
+use crate::disk;
+
+const FORMAT_VERSION: u32 = 1;
+
+/// What stays the same when a finding's line moves, or is indented or commented anew. Messages are left out, since
+/// they name lines.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) struct Fingerprint {
+    pub(super) file: String,
+    pub(super) code: String,
+    /// The tokens of the line.
+    pub(super) statement: String,
+}
+
+impl Fingerprint {
+    /// `file` is the name that [`name_from`] gives.
+    pub(super) fn of(analysis: &Analysis, diagnostic: &Diagnostic, file: String) -> Fingerprint {
+        let line = analysis.file(diagnostic.location.file).document.line(diagnostic.location.line);
+        let mut tokens = Vec::new();
+        lex_line(line, LexState::Code, &mut tokens);
+        let words: Vec<&str> = tokens.iter().map(|token| token.span.text(line)).collect();
+        Fingerprint { file, code: diagnostic.code.name.to_owned(), statement: words.join(" ").replace(" ,", ",") }
+    }
+}
+
+/// A file's path from `folder`, with `/` on every system, so that it is the same in every checkout.
+pub(super) fn name_from(folder: &Path, analysis: &Analysis, file: amdgcn_analysis::FileId) -> String {
+    let Some(path) = &analysis.file(file).path else { return file_name(analysis, file) };
+    let path = disk::identity(path);
+    let shared = folder.components().zip(path.components()).take_while(|(ours, theirs)| ours == theirs).count();
+    let steps = folder.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared));
+    steps.map(|step| step.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    findings: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    #[serde(flatten)]
+    fingerprint: Fingerprint,
+    count: usize,
+}
+
+/// How often each fingerprint occurs.
+#[derive(Default)]
+pub(super) struct Baseline(BTreeMap<Fingerprint, usize>);
+
+impl Baseline {
+    pub(super) fn of<'a>(fingerprints: impl Iterator<Item = &'a Fingerprint>) -> Baseline {
+        let mut counts = BTreeMap::new();
+        fingerprints.for_each(|fingerprint| *counts.entry(fingerprint.clone()).or_default() += 1);
+        Baseline(counts)
+    }
+
+    pub(super) fn read(path: &Path) -> Result<Baseline, Failure> {
+        let bytes = disk::read_file(path).map_err(|error| unreadable(path, &error))?;
+        let text = Vec::from_iter(disk::document_of(&bytes).lines().map(str::to_owned)).join("\n");
+        let refuse = |why: String| Failure::new(&format!("`{}` is not a baseline: {why}", path.display()));
+        let stored: Stored = serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))?;
+        if stored.version != FORMAT_VERSION {
+            return Err(refuse(format!("it has version {}, and this release reads {FORMAT_VERSION}", stored.version)));
+        }
+        Ok(Baseline(stored.findings.into_iter().map(|entry| (entry.fingerprint, entry.count)).collect()))
+    }
+
+    /// Replaces an older baseline, and no other file.
+    pub(super) fn write(&self, path: &Path) -> Result<(), Failure> {
+        if path.metadata().is_ok_and(|old| old.len() > 0) {
+            Baseline::read(path)?;
+        }
+        let findings = self.0.iter().map(|(fingerprint, &count)| Entry { fingerprint: fingerprint.clone(), count });
+        let stored = Stored { version: FORMAT_VERSION, findings: findings.collect() };
+        let text = serde_json::to_string_pretty(&stored).expect("its keys are strings") + "\n";
+        std::fs::write(path, text).map_err(|error| Failure::new(&format!("cannot write `{}`: {error}", path.display())))
+    }
+
+    /// Where there are more findings of a kind than were accepted, nothing tells which is new, so none is covered.
+    pub(super) fn covers(&self, fingerprint: &Fingerprint, present: &Baseline) -> bool {
+        self.0.get(fingerprint) >= present.0.get(fingerprint)
+    }
+}

@@ -1,0 +1,54 @@
+//! Diagnostics as JSON, one object a line.
+
+use amdgcn_analysis::{Analysis, Diagnostic, Location};
+use serde::Serialize;
+use serde_json::json;
+
+use super::input::file_name;
+
+/// Lines and columns count from 1, and columns count characters. The end is the column after the last.
+#[derive(Serialize)]
+pub(super) struct Place {
+    pub(super) file: String,
+    pub(super) line: u32,
+    pub(super) column: usize,
+    pub(super) end_column: usize,
+}
+
+impl Place {
+    pub(super) fn of(analysis: &Analysis, Location { file, line, span }: Location) -> Place {
+        let text = analysis.file(file).document.line(line);
+        let column = |offset: u32| text.char_indices().take_while(|&(start, _)| start < offset as usize).count() + 1;
+        Place {
+            file: file_name(analysis, file),
+            line: line + 1,
+            column: column(span.start),
+            end_column: column(span.end),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Placed<T> {
+    #[serde(flatten)]
+    place: Place,
+    #[serde(flatten)]
+    rest: T,
+}
+
+pub(super) fn diagnostic(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
+    let placed = |location: Location, rest: serde_json::Value| Placed { place: Place::of(analysis, location), rest };
+    let related = diagnostic.related.iter().map(|note| placed(note.location, json!({"message": note.message})));
+    let fixes = diagnostic.fixes.iter().map(|fix| {
+        let edits: Vec<_> = fix.edits.iter().map(|edit| placed(edit.location, json!({"text": edit.text}))).collect();
+        json!({"title": fix.title, "preferred": fix.preferred, "edits": edits})
+    });
+    let rest = json!({
+        "severity": diagnostic.severity.name(),
+        "code": diagnostic.code.name,
+        "message": diagnostic.message,
+        "related": related.collect::<Vec<_>>(),
+        "fixes": fixes.collect::<Vec<_>>(),
+    });
+    serde_json::to_string(&placed(diagnostic.location, rest)).expect("its keys are strings") + "\n"
+}

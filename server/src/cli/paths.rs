@@ -1,0 +1,76 @@
+//! From the paths on a command line to the files that they stand for.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::input::{self, Flags};
+use super::{Failure, progress};
+
+/// Includes (`.inc`) are checked through the files that include them.
+const EXTENSIONS: [&str; 6] = ["s", "asm", "amdgcn", "gcn", "rdna", "isa"];
+
+#[derive(clap::Args)]
+pub(crate) struct Paths {
+    /// Files, folders, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Apply the configuration's `exclude` to files that are named here, too
+    #[arg(long)]
+    force_exclude: bool,
+}
+
+impl Paths {
+    pub(super) fn files(&self, flags: &Flags) -> Vec<Result<PathBuf, Failure>> {
+        let mut files = Vec::new();
+        for path in &self.paths {
+            let is_filtered = self.force_exclude || path.is_dir();
+            let is_excluded = |file: &PathBuf| is_filtered && flags.excludes(file);
+            files.extend(files_in(path).into_iter().filter(|file| !file.as_ref().is_ok_and(is_excluded)));
+        }
+        files
+    }
+
+    /// Runs `work` on the files on all cores, and gives the results in order. A fault of ours in one file does not cost
+    /// the results of the others.
+    pub(super) fn map<T: Send>(
+        &self,
+        flags: &Flags,
+        work: impl Fn(&Path) -> Result<T, Failure> + Sync,
+    ) -> Vec<Result<T, Failure>> {
+        progress::map(self.files(flags), |path| {
+            let path = path?;
+            let failed = || Failure::new(&format!("internal error in amdgcn-ls while reading `{}`", path.display()));
+            catch_unwind(AssertUnwindSafe(|| work(&path))).unwrap_or_else(|_| Err(failed()))
+        })
+    }
+}
+
+/// The failures among the results. The files under one faulty configuration all fail alike, and count once.
+pub(super) fn failures<T>(results: &[Result<T, Failure>]) -> Vec<&Failure> {
+    let mut failures: Vec<_> = results.iter().filter_map(|result| result.as_ref().err()).collect();
+    failures.dedup();
+    failures
+}
+
+/// The path itself, or the assembly files below a folder, without hidden ones.
+fn files_in(path: &Path) -> Vec<Result<PathBuf, Failure>> {
+    if !path.is_dir() {
+        return vec![Ok(path.to_owned())];
+    }
+    let is_assembly = |path: &Path| {
+        path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+            && path.is_file()
+    };
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
+    let entries = entries.filter_entry(|entry| entry.depth() == 0 || !entry.is_hidden());
+    let paths =
+        entries.map(|entry| entry.map(|entry| entry.into_path()).map_err(|error| input::unreadable(path, &error)));
+    let files: Vec<_> = paths.filter(|path| path.as_deref().map_or(true, is_assembly)).collect();
+    if files.is_empty() {
+        let message = format!("`{}` has no file that ends in .{}", path.display(), EXTENSIONS.join(", ."));
+        return vec![Err(Failure::new(&message))];
+    }
+    files
+}
