@@ -29,8 +29,7 @@ fn a_huge_repeat() {
 
 #[test]
 fn nested_empty_repeats() {
-    let (codes, reached_end) = check_in(&Project::new(), &(".rept 100000\n".repeat(4) + &".endr\n".repeat(4)));
-    assert!(reached_end && codes.iter().all(|code| code == "limit-exceeded"), "{codes:?}");
+    assert_refused(&(".rept 100000\n".repeat(4) + &".endr\n".repeat(4)), "limit-exceeded");
 }
 
 #[test]
@@ -95,7 +94,7 @@ fn a_binary_file() {
     let mut random = fastrand::Rng::with_seed(1);
     let project = Project::new().file("a.s", (0..4 << 20).map(|_| random.u8(..)).collect::<Vec<_>>());
     let outcome = project.run_within_memory(1 << 30, "check --format json a.s");
-    assert!(outcome.status <= 1 && outcome.records().len() <= 1, "{:.500}", outcome.stdout);
+    assert_eq!((outcome.status, codes(&outcome.records())), (1, vec!["binary-file"]));
 }
 
 #[test]
