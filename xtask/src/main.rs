@@ -21,6 +21,8 @@ enum Task {
     Dist,
     /// Test the real editors against the real binary
     Editors(editors::Args),
+    /// Draw the lines that the tests of `isa` read, and label them with llvm-mc 22
+    Labels(compare::labels::Arguments),
     /// Check that compiler output draws no warning
     Quiet(quiet::Arguments),
     /// Generate the instruction tables from LLVM 22
@@ -33,6 +35,7 @@ fn main() -> anyhow::Result<()> {
         Task::Compare(arguments) => compare::run(&arguments),
         Task::Dist => dist::run(),
         Task::Editors(args) => editors::run(&args),
+        Task::Labels(arguments) => compare::labels::run(&arguments),
         Task::Quiet(arguments) => quiet::run(&arguments),
         Task::Tables(arguments) => tables::run(&arguments),
     }

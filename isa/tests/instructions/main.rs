@@ -1,6 +1,7 @@
 //! Encoding and decoding, through the crate's public interface.
 
 mod known;
+mod labelled;
 mod random;
 
 use amdgcn_isa::{Instruction, Problem, Processor, Target, assemble};
@@ -30,9 +31,14 @@ fn assembled(line: &str, target: &Target) -> Result<Instruction, Problem> {
     assemble(line, &tokens(line), target, &mut Names)
 }
 
-fn known_lines() -> impl Iterator<Item = (Target, &'static str, &'static str)> {
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The target, the line, its bytes and their disassembly.
+fn known_lines() -> impl Iterator<Item = (Target, &'static str, &'static str, &'static str)> {
     include_str!("encodings.tsv").lines().skip(1).map(|row| {
-        let [description, line, bytes] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
-        (target(description), line, bytes)
+        let cells = Vec::from_iter(row.split('\t'));
+        (target(cells[0]), cells[1], cells[2], *cells.get(3).unwrap_or(&cells[1]))
     })
 }

@@ -8,7 +8,7 @@ use crate::{Names, assembled, known_lines, tokens};
 
 fn valid_lines(seed: u64, each: usize) -> Vec<(Target, String, Instruction)> {
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut lines = Vec::from_iter(known_lines().map(|(target, line, _)| (target, line.to_owned())));
+    let mut lines = Vec::from_iter(known_lines().map(|(target, line, ..)| (target, line.to_owned())));
     for processor in Processor::all().flat_map(|processor| std::iter::repeat_n(processor, each)) {
         let target = Target::new(processor).with_wave_size(if random.bool() { 32 } else { 64 });
         let target = target.with(Feature::RealTrue16, processor.has(Feature::True16) && random.bool());
@@ -54,7 +54,7 @@ fn the_fields_hold_the_bits_of_the_instruction() {
 #[test]
 fn a_line_stays_valid_when_any_of_its_numbers_is_unknown() {
     let mut faults = Vec::new();
-    for (target, line, _) in valid_lines(3, 60) {
+    for (target, line, ..) in valid_lines(3, 60) {
         for token in tokens(&line).iter().filter(|token| token.kind == TokenKind::Integer) {
             let mut changed = line.clone();
             changed.replace_range(token.span.range(), "(somewhere)");
@@ -67,7 +67,7 @@ fn a_line_stays_valid_when_any_of_its_numbers_is_unknown() {
 #[test]
 fn any_token_may_be_wrong() {
     let others = ["", "-1", "256", "1<<32", "1<<63", "1.5", "later", "somewhere", "v255", "s[0:1]", "[", "off"];
-    for (target, line, _) in valid_lines(4, 2) {
+    for (target, line, ..) in valid_lines(4, 2) {
         for token in tokens(&line) {
             let misspelt = format!("{}X", token.span.text(&line));
             for other in others.into_iter().chain([&*misspelt]) {

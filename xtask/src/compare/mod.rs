@@ -1,6 +1,7 @@
 //! `cargo xtask compare`: gives random lines and machine words to both llvm-mc and `isa`, on every target and mode.
 
 mod cases;
+pub(crate) mod labels;
 mod llvm;
 mod report;
 mod slips;
