@@ -7,7 +7,7 @@ mod parallel;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use amdgcn_isa::{Fixup, Instruction, Target};
+use amdgcn_isa::{Feature, Fixup, Instruction, Target, hardware};
 use amdgcn_syntax::{LexState, Scope, Span, Token, Value, lex_line};
 use rustc_hash::{FxHashMap, FxHasher};
 
@@ -105,13 +105,7 @@ impl Memo {
 
     /// The most that `.amdgpu_lds` may ask for.
     pub(crate) fn local_memory_bytes(&self) -> i64 {
-        1024 * match self.target.processor().version() {
-            (6, ..) => 32,
-            (9, 5, _) => 160,
-            (..=9, ..) => 64,
-            (12, 5, _) => 640,
-            _ => 128,
-        }
+        hardware::compute_unit(&self.target, !self.target.has(Feature::Cumode)).lds_bytes.into()
     }
 
     pub(crate) fn failure(&self, entry: MemoEntry) -> &Arc<Failure> {

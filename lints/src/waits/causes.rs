@@ -30,19 +30,16 @@ pub(super) fn one_for_each(found: Vec<MissingWait>, function: &Function, scorebo
             }
         }
     }
-    gather_replays(&mut kept, function);
+    gather_replays(&mut kept);
     kept.sort_by_key(|wait| wait.distance.unwrap_or(usize::MAX));
     kept
 }
 
-/// A function that never waits on `xcnt` has one fault, though it shows after nearly every memory instruction.
-fn gather_replays(found: &mut Vec<MissingWait>, function: &Function) {
-    if function.code.iter().all(|summary| summary.waits[Counter::Translation] == UNLIMITED) {
-        let is_replay =
-            |wait: &mut MissingWait| wait.remedy.limits().all(|(counter, _)| counter == Counter::Translation);
-        let mut replays = Vec::from_iter(found.extract_if(.., is_replay)).into_iter();
-        found.extend(replays.next().map(|first| MissingWait { copies: replays.collect(), ..first }));
-    }
+/// Code that is not written for replay has one fault, though it shows after nearly every memory instruction.
+fn gather_replays(found: &mut Vec<MissingWait>) {
+    let is_replay = |wait: &mut MissingWait| wait.remedy.limits().all(|(counter, _)| counter == Counter::Translation);
+    let mut replays = Vec::from_iter(found.extract_if(.., is_replay)).into_iter();
+    found.extend(replays.next().map(|first| MissingWait { copies: replays.collect(), ..first }));
 }
 
 /// The count with which a wait at `first` would serve `later` too. There is none if a path to `later` avoids `first`, if
