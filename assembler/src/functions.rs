@@ -1,35 +1,23 @@
 //! The expression functions that compilers emit for resource counts, whose results depend on the processor.
 
-use amdgcn_isa::{Feature, Target};
+use amdgcn_isa::{Target, descriptor, hardware};
 use amdgcn_syntax::Value;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Functions {
-    generation: u8,
-    /// AGPRs follow the VGPRs in one register file.
-    unified_vgprs: bool,
-    architected_flat_scratch: bool,
-}
+pub(crate) struct Functions(Option<Target>);
 
 impl Functions {
     pub(crate) fn of(target: &Target) -> Functions {
-        Functions {
-            generation: target.generation(),
-            unified_vgprs: target.has(Feature::Gfx90aInsts),
-            architected_flat_scratch: target.has(Feature::ArchitectedFlatScratch),
-        }
+        Functions(Some(*target))
     }
 
     pub(crate) fn call(self, function: &str, arguments: &[i64]) -> Value {
+        let Some(target) = &self.0 else { return Value::Unknown };
         let result = match (function, arguments) {
             ("extrasgprs", &[vcc, flat_scratch, xnack]) => {
-                Some(self.extra_sgprs(vcc != 0, flat_scratch != 0, xnack != 0) as i64)
+                Some(hardware::extra_sgprs(target, vcc != 0, flat_scratch != 0, xnack != 0) as i64)
             }
-            // Lines of 128 bytes, or of 64 before gfx11, up to what `.amdhsa_inst_pref_size` can hold.
-            ("instprefsize", &[bytes]) => {
-                let lines = (bytes as u64).div_ceil(if self.generation >= 11 { 128 } else { 64 });
-                Some(lines.min(if self.generation >= 12 { 255 } else { 63 }) as i64)
-            }
+            ("instprefsize", &[bytes]) => Some(descriptor::prefetch_lines(bytes as u64, target) as i64),
             ("totalnumvgprs", &[agprs, vgprs]) => Some(self.total_vgprs(agprs, vgprs)),
             ("occupancy", &[most, granule, file_size, generation, initial, sgprs, vgprs]) => {
                 let by_sgprs = if sgprs == 0 { initial } else { waves_for_sgprs(sgprs, generation).unwrap_or(most) };
@@ -43,20 +31,10 @@ impl Functions {
     }
 
     pub(crate) fn total_vgprs(self, agprs: i64, vgprs: i64) -> i64 {
-        if self.unified_vgprs && agprs != 0 {
+        if self.0.as_ref().is_some_and(hardware::has_unified_vgprs) && agprs != 0 {
             (vgprs.wrapping_add(3) & !3).wrapping_add(agprs)
         } else {
             vgprs.max(agprs)
-        }
-    }
-
-    /// The SGPRs that are allocated above the numbered ones, for `vcc`, `xnack_mask` and `flat_scratch` in that order.
-    pub(crate) fn extra_sgprs(self, vcc: bool, flat_scratch: bool, xnack: bool) -> u64 {
-        match self.generation {
-            ..=7 if flat_scratch => 4,
-            8 | 9 if flat_scratch || self.architected_flat_scratch => 6,
-            8 | 9 if xnack => 4,
-            _ => 2 * u64::from(vcc),
         }
     }
 }

@@ -171,6 +171,12 @@ impl Key {
     }
 }
 
+/// The `.amdhsa_inst_pref_size` that fetches this much code, or as much of it as can be asked for.
+pub fn prefetch_lines(code_bytes: u64, target: &Target) -> u64 {
+    let line_bytes = if target.generation() >= 11 { 128 } else { 64 };
+    code_bytes.div_ceil(line_bytes).min(Key::Prefetch.field().max(target))
+}
+
 fn architected_scratch(target: &Target) -> bool {
     target.has(Feature::ArchitectedFlatScratch)
 }
@@ -299,7 +305,7 @@ fields! {
     SharedVgprs "shared_vgpr_count" .bits(RSRC3, 0, 4).at_once().on(|target| matches!(target.generation(), 10 | 11)),
     "Further VGPRs that the two halves of a 64-lane wave share, in blocks of 8.";
     Prefetch "inst_pref_size" .bits(RSRC3, 4, 8).on(|target| target.generation() >= 11)
-        .up_to(|target| if target.generation() == 11 { 63 } else { 255 }),
+        .up_to(|target| if target.generation() < 12 { 63 } else { 255 }),
     "How much of the kernel's code is fetched before a wave starts, in units of 128 bytes.";
     RoundRobin "round_robin_scheduling" .bit(RSRC1, 21).on(|target| target.generation() >= 12),
     "Lets the workgroups on a SIMD take turns (1), instead of favouring the oldest wave (0).";

@@ -1,16 +1,15 @@
 //! Reads an `.amdhsa_kernel` block into fields and values. What a target makes of them is for `rules`.
 
+use amdgcn_isa::descriptor::{DescriptorField, Key};
 use amdgcn_isa::launch::{LaunchRequest, LaunchValue};
-use amdgcn_isa::{Feature, Target};
+use amdgcn_isa::{Feature, Target, hardware};
 use amdgcn_syntax::{Cursor, Span, TokenKind};
 use rustc_hash::FxHashMap;
 
 use super::codes::INVALID_DESCRIPTOR;
 use super::declared::Declared;
-use super::fields::{DescriptorField, Key};
 use super::value::Written;
 use crate::finding::{Change, Finding, Site};
-use crate::functions::Functions;
 use crate::wording;
 use crate::{Block, Origin, Place, Program, StatementId, TargetChoice};
 
@@ -126,7 +125,7 @@ impl Descriptor {
         // gfx6 has no field to turn `flat_scratch` off with, and llvm-mc reserves it all the same.
         let flat_scratch = target.generation() == 6 || self.value(Key::ReserveFlatScratch, target)? != 0;
         let vcc = self.value(Key::ReserveVcc, target)? != 0;
-        Some(Functions::of(target).extra_sgprs(vcc, flat_scratch, self.reserves_xnack(xnack, target)))
+        Some(hardware::extra_sgprs(target, vcc, flat_scratch, self.reserves_xnack(xnack, target)))
     }
 
     /// Numbered and reserved.

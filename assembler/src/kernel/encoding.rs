@@ -1,10 +1,9 @@
 //! The 64 bytes of a descriptor.
 
-use amdgcn_isa::Feature;
+use amdgcn_isa::descriptor::{ACCUM_BLOCKS, DescriptorField, Key, SGPR_BLOCKS, USER_SGPRS, VGPR_BLOCKS};
+use amdgcn_isa::{Feature, hardware};
 
 use super::descriptor::Descriptor;
-use super::fields::{DescriptorField, Key, RSRC1, RSRC2, RSRC3};
-use super::hardware;
 use crate::TargetChoice;
 
 /// The offset of the kernel's code is left to the linker, so it stays zero.
@@ -26,16 +25,16 @@ pub(super) fn encode(descriptor: &Descriptor, choice: &TargetChoice) -> Vec<u8> 
 
     let blocks = |count: Option<u64>, granule: u64| count.unwrap_or(0).max(1).div_ceil(granule) - 1;
     let vgpr_granule = hardware::vgpr_encoding_granule(target, descriptor.wave_size(target));
-    let sgprs = match target.generation() {
-        10.. => None,
-        _ if target.has(Feature::SgprInitBug) => Some(hardware::SGPRS_WITH_INIT_BUG),
-        _ => descriptor.allocated_sgprs(choice.xnack, target),
+    let sgprs = match hardware::allocates_sgprs(target) {
+        false => None,
+        true if target.has(Feature::SgprInitBug) => Some(hardware::SGPRS_WITH_INIT_BUG),
+        true => descriptor.allocated_sgprs(choice.xnack, target),
     };
-    set((RSRC1, 0, 6), blocks(descriptor.value(Key::NextFreeVgpr, target), vgpr_granule));
-    set((RSRC1, 6, 4), blocks(sgprs, hardware::SGPR_ENCODING_GRANULE));
-    set((RSRC2, 1, 5), descriptor.user_sgprs(target));
+    set(VGPR_BLOCKS, blocks(descriptor.value(Key::NextFreeVgpr, target), vgpr_granule));
+    set(SGPR_BLOCKS, blocks(sgprs, hardware::SGPR_ENCODING_GRANULE));
+    set(USER_SGPRS, descriptor.user_sgprs(target));
     if hardware::has_unified_vgprs(target) {
-        set((RSRC3, 0, 6), (descriptor.value(Key::AccumOffset, target).unwrap_or(4) / 4).wrapping_sub(1));
+        set(ACCUM_BLOCKS, (descriptor.value(Key::AccumOffset, target).unwrap_or(4) / 4).wrapping_sub(1));
     }
     words.into_iter().flat_map(u32::to_le_bytes).collect()
 }

@@ -1,12 +1,11 @@
 //! `.amd_kernel_code_t`: the 256 bytes that stood before a kernel's code up to code object version 2.
 
 use amdgcn_isa::launch::{LaunchRequest, LaunchValue};
-use amdgcn_isa::{Feature, Target};
+use amdgcn_isa::{Feature, Target, hardware};
 use amdgcn_syntax::{Cursor, TokenKind};
 
 use super::codes::INVALID_DESCRIPTOR;
 use super::declared::Declared;
-use super::hardware;
 use super::value::Written;
 use crate::finding::{Change, Finding};
 use crate::wording;

@@ -7,8 +7,6 @@ mod declared;
 mod descriptor;
 mod directives;
 mod encoding;
-mod fields;
-pub mod hardware;
 mod kernel_code;
 mod metadata;
 mod notes;
@@ -20,11 +18,11 @@ mod yaml;
 
 use amdgcn_isa::Target;
 
+pub use amdgcn_isa::descriptor::{DescriptorField, Key};
 pub(crate) use codes::{CODES, INVALID_METADATA};
 pub use codes::{DESCRIPTOR_MISMATCH, INVALID_DESCRIPTOR};
 pub use declared::Declared;
 pub use descriptor::Descriptor;
-pub use fields::{DescriptorField, Key};
 pub use metadata::{ArgumentMetadata, KernelMetadata, Stated};
 pub use notes::Entry;
 pub use schema::metadata_keys;

@@ -1,12 +1,11 @@
 //! What llvm-mc refuses in a descriptor on a given target. One bad field gives one error.
 
-use amdgcn_isa::{Feature, Target};
+use amdgcn_isa::descriptor::Key;
+use amdgcn_isa::{Feature, Target, hardware};
 use amdgcn_syntax::Span;
 
 use super::codes::{DESCRIPTOR_OVERFLOW, INVALID_DESCRIPTOR};
 use super::descriptor::Descriptor;
-use super::fields::Key;
-use super::hardware;
 use super::value::Written;
 use crate::Program;
 use crate::finding::{Change, Finding};

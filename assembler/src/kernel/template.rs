@@ -1,9 +1,6 @@
 //! The text of a new kernel.
 
-use amdgcn_isa::{Feature, Target};
-
-use super::hardware;
-use crate::functions::Functions;
+use amdgcn_isa::{Feature, Target, hardware};
 
 /// A whole file that assembles for `target`: a kernel that stores each lane's index to the buffer that it is passed.
 /// `name` is pasted as given, and nothing else in the text is special in an LSP snippet.
@@ -24,7 +21,7 @@ pub fn kernel_template(target: &Target, name: &str) -> String {
         9 | 10 => "global_store_dword v1, v0, s[4:5]",
         _ => "global_store_b32 v1, v0, s[4:5]",
     };
-    let (sgprs, reserved) = (8, Functions::of(target).extra_sgprs(true, true, true));
+    let (sgprs, reserved) = (8, hardware::extra_sgprs(target, true, true, true));
     let own_field = match generation {
         _ if hardware::has_unified_vgprs(target) => "    .amdhsa_accum_offset 4\n".into(),
         10.. => format!("    .amdhsa_wavefront_size32 {}\n", u8::from(wave_size == 32)),
