@@ -237,7 +237,8 @@ fn a_negative_constant_may_be_written_in_32_bits() {
 
 #[test]
 fn an_lds_symbol_may_fill_what_a_workgroup_s_waves_share() {
-    for (target, bytes) in [("gfx900", 64 << 10), ("gfx950", 160 << 10), ("gfx1100", 128 << 10), ("gfx1250", 320 << 10)] {
+    for (target, bytes) in [("gfx900", 64 << 10), ("gfx950", 160 << 10), ("gfx1100", 128 << 10), ("gfx1250", 320 << 10)]
+    {
         let text = format!(".amdgpu_lds a, {bytes}\n.amdgpu_lds b, {bytes} + 1 ; => invalid-directive");
         check_with(&text, &on(target), &MemoryFiles::default());
     }

@@ -42,12 +42,15 @@ pub(super) fn one_for_each_pattern(found: Vec<Hazard>, code: &[&Summary]) -> Vec
         let place = hazard.rule.remedy.is_some_and(|remedy| remedy.contains('{')).then_some(hazard.consumer);
         (hazard.rule.name, hazard.doubt.map(|doubt| doubt as u8), hazard.doubt.is_none().then_some((shape, place)))
     };
-    let mut copies: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-    found.iter().for_each(|hazard| copies.entry(pattern(hazard)).or_default().push(hazard.consumer));
-    let keep = |hazard: Hazard| match &copies[&pattern(&hazard)][..] {
-        places if hazard.doubt.is_none() && places.len() < FEWEST_COPIES => Some(hazard),
-        [first, others @ ..] if *first == hazard.consumer => Some(Hazard { others: others.to_vec(), ..hazard }),
-        _ => None,
-    };
-    found.into_iter().filter_map(keep).collect()
+    let mut groups: FxHashMap<_, Vec<Hazard>> = FxHashMap::default();
+    found.into_iter().for_each(|hazard| groups.entry(pattern(&hazard)).or_default().push(hazard));
+    let mut kept = Vec::new();
+    for mut group in groups.into_values() {
+        if group[0].doubt.is_some() || group.len() >= FEWEST_COPIES {
+            group[0].others = group.split_off(1);
+        }
+        kept.append(&mut group);
+    }
+    kept.sort_by_key(|hazard| (hazard.consumer, hazard.doubt, hazard.rule.name));
+    kept
 }

@@ -14,8 +14,8 @@ pub(crate) struct Hazard {
     pub(super) straight: bool,
     /// Why it is only a hint, if it is.
     pub(super) doubt: Option<Doubt>,
-    /// The consumers further down in the function that this one stands for.
-    pub(super) others: Vec<usize>,
+    /// Those further down in the function that this one stands for.
+    pub(super) others: Vec<Hazard>,
 }
 
 impl Hazard {

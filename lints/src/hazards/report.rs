@@ -15,7 +15,14 @@ const MOST_LISTED: usize = 16;
 
 impl Hazard {
     pub(crate) fn finding(&self, listing: &Listing) -> Finding {
-        self.finding_across(listing, listing)
+        // A comment that silences a warning here does not silence its copies. It does silence a whole hint.
+        let is_allowed = |hazard: &&Hazard| listing.program.is_allowed(listing.item(hazard.consumer).origin, HAZARD);
+        if self.doubt.is_some() || self.others.is_empty() {
+            return self.finding_across(listing, listing);
+        }
+        let mut places = [self].into_iter().chain(&self.others).filter(|hazard| !is_allowed(hazard));
+        let first = places.next().unwrap_or(self);
+        Hazard { others: places.cloned().collect(), ..*first }.finding_across(listing, listing)
     }
 
     /// `start` is the function that holds the producer, which a call or a return may lie after.
@@ -61,11 +68,11 @@ impl Hazard {
             start.site(self.producer, self.overlap.map(|overlap| overlap.producer).filter(|_| self.marks_operand()));
         let code = if self.doubt.is_some() { FindingCode { severity: Severity::Hint, ..HAZARD } } else { HAZARD };
         let mut finding = Finding::new(code, site, message).related(start, "the hazard starts here");
-        for &other in self.others.iter().take(MOST_LISTED) {
-            finding = finding.related(listing.site(other, None), "the same hazard again");
+        for other in self.others.iter().take(MOST_LISTED) {
+            finding = finding.related(listing.site(other.consumer, None), "the same hazard again");
         }
         // The places of a hint may lack different amounts, and nobody wants them all padded.
-        let others = self.others.iter().copied().filter(|_| self.doubt.is_none());
+        let others = self.others.iter().map(|other| other.consumer).filter(|_| self.doubt.is_none());
         let places = [self.consumer].into_iter().chain(others);
         finding.remedies.extend(insertion(listing, places.map(|step| (step, lines.clone()))));
         finding

@@ -214,6 +214,8 @@ fn copies_of_one_fault_share_a_warning_and_a_fix() {
     let fault = "v_mov_b32 v1, 0\nv_mov_b32 v2, v1 row_shr:1\ns_nop 1\n";
     assert_eq!(severities("gfx900", &fault.repeat(2)), [Severity::Warning; 2]);
     assert_lints("gfx900", &fault.repeat(3).replacen(":1", ":1 ; => hazard 2 more like it", 1));
+    let allowed = fault.replace(":1", ":1 ; amdgcn-ls: allow(hazard)");
+    assert_lints("gfx900", &(allowed + &fault.repeat(2).replacen(":1", ":1 ; => hazard 1 more like it", 1)));
 }
 
 #[test]

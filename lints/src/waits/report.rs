@@ -18,7 +18,10 @@ const FAR_DEPENDENCY: usize = 16;
 
 impl MissingWait {
     pub(crate) fn finding(&self, listing: &Listing) -> Finding {
-        self.finding_across(listing, listing)
+        // A comment that silences this line does not silence the others that it stands for.
+        let mut places = [self].into_iter().chain(&self.others).chain(&self.copies);
+        let shown = places.find(|wait| !listing.program.is_allowed(listing.item(wait.step).origin, MISSING_WAIT));
+        shown.unwrap_or(self).finding_across(listing, listing)
     }
 
     /// `start` is the function that holds the operation, which a call or a return may lie after.

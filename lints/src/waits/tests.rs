@@ -365,6 +365,8 @@ fn uses_that_lack_the_same_wait_share_a_diagnostic() {
         Vec::from_iter(lints("gfx900", &text, "missing-wait")[0].related.iter().map(|it| it.location.line)),
         [0, 6]
     );
+    let allowed = "v_mov_b32 v5, v1 ; amdgcn-ls: allow(missing-wait)";
+    assert_lints("gfx900", &format!("{loads}\n{allowed}\nv_mov_b32 v5, v2 ; => missing-wait lgkmcnt(2)"));
     // A wait before the first use would not be on the way of the branch.
     assert_lints(
         "gfx900",
