@@ -130,6 +130,19 @@ fn stats_holds_a_folder_to_its_budgets() {
 }
 
 #[test]
+fn spills_come_from_the_metadata() {
+    let source =
+        include_str!("../examples/saxpy.s").replace("    .vgpr_count:", "    .vgpr_spill_count: 3\n    .vgpr_count:");
+    let project = Project::new().file("a.s", source);
+    let outcome = project.run("stats --max-spills 2 a.s");
+    assert!(
+        outcome.stdout.contains("3 spilled VGPRs") && outcome.stderr.contains("--max-spills 2 with 3"),
+        "{outcome:?}"
+    );
+    assert_eq!([outcome.status, project.run("stats --max-spills 3 a.s").status], [1, 0]);
+}
+
+#[test]
 fn a_loop_is_bound_by_its_busiest_unit() {
     let code = "loop:
         global_load_dwordx2 v[2:3], v0, s[0:1]

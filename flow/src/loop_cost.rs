@@ -9,6 +9,8 @@ use crate::{Function, Loop};
 
 /// A wait is looked at together with at most this many instructions before it.
 const LOOK_BACK: usize = 64;
+/// So few VALU instructions, most often steps of addresses, hide no latency.
+const STRAY_ARITHMETIC: u32 = 3;
 
 /// The figures count one wave, and the instructions that every round runs. A loop inside counts as one round.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,8 +18,9 @@ const LOOK_BACK: usize = 64;
 pub struct LoopCost {
     /// The item at which a round starts.
     pub header: u32,
-    /// The last item from which control goes back.
-    pub latch: u32,
+    /// Its first and last items. Compilers often put the header between them.
+    pub first: u32,
+    pub last: u32,
     /// How many loops are around it.
     pub depth: u32,
     pub instructions: BTreeMap<Unit, u32>,
@@ -53,10 +56,10 @@ impl Function<'_> {
         target: &Target,
         conflict_cycles: &impl Fn(usize) -> Option<u32>,
     ) -> LoopCost {
-        let last_step = one.latches.iter().map(|&latch| self.blocks[latch].steps.end - 1).max().unwrap_or(0);
         let mut cost = LoopCost {
             header: self.item_index(self.blocks[one.header].steps.start),
-            latch: self.item_index(last_step),
+            first: self.item_index(self.blocks[one.blocks[0]].steps.start),
+            last: self.item_index(self.blocks[one.blocks[one.blocks.len() - 1]].steps.end - 1),
             depth: std::iter::successors(one.parent, |&outer| self.loops()[outer].parent).count() as u32,
             ..LoopCost::default()
         };
@@ -110,12 +113,15 @@ impl Function<'_> {
         with_certainty.collect()
     }
 
-    /// The load that `wait` blocks on, if only scalar and memory instructions stand between the two.
+    /// The load that `wait` blocks on, if next to no arithmetic stands between the two.
     fn load_just_before(&self, step: usize, wait: &Instruction) -> Option<usize> {
         let is_straight = |&earlier: &usize| self.next(earlier).is_some() && self.target(earlier).is_none();
         let before = (step.saturating_sub(LOOK_BACK)..step).rev().take_while(is_straight);
         let before = before.map_while(|earlier| Some((earlier, self.instruction(earlier)?)));
-        let idle = before.take_while(|(_, earlier)| !matches!(earlier.unit(), Unit::Valu | Unit::Trans | Unit::Matrix));
+        let idle = before.scan(0, |arithmetic, (at, earlier)| {
+            *arithmetic += u32::from(matches!(earlier.unit(), Unit::Valu | Unit::Trans));
+            (*arithmetic <= STRAY_ARITHMETIC && earlier.unit() != Unit::Matrix).then_some((at, earlier))
+        });
         wait.waits().limits().filter(|(counter, _)| !counter.is_dependency()).find_map(|(counter, limit)| {
             let unanswered = idle.clone().take_while(|(_, earlier)| earlier.waits()[counter] > limit);
             let counted = unanswered.filter(|(_, earlier)| earlier.queues().iter().any(|it| it.counter == counter));

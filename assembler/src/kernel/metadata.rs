@@ -21,6 +21,8 @@ pub struct KernelMetadata {
     pub private_segment: Stated<u64>,
     pub kernarg_size: Stated<u64>,
     pub wave_size: Stated<u64>,
+    pub vgpr_spills: Option<u32>,
+    pub sgpr_spills: Option<u32>,
     pub required_size: Option<[u32; 3]>,
     pub largest_size: Option<u32>,
     /// Where the one of those two that counts is written.
@@ -106,6 +108,7 @@ fn repeated_keys(tree: &Tree, mistakes: &mut Vec<Mistake>) {
 
 fn entry(kernel: Node) -> KernelMetadata {
     let number = |key: &str| kernel.get(key).and_then(|node| Some((node.integer()?.try_into().ok()?, node.position())));
+    let count = |key: &str| u32::try_from(kernel.get(key)?.integer()?).ok();
     let lanes = |node: Node| u32::try_from(node.integer()?).ok().filter(|&lanes| lanes > 0);
     let required = kernel.get(".reqd_workgroup_size");
     let required_size =
@@ -117,6 +120,8 @@ fn entry(kernel: Node) -> KernelMetadata {
         private_segment: number(".private_segment_fixed_size"),
         kernarg_size: number(".kernarg_segment_size"),
         wave_size: number(".wavefront_size"),
+        vgpr_spills: count(".vgpr_spill_count"),
+        sgpr_spills: count(".sgpr_spill_count"),
         required_size,
         largest_size: largest.and_then(lanes),
         size_position: required.filter(|_| required_size.is_some()).or(largest).map(Node::position),

@@ -30,6 +30,9 @@ pub struct KernelResources {
     pub lds_bytes: Option<u32>,
     /// For each lane.
     pub scratch_bytes: Option<u32>,
+    /// As the metadata counts them.
+    pub vgpr_spills: Option<u32>,
+    pub sgpr_spills: Option<u32>,
     /// From the label to the end of the last instruction, without called functions.
     pub code_bytes: u32,
     /// From what the descriptor allocates, which may be more than the code uses.
@@ -77,6 +80,8 @@ impl KernelResources {
             sgprs: usage.sgprs.count,
             lds_bytes: declared.lds_bytes,
             scratch_bytes: declared.scratch_bytes,
+            vgpr_spills: kernel.metadata.as_ref().and_then(|entry| entry.kernel().vgpr_spills),
+            sgpr_spills: kernel.metadata.as_ref().and_then(|entry| entry.kernel().sgpr_spills),
             code_bytes: code.end().zip(kernel.start).map_or(0, |(end, start)| end.saturating_sub(start.offset)),
             waves_per_simd: demand.as_ref().map(|demand| demand.waves(target)),
             max_waves_per_simd: hardware::max_waves_per_simd(target),
@@ -101,6 +106,8 @@ impl KernelResources {
             Some(count(self.sgprs, "SGPR")),
             self.lds_bytes.map(|bytes| format!("{} of LDS", count(bytes, "byte"))),
             self.scratch_bytes.filter(|&bytes| bytes > 0).map(|bytes| format!("{} of scratch", count(bytes, "byte"))),
+            self.vgpr_spills.filter(|&spills| spills > 0).map(|spills| count(spills, "spilled VGPR")),
+            self.sgpr_spills.filter(|&spills| spills > 0).map(|spills| count(spills, "spilled SGPR")),
             Some(format!("{} of code", count(self.code_bytes, "byte"))),
             self.waves_per_simd.map(|waves| format!("{waves} of {} waves per SIMD", self.max_waves_per_simd)),
         ];

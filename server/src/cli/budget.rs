@@ -17,6 +17,9 @@ pub(crate) struct Budget {
     /// The most bytes of scratch for each lane
     #[arg(long, value_name = "BYTES")]
     max_scratch: Option<u32>,
+    /// The most spilled registers, as the metadata counts them
+    #[arg(long, value_name = "N")]
+    max_spills: Option<u32>,
     /// The fewest waves for each SIMD
     #[arg(long, value_name = "N")]
     min_waves: Option<u32>,
@@ -25,11 +28,13 @@ pub(crate) struct Budget {
 impl Budget {
     /// A phrase for each limit that the kernel breaks. A figure that is not known keeps no limit.
     pub(super) fn overruns(&self, kernel: &KernelResources) -> Vec<String> {
+        let spills = kernel.vgpr_spills.unwrap_or(0).saturating_add(kernel.sgpr_spills.unwrap_or(0));
         let limits = [
             ("max-vgprs", self.max_vgprs, Some(kernel.vgprs + kernel.agprs)),
             ("max-sgprs", self.max_sgprs, Some(kernel.sgprs)),
             ("max-lds", self.max_lds, kernel.lds_bytes),
             ("max-scratch", self.max_scratch, kernel.scratch_bytes),
+            ("max-spills", self.max_spills, Some(spills)),
         ];
         let maxima = limits.map(|(flag, limit, figure)| (flag, limit, figure, figure <= limit));
         let minimum = ("min-waves", self.min_waves, kernel.waves_per_simd, kernel.waves_per_simd >= self.min_waves);

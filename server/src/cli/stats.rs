@@ -98,7 +98,7 @@ impl Figures<'_> {
         }));
         for cost in self.loops.iter().flatten() {
             let indent = "  ".repeat(cost.depth.min(8) as usize);
-            let (first, last) = (analysis.line_number_of(cost.header), analysis.line_number_of(cost.latch));
+            let (first, last) = (analysis.line_number_of(cost.first), analysis.line_number_of(cost.last));
             lines.push(format!("{indent}Loop on lines {first} to {last}: {}", loop_summary(cost)));
             lines.extend(analysis.loop_details(cost).iter().map(|sentence| format!("{indent}  {sentence}")));
         }
@@ -115,6 +115,8 @@ impl Figures<'_> {
             "sgprs": kernel.sgprs,
             "lds_bytes": kernel.lds_bytes,
             "scratch_bytes": kernel.scratch_bytes,
+            "vgpr_spills": kernel.vgpr_spills,
+            "sgpr_spills": kernel.sgpr_spills,
             "code_bytes": kernel.code_bytes,
             "wave_size": kernel.wave_size,
             "waves_per_simd": kernel.waves_per_simd,
@@ -134,8 +136,8 @@ impl Figures<'_> {
         let units = cost.instructions.iter().map(|(unit, amount)| (unit.name().to_owned(), json!(amount)));
         let waits = cost.exposed_waits.iter().map(|&(wait, load)| json!({"line": line(wait), "load_line": line(load)}));
         json!({
-            "line": line(cost.header),
-            "end_line": line(cost.latch),
+            "line": line(cost.first),
+            "end_line": line(cost.last),
             "depth": cost.depth,
             "instructions": Map::from_iter(units),
             "conditional_instructions": cost.conditional_instructions,
