@@ -164,12 +164,15 @@ describe("Neovim", () => {
   });
 
   it("leaves an include the type that the user chose, and renames nothing in its unsaved text", async () => {
-    user.write(user.project, "outer.gcn", '.include "sizes.inc"\ns_nop COUNT\n');
-    user.write(user.project, "sizes.inc", "COUNT = 1\n; vim: ft=asm\n");
+    user.write(user.project, "outer.gcn", '.include "sizes.inc"\ns_nop COUNT\n.include "more.inc"\n');
+    user.write(user.project, "sizes.inc", "COUNT = 1\n");
+    user.write(user.project, "more.inc", "MORE = 1\n");
     await start("Neovim");
     open("outer.gcn");
     await becomes("vim.b.amdgcn_target ~= nil", true);
-    open("sizes.inc");
+    open("more.inc");
+    await becomes("vim.bo.filetype", "amdgcn");
+    open("sizes.inc | set filetype=asm");
     press("ggO; unsaved<Esc>:edit outer.gcn<CR>2GfC:lua vim.lsp.buf.rename('WAITS')<CR>");
     await becomes("vim.fn.execute('messages'):find('sizes.inc has unsaved changes') ~= nil", true);
     assert.deepEqual(lua("{ vim.fn.getbufvar('sizes.inc', '&filetype'), vim.fn.getline(2) }"), ["asm", "s_nop COUNT"]);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { type Browser, type Locator, type Page, chromium } from "playwright-core";
+import { type Browser, type FrameLocator, type Locator, type Page, chromium } from "playwright-core";
 import which from "which";
 import { NewUser, built } from "./user.js";
 import { PATIENCE_MS, eventually } from "./wait.js";
@@ -104,10 +104,15 @@ export class VsCode {
     await this.shows(".statusbar-item", `Ln ${line}, Col ${column}`);
   }
 
+  /** The page inside the panel of pictures. */
+  get panel(): FrameLocator {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
   /** The lines that the active editor shows. */
   async lines(): Promise<string[]> {
     const lines = await this.page.locator(".editor-group-container.active .view-lines > .view-line").evaluateAll((all) =>
-      all.map((line: HTMLElement) => ({ top: line.offsetTop, text: line.innerText.replaceAll("\u00a0", " ") })),
+      all.map((line) => ({ top: line.getBoundingClientRect().top, text: line.textContent.replaceAll("\u00a0", " ") })),
     );
     return lines.sort((a, b) => a.top - b.top).map(({ text }) => text);
   }

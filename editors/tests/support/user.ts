@@ -58,6 +58,13 @@ export class NewUser {
     return readFileSync(join(this.project, name), "utf8");
   }
 
+  /** Counted from 1. */
+  lineOf(name: string, text: string): number {
+    const line = this.read(name).split("\n").findIndex((it) => it.includes(text)) + 1;
+    assert(line > 0, `${name} has no "${text}"`);
+    return line;
+  }
+
   run(program: string, args: string[], cwd = this.project): string {
     return execFileSync(program, args, { cwd, env: this.env, encoding: "utf8", stdio: "pipe", timeout: PATIENCE_MS });
   }

@@ -6,9 +6,9 @@ const SHARED_EXTENSION = /\.(s|S|asm|inc|isa)$/;
 
 const EVIDENCE = [
   /^\s*\.(amdgcn_|amdhsa_|amdgpu_|amd_kernel_code_t|amd_amdgpu_isa|hsa_code_object_)/i,
-  /amdgcn-ls:|file format elf64-amdgpu|RUN:.*amdgcn/i,
+  /amdgcn-ls:|file format elf64-amdgpu|(RUN:|__CLANG_OFFLOAD_BUNDLE__).*amdgcn/i,
   /^\s*(\S+:\s*)?(s_endpgm|s_waitcnt|s_barrier)(\s*($|[;/])|\s+\w)/i,
-  /^\s*(\S+:\s*)?(v|s|ds|image|t?buffer|flat|global|scratch)_\w+\s+([vsa](\d+\b|\[)|vcc|exec)/i,
+  /^\s*(\S+:\s*|(=>\s*)?0x\w+ <.*>:\s*)?(v|s|ds|image|t?buffer|flat|global|scratch)_\w+\s+([vsa](\d+\b|\[)|vcc|exec)/i,
 ];
 
 const INLINE_ASM_EVIDENCE = [/\b(__)?asm(__)?\b/, /(^|["(]|\\[nt])[ \t]*(v|s|ds|image|t?buffer|flat|global|scratch)_/m];

@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
+import { codeObjects } from "./code-objects.js";
 import { hasSharedExtension } from "./detect.js";
 import { LANGUAGE, LanguageDetector, isAssembly, needsServer } from "./language.js";
 import { guardUnseenBuffers } from "./middleware.js";
+import { PicturePanel } from "./panel.js";
 import { selectTarget } from "./select-target.js";
 import { Server } from "./server.js";
 import { SECTION } from "./settings.js";
@@ -18,7 +20,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = new Server(context.extensionPath, log, guardUnseenBuffers(detector), (target) => {
     status.update(target);
     detector.update(target);
+    panel.redraw();
   });
+  const panel: PicturePanel = new PicturePanel(server);
   stopServer = () => server.stop();
 
   const restart = (): Promise<void> => {
@@ -66,10 +70,15 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     status,
     detector,
+    panel,
+    codeObjects(context.extensionPath),
     vscode.workspace.onDidOpenTextDocument(startIfNeeded),
     vscode.workspace.onDidSaveTextDocument(startIfNeeded),
     vscode.workspace.onDidChangeConfiguration(applySettings),
     vscode.commands.registerCommand("amdgcn.selectTarget", askForTarget),
+    vscode.commands.registerCommand("amdgcn.showPictures", (line?: number) => {
+      panel.show(line);
+    }),
     vscode.commands.registerCommand("amdgcn.restartServer", restart),
     vscode.commands.registerCommand("amdgcn.showLog", () => {
       log.show();

@@ -4,6 +4,8 @@ import type { FileTarget } from "./protocol.js";
 import { configuration } from "./settings.js";
 
 export const LANGUAGE = "amdgcn";
+/** Of the source that a code object is shown as. */
+export const OBJECT_SCHEME = "amdgcn-object";
 
 /** Code in these may have asm statements. A header that it shares with a `.S` file keeps its language. */
 const C_LANGUAGES = ["c", "cpp", "cuda-cpp", "hip", "opencl"];
@@ -15,6 +17,7 @@ export function assemblySelector(): Filter[] {
   return [
     { language: LANGUAGE, scheme: "file" },
     { language: LANGUAGE, scheme: "untitled" },
+    { language: LANGUAGE, scheme: OBJECT_SCHEME },
     ...litTests.map((pattern) => ({ pattern, scheme: "file" })),
   ];
 }

@@ -1,4 +1,4 @@
-import { NotificationType, RequestType0, type StaticFeature } from "vscode-languageclient/node";
+import { NotificationType, RequestType, RequestType0, type StaticFeature, type TextDocumentPositionParams } from "vscode-languageclient/node";
 
 export interface FileTarget {
   uri: string;
@@ -17,6 +17,42 @@ export interface KnownTarget {
   features?: string[];
 }
 
+export interface BankPicture {
+  caption: string;
+  bankCount: number;
+  /** Sorted by group. A lane that is off has no address. */
+  lanes: { lane: number; group: number; address: number | null; banks: number[]; collidingBanks: number[] }[];
+}
+
+export interface LayoutPicture {
+  matrix: string;
+  operand: string;
+  caption: string;
+  rows: number;
+  columns: number;
+  registers: string[];
+  /** `register` is an index into `registers`. */
+  elements: { row: number; column: number; lane: number; register: number; bit: number }[];
+}
+
+export interface LivePicture {
+  name: string;
+  caption: string;
+  bars: { line: number; vgprs: number; agprs: number }[];
+  /** An index into `bars`. */
+  cursor: number | null;
+}
+
+export interface Pictures {
+  source: string;
+  note: string | null;
+  banks: BankPicture | null;
+  layouts: LayoutPicture[];
+  live: LivePicture | null;
+}
+
+export const picturesRequest = new RequestType<TextDocumentPositionParams, Pictures | null, void>("amdgcn/pictures");
+
 export const fileTargetNotification = new NotificationType<FileTarget>("amdgcn/target");
 
 export const knownTargetsRequest = new RequestType0<KnownTarget[], void>("amdgcn/targets");
@@ -24,7 +60,7 @@ export const knownTargetsRequest = new RequestType0<KnownTarget[], void>("amdgcn
 /** Asks the server for `amdgcn/target` notifications, and names the commands that it may refer to. */
 export const extensionsFeature: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { amdgcnTarget: true, amdgcnCommands: ["editor.action.triggerSuggest"] };
+    capabilities.experimental = { amdgcnTarget: true, amdgcnCommands: ["editor.action.triggerSuggest", "amdgcn.showPictures"] };
   },
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),

@@ -6,9 +6,11 @@ import { documentSelector } from "./language.js";
 import {
   type FileTarget,
   type KnownTarget,
+  type Pictures,
   extensionsFeature,
   fileTargetNotification,
   knownTargetsRequest,
+  picturesRequest,
 } from "./protocol.js";
 import { SECTION, configuration, serverSettings } from "./settings.js";
 
@@ -52,6 +54,20 @@ export class Server {
 
   async knownTargets(): Promise<KnownTarget[] | undefined> {
     return (await this.running())?.sendRequest(knownTargetsRequest);
+  }
+
+  /** `null` if the server has none, or the request fails or is cancelled. */
+  async pictures(editor: vscode.TextEditor, token: vscode.CancellationToken): Promise<Pictures | null> {
+    const client = await this.running();
+    const place = client?.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, editor.selection.active);
+    try {
+      return client && place ? await client.sendRequest(picturesRequest, place, token) : null;
+    } catch (error) {
+      if (!token.isCancellationRequested) {
+        this.log.warn(String(error));
+      }
+      return null;
+    }
   }
 
   private async running(): Promise<LanguageClient | undefined> {

@@ -4,9 +4,9 @@ local LINES_READ = 5000
 
 local EVIDENCE = vim.regex([[\v\c]] .. table.concat({
   [[^\s*\.(amdgcn_|amdhsa_|amdgpu_|amd_kernel_code_t|amd_amdgpu_isa|hsa_code_object_)]],
-  [[amdgcn-ls:|file format elf64-amdgpu|RUN:.*amdgcn]],
+  [[amdgcn-ls:|file format elf64-amdgpu|(RUN:|__CLANG_OFFLOAD_BUNDLE__).*amdgcn]],
   [[^\s*(\S+:\s*)?(s_endpgm|s_waitcnt|s_barrier)(\s*($|[;/])|\s+\w)]],
-  [[^\s*(\S+:\s*)?(v|s|ds|image|t?buffer|flat|global|scratch)_\w+\s+([vsa](\d+>|\[)|vcc|exec)]],
+  [[^\s*(\S+:\s*|(\=\>\s*)?0x\w+ \<.*\>:\s*)?(v|s|ds|image|t?buffer|flat|global|scratch)_\w+\s+([vsa](\d+>|\[)|vcc|exec)]],
 }, '|'))
 
 local INLINE_ASM_EVIDENCE = {

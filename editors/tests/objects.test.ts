@@ -1,0 +1,118 @@
+import assert from "node:assert/strict";
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { copyFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, describe, it } from "node:test";
+import { VsCode } from "./support/code-server.js";
+import { NewUser, ROOT, documented } from "./support/user.js";
+import { eventually } from "./support/wait.js";
+
+const FIXTURES = join(ROOT, "tests/objects");
+
+function addBinaries(user: NewUser): void {
+  copyFileSync(join(FIXTURES, "faulty.co"), join(user.project, "faulty.co"));
+  copyFileSync(join(FIXTURES, "kernels.o"), join(user.project, "kernels.o"));
+  user.write(user.project, "dialogue.co", "define flow greeting\n");
+}
+
+function assertBinaryIsUnchanged(user: NewUser): void {
+  assert.deepEqual(readFileSync(join(user.project, "faulty.co")), readFileSync(join(FIXTURES, "faulty.co")));
+}
+
+describe("A code object in Neovim", () => {
+  const user = new NewUser();
+  const socket = join(user.home, "nvim.socket");
+  let editor: ChildProcess;
+
+  const lua = (expression: string): unknown => {
+    const call = `json_encode(luaeval('${expression.replaceAll("'", "''")}'))`;
+    return JSON.parse(user.run("nvim", ["--clean", "--headless", "--server", socket, "--remote-expr", call]));
+  };
+  const succeeds = (command: string): unknown => lua(`(pcall(vim.cmd, '${command}'))`);
+  const becomes = (expression: string, expected: unknown): Promise<void> =>
+    eventually((): void => {
+      assert.deepEqual(lua(expression), expected);
+    });
+  const WARNED = "vim.tbl_map(function(d) return vim.fn.getline(d.lnum + 1) end, vim.diagnostic.get(0, { severity = 'WARN' }))";
+
+  before(async () => {
+    addBinaries(user);
+    user.installServer();
+    user.follow("Neovim");
+    user.write(user.home, ".config/nvim/init.lua", documented("Neovim", "lua"));
+    editor = spawn("nvim", ["--headless", "-n", "--listen", socket, "faulty.co"], { cwd: user.project, env: user.env, stdio: "ignore" });
+    await becomes("vim.v.vim_did_enter", 1);
+  });
+
+  after(async () => {
+    editor.kill();
+    await once(editor, "exit");
+    user.remove();
+  });
+
+  it("shows its source with the server's findings, also after a reload", async () => {
+    await becomes(WARNED, ["\ts_sub_u32 s2, s2, 1"]);
+    assert.equal(succeeds("edit"), true);
+    await becomes("#vim.lsp.get_clients({ bufnr = 0 })", 1);
+    await becomes(WARNED, ["\ts_sub_u32 s2, s2, 1"]);
+  });
+
+  it("is never written to, and is saved as source", async () => {
+    assert.deepEqual(["normal dd", "write!", "write! faulty.co"].map(succeeds), [false, false, false]);
+    succeeds("AmdgcnSave! faulty.co");
+    assertBinaryIsUnchanged(user);
+    assert.equal(succeeds("AmdgcnSave"), true);
+    assert.deepEqual(lua("{ vim.fn.expand('%:t'), vim.bo.filetype, vim.bo.modifiable }"), ["faulty.s", "amdgcn", true]);
+    await becomes(WARNED, ["\ts_sub_u32 s2, s2, 1"]);
+  });
+
+  it("is chosen among those of a host's file, and another language's .co is left alone", async () => {
+    succeeds("edit kernels.o");
+    succeeds("lua vim.ui.select = function(items, _, take) take(items[2]) end");
+    assert.equal(succeeds("AmdgcnDisassemble"), true);
+    await becomes("vim.b.amdgcn_target", "gfx942");
+    succeeds("edit dialogue.co");
+    assert.deepEqual(lua("{ vim.fn.getline(1), vim.bo.modifiable }"), ["define flow greeting", true]);
+  });
+});
+
+describe("A code object in VS Code", () => {
+  const code = new VsCode();
+  const click = (name: string): Promise<void> => code.page.getByRole("treeitem", { name }).click();
+
+  before(async () => {
+    addBinaries(code.user);
+    await code.start();
+  });
+
+  after(() => code.stop());
+
+  it("shows its source with the server's findings and hovers", async () => {
+    await click("faulty.co");
+    await code.shows(".statusbar-item", "gfx942 (file)");
+    await code.page.locator(".editor-instance .squiggly-warning").first().waitFor();
+    await (await code.shows(".view-line span span", "v_lshlrev_b32")).click();
+    await code.hover(/VOP2/);
+  });
+
+  it("refuses typing, and offers to save it as source", async () => {
+    await code.page.keyboard.press("Escape");
+    await (await code.shows(".view-line span span", "s_load_dword")).click();
+    await code.page.keyboard.type("x");
+    await (await code.shows(".monaco-editor-overlaymessage a", "Save it as source")).click();
+    await code.shows(".quick-input-title", "Save as Source");
+    await eventually(async (): Promise<void> => {
+      assert.match(await code.page.locator(".quick-input-box input").inputValue(), /faulty\.s$/);
+    });
+    await code.page.keyboard.press("Enter");
+    await code.page.locator('.editor-instance .monaco-editor[data-uri$="/faulty.s"]').waitFor();
+    assert.match(readFileSync(join(code.user.project, "faulty.s"), "utf8"), /\.amdhsa_kernel count_down/);
+    assertBinaryIsUnchanged(code.user);
+  });
+
+  it("leaves another language's .co to the text editor", async () => {
+    await click("dialogue.co");
+    await code.shows(".view-line", /define\sflow/);
+  });
+});

@@ -1,0 +1,103 @@
+import { randomUUID } from "node:crypto";
+import * as vscode from "vscode";
+import { isAssembly } from "./language.js";
+import { STYLE, draw } from "./pictures.js";
+import type { Server } from "./server.js";
+
+/** The cursor must rest this long, so that a held arrow key does not ask for every line. */
+const DELAY_MS = 60;
+
+const SCRIPT = `
+const editor = acquireVsCodeApi();
+addEventListener("message", (event) => { document.body.innerHTML = event.data; });
+addEventListener("click", (event) => {
+  const line = event.target.closest("[data-line]")?.dataset.line;
+  if (line !== undefined) editor.postMessage({ line: Number(line) });
+});
+editor.postMessage({});
+`;
+
+/** The panel beside the code that draws what is at the cursor. */
+export class PicturePanel implements vscode.Disposable {
+  private panel: vscode.WebviewPanel | undefined;
+  /** The editor that is drawn. It stays when the focus moves into the panel. */
+  private editor: vscode.TextEditor | undefined;
+  private latest: vscode.CancellationTokenSource | undefined;
+  private readonly subscriptions = vscode.Disposable.from(
+    vscode.window.onDidChangeActiveTextEditor((editor) => {
+      this.follow(editor);
+    }),
+    vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
+      this.follow(textEditor);
+    }),
+  );
+
+  constructor(private readonly server: Server) {}
+
+  /** A kernel's lens gives its line. */
+  show(line?: number): void {
+    this.follow(vscode.window.activeTextEditor);
+    if (line !== undefined) {
+      this.moveCursor(line);
+    }
+    this.panel ??= this.create();
+    this.panel.reveal(undefined, true);
+  }
+
+  /** For when the file, an include or a setting has changed. */
+  redraw(): void {
+    this.latest?.cancel();
+    const { panel, editor } = this;
+    if (panel?.visible) {
+      const { token } = (this.latest = new vscode.CancellationTokenSource());
+      setTimeout(() => void this.fill(panel, editor, token), DELAY_MS);
+    }
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+    this.panel?.dispose();
+  }
+
+  private follow(editor: vscode.TextEditor | undefined): void {
+    if (editor !== undefined && isAssembly(editor.document)) {
+      this.editor = editor;
+      this.redraw();
+    }
+  }
+
+  private async fill(panel: vscode.WebviewPanel, editor: vscode.TextEditor | undefined, token: vscode.CancellationToken): Promise<void> {
+    const pictures = editor && !token.isCancellationRequested ? await this.server.pictures(editor, token) : null;
+    if (!token.isCancellationRequested) {
+      await panel.webview.postMessage(draw(pictures));
+    }
+  }
+
+  private moveCursor(line: number): void {
+    if (this.editor !== undefined) {
+      this.editor.selection = new vscode.Selection(line, 0, line, 0);
+      this.editor.revealRange(this.editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    }
+  }
+
+  private create(): vscode.WebviewPanel {
+    const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    const panel = vscode.window.createWebviewPanel("amdgcn.pictures", "AMDGPU Pictures", place, { enableScripts: true, localResourceRoots: [] });
+    // The page says when it is ready, which it is again each time that it comes back into view.
+    panel.webview.onDidReceiveMessage(({ line }: { line?: number }) => {
+      if (line !== undefined) {
+        this.moveCursor(line);
+      }
+      this.redraw();
+    });
+    panel.onDidDispose(() => {
+      this.latest?.cancel();
+      this.panel = undefined;
+    });
+    const nonce = randomUUID();
+    panel.webview.html = `<!DOCTYPE html><html lang="en"><head><meta charset="UTF-8">
+      <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'nonce-${nonce}'">
+      <style>${STYLE}</style><script nonce="${nonce}">${SCRIPT}</script></head><body></body></html>`;
+    return panel;
+  }
+}
