@@ -4,7 +4,7 @@ use super::{Checked, Violation, require};
 use crate::form::Form;
 use crate::modifier::HintKind;
 use crate::modifier::declarations::{HINTS, RETURN_BIT, SCOPE_SHIFT};
-use crate::{Encoding, Feature, Instruction, Property, RegisterFile, Role, Target};
+use crate::{Encoding, Feature, Instruction, OperandValue, Property, RegisterFile, Role, Target};
 use std::ops::RangeInclusive;
 
 /// The offsets that llvm-mc accepts. A buffer instruction before gfx12 encodes fewer.
@@ -65,6 +65,10 @@ fn cache_policy(instruction: &Instruction) -> Checked {
         require(returns, at, || Violation::AtomicReturn { has_destination: true })?;
     }
     if instruction.is(Property::AtomicNoReturn) && instruction.target.generation() < 12 {
+        let asks_for_result = |word: &&crate::Operand| {
+            word.role == Role::Cpol && matches!(word.value, OperandValue::Number(bits) if bits & RETURN_BIT != 0)
+        };
+        let at = instruction.operands.iter().find(asks_for_result).map(|word| word.span).or(at);
         require(!returns, at, || Violation::AtomicReturn { has_destination: false })?;
     }
     temporal_hint(instruction, policy)
