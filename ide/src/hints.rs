@@ -60,6 +60,7 @@ impl<'a> View<'a> {
             }
             let trailing = [
                 kinds.decoded_words.then(|| self.decoded_words(&line)).flatten(),
+                (kinds.decoded_words && is_code).then(|| self.numeric_branch_hint(number)).flatten(),
                 (kinds.bytes && runs_once && is_code).then(|| self.bytes_hint(reach.clone())),
                 (kinds.live_registers && runs_once).then(|| self.live_hint(reach, &mut peak)).flatten(),
             ];
@@ -96,6 +97,11 @@ impl<'a> View<'a> {
             Some((span, self.abridged(line.number, registers.iter().map(Register::to_string).collect(), ", ")))
         };
         first.instruction.operands().iter().filter_map(hint).collect()
+    }
+
+    fn numeric_branch_hint(self, line: u32) -> Option<String> {
+        let target = self.numeric_branch_target(line).filter(|target| target.file == self.file)?;
+        Some(format!("{} line {}", if target.line <= line { "↑" } else { "↓" }, target.line + 1))
     }
 
     fn decoded_words(self, line: &SourceLine<'a>) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use amdgcn_assembler::{DefinitionKind, FileId, Location, Origin};
+use amdgcn_assembler::{DefinitionKind, Dialect, Item, ItemKind, FileId, Location, Origin};
 use amdgcn_syntax::Span;
 
 use super::line::{SourceLine, touches};
@@ -46,7 +46,9 @@ impl<'a> View<'a> {
         if let Some(link) = self.links().into_iter().find(|link| link.location.line == point.line) {
             return Some(Location { file: link.file, line: 0, span: Span::default() });
         }
-        let (name, mention) = self.name_at(&line, point.column)?;
+        let Some((name, mention)) = self.name_at(&line, point.column) else {
+            return self.numeric_branch_target(point.line).filter(|_| touches(line.statement(), point.column));
+        };
         let assembled = match name {
             Name::Parameter(_, declaration) => Some(declaration),
             _ if mention.is_definition => Some(line.location(mention.span)),
@@ -72,6 +74,23 @@ impl<'a> View<'a> {
         }
         let name = self.assembly_line(point.line).and_then(|line| self.name_at(&line, point.column));
         name.map_or_else(Vec::new, |(name, _)| self.occurrences(name))
+    }
+
+    /// Where the line's branch lands, if its distance is a number, as a disassembler prints it.
+    pub(super) fn numeric_branch_target(self, line: u32) -> Option<Location> {
+        let index = self.own_items(line).next().filter(|_| self.runs_once(line))?;
+        let branch = self.item(index);
+        let instruction = self.program.instruction(branch.instruction()?);
+        let distance = instruction.branch_distance()? + instruction.bytes().len() as i64;
+        let offset = u32::try_from(i64::from(branch.place.offset) + distance).ok()?;
+        let (before, after) = self.program.items().split_at(index as usize);
+        let way: &mut dyn Iterator<Item = &Item> = if distance < 0 { &mut before.iter().rev() } else { &mut after.iter() };
+        // Only a listing says how long a line is that cannot be assembled.
+        let is_sized = |item: &&Item| item.kind != ItemKind::Gap || self.program.dialect() == Dialect::Listing;
+        let is_reached = |item: &&Item| if distance < 0 { item.place.offset <= offset } else { item.place.offset >= offset };
+        let target = way.filter(|item| item.place.section == branch.place.section).take_while(is_sized).find(is_reached)?;
+        let anchor = self.program.anchor(target.origin, self.file).unwrap_or(target.origin);
+        (target.place.offset == offset).then(|| self.program.locate(anchor, None))
     }
 
     pub fn links(self) -> Vec<Link> {

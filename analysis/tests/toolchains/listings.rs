@@ -1,6 +1,6 @@
 //! What disassemblers, debuggers and compiler drivers print.
 
-use amdgcn_analysis::ide::{Point, View};
+use amdgcn_analysis::ide::{HintKinds, Point, View};
 use amdgcn_analysis::{Analysis, Dialect, FileId, MemoryFiles, Options, TargetSetting, analyze};
 
 fn analysed(target: &str, text: &str) -> Analysis {
@@ -50,6 +50,20 @@ fn a_debuggers_dump_is_checked_in_its_own_columns() {
     assert!(hover(&analysis, DEBUGGER, "s_mov_b32").contains("SOP1"));
     let offsets = analysis.items().iter().filter(|item| item.instruction().is_some()).map(|item| item.place.offset);
     assert_eq!(Vec::from_iter(offsets), [0, 16, 24, 28, 32]);
+}
+
+#[test]
+fn a_numeric_branch_leads_to_its_line_where_the_distance_is_known() {
+    let target = |text: &str| {
+        let analysis = analysed("gfx90a", text);
+        let (view, branch) = (View::new(&analysis, FileId::MAIN), point_of(text, "s_cbranch"));
+        let hints = view.hints(0..100, HintKinds { decoded_words: true, ..HintKinds::default() });
+        (view.definition(branch).map(|found| found.line), Vec::from_iter(hints.into_iter().map(|hint| hint.label)))
+    };
+    assert_eq!(target(DEBUGGER), (Some(2), vec!["↑ line 3".to_owned()]));
+    assert_eq!(target("s_cbranch_scc0 2\ns_mov_b32 s0, 1000\ns_endpgm"), (Some(2), vec!["↓ line 3".to_owned()]));
+    assert_eq!(target("s_cbranch_scc0 1\ns_mov_b32 s0, 1000\ns_endpgm"), (None, vec![]));
+    assert_eq!(target("s_cbranch_scc0 1\nv_unknown v0\ns_endpgm"), (None, vec![]));
 }
 
 #[test]
