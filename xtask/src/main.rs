@@ -5,6 +5,8 @@ mod compare;
 mod corpus;
 mod dist;
 mod editors;
+mod newer;
+mod objects;
 mod quiet;
 mod tables;
 
@@ -23,6 +25,10 @@ enum Task {
     Editors(editors::Args),
     /// Draw the lines that the tests of `isa` read, and label them with llvm-mc 22
     Labels(compare::labels::Arguments),
+    /// Check that what LLVM 24 writes or takes draws no error
+    Newer(newer::Arguments),
+    /// Read the binaries that Clang makes, and send each code object round through llvm-mc and lld
+    Objects(objects::Arguments),
     /// Check that compiler output draws no warning
     Quiet(quiet::Arguments),
     /// Generate the instruction tables from LLVM 22
@@ -36,6 +42,8 @@ fn main() -> anyhow::Result<()> {
         Task::Dist => dist::run(),
         Task::Editors(args) => editors::run(&args),
         Task::Labels(arguments) => compare::labels::run(&arguments),
+        Task::Newer(arguments) => newer::run(&arguments),
+        Task::Objects(arguments) => objects::run(&arguments),
         Task::Quiet(arguments) => quiet::run(&arguments),
         Task::Tables(arguments) => tables::run(&arguments),
     }

@@ -8,8 +8,8 @@ use fastrand::Rng;
 /// Follows every random instruction, in case it takes a literal or more addresses: two of `s_nop`.
 const TAIL: [u8; 8] = [0x34, 0x12, 0x80, 0xbf, 0x02, 0x00, 0x80, 0xbf];
 
-pub(super) struct Line {
-    pub(super) text: String,
+pub(crate) struct Line {
+    pub(crate) text: String,
     /// Where it came from, or the slip that was made in it.
     pub(super) origin: String,
 }
@@ -40,7 +40,7 @@ pub(super) fn words(target: &Target, count: usize, rng: &mut Rng) -> Vec<Vec<u8>
 
 /// The disassembled lines first. Of the rest, three in ten are from the tables as they are, one is for another target,
 /// and six have a slip.
-pub(super) fn lines(
+pub(crate) fn lines(
     target: &Target,
     others: &[Target],
     disassembled: &[&str],

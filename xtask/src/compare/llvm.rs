@@ -13,7 +13,7 @@ const SEPARATOR: ([u8; 4], &str) = ([0x5c, 0x7a, 0x80, 0xbf], "s_nop 0x7a5c");
 /// The bytes of a line, or the message that refuses it.
 pub(super) type Assembled = Result<Vec<u8>, String>;
 
-pub(super) fn attributes(target: &Target) -> String {
+pub(crate) fn attributes(target: &Target) -> String {
     let true16 = match (target.has(Feature::True16), target.uses_true16()) {
         (false, _) => "",
         (true, true) => ",+real-true16",

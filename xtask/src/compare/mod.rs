@@ -1,8 +1,8 @@
 //! `cargo xtask compare`: gives random lines and machine words to both llvm-mc and `isa`, on every target and mode.
 
-mod cases;
+pub(crate) mod cases;
 pub(crate) mod labels;
-mod llvm;
+pub(crate) mod llvm;
 mod report;
 mod slips;
 
@@ -61,7 +61,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     tally.into_inner().expect("no worker panics").report(arguments.show)
 }
 
-fn modes(processor: Processor) -> Vec<Target> {
+pub(crate) fn modes(processor: Processor) -> Vec<Target> {
     let mut modes = Vec::new();
     for (lanes, true16) in [(32, false), (32, true), (64, false), (64, true)] {
         let true16 = true16 && processor.has(Feature::True16);
