@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use amdgcn_assembler::{DefinitionKind, Dialect, Item, ItemKind, FileId, Location, Origin};
+use amdgcn_assembler::{DefinitionKind, Dialect, FileId, Item, ItemKind, Location, Origin};
 use amdgcn_syntax::Span;
 
 use super::line::{SourceLine, touches};
@@ -84,11 +84,14 @@ impl<'a> View<'a> {
         let distance = instruction.branch_distance()? + instruction.bytes().len() as i64;
         let offset = u32::try_from(i64::from(branch.place.offset) + distance).ok()?;
         let (before, after) = self.program.items().split_at(index as usize);
-        let way: &mut dyn Iterator<Item = &Item> = if distance < 0 { &mut before.iter().rev() } else { &mut after.iter() };
+        let way: &mut dyn Iterator<Item = &Item> =
+            if distance < 0 { &mut before.iter().rev() } else { &mut after.iter() };
         // Only a listing says how long a line is that cannot be assembled.
         let is_sized = |item: &&Item| item.kind != ItemKind::Gap || self.program.dialect() == Dialect::Listing;
-        let is_reached = |item: &&Item| if distance < 0 { item.place.offset <= offset } else { item.place.offset >= offset };
-        let target = way.filter(|item| item.place.section == branch.place.section).take_while(is_sized).find(is_reached)?;
+        let is_reached =
+            |item: &&Item| if distance < 0 { item.place.offset <= offset } else { item.place.offset >= offset };
+        let target =
+            way.filter(|item| item.place.section == branch.place.section).take_while(is_sized).find(is_reached)?;
         let anchor = self.program.anchor(target.origin, self.file).unwrap_or(target.origin);
         (target.place.offset == offset).then(|| self.program.locate(anchor, None))
     }

@@ -207,7 +207,7 @@ impl Memo {
         let length = window.iter_mut().zip(words).map(|(slot, word)| *slot = word).count();
         *self.decoded.entry((window, length)).or_insert_with(|| {
             let bytes = window.map(u32::to_le_bytes);
-            let instruction = amdgcn_isa::decode(bytes[..length].as_flattened(), &self.target)?;
+            let instruction = Instruction::from_machine_code(bytes[..length].as_flattened(), &self.target)?;
             Some(InstructionId(self.instructions.push(instruction)))
         })
     }
