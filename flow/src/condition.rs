@@ -1,9 +1,10 @@
 //! What the branches taken so far say about scalar registers. Kernels often skip a load, and later its use, on the same
 //! condition, so that no wave runs the path through only one of the two.
 
+use amdgcn_isa::operation::{Binary, Computation, Operation};
 use amdgcn_isa::semantics::class::{OPAQUE, WRITES_SCALAR, WRITES_SCC};
 use amdgcn_isa::semantics::{Condition, Control, Purpose};
-use amdgcn_isa::{Instruction, OperandValue, Role};
+use amdgcn_isa::{Instruction, Property, Role};
 use smallvec::SmallVec;
 
 use super::{EXEC, RegisterAccess, Registers, SCALARS, Summary, VCC};
@@ -24,7 +25,6 @@ pub struct Test {
 impl Test {
     /// What a scalar comparison puts in `scc`, or what a branch on `vcc` or `exec` asks.
     pub(super) fn of(instruction: &Instruction, accesses: &[RegisterAccess]) -> Option<Test> {
-        let name = instruction.mnemonic();
         if let Control::Branch(condition) = instruction.control() {
             let (file, zero) = match condition {
                 Condition::VccZero(zero) => (VCC, zero),
@@ -34,27 +34,20 @@ impl Test {
             let registers = Registers { first: file.start, count: instruction.target().wave_size() / 32 };
             return Some(Test { registers, holds: [!zero, zero, !zero], signed: false, constant: 0 });
         }
-        let (relation, kind) = name.strip_prefix("s_cmp_").or(name.strip_prefix("s_cmpk_"))?.split_once('_')?;
-        let signed = kind == "i32";
-        let holds = match relation {
-            _ if !signed && kind != "u32" => return None,
-            "eq" => [false, true, false],
-            "lg" => [true, false, true],
-            "lt" => [true, false, false],
-            "le" => [true, true, false],
-            "gt" => [false, false, true],
-            "ge" => [false, true, true],
-            _ => return None,
+        let ([access], true) = (accesses, instruction.is(Property::Salu)) else { return None };
+        let Computation { operation: Operation::Compare(relation), kind, sources, .. } =
+            instruction.computations().next()?
+        else {
+            return None;
         };
-        let [access] = accesses else { return None };
-        let constant = match (instruction.number(Role::Simm16), instruction.operand(Role::Src1)) {
-            (Some(short), _) if signed => short as i16 as u32,
-            (Some(short), _) => short as u16 as u32,
-            (_, Some(operand)) if access.purpose == Purpose::Source0 => match operand.value {
-                OperandValue::Inline(bits) | OperandValue::Literal(bits) => bits as u32,
-                _ => return None,
-            },
-            _ => return None,
+        if kind.bits != 32 || kind.float {
+            return None;
+        }
+        let (holds, signed) = ([relation.less, relation.equal, relation.greater], kind.signed);
+        let constant = match (sources[1]?, instruction.number(sources[1]?)?) {
+            (Role::Simm16, short) if signed => short as i16 as u32,
+            (Role::Simm16, short) => short as u16 as u32,
+            (_, bits) => bits as u32,
         };
         access.registers.are_in(SCALARS).then_some(Test { registers: access.registers, holds, signed, constant })
     }
@@ -94,10 +87,11 @@ impl Test {
 pub(super) fn copy_offset(instruction: &Instruction, accesses: &[RegisterAccess]) -> Option<i16> {
     let [_, RegisterAccess { purpose: Purpose::Source0, .. }] = accesses else { return None };
     let constant = || i16::try_from(instruction.number(Role::Src1)? as i32).ok();
-    match instruction.mnemonic() {
-        "s_mov_b32" => Some(0),
-        "s_add_u32" | "s_add_i32" | "s_add_co_u32" | "s_add_co_i32" => constant(),
-        "s_sub_u32" | "s_sub_i32" | "s_sub_co_u32" | "s_sub_co_i32" => constant()?.checked_neg(),
+    let is_word = |computation: &Computation| computation.kind.bits == 32;
+    match instruction.is(Property::Salu).then(|| instruction.computations().find(is_word))??.operation {
+        Operation::Move => Some(0),
+        Operation::Binary(Binary::Add) => constant(),
+        Operation::Binary(Binary::Subtract) => constant()?.checked_neg(),
         _ => None,
     }
 }

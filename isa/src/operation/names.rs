@@ -226,6 +226,7 @@ fn float_operation(stem: &str) -> Option<Operation> {
         "min" => FloatMin,
         "max" => FloatMax,
         "rcp" | "rcp_iflag" => Reciprocal,
+        "ldexp" => Scale,
         "trunc" => Truncate,
         "floor" => Floor,
         "ceil" => Ceiling,

@@ -19,6 +19,8 @@ pub enum Primitive {
     /// Correctly rounded. The hardware may be off in the last bit, which integer division allows for.
     Reciprocal,
     Truncate, Floor, Ceiling, RoundToEven,
+    /// Times 2 to the power of the second operand, which is a signed integer.
+    Scale,
     FloatOfUnsigned, FloatOfSigned, UnsignedOfFloat, SignedOfFloat,
 }
 
@@ -77,6 +79,7 @@ impl Primitive {
             Floor => left.floor().to_bits(),
             Ceiling => left.ceil().to_bits(),
             RoundToEven => left.round_ties_even().to_bits(),
+            Scale => ((f64::from(left) * 2_f64.powi((second as i32).clamp(-512, 512))) as f32).to_bits(),
             FloatOfUnsigned => (first as f32).to_bits(),
             FloatOfSigned => (first as i32 as f32).to_bits(),
             UnsignedOfFloat => left as u32,

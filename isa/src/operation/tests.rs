@@ -103,6 +103,9 @@ fn vector_results_in_every_lane() {
         ("gfx900", "s_mov_b32 s0, 0x0c0b0007; v_perm_b32 v1, v1, v0, s0", |lane| 0x00ff_00de | lane << 8),
         ("gfx950", "v_bitop3_b32 v1, v0, 12, 5 bitop3:0x6c", |lane| 12 ^ (lane & 5)),
         ("gfx1100", "v_dual_mov_b32 v0, 9 :: v_dual_lshlrev_b32 v1, 1, v0", |lane| lane * 2),
+        ("gfx900", "v_ldexp_f32 v1, 0.5, v0; v_cvt_u32_f32 v1, v1", |lane| {
+            (1_u64 << lane >> 1).min(u32::MAX.into()) as u32
+        }),
         ("gfx942", "v_accvgpr_write_b32 a3, v0; v_accvgpr_read_b32 v1, a3", |lane| lane),
         ("gfx900", "v_mov_b32_dpp v1, v0 quad_perm:[3,2,1,0]", |lane| lane ^ 3),
         ("gfx900", "v_mov_b32_dpp v1, v0 row_shr:2", |lane| if lane % 16 < 2 { OLD } else { lane - 2 }),
