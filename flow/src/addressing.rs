@@ -15,8 +15,8 @@ impl FlowState for VgprAddressing {
     }
 }
 
-/// The steps whose VGPRs are not the written ones, each with a corrected summary.
-pub(super) fn corrections(function: &Function) -> Vec<(usize, Summary)> {
+/// By step. It is empty if the function never switches.
+pub(super) fn modes(function: &Function) -> Vec<VgprAddressing> {
     if function.code.iter().all(|summary| summary.addressing.is_none()) {
         return Vec::new();
     }
@@ -31,7 +31,12 @@ pub(super) fn corrections(function: &Function) -> Vec<(usize, Summary)> {
             };
         }
     });
-    let affected = modes.into_iter().enumerate().filter(|&(_, mode)| mode != VgprAddressing::PLAIN);
+    modes
+}
+
+/// The steps whose VGPRs are not the written ones, each with a corrected summary.
+pub(super) fn corrections(function: &Function) -> Vec<(usize, Summary)> {
+    let affected = modes(function).into_iter().enumerate().filter(|&(_, mode)| mode != VgprAddressing::PLAIN);
     affected.map(|(step, mode)| (step, corrected(function.code[step], mode))).collect()
 }
 

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 
 use amdgcn_assembler::{IdSpace, Place, Program, Reference};
 
+use crate::dry_run::lds::LdsCache;
 use crate::function::Call;
 use crate::launch::KernelEntry;
 use crate::link::{self, Linked};
@@ -40,24 +41,26 @@ pub struct Graph {
     pub extents: Vec<Extent>,
     pub(crate) calls: OnceLock<Vec<Call>>,
     pub(crate) kernels: OnceLock<Vec<KernelEntry>>,
+    pub(crate) lds_cache: LdsCache,
 }
 
 /// Builds graphs, and keeps the summaries of instructions from one program to the next.
 #[derive(Debug, Default)]
-pub struct GraphBuilder(Option<(IdSpace, Summaries)>);
+pub struct GraphBuilder(Option<(IdSpace, Summaries, LdsCache)>);
 
 impl GraphBuilder {
     pub fn build(&mut self, program: &Program) -> Graph {
         let machine = Machine::of(program);
-        self.0.take_if(|(ids, summaries)| ids != program.id_space() || summaries.machine != machine);
-        let (_, summaries) = self.0.get_or_insert_with(|| (program.id_space().clone(), Summaries::new(machine)));
+        self.0.take_if(|(ids, summaries, _)| ids != program.id_space() || summaries.machine != machine);
+        let (_, summaries, lds_cache) =
+            self.0.get_or_insert_with(|| (program.id_space().clone(), Summaries::new(machine), LdsCache::default()));
         summaries.update(program);
-        Graph::new(program, summaries.clone())
+        Graph::new(program, summaries.clone(), lds_cache.for_next_graph())
     }
 }
 
 impl Graph {
-    fn new(program: &Program, summaries: Summaries) -> Graph {
+    fn new(program: &Program, summaries: Summaries, lds_cache: LdsCache) -> Graph {
         let code = Linked::new(program, &summaries.exits);
         let extent = |bounds: &[usize]| Extent {
             steps: bounds[0]..bounds[1],
@@ -69,7 +72,7 @@ impl Graph {
             liveness: OnceLock::new(),
         };
         let extents = code.boundaries.windows(2).map(extent).collect();
-        Graph { summaries, code, extents, calls: OnceLock::new(), kernels: OnceLock::new() }
+        Graph { summaries, code, extents, calls: OnceLock::new(), kernels: OnceLock::new(), lds_cache }
     }
 
     pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {

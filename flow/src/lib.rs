@@ -6,6 +6,7 @@ mod addressing;
 mod block;
 mod calls;
 mod condition;
+pub mod dry_run;
 mod function;
 mod graph;
 #[cfg(test)]

@@ -117,3 +117,14 @@ pub fn compute_unit(target: &Target, wgp_mode: bool) -> ComputeUnit {
         (false, _) => ComputeUnit { simds: 4, barriers: 16, lds_bytes, lds_granule },
     }
 }
+
+/// Whether LDS instructions take effect in the order of their issue, across the waves of a workgroup too. A barrier
+/// then orders them without a wait. From gfx10 on, a workgroup may span two compute units with a queue each.
+pub fn keeps_lds_in_order(target: &Target) -> bool {
+    target.generation() < 10
+}
+
+/// The instructions with which a wave waits for the rest of its workgroup.
+pub fn barrier_instructions(target: &Target) -> &'static [&'static str] {
+    if target.generation() >= 12 { &["s_barrier_signal -1", "s_barrier_wait -1"] } else { &["s_barrier"] }
+}

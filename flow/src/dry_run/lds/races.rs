@@ -1,0 +1,142 @@
+//! Judges pairs of accesses, and keeps one witness for each fault.
+
+use amdgcn_isa::semantics::Direction;
+use rustc_hash::FxHashMap;
+
+use super::footprint::{Extent, Footprint};
+use super::report::{Race, RaceCause, Racer};
+use super::same_data;
+use super::traffic::{Entry, Touch};
+use crate::Position;
+use crate::dry_run::value::Values;
+
+/// One missing barrier or wait sets many accesses against each other. They share this.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Fault {
+    /// In the stretch after this barrier, and whether each of the two only reads.
+    NoBarrier(Option<Position>, [bool; 2]),
+    InFlightAtBarrier(Position, [bool; 3]),
+    InFlightInWave(Option<Position>, [bool; 2]),
+}
+
+type Placed = (usize, Extent);
+
+#[derive(Default)]
+pub(super) struct Races {
+    pub(super) footprints: Vec<Footprint>,
+    /// The first's offset is taken off both.
+    meetings: FxHashMap<(Placed, Placed, bool), Option<[u32; 2]>>,
+    found: FxHashMap<Fault, Race>,
+    pub(super) follows_data: bool,
+    /// Two writes have met, and only their data can tell whether that matters.
+    pub(super) wants_data: bool,
+}
+
+fn may_conflict(first: &Touch, second: &Touch) -> bool {
+    let commute = first.direction == second.direction && first.direction != Direction::Store;
+    !commute && first.base == second.base && first.bounds.0 < second.bounds.1 && second.bounds.0 < first.bounds.1
+}
+
+impl Races {
+    /// For two accesses that have finished, in the order of their issue.
+    pub(super) fn across_waves(&mut self, first: &Entry, second: &Entry, values: &Values) {
+        let is_one_wave = (first.waves | second.waves).is_power_of_two();
+        if is_one_wave || !may_conflict(&first.touch, &second.touch) || !first.is_unordered_with(second) {
+            return;
+        }
+        let (first, second) = if second.signalled < first.waited { (second, first) } else { (first, second) };
+        let reads = [first, second].map(|entry| entry.touch.direction == Direction::Load);
+        // The last barrier that the second has waited for is the latest at which the first can be made to finish.
+        let crossing =
+            usize::try_from(second.waited - first.signalled - 1).ok().and_then(|index| first.crossed.get(index));
+        let (fault, cause) = match crossing {
+            Some(&(barrier, count)) => {
+                let copies = first.touch.is_copy || second.touch.is_copy;
+                (
+                    Fault::InFlightAtBarrier(barrier, [reads[0], reads[1], copies]),
+                    RaceCause::InFlightAtBarrier { barrier, count },
+                )
+            }
+            None => (Fault::NoBarrier(second.touch.after, reads), RaceCause::NoBarrier { is_convergent: false }),
+        };
+        self.judge([(&first.touch, first.waves), (&second.touch, second.waves)], fault, cause, values);
+    }
+
+    /// For an access that is issued while `first` is in flight. Those on one counter keep their order.
+    pub(super) fn within_waves(&mut self, first: &Entry, (second, waves): (&Touch, u32), values: &Values) {
+        if let Some(count) = first.younger.filter(|_| first.touch.counter != second.counter)
+            && first.waves & waves != 0
+            && may_conflict(&first.touch, second)
+        {
+            let fault = Fault::InFlightInWave(
+                second.after,
+                [&first.touch, second].map(|touch| touch.direction == Direction::Load),
+            );
+            self.judge(
+                [(&first.touch, first.waves), (second, waves)],
+                fault,
+                RaceCause::InFlightInWave { count },
+                values,
+            );
+        }
+    }
+
+    fn judge(&mut self, pair: [(&Touch, u32); 2], fault: Fault, cause: RaceCause, values: &Values) {
+        let [first, second] = pair.map(|(touch, _)| touch);
+        let rests_on_data = first.rests_on_data || second.rests_on_data;
+        // A wait must be as strict as the youngest access that needs it.
+        let count = |cause: RaceCause| match cause {
+            RaceCause::InFlightAtBarrier { count, .. } => count,
+            _ => 0,
+        };
+        let rank = (rests_on_data, count(cause));
+        let both_write = [first, second].iter().all(|touch| touch.direction == Direction::Store);
+        if self.found.get(&fault).is_some_and(|race| (race.rests_on_data, count(race.cause)) <= rank)
+            || both_write && rests_on_data
+        {
+            return;
+        }
+        let Some((items, extents)) = self.meeting(pair, matches!(cause, RaceCause::InFlightInWave { .. })) else {
+            return;
+        };
+        self.wants_data |= both_write;
+        if both_write
+            && !(self.follows_data
+                && same_data::differ(values, [&first.data, &second.data], items.map(|item| item as usize)))
+        {
+            return;
+        }
+        let footprints = [first, second].map(|touch| &self.footprints[touch.footprint]);
+        let byte = footprints[0].start_of(items[0], extents[0]).max(footprints[1].start_of(items[1], extents[1]));
+        let runs = [0, 1].map(|side| footprints[side].run_around(byte, items[side], extents[side]));
+        let [first, second] = [0, 1].map(|side| {
+            let (&Touch { position, direction, is_copy, counter, .. }, _) = pair[side];
+            Racer { position, wave: footprints[side].wave_of(items[side]), direction, is_copy, counter }
+        });
+        let bytes = *runs[0].start().max(runs[1].start())..=*runs[0].end().min(runs[1].end());
+        let is_relative = footprints[0].addresses.is_relative;
+        self.found.insert(fault, Race { first, second, bytes, is_relative, cause, rests_on_data });
+    }
+
+    fn meeting(&mut self, pair: [(&Touch, u32); 2], in_one_wave: bool) -> Option<([u32; 2], [Extent; 2])> {
+        let [(first, _), (second, _)] = pair;
+        let extents = |(touch, waves): (&Touch, u32)| {
+            let bytes = touch.bytes;
+            touch.offsets.clone().into_iter().map(move |offset| Extent { offset, bytes, waves })
+        };
+        extents(pair[0]).flat_map(|own| extents(pair[1]).map(move |other| [own, other])).find_map(|[own, other]| {
+            let moved = [own, other].map(|extent| Extent { offset: extent.offset - own.offset, ..extent });
+            let key = ((first.footprint, moved[0]), (second.footprint, moved[1]), in_one_wave);
+            let footprints = [first, second].map(|touch| &self.footprints[touch.footprint]);
+            let find = || footprints[0].meeting(moved[0], (footprints[1], moved[1]), in_one_wave);
+            Some(((*self.meetings.entry(key).or_insert_with(find))?, [own, other]))
+        })
+    }
+
+    /// In the order of their second accesses.
+    pub(super) fn into_races(self) -> Vec<Race> {
+        let mut races = Vec::from_iter(self.found.into_values());
+        races.sort_by_key(|race| (race.second.position, race.rests_on_data, race.first.position, race.first.wave));
+        races
+    }
+}

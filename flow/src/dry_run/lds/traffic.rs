@@ -1,0 +1,186 @@
+//! The LDS accesses of one path that can still race, and how far each wave has come through its barriers.
+//!
+//! An access lies between the last barrier that its wave had waited for, and the first that its wave signals after the
+//! access has finished. Two accesses are ordered only if one's span of barriers ends before the other's begins.
+
+use std::rc::Rc;
+
+use amdgcn_isa::semantics::{Counter, Direction};
+use smallvec::SmallVec;
+
+use crate::Position;
+use crate::dry_run::value::ValueId;
+
+/// Beyond this, the oldest finished accesses are forgotten.
+const MOST_ENTRIES: usize = 768;
+const MOST_WAVES: usize = 32;
+
+/// One run of one LDS instruction.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Touch {
+    pub(super) position: Position,
+    pub(super) direction: Direction,
+    pub(super) is_copy: bool,
+    pub(super) counter: Counter,
+    pub(super) footprint: usize,
+    /// What all its addresses count from.
+    pub(super) base: ValueId,
+    pub(super) offsets: SmallVec<[i32; 2]>,
+    pub(super) bytes: u32,
+    /// The lowest byte, and the one after the highest.
+    pub(super) bounds: (i64, i64),
+    pub(super) rests_on_data: bool,
+    /// What a store writes, or where a copy reads it. Empty unless the run follows data.
+    pub(super) data: SmallVec<[ValueId; 4]>,
+    /// The barrier that came before it.
+    pub(super) after: Option<Position>,
+}
+
+/// A touch, for waves that have all passed the same barriers and waits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Entry {
+    pub(super) touch: Rc<Touch>,
+    pub(super) waves: u32,
+    /// How many barriers its waves had waited for, and had signalled, when it was issued.
+    pub(super) waited: i32,
+    pub(super) signalled: i32,
+    /// Each signal while it was in flight, with the operations that were behind it on its counter then.
+    pub(super) crossed: SmallVec<[(Position, u8); 1]>,
+    /// While it is in flight: the operations behind it on its counter.
+    pub(super) younger: Option<u8>,
+}
+
+impl Entry {
+    /// How many barriers its waves had signalled when it finished.
+    fn end(&self) -> i32 {
+        self.signalled + self.crossed.len() as i32
+    }
+
+    pub(super) fn is_unordered_with(&self, other: &Entry) -> bool {
+        self.waited <= other.end() && other.waited <= self.end()
+    }
+}
+
+/// A barrier that some waves took while others were elsewhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Skip {
+    pub(super) barrier: Position,
+    pub(super) present: u32,
+    /// Those that have not signalled since.
+    pub(super) absent: u32,
+    /// An access that some of those have made since.
+    pub(super) access: Option<(Position, u32)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Traffic {
+    /// In the order of issue.
+    pub(super) entries: Vec<Entry>,
+    /// By wave. They count from the last barrier that all running waves have passed.
+    pub(super) signals: [i32; MOST_WAVES],
+    pub(super) waits: [i32; MOST_WAVES],
+    /// The waves that can still come to an access or a barrier.
+    pub(super) running: u32,
+    pub(super) last_signal: Option<Position>,
+    pub(super) skip: Option<Skip>,
+    /// Waves are ordered by means that the run does not follow, such as named barriers.
+    pub(super) is_blind: bool,
+}
+
+pub(super) fn members(waves: u32) -> impl Iterator<Item = usize> {
+    (0..(u32::BITS - waves.leading_zeros()) as usize).filter(move |wave| waves >> wave & 1 != 0)
+}
+
+impl Traffic {
+    pub(super) fn issue(&mut self, touch: &Rc<Touch>, mut waves: u32) {
+        if let Some(skip) = self.skip.as_mut().filter(|skip| skip.absent & waves != 0) {
+            skip.access.get_or_insert((touch.position, skip.absent & waves));
+        }
+        while let Some(first) = members(waves).next() {
+            let phase = |wave: usize| (self.waits[wave], self.signals[wave]);
+            let alike = members(waves).filter(|&wave| phase(wave) == phase(first)).map(|wave| 1 << wave).sum();
+            let ((waited, signalled), crossed) = (phase(first), SmallVec::new());
+            self.entries.push(Entry {
+                touch: touch.clone(),
+                waves: alike,
+                waited,
+                signalled,
+                crossed,
+                younger: Some(0),
+            });
+            waves &= !alike;
+        }
+        if self.entries.len() > MOST_ENTRIES {
+            let mut ages = 0..;
+            self.entries.retain(|entry| entry.younger.is_some() || ages.next() > Some(MOST_ENTRIES / 4));
+        }
+    }
+
+    /// The accesses that these waves have in flight. One that other waves share is split first.
+    fn in_flight(&mut self, waves: u32) -> impl Iterator<Item = (usize, &mut Entry)> {
+        let is_shared =
+            |entry: &Entry| entry.younger.is_some() && entry.waves & waves != 0 && entry.waves & !waves != 0;
+        while let Some(index) = self.entries.iter().position(is_shared).filter(|_| waves != self.running) {
+            let others = Entry { waves: self.entries[index].waves & !waves, ..self.entries[index].clone() };
+            self.entries[index].waves &= waves;
+            self.entries.insert(index, others);
+        }
+        self.entries
+            .iter_mut()
+            .enumerate()
+            .filter(move |(_, entry)| entry.younger.is_some() && entry.waves & waves != 0)
+    }
+
+    /// Notes another operation on a counter.
+    pub(super) fn count(&mut self, waves: u32, counter: Counter) {
+        for (_, entry) in self.in_flight(waves).filter(|(_, entry)| entry.touch.counter == counter) {
+            entry.younger = entry.younger.map(|younger| younger.saturating_add(1));
+        }
+    }
+
+    /// Finishes the accesses that have at least `limit` operations behind them. `meet` gets each of them with each
+    /// finished access, itself included, in the order of issue.
+    pub(super) fn retire(&mut self, waves: u32, limit: impl Fn(Counter) -> u8, mut meet: impl FnMut(&Entry, &Entry)) {
+        let due = self.in_flight(waves).filter(|(_, entry)| entry.younger >= Some(limit(entry.touch.counter)));
+        for index in Vec::from_iter(due.map(|(index, _)| index)) {
+            self.entries[index].younger = None;
+            let (earlier, later) = self.entries.split_at(index + 1);
+            earlier.iter().filter(|other| other.younger.is_none()).for_each(|other| meet(other, &earlier[index]));
+            later.iter().filter(|other| other.younger.is_none()).for_each(|other| meet(&earlier[index], other));
+        }
+    }
+
+    pub(super) fn signal(&mut self, waves: u32, barrier: Position) {
+        for (_, entry) in self.in_flight(waves) {
+            entry.crossed.extend(entry.younger.map(|younger| (barrier, younger)));
+        }
+        members(waves).for_each(|wave| self.signals[wave] += 1);
+        self.last_signal = Some(barrier);
+        let absent = self.running & !waves;
+        self.skip = match self.skip {
+            Some(skip) if skip.absent & !waves != 0 => Some(Skip { absent: skip.absent & !waves, ..skip }),
+            _ => (absent != 0).then_some(Skip { barrier, present: waves, absent, access: None }),
+        };
+    }
+
+    pub(super) fn wait(&mut self, waves: u32) {
+        members(waves).for_each(|wave| self.waits[wave] = self.signals[wave]);
+        self.forget_past();
+    }
+
+    /// Drops what every access to come is ordered after, so that paths that differ only in their past are equal.
+    pub(super) fn forget_past(&mut self) {
+        let Some(passed) = members(self.running).map(|wave| self.waits[wave]).min() else { return };
+        let in_flight = self.entries.iter().filter(|entry| entry.younger.is_some());
+        let oldest = in_flight.map(|entry| entry.waited).fold(passed, i32::min);
+        self.entries.retain(|entry| entry.younger.is_some() || entry.end() >= oldest);
+        for entry in &mut self.entries {
+            (entry.waited, entry.signalled) = (entry.waited - passed, entry.signalled - passed);
+        }
+        // Unused places stay 0.
+        let waves = self.running | self.skip.map_or(0, |skip| skip.present | skip.absent);
+        for wave in members(waves) {
+            (self.signals[wave], self.waits[wave]) = (self.signals[wave] - passed, self.waits[wave] - passed);
+        }
+    }
+}

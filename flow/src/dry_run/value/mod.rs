@@ -1,0 +1,254 @@
+//! What a register holds: a number for each work-item, plus multiples of named unknowns.
+//!
+//! Values are interned, so equal ids mean equal values, and an operation is worked out once however many rounds and
+//! paths repeat it. What is not linear in its operands becomes an unknown of its own, named by the operation.
+
+mod algebra;
+mod facts;
+mod known_bits;
+mod masks;
+mod numbers;
+mod ranges;
+#[cfg(test)]
+mod tests;
+
+use amdgcn_isa::launch::LaunchValue;
+use amdgcn_isa::operation::{CrossLane, Primitive};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use crate::Position;
+pub(super) use facts::Facts;
+pub(super) use known_bits::KnownBits;
+pub(super) use numbers::{Numbers, Spread, Tables};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct ValueId(u32);
+
+impl ValueId {
+    pub(super) const ZERO: ValueId = ValueId(0);
+    pub(super) const ONE: ValueId = ValueId(1);
+    pub(super) const ALL_ONES: ValueId = ValueId(2);
+}
+
+/// A later unknown has a greater id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct UnknownId(u32);
+
+impl UnknownId {
+    fn bit(self) -> u64 {
+        1 << (self.0 % 64)
+    }
+}
+
+/// Unknowns in rising order, each with its factor.
+pub(super) type Terms = SmallVec<[(UnknownId, u32); 2]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Sum {
+    pub(super) numbers: Numbers,
+    pub(super) terms: Terms,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Source {
+    /// A word of what a wave starts with.
+    Launch(LaunchValue, u16),
+    /// The word at this byte of the arguments.
+    Argument(u32),
+    /// A word of what an instruction loads, or computes in a way that is not followed, from these inputs.
+    Result(Position, u16, Box<[ValueId]>),
+    /// How often the loop that starts here has gone round.
+    Round(Position),
+    Apply(Primitive, [ValueId; 3]),
+    Cross(CrossLane, [ValueId; 2]),
+    /// It differs from path to path, or was never set.
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Unknown {
+    pub(super) source: Source,
+    pub(super) spread: Spread,
+    bits: KnownBits,
+    /// The value that is this unknown and no more.
+    value: ValueId,
+    /// Has the bit `id % 64` of this unknown and of each that it was computed from.
+    ancestry: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Application {
+    Apply(Primitive, [ValueId; 3]),
+    Cross(CrossLane, [ValueId; 2]),
+    Narrow([ValueId; 2]),
+    /// The first value, where the second is this number.
+    Substitute([ValueId; 2], u32),
+}
+
+pub(super) struct Values {
+    pub(super) tables: Tables,
+    sums: Vec<Sum>,
+    ids: FxHashMap<Sum, ValueId>,
+    unknowns: Vec<Unknown>,
+    named: FxHashMap<Source, ValueId>,
+    results: FxHashMap<Application, ValueId>,
+}
+
+impl Values {
+    pub(super) fn new(waves: usize, wave_size: usize) -> Values {
+        let (sums, ids, unknowns, named, results) = Default::default();
+        let mut values = Values { tables: Tables::new(waves, wave_size), sums, ids, unknowns, named, results };
+        let constants = [0, 1, u32::MAX].map(|number| values.constant(number));
+        debug_assert_eq!(constants, [ValueId::ZERO, ValueId::ONE, ValueId::ALL_ONES]);
+        values
+    }
+
+    pub(super) fn sum(&self, value: ValueId) -> &Sum {
+        &self.sums[value.0 as usize]
+    }
+
+    pub(super) fn unknown(&self, unknown: UnknownId) -> &Unknown {
+        &self.unknowns[unknown.0 as usize]
+    }
+
+    /// Every unknown so far is less than this.
+    pub(super) fn next_unknown(&self) -> UnknownId {
+        UnknownId(self.unknowns.len() as u32)
+    }
+
+    fn ancestry(&self, value: ValueId) -> u64 {
+        self.sum(value).terms.iter().fold(0, |ancestry, term| ancestry | self.unknown(term.0).ancestry)
+    }
+
+    fn intern(&mut self, sum: Sum) -> ValueId {
+        if let (Numbers::Same(0), &[(unknown, 1)]) = (sum.numbers, &sum.terms[..]) {
+            return self.pure(unknown);
+        }
+        *self.ids.entry(sum).or_insert_with_key(|sum| {
+            self.sums.push(sum.clone());
+            ValueId(self.sums.len() as u32 - 1)
+        })
+    }
+
+    pub(super) fn known(&mut self, numbers: Numbers) -> ValueId {
+        self.intern(Sum { numbers, terms: Terms::new() })
+    }
+
+    pub(super) fn constant(&mut self, number: u32) -> ValueId {
+        self.known(Numbers::Same(number))
+    }
+
+    /// `number` gets each work-item's index, x fastest.
+    pub(super) fn of_items(&mut self, number: impl Fn(usize) -> u32) -> ValueId {
+        let numbers = self.tables.intern((0..self.tables.items()).map(number).collect());
+        self.known(numbers)
+    }
+
+    pub(super) fn of_waves(&mut self, number: impl Fn(usize) -> u32) -> ValueId {
+        let numbers = self.tables.intern((0..self.tables.waves).map(number).collect());
+        self.known(numbers)
+    }
+
+    /// An unknown that has nothing to do with any other.
+    pub(super) fn fresh(&mut self, source: Source, spread: Spread, bits: KnownBits) -> ValueId {
+        if bits.open == 0 {
+            return self.known(bits.fixed);
+        }
+        let id = self.next_unknown();
+        let operands: &[ValueId] = match &source {
+            Source::Apply(_, operands) => operands,
+            Source::Cross(_, operands) => operands,
+            _ => &[],
+        };
+        let ancestry = operands.iter().fold(id.bit(), |ancestry, &operand| ancestry | self.ancestry(operand));
+        // Being new, it needs no search.
+        let value = ValueId(self.sums.len() as u32);
+        self.sums.push(Sum { numbers: Numbers::Same(0), terms: smallvec![(id, 1)] });
+        self.unknowns.push(Unknown { source, spread, bits, value, ancestry });
+        value
+    }
+
+    /// The same unknown whenever the source is the same.
+    pub(super) fn named(&mut self, source: Source, spread: Spread, open: u32) -> ValueId {
+        if let Some(&value) = self.named.get(&source) {
+            return value;
+        }
+        let value = self.fresh(source.clone(), spread, KnownBits::within(open));
+        self.named.insert(source, value);
+        value
+    }
+
+    pub(super) fn pure(&self, unknown: UnknownId) -> ValueId {
+        self.unknown(unknown).value
+    }
+
+    /// The value without its numbers.
+    pub(super) fn unknown_part(&mut self, value: ValueId) -> ValueId {
+        match self.sum(value) {
+            Sum { numbers: Numbers::Same(0), .. } => value,
+            Sum { terms, .. } => self.intern(Sum { numbers: Numbers::Same(0), terms: terms.clone() }),
+        }
+    }
+
+    /// `None` if the value has an unknown.
+    pub(super) fn numbers(&self, value: ValueId) -> Option<Numbers> {
+        let sum = self.sum(value);
+        sum.terms.is_empty().then_some(sum.numbers)
+    }
+
+    pub(super) fn as_constant(&self, value: ValueId) -> Option<u32> {
+        self.numbers(value)?.as_constant()
+    }
+
+    /// Where the value comes from, if it is one unknown and no more.
+    pub(super) fn source(&self, value: ValueId) -> Option<&Source> {
+        match self.sum(value) {
+            Sum { numbers: Numbers::Same(0), terms } if terms.len() == 1 && terms[0].1 == 1 => {
+                Some(&self.unknown(terms[0].0).source)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn spread(&self, value: ValueId) -> Spread {
+        self.unknown_spread(value).max(self.tables.spread(self.sum(value).numbers))
+    }
+
+    pub(super) fn unknown_spread(&self, value: ValueId) -> Spread {
+        let spreads = self.sum(value).terms.iter().map(|&(unknown, _)| self.unknown(unknown).spread);
+        spreads.max().unwrap_or(Spread::Workgroup)
+    }
+
+    fn remembered(&mut self, application: Application, work_out: impl FnOnce(&mut Values) -> ValueId) -> ValueId {
+        if let Some(&result) = self.results.get(&application) {
+            return result;
+        }
+        let result = work_out(self);
+        self.results.insert(application, result);
+        result
+    }
+
+    /// Operands beyond the primitive's arity are not looked at.
+    pub(super) fn apply(&mut self, primitive: Primitive, mut operands: [ValueId; 3]) -> ValueId {
+        operands[primitive.arity()..].fill(ValueId::ZERO);
+        if matches!(primitive, Primitive::And | Primitive::Or | Primitive::Xor | Primitive::Multiply) {
+            // What is known comes second.
+            operands[..2].sort_by_key(|&operand| (self.numbers(operand).is_some(), self.as_constant(operand), operand));
+        }
+        self.remembered(Application::Apply(primitive, operands), |values| values.work_out(primitive, operands))
+    }
+
+    pub(super) fn binary(&mut self, primitive: Primitive, left: ValueId, right: ValueId) -> ValueId {
+        self.apply(primitive, [left, right, ValueId::ZERO])
+    }
+
+    pub(super) fn with_constant(&mut self, primitive: Primitive, left: ValueId, right: u32) -> ValueId {
+        let right = self.constant(right);
+        self.binary(primitive, left, right)
+    }
+
+    pub(super) fn cross(&mut self, step: CrossLane, operands: [ValueId; 2]) -> ValueId {
+        self.remembered(Application::Cross(step, operands), |values| values.work_out_across(step, operands))
+    }
+}

@@ -1,0 +1,147 @@
+//! A number for each work-item, stored once for the workgroup or for each wave where that is enough.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use amdgcn_isa::operation::{CrossLane, Primitive};
+use rustc_hash::FxHashMap;
+
+/// The largest group of work-items that are sure to agree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Spread {
+    Workgroup,
+    Wave,
+    Lane,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Numbers {
+    Same(u32),
+    /// An index into [`Tables`].
+    Table(u32),
+}
+
+impl Numbers {
+    pub(crate) fn as_constant(self) -> Option<u32> {
+        if let Numbers::Same(number) = self { Some(number) } else { None }
+    }
+}
+
+struct Table {
+    /// One for each wave, or for each work-item.
+    numbers: Rc<[u32]>,
+    set_in_any: u32,
+    set_in_all: u32,
+}
+
+pub(crate) struct Tables {
+    pub(crate) waves: usize,
+    pub(crate) wave_size: usize,
+    tables: Vec<Table>,
+    ids: FxHashMap<Rc<[u32]>, u32>,
+    /// How many numbers are stored.
+    pub(crate) size: usize,
+}
+
+impl Tables {
+    pub(super) fn new(waves: usize, wave_size: usize) -> Tables {
+        Tables { waves, wave_size, tables: Vec::new(), ids: FxHashMap::default(), size: 0 }
+    }
+
+    /// The lanes of all waves, with or without a work-item.
+    pub(crate) fn items(&self) -> usize {
+        self.waves * self.wave_size
+    }
+
+    /// `numbers` has one for each wave, or for each work-item.
+    pub(super) fn intern(&mut self, mut numbers: Vec<u32>) -> Numbers {
+        let is_same = |numbers: &[u32]| numbers.iter().all(|&number| number == numbers[0]);
+        if numbers.len() > self.waves && numbers.chunks(self.wave_size).all(is_same) {
+            numbers = numbers.into_iter().step_by(self.wave_size).collect();
+        }
+        if is_same(&numbers) {
+            return Numbers::Same(numbers[0]);
+        }
+        Numbers::Table(*self.ids.entry(numbers.into()).or_insert_with_key(|numbers| {
+            let (set_in_any, set_in_all) = numbers.iter().fold((0, !0), |(any, all), bits| (any | bits, all & bits));
+            self.size += numbers.len();
+            self.tables.push(Table { numbers: numbers.clone(), set_in_any, set_in_all });
+            self.tables.len() as u32 - 1
+        }))
+    }
+
+    pub(crate) fn spread(&self, numbers: Numbers) -> Spread {
+        match numbers {
+            Numbers::Same(_) => Spread::Workgroup,
+            Numbers::Table(index) if self.tables[index as usize].numbers.len() == self.waves => Spread::Wave,
+            Numbers::Table(_) => Spread::Lane,
+        }
+    }
+
+    /// The bits that some work-item has set, and those that all have.
+    pub(super) fn set_bits(&self, numbers: Numbers) -> (u32, u32) {
+        match numbers {
+            Numbers::Same(number) => (number, number),
+            Numbers::Table(index) => {
+                let table = &self.tables[index as usize];
+                (table.set_in_any, table.set_in_all)
+            }
+        }
+    }
+
+    pub(crate) fn at(&self, numbers: Numbers, item: usize) -> u32 {
+        match numbers {
+            Numbers::Same(number) => number,
+            Numbers::Table(index) => {
+                let stored = &self.tables[index as usize].numbers;
+                stored[if stored.len() == self.waves { item / self.wave_size } else { item }]
+            }
+        }
+    }
+
+    /// A bit for each wave in whose first lane the number is not 0.
+    pub(crate) fn waves_with(&self, numbers: Numbers) -> u32 {
+        (0..self.waves).map(|wave| u32::from(self.at(numbers, wave * self.wave_size) != 0) << wave).sum()
+    }
+
+    /// `length` is the number of waves or of work-items, and at least what is stored.
+    pub(crate) fn expanded(&self, numbers: Numbers, length: usize) -> Cow<'_, [u32]> {
+        match numbers {
+            Numbers::Same(number) => vec![number; length].into(),
+            Numbers::Table(index) => match &self.tables[index as usize].numbers {
+                stored if stored.len() == length => Cow::Borrowed(stored),
+                stored => stored.iter().flat_map(|&number| std::iter::repeat_n(number, self.wave_size)).collect(),
+            },
+        }
+    }
+
+    pub(super) fn apply(&mut self, primitive: Primitive, operands: [Numbers; 3]) -> Numbers {
+        use {Numbers::Same, Primitive::*};
+        let length = match (primitive, operands) {
+            (_, [Same(first), Same(second), Same(third)]) => return Same(primitive.apply(first, second, third)),
+            (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight, [kept, Same(0), _])
+            | (Add | Or | Xor, [Same(0), kept, _])
+            | (And, [kept, Same(u32::MAX), _])
+            | (Multiply, [kept, Same(1), _]) => return kept,
+            (And | Multiply, [Same(0), ..] | [_, Same(0), _]) => return Same(0),
+            _ if operands.iter().any(|&numbers| self.spread(numbers) == Spread::Lane) => self.items(),
+            _ => self.waves,
+        };
+        let (first, second) = (self.expanded(operands[0], length), self.expanded(operands[1], length));
+        let third = if primitive.arity() == 3 { self.expanded(operands[2], length) } else { Cow::Borrowed(&*first) };
+        let results = primitive.apply_to_lanes([&first, &second, &third]);
+        self.intern(results)
+    }
+
+    pub(super) fn binary(&mut self, primitive: Primitive, left: Numbers, right: Numbers) -> Numbers {
+        self.apply(primitive, [left, right, Numbers::Same(0)])
+    }
+
+    pub(super) fn cross(&mut self, step: CrossLane, operands: [Numbers; 2]) -> Numbers {
+        let [first, second] = operands.map(|numbers| self.expanded(numbers, self.items()));
+        let lanes = if step == CrossLane::Ballot { 1 } else { self.wave_size };
+        let waves = first.chunks(self.wave_size).zip(second.chunks(self.wave_size));
+        let results = waves.flat_map(|(first, second)| (0..lanes).map(move |lane| step.apply(first, second, lane)));
+        self.intern(results.collect())
+    }
+}
