@@ -9,6 +9,7 @@ mod control_flow_tests;
 mod hazards;
 mod insertion;
 mod kernel;
+mod lds;
 mod listing;
 mod registers;
 #[cfg(test)]
@@ -26,6 +27,7 @@ use rustc_hash::FxHashMap;
 
 use hazards::{Hazard, LastVgprShift, Rulebook};
 pub use kernel::offer_register_counts;
+pub use lds::{conflict_summary, cure_text, guessed_workgroup};
 use listing::Listing;
 pub use registers::describe_argument_bytes;
 use waits::{MissingWait, RedundantWaits};
@@ -67,6 +69,10 @@ pub const CODES: &[FindingCode] = &[
     registers::MISSING_ENDPGM,
     kernel::MISALIGNED_KERNEL,
     kernel::INVALID_LAUNCH,
+    lds::LDS_RACE,
+    lds::BARRIER_MISMATCH,
+    lds::LDS_OUT_OF_RANGE,
+    lds::BANK_CONFLICT,
 ];
 
 /// Fewer functions than this are not worth another core.
@@ -139,6 +145,7 @@ pub fn run(
     let mut findings = findings(program, graph, current.iter().map(Arc::as_ref));
     findings.extend(across_calls::findings(program, graph, rulebook));
     findings.extend(kernel::findings(program, graph));
+    findings.extend(lds::findings(program, graph, cancellation)?);
     *verdicts = keys.into_iter().zip(current).collect();
     Ok(findings)
 }

@@ -1,0 +1,59 @@
+//! An access beyond the LDS that the kernel is given.
+
+use amdgcn_assembler::finding::Finding;
+use amdgcn_assembler::{FindingCode, Severity};
+use amdgcn_flow::dry_run::lds::LdsUse;
+use amdgcn_isa::hardware;
+use amdgcn_isa::semantics::Direction;
+
+use super::{Subject, as_hint, guessed_workgroup};
+
+pub(crate) const LDS_OUT_OF_RANGE: FindingCode = FindingCode {
+    name: "lds-out-of-range",
+    severity: Severity::Warning,
+    documentation: "An access lies beyond the LDS that the descriptor asks for. The hardware drops such a write, and \
+        gives such a read zeros. Nothing is said where the launch adds LDS, which a fixed size of 0 or an argument \
+        shows, or of an address beyond all the LDS of the GPU, which kernels use on purpose.",
+};
+
+/// One for each run of accesses that are out of range, since they mostly share their cause.
+pub(super) fn findings(subject: &Subject, uses: &[LdsUse]) -> Vec<Finding> {
+    let Some(size) = subject.launch.lds_bytes.filter(|&bytes| bytes > 0 && !subject.launch.has_dynamic_lds) else {
+        return Vec::new();
+    };
+    let findings = Vec::from_iter(uses.iter().map(|used| finding(subject, used, size)));
+    let runs = findings.chunk_by(|one, next| one.is_some() && next.is_some());
+    runs.filter_map(|run| run.iter().flatten().min_by_key(|finding| finding.code.severity == Severity::Hint).cloned())
+        .collect()
+}
+
+fn finding(subject: &Subject, used: &LdsUse, size: u32) -> Option<Finding> {
+    let addresses = used
+        .addresses
+        .as_ref()
+        .filter(|known| known.lanes_are_exact && !known.is_relative && !used.is_from_later_round)?;
+    let largest = hardware::lds_bytes_per_workgroup(subject.program.target());
+    // A smaller workgroup than the guess has at least the first wave.
+    let items = if guessed_workgroup(subject.launch).is_some() { addresses.wave_size } else { addresses.lanes.len() };
+    let is_beyond = |start: &u32| *start < largest && start + used.access.bytes > size;
+    let beyond = |lane: &Option<u32>| {
+        used.access.offsets.iter().filter_map(|&offset| Some((*lane)?.wrapping_add_signed(offset))).find(is_beyond)
+    };
+    let (item, start) =
+        addresses.lanes[..items].iter().enumerate().find_map(|(item, lane)| Some((item, beyond(lane)?)))?;
+    let verb = if used.access.direction == Direction::Load { "reads" } else { "writes" };
+    let message = format!(
+        "lane {} of wave {} {verb} bytes {start} to {} of LDS, but the kernel has {size}",
+        item % addresses.wave_size,
+        item / addresses.wave_size,
+        start + used.access.bytes - 1
+    );
+    // Lanes at the edge of a tile often read what nothing then uses.
+    let is_partial_read = used.access.direction == Direction::Load
+        && addresses.lanes.iter().any(|lane| lane.is_some() && beyond(lane).is_none());
+    Some(subject.finding(
+        if is_partial_read { as_hint(LDS_OUT_OF_RANGE) } else { LDS_OUT_OF_RANGE },
+        used.position,
+        message,
+    ))
+}
