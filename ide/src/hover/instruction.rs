@@ -37,6 +37,7 @@ impl<'a> View<'a> {
                     notes.prose("The linker fills in the address, which is zero here.");
                 }
                 notes.append(self.wait_page(item));
+                notes.append(self.analysis.lds_view(item, None).map(|view| view.page()).unwrap_or_default());
             }
             None => notes.prose("This line is not assembled in this build."),
         }

@@ -9,6 +9,7 @@ mod explain;
 mod input;
 mod json;
 mod layout;
+mod lds;
 mod paths;
 mod progress;
 mod reported;
@@ -35,6 +36,8 @@ pub(crate) enum Command {
     Stats(stats::Args),
     /// Print which element of a matrix each lane and register holds
     Layout(layout::Args),
+    /// Print each LDS access with its addresses and bank conflicts
+    Lds(lds::Args),
     /// Describe a diagnostic code or an instruction
     Explain(explain::Args),
     /// List the processors
@@ -116,6 +119,7 @@ fn dispatch(command: &Command) -> Result<Status, Failure> {
         Command::Decode(args) => decode::run(args, &mut out),
         Command::Stats(args) => stats::run(args, &mut out),
         Command::Layout(args) => layout::run(args, &mut out),
+        Command::Lds(args) => lds::run(args, &mut out),
         Command::Explain(args) => explain::run(args, &mut out),
         Command::Targets(args) => targets::run(args, &mut out),
     }?;
