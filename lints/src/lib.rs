@@ -11,6 +11,7 @@ mod insertion;
 mod kernel;
 mod lds;
 mod listing;
+mod placement;
 mod registers;
 #[cfg(test)]
 mod testing;
@@ -147,6 +148,7 @@ pub fn run(
     findings.extend(kernel::findings(program, graph));
     findings.extend(lds::findings(program, graph, cancellation)?);
     *verdicts = keys.into_iter().zip(current).collect();
+    placement::place_insertions(program, &mut findings);
     Ok(findings)
 }
 

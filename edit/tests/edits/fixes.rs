@@ -103,3 +103,29 @@ fn a_fix_that_fails_its_check_does_not_hold_up_the_others() {
     let expected = format!("{start}s_waitcnt lgkmcnt(0)\nv_mov_b32 v6, v4");
     assert_eq!(all_fixed("gfx900", &format!("{start}v_mov_b32 v6, v4")), expected);
 }
+
+#[test]
+fn one_fix_serves_every_round_of_a_repeat() {
+    let loads = ".rept 12\nglobal_load_dword v[4+\\+], v[2:3], off\n.endr\n";
+    let text = |wait: &str| format!("{loads}.rept 12\n{wait}v_add_f32 v1, v[4+\\+], v1\n.endr");
+    assert_eq!(Build::new("gfx900", &text("")).faults().len(), 1);
+    assert_eq!(fixed("gfx900", &text("")), [text(&format!("{WAIT}\n"))]);
+}
+
+#[test]
+fn one_fix_serves_every_call_of_a_macro() {
+    let calls = format!("{LOAD}\nglobal_load_dword v4, v[2:3], off\nadd\n{WAIT}\n{LOAD}\nadd");
+    let text = |wait: &str| format!(".macro add\ns_nop 0\n{wait}{USE}\n.endm\n{calls}");
+    assert_eq!(fixed("gfx900", &text("")), [text(&format!("{WAIT}\n"))]);
+    let text = |padding: &str| {
+        let body = format!(".rept \\n\ns_nop 0\n.endr\n{padding}v_readlane_b32 s1, v0, s0");
+        format!(".macro pick n\nv_readfirstlane_b32 s0, v1\n{body}\n.endm\npick 3\npick 1")
+    };
+    assert_eq!(fixed("gfx900", &text("")), [text("s_nop 2\n")]);
+}
+
+#[test]
+fn a_wait_that_only_one_caller_lacks_goes_above_its_call() {
+    let text = |wait: &str| format!(".macro add\n{USE}\n.endm\nadd\n{LOAD}\n{wait}add");
+    assert_eq!(fixed("gfx900", &text("")), [text(&format!("{WAIT}\n"))]);
+}
