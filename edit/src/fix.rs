@@ -31,6 +31,7 @@ impl Checker<'_> {
             1 => format!("{}, and adjust 1 numeric branch", fix.title),
             count => format!("{}, and adjust {count} numeric branches", fix.title),
         };
+        edits.sort_by_key(|Edit { location, .. }| (location.file, location.line, location.span.start));
         Some(Fix { title, preferred: fix.preferred, edits })
     }
 

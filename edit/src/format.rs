@@ -16,6 +16,8 @@ use crate::rewrite::Rewrite;
 /// Code that is wider than this does not push its neighbours' comments to the right.
 const WIDEST_ALIGNED_CODE: usize = 80;
 const SPACES_BEFORE_COMMENT: usize = 2;
+/// Where LLVM puts its own. Comments move right from here only for long code, so most edits move none.
+const COMMENT_COLUMN: usize = 40;
 /// Deeper blocks are indented no further, so that unclosed ones cannot make the result quadratic in size.
 const DEEPEST_LEVEL: usize = 24;
 
@@ -81,7 +83,7 @@ enum Layout<'a> {
 struct Nesting {
     /// The level of each open block's first line.
     open: Vec<usize>,
-    /// Outside all blocks, a directive lines up with the instructions if it stands among them.
+    /// Outside all blocks, a directive or a call lines up with the instructions if it stands among them.
     is_in_code: bool,
     /// The descriptor or metadata that is open.
     block: Option<BlockKind>,
@@ -101,7 +103,7 @@ impl Nesting {
         use Directive::*;
         let is_outside = self.open.is_empty();
         let label_level = self.open.last().copied().filter(|_| line.head > 0).or((line.head > 0).then_some(0));
-        let is_instruction = directive.is_none() && !line.operation().is_empty();
+        let is_instruction = !amdgcn_isa::processors_with(line.operation()).is_empty();
         if is_outside && matches!(directive, Some(Macro | Block(_) | NamedSection | Section | PushSection)) {
             self.is_in_code = false;
         }
@@ -237,7 +239,9 @@ fn render(layouts: &[Layout], indentation: Indentation) -> Vec<String> {
             Layout::Code { level, code, comment } if !comment.is_empty() => Some(width(*level, code)),
             _ => None,
         });
-        let widest = widths.filter(|&width| width <= WIDEST_ALIGNED_CODE).max().unwrap_or(0);
+        let widest = widths
+            .filter(|&width| width <= WIDEST_ALIGNED_CODE)
+            .fold(COMMENT_COLUMN - SPACES_BEFORE_COMMENT, usize::max);
         // What stands before the latest trailing comment, with blanks in place of the code.
         let mut margin = String::new();
         lines.extend(paragraph.iter().map(|layout| match *layout {

@@ -114,6 +114,10 @@ fn name(value: LaunchValue) -> String {
         LaunchValue::WorkgroupIdsYZ { .. } => "the workgroup's y and z numbers".into(),
         LaunchValue::WorkItemId(axis) => format!("the work-item's {} number", axis.name()),
         LaunchValue::PackedWorkItemIds { .. } => "the work-item's packed numbers".into(),
-        _ => "a first value".into(),
+        LaunchValue::DispatchPointer => "the address of the dispatch packet".into(),
+        LaunchValue::QueuePointer => "the address of the queue".into(),
+        LaunchValue::DispatchId => "the launch's number".into(),
+        LaunchValue::Argument { offset } => format!("the argument at byte {offset}"),
+        _ => "a value from the launch".into(),
     }
 }

@@ -28,9 +28,9 @@ n = 2
     .endif
 .endm
 
-k:                              ; start
-    v_add_f32 v0, v1, v2 clamp  // sum
-                                // of two
+k:                                      ; start
+    v_add_f32 v0, v1, v2 clamp          // sum
+                                        // of two
     .rept n
         m 1  2
     .endr

@@ -73,9 +73,26 @@ impl Porter<'_> {
             }
             return self.rename(near.name);
         }
-        if self.has(mnemonic) {
+        if mnemonic == "v_mad_legacy_f32" && self.has("v_mul_legacy_f32") {
+            self.split_legacy_multiply_add();
+        } else if self.has(mnemonic) {
             self.result.caveat =
                 Some(format!("`{mnemonic}` is another operation on {processor}, which lacks this one"));
+        }
+    }
+
+    /// It rounds after each step, as the two instructions do. The product needs a register that the addend is not in.
+    fn split_legacy_multiply_add(&mut self) {
+        let [result, factor, addend] = [Role::Vdst, Role::Src1, Role::Src2].map(|role| self.old.operand(role));
+        let (Some(result), Some(factor), Some(addend)) = (result, factor, addend) else { return };
+        if result.register() != addend.register() {
+            let result = result.span.text(self.text);
+            self.rename("v_mul_legacy_f32");
+            self.edit(
+                Span { start: factor.span.end, end: addend.span.start },
+                format!("\nv_add_f32_e64 {result}, {result}, "),
+            );
+            self.result.caveat = Some("`v_mad_legacy_f32` became two instructions, which may keep denormals".into());
         }
     }
 

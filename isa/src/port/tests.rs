@@ -14,6 +14,7 @@ const CASES: &[(&str, &str, &str, &str, &str)] = &[
     ("gfx900", "gfx803", "v_add_u32 v0, v1, v2", "v_add_u32 v0, v1, v2", "another operation on gfx803"),
     ("gfx1100", "gfx1201", "v_dual_max_f32 v0, v1, v2 :: v_dual_min_f32 v3, v4, v7", "v_dual_max_num_f32 v0, v1, v2 :: v_dual_min_num_f32 v3, v4, v7", ""),
     ("gfx90a", "gfx942", "v_mac_f32_e32 v0, v1, v2", "v_fmac_f32_e32 v0, v1, v2", "rounds differently"),
+    ("gfx90a", "gfx942", "v_mad_legacy_f32 v1, -s0, v1, -v2 clamp", "v_mul_legacy_f32 v1, -s0, v1\nv_add_f32_e64 v1, v1, -v2 clamp", "two instructions"),
     ("gfx700", "gfx900", "v_lshl_b64 v[0:1], v[2:3], 4", "v_lshlrev_b64 v[0:1], 4, v[2:3]", ""),
     ("gfx1030", "gfx1100", "ds_cmpst_b32 v0, v1, v2", "ds_cmpstore_b32 v0, v2, v1", ""),
     ("gfx1100", "gfx1201", "s_cmpk_eq_i32 s0, 0xff00", "s_cmp_eq_i32 s0, -256", ""),
