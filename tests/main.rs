@@ -4,6 +4,7 @@ mod command_line;
 mod configuration;
 mod continuous_integration;
 mod documentation;
+mod edits;
 mod examples;
 mod features;
 mod harness;

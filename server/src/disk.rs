@@ -1,7 +1,7 @@
-//! Reading files, for the command line and the server alike.
+//! Reading and writing files, for the command line and the server alike.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use amdgcn_analysis::limits::FILE_BYTES;
@@ -52,4 +52,25 @@ pub(crate) fn document_of(bytes: &[u8]) -> Document {
 pub(crate) fn identity(path: &Path) -> PathBuf {
     let through_folder = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
     fs::canonicalize(path).ok().or_else(through_folder).unwrap_or_else(|| path.to_owned())
+}
+
+/// A reader finds the old content or the new, never a part, also if the disk is full or the process is stopped.
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe must not be replaced by a file.
+        return fs::write(path, bytes);
+    } else if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    // A link stays a link.
+    let path = identity(path);
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut new = builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
+    old.map(|old| new.as_file().set_permissions(old.permissions())).transpose()?;
+    new.write_all(bytes)?;
+    new.as_file().sync_all()?;
+    new.persist(path).map(drop).map_err(|failure| failure.error)
 }

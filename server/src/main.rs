@@ -3,6 +3,7 @@
 mod cli;
 mod config;
 mod disk;
+mod include_graph;
 mod lsp;
 
 use std::process::ExitCode;

@@ -86,7 +86,8 @@ impl Baseline {
         let findings = self.0.iter().map(|(fingerprint, &count)| Entry { fingerprint: fingerprint.clone(), count });
         let stored = Stored { version: FORMAT_VERSION, findings: findings.collect() };
         let text = serde_json::to_string_pretty(&stored).expect("its keys are strings") + "\n";
-        std::fs::write(path, text).map_err(|error| Failure::new(&format!("cannot write `{}`: {error}", path.display())))
+        crate::disk::write_atomically(path, text.as_bytes())
+            .map_err(|error| Failure::new(&format!("cannot write `{}`: {error}", path.display())))
     }
 
     /// Where there are more findings of a kind than were accepted, nothing tells which is new, so none is covered.

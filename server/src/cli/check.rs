@@ -12,7 +12,7 @@ use super::baseline::Baseline;
 use super::input::{self, Flags, Lints};
 use super::paths::{self, Paths};
 use super::reported::{self, Build, Reported};
-use super::{Failure, Status, json, sarif, snippet, statistics, targets};
+use super::{Failure, Status, fix, json, sarif, snippet, statistics, targets};
 use crate::config::values::TargetName;
 use crate::disk;
 
@@ -46,6 +46,8 @@ pub(crate) struct Args {
     #[arg(short, long)]
     verbose: bool,
     #[command(flatten)]
+    fixing: fix::Fixing,
+    #[command(flatten)]
     flags: Flags,
 }
 
@@ -75,6 +77,9 @@ struct Checked {
 pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> {
     if args.statistics && args.format == Format::Sarif {
         return Err(Failure::new("`--statistics` prints text or JSON, not SARIF"));
+    }
+    if let Some(status) = fix::run(&args.fixing, &args.paths, &args.flags)? {
+        return Ok(status);
     }
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let baseline_file =
@@ -133,9 +138,15 @@ fn check(path: &Path, args: &Args, root: &Path) -> Result<Checked, Failure> {
         Format::Json => json::diagnostic(analysis, diagnostic),
         Format::Sarif => sarif::result(analysis, diagnostic),
     };
+    let options = args.flags.options_for(path)?;
+    let check_fixes = |build: &Build, diagnostics: &mut [Diagnostic]| {
+        if !args.statistics && args.format != Format::Sarif {
+            fix::check_printed(&options, build, diagnostics, args.format == Format::Json);
+        }
+    };
     let checked = Checked {
         targets: builds.iter().map(|build| targets::sentence(&build.analysis)).collect(),
-        reports: reported::reports(&builds, args.min_severity, root, render),
+        reports: reported::reports(&builds, args.min_severity, root, check_fixes, render),
     };
     input::free_later(builds);
     Ok(checked)

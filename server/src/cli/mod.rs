@@ -6,15 +6,20 @@ mod check;
 mod decode;
 mod encode;
 mod explain;
+mod fix;
+mod fmt;
 mod input;
 mod json;
 mod layout;
 mod lds;
 mod paths;
+mod port;
 mod progress;
 mod reported;
 mod sarif;
+mod section;
 mod snippet;
+mod source;
 mod statistics;
 mod stats;
 mod targets;
@@ -28,6 +33,10 @@ pub(crate) use targets::{processor_record, target_record};
 pub(crate) enum Command {
     /// Report the errors, missing waits and hazards in files and folders
     Check(check::Args),
+    /// Indent and space files and folders, without changing their bytes
+    Fmt(fmt::Args),
+    /// Rewrite a file for another processor, and list what is left for a person
+    Port(port::Args),
     /// Print the bytes of each instruction, or write the `.text` section
     Encode(encode::Args),
     /// Disassemble bytes written as `0x00,0xc0,0x46,0xe4`
@@ -115,6 +124,8 @@ fn dispatch(command: &Command) -> Result<Status, Failure> {
     let mut out = BufWriter::with_capacity(1 << 16, Output(Box::new(anstream::stdout().lock())));
     let status = match command {
         Command::Check(args) => check::run(args, &mut out),
+        Command::Fmt(args) => fmt::run(args, &mut out),
+        Command::Port(args) => port::run(args),
         Command::Encode(args) => encode::run(args, &mut out),
         Command::Decode(args) => decode::run(args, &mut out),
         Command::Stats(args) => stats::run(args, &mut out),

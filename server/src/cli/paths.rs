@@ -7,11 +7,9 @@ use walkdir::WalkDir;
 
 use super::input::{self, Flags};
 use super::{Failure, progress};
+use crate::include_graph::{INCLUDE_EXTENSIONS, SOURCE_EXTENSIONS, has_extension};
 
-/// Includes (`.inc`) are checked through the files that include them.
-const EXTENSIONS: [&str; 6] = ["s", "asm", "amdgcn", "gcn", "rdna", "isa"];
-
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct Paths {
     /// Files, folders, or `-` for standard input
     #[arg(required = true, value_name = "PATH")]
@@ -19,15 +17,24 @@ pub(crate) struct Paths {
     /// Apply the configuration's `exclude` to files that are named here, too
     #[arg(long)]
     force_exclude: bool,
+    /// Otherwise the includes in a folder are seen only through the files that include them.
+    #[arg(skip)]
+    takes_includes: bool,
 }
 
 impl Paths {
+    pub(super) fn with_includes(&self) -> Paths {
+        Paths { takes_includes: true, ..self.clone() }
+    }
+
     pub(super) fn files(&self, flags: &Flags) -> Vec<Result<PathBuf, Failure>> {
         let mut files = Vec::new();
         for path in &self.paths {
             let is_filtered = self.force_exclude || path.is_dir();
             let is_excluded = |file: &PathBuf| is_filtered && flags.excludes(file);
-            files.extend(files_in(path).into_iter().filter(|file| !file.as_ref().is_ok_and(is_excluded)));
+            files.extend(
+                files_in(path, self.takes_includes).into_iter().filter(|file| !file.as_ref().is_ok_and(is_excluded)),
+            );
         }
         files
     }
@@ -55,12 +62,12 @@ pub(super) fn failures<T>(results: &[Result<T, Failure>]) -> Vec<&Failure> {
 }
 
 /// The path itself, or the assembly files below a folder, without hidden ones.
-fn files_in(path: &Path) -> Vec<Result<PathBuf, Failure>> {
+fn files_in(path: &Path, takes_includes: bool) -> Vec<Result<PathBuf, Failure>> {
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
     let is_assembly = |path: &Path| {
-        path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+        (has_extension(path, &SOURCE_EXTENSIONS) || takes_includes && has_extension(path, &INCLUDE_EXTENSIONS))
             && path.is_file()
     };
     let entries = WalkDir::new(path).sort_by_file_name().into_iter();
@@ -69,7 +76,7 @@ fn files_in(path: &Path) -> Vec<Result<PathBuf, Failure>> {
         entries.map(|entry| entry.map(|entry| entry.into_path()).map_err(|error| input::unreadable(path, &error)));
     let files: Vec<_> = paths.filter(|path| path.as_deref().map_or(true, is_assembly)).collect();
     if files.is_empty() {
-        let message = format!("`{}` has no file that ends in .{}", path.display(), EXTENSIONS.join(", ."));
+        let message = format!("`{}` has no file that ends in .{}", path.display(), SOURCE_EXTENSIONS.join(", ."));
         return vec![Err(Failure::new(&message))];
     }
     files

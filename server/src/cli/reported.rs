@@ -38,13 +38,17 @@ pub(super) fn reports(
     builds: &[Build],
     lowest: Severity,
     root: &Path,
+    check_fixes: impl Fn(&Build, &mut [Diagnostic]),
     render: impl Fn(&Analysis, &Diagnostic) -> String + Sync,
 ) -> Vec<Reported> {
     let mut merged: Vec<(String, &Analysis, Diagnostic, Vec<String>)> = Vec::new();
     let mut positions = HashMap::new();
-    for Build { target, analysis } in builds {
+    for build @ Build { target, analysis } in builds {
         let mut names: HashMap<FileId, String> = HashMap::new();
-        for diagnostic in analysis.diagnostics_of_all_files().into_iter().filter(|found| found.severity <= lowest) {
+        let mut diagnostics = analysis.diagnostics_of_all_files();
+        diagnostics.retain(|found| found.severity <= lowest);
+        check_fixes(build, &mut diagnostics);
+        for diagnostic in diagnostics {
             let at = diagnostic.location;
             let file = names.entry(at.file).or_insert_with(|| name_from(root, analysis, at.file)).clone();
             let key = (file.clone(), at.line, at.span, diagnostic.code.name, diagnostic.message.clone());

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use amdgcn_analysis::{Analysis, Diagnostic, Document, Edit, FileId, Location};
-use tower_lsp_server::ls_types::{self as lsp, ClientCapabilities, Position, Range, TextEdit, Uri};
+use amdgcn_analysis::{Analysis, Diagnostic, Document, FileId, Location};
+use tower_lsp_server::ls_types::{self as lsp, ClientCapabilities, Position, Range, Uri};
 
 use super::position::Encoding;
 use crate::config::Settings;
@@ -48,9 +48,5 @@ impl Context {
 
     pub(super) fn location(&self, location: Location) -> Option<lsp::Location> {
         Some(lsp::Location::new(self.uri(location.file)?.clone(), self.range(location)))
-    }
-
-    pub(super) fn text_edit(&self, edit: &Edit) -> TextEdit {
-        TextEdit::new(self.range(edit.location), edit.text.clone())
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
-use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
@@ -14,7 +14,7 @@ use super::session::Session;
 use super::uri::{path_of, uri_of};
 use super::wire::WRITTEN_RESULT;
 use super::workspace::Workspace;
-use super::{code_actions, code_lens, features, lock, worker};
+use super::{code_lens, edits, features, lock, worker};
 use crate::config::Settings;
 
 pub(super) struct Backend {
@@ -78,18 +78,17 @@ fn capabilities(session: &Session) -> ServerCapabilities {
         save: Some(true.into()),
         ..Default::default()
     };
-    let actions = CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() };
     let folders =
         WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
     let mut capabilities = ServerCapabilities {
         position_encoding: Some(session.encoding.kind()),
         text_document_sync: Some(sync.into()),
-        code_action_provider: Some(actions.into()),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
         ..Default::default()
     };
-    features::advertise(&mut capabilities, &session.client);
+    features::advertise(&mut capabilities);
+    edits::advertise(&mut capabilities, &session.client);
     capabilities
 }
 
@@ -153,8 +152,32 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.answer_settled(&params.text_document.uri.clone(), move |context| code_actions::answer(context, &params))
-            .await
+        let (workspace, uri) = (self.workspace.clone(), params.text_document.uri.clone());
+        self.answer_settled(&uri, move |context| edits::actions::answer(&workspace, context, &params)).await
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        let Some(choice) = edits::port::Choice::of(&action) else { return Ok(action) };
+        let (workspace, uri) = (self.workspace.clone(), choice.uri.clone());
+        let edit =
+            self.answer_or_refuse(&uri, move |context| edits::port::edit(&workspace, context, &choice).map(Some));
+        Ok(CodeAction { edit: edit.await?, ..action })
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        let (workspace, options) = (self.workspace.clone(), params.options);
+        self.answer_or_refuse(&params.text_document.uri, move |context| {
+            edits::formatting::answer(&workspace, context, None, &options)
+        })
+        .await
+    }
+
+    async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        let (workspace, range, options) = (self.workspace.clone(), params.range, params.options);
+        self.answer_or_refuse(&params.text_document.uri, move |context| {
+            edits::formatting::answer(&workspace, context, Some(range), &options)
+        })
+        .await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
@@ -191,23 +214,18 @@ impl LanguageServer for Backend {
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        self.answer_for_all(move |contexts| features::navigation::references(contexts, &params)).await
+        let (workspace, uri) = (self.workspace.clone(), params.text_document_position.text_document.uri.clone());
+        self.answer(&uri, move |context| edits::references::answer(&workspace, context, &params)).await
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
-        self.answer_or_refuse(&params.text_document.uri, move |context| {
-            features::rename::prepare(context, params.position)
-        })
-        .await
+        let (workspace, uri, position) = (self.workspace.clone(), params.text_document.uri, params.position);
+        self.answer_or_refuse(&uri, move |context| edits::rename::prepare(&workspace, context, position)).await
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        let outcome = self.answer_for_all(move |contexts| Some(features::rename::answer(contexts, &params))).await?;
-        outcome.transpose().map_err(|reason| Error {
-            code: ErrorCode::ServerError(error_codes::REQUEST_FAILED),
-            message: reason.into(),
-            data: None,
-        })
+        let (workspace, uri) = (self.workspace.clone(), params.text_document_position.text_document.uri.clone());
+        self.answer_or_refuse(&uri, move |context| edits::rename::answer(&workspace, context, &params)).await
     }
 
     async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {

@@ -5,12 +5,12 @@
 //! that was current when it arrived.
 
 mod buffer;
-mod code_actions;
 mod code_lens;
 mod context;
 mod dependencies;
 mod diagnostics;
 mod document;
+mod edits;
 mod extensions;
 mod features;
 mod handlers;

@@ -15,6 +15,7 @@ use crate::disk;
 #[derive(Clone, Default)]
 pub(super) struct Session {
     pub(super) client: Arc<ClientCapabilities>,
+    pub(super) client_name: Option<String>,
     pub(super) encoding: Encoding,
     pub(super) setting_mistakes: BTreeSet<String>,
     pub(super) folders: Vec<PathBuf>,
@@ -35,6 +36,7 @@ impl Session {
         let session = Session {
             encoding: Encoding::chosen_for(&params.capabilities),
             client: Arc::new(params.capabilities),
+            client_name: params.client_info.map(|info| info.name),
             settings: Settings::read(&initial_settings).0,
             initial_settings,
             ..Session::default()

@@ -7,7 +7,6 @@ pub(super) mod hover;
 pub(super) mod inlay_hints;
 pub(super) mod links;
 pub(super) mod navigation;
-pub(super) mod rename;
 pub(super) mod semantic_tokens;
 pub(super) mod signature_help;
 pub(super) mod symbols;
@@ -19,7 +18,7 @@ use tower_lsp_server::ls_types::{self as lsp, *};
 
 use super::context::Context;
 
-pub(super) fn advertise(capabilities: &mut ServerCapabilities, client: &ClientCapabilities) {
+pub(super) fn advertise(capabilities: &mut ServerCapabilities) {
     let characters = |list: &str| Some(list.chars().map(String::from).collect());
     capabilities.hover_provider = Some(true.into());
     capabilities.completion_provider = Some(CompletionOptions {
@@ -30,8 +29,6 @@ pub(super) fn advertise(capabilities: &mut ServerCapabilities, client: &ClientCa
     capabilities.signature_help_provider =
         Some(SignatureHelpOptions { trigger_characters: characters(" ,"), ..Default::default() });
     capabilities.definition_provider = Some(OneOf::Left(true));
-    capabilities.references_provider = Some(OneOf::Left(true));
-    capabilities.rename_provider = Some(rename::provider(client));
     capabilities.document_highlight_provider = Some(OneOf::Left(true));
     capabilities.document_symbol_provider = Some(OneOf::Left(true));
     capabilities.workspace_symbol_provider = Some(OneOf::Left(true));
@@ -74,7 +71,8 @@ fn documentation(page: &Page, formats: Option<&Vec<MarkupKind>>) -> Option<Docum
     })
 }
 
-/// The lines that a range has any part of.
-fn lines_of(range: lsp::Range) -> Range<u32> {
-    range.start.line..range.end.line.saturating_add(u32::from(range.end.character > 0))
+/// The lines that a range has any part of. Its end is not in it, but an empty one is on its line.
+pub(super) fn lines_of(range: lsp::Range) -> Range<u32> {
+    let has_last = range.end.character > 0 || range.end.line == range.start.line;
+    range.start.line..range.end.line.saturating_add(has_last.into())
 }

@@ -1,0 +1,122 @@
+//! The workspace as one request sees it: the open documents at one version each, and the closed files around them.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use amdgcn_analysis::{Analyzer, Cancellation, Document, Edit, FileId, Files, Location};
+use amdgcn_assembler::BuildOptions;
+use amdgcn_edit::{Checker, Refusal};
+use tower_lsp_server::ls_types::Uri;
+
+use crate::disk::{self, Disk};
+use crate::include_graph::{IncludeGraph, SOURCE_EXTENSIONS, has_extension};
+use crate::lsp::context::Context;
+use crate::lsp::workspace::Workspace;
+
+/// An editor asks for fixes whenever the cursor moves, so only this many other users of an include are assembled.
+const MOST_USERS_FOR_A_FIX: usize = 16;
+
+pub(super) struct Snapshot<'a> {
+    pub(super) workspace: &'a Workspace,
+    /// The document that the request is about.
+    pub(super) own: &'a Context,
+    open: BTreeMap<PathBuf, Document>,
+    graph: OnceCell<IncludeGraph>,
+}
+
+impl Files for Snapshot<'_> {
+    fn read(&self, path: &Path) -> io::Result<Document> {
+        self.open.get(&disk::identity(path)).cloned().map_or_else(|| Disk.read(path), Ok)
+    }
+
+    fn read_bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
+        Disk.read_bytes(path)
+    }
+}
+
+impl<'a> Snapshot<'a> {
+    pub(super) fn new(workspace: &'a Workspace, own: &'a Context) -> Snapshot<'a> {
+        let documents = workspace.documents().into_iter();
+        let open = documents.filter_map(|document| Some((document.identity.clone()?, document.snapshot()?.1)));
+        Snapshot { workspace, own, open: open.collect(), graph: OnceCell::new() }
+    }
+
+    pub(super) fn checker(&self, build: &Context) -> Checker<'_> {
+        Checker::new(&self.workspace.options_for(main_path(build), self).0, self)
+    }
+
+    pub(super) fn graph(&self) -> &IncludeGraph {
+        self.graph.get_or_init(|| {
+            let mut folders = self.workspace.session().folders.clone();
+            let outside = main_path(self.own).filter(|path| !folders.iter().any(|folder| path.starts_with(folder)));
+            folders.extend(outside.and_then(Path::parent).map(PathBuf::from));
+            IncludeGraph::scan(&folders, self.open.iter().map(|(path, text)| (path.as_path(), text)))
+        })
+    }
+
+    /// The files, open or closed, that may include one of a build's. The requested document's own build is left out.
+    pub(super) fn users_of(&self, build: &Context, file: FileId) -> Vec<PathBuf> {
+        let Some(path) = &build.analysis.file(file).path else { return Vec::new() };
+        let (identity, own) = (disk::identity(path), main_path(self.own).map(disk::identity));
+        let mut users = self.graph().users_of(&identity);
+        // A source that another one includes is also assembled by itself.
+        users.extend(Some(identity.as_path()).filter(|path| has_extension(path, &SOURCE_EXTENSIONS)));
+        users.into_iter().filter(|user| Some(*user) != own.as_deref()).map(PathBuf::from).collect()
+    }
+
+    /// Assembles a file as if it were open, without the lints.
+    pub(super) fn build(&self, path: &Path) -> io::Result<Context> {
+        let options = BuildOptions { skip_lints: true, ..self.workspace.options_for(Some(path), self).0 };
+        let analysis = Analyzer::default().analyze_build(&self.read(path)?, &options, self, &Cancellation::default());
+        let analysis = Arc::new(analysis.expect("nothing cancels it"));
+        let uri_of = |path: &Path| self.workspace.uri_of(&disk::identity(path));
+        let uris = analysis.files().filter_map(|(id, file)| Some((id, uri_of(file.path.as_deref()?)?))).collect();
+        Ok(Context { analysis, uris, file: FileId::MAIN, diagnostics: Vec::new(), ..self.own.clone() })
+    }
+
+    /// The other builds that a fix in one of the requested build's files concerns.
+    pub(super) fn builds_sharing(&self, file: FileId) -> Result<Vec<Context>, Refusal> {
+        let is_source = main_path(self.own).is_none_or(|path| has_extension(path, &SOURCE_EXTENSIONS));
+        let users = if file == FileId::MAIN && is_source { Vec::new() } else { self.users_of(self.own, file) };
+        if users.len() > MOST_USERS_FOR_A_FIX {
+            return Err(format!("{} other files include this one, which are too many to check.", users.len()));
+        }
+        Ok(users.iter().filter_map(|path| self.build(path).ok()).collect())
+    }
+
+    /// Refuses edits of the requested build that would harm one of the others.
+    pub(super) fn check_harmless(&self, others: &[Context], edits: &[Edit]) -> Result<(), Refusal> {
+        others.iter().try_for_each(|other| {
+            let carried = |edit: &Edit| {
+                let file = files_at(other, self.own.uri(edit.location.file)?).next()?;
+                Some(Edit { location: Location { file, ..edit.location }, text: edit.text.clone() })
+            };
+            let edits = Vec::from_iter(edits.iter().filter_map(carried));
+            let verdict =
+                if edits.is_empty() { Ok(()) } else { self.checker(other).check_harmless(&other.analysis, &edits) };
+            verdict.map_err(|reason| in_build(other, &reason))
+        })
+    }
+}
+
+fn main_path(build: &Context) -> Option<&Path> {
+    build.analysis.file(FileId::MAIN).path.as_deref()
+}
+
+/// A build may reach one file by two paths.
+pub(super) fn files_at<'a>(build: &'a Context, uri: &'a Uri) -> impl Iterator<Item = FileId> {
+    build.uris.iter().filter(move |(_, other)| other == uri).map(|(file, _)| *file)
+}
+
+pub(super) fn file_name(build: &Context, file: FileId) -> String {
+    let name = build.analysis.file(file).path.as_deref().and_then(Path::file_name);
+    name.map_or("the file".into(), |name| format!("`{}`", name.display()))
+}
+
+/// A refusal that comes from another build than the requested one.
+pub(super) fn in_build(build: &Context, reason: &str) -> Refusal {
+    format!("In {}, which shares an include: {reason}", file_name(build, FileId::MAIN))
+}

@@ -1,0 +1,87 @@
+use super::*;
+
+const BODY: &str = "/* é */ v_mov_b32 v[tile], 0\n";
+
+fn kernel(tile: u32) -> String {
+    for_target("gfx900", &format!("tile = {tile}\n.include \"body.inc\""))
+}
+
+fn shared_body() -> Project {
+    let unrelated = for_target("gfx900", "tile = 1");
+    Project::new().file("p.s", kernel(4)).file("q.s", kernel(8)).file("body.inc", BODY).file("other.s", unrelated)
+}
+
+fn rename(editor: &mut Editor, name: &str, old: &str, new: &str) -> Result<Value, String> {
+    let mut params = editor.at(name, old);
+    params["newName"] = json!(new);
+    editor.try_request("textDocument/rename", params).map_err(|error| error["message"].as_str().unwrap().to_owned())
+}
+
+#[test]
+fn a_rename_reaches_the_closed_files_that_share_an_include() {
+    for (open, version_of) in [("p.s", [None, Some(1), None]), ("body.inc", [Some(1), None, None])] {
+        let project = shared_body();
+        let mut editor = editor(&project);
+        editor.open(open);
+        assert!(editor.request("textDocument/prepareRename", editor.at(open, "tile")).is_object());
+        let files = apply(&project, &rename(&mut editor, open, "tile", "block").unwrap());
+        assert_eq!(files, Vec::from_iter(["body.inc", "p.s", "q.s"].map(String::from).into_iter().zip(version_of)));
+        assert_eq!(read(&project, "q.s"), kernel(8).replace("tile", "block"));
+        assert_eq!(read(&project, "body.inc"), BODY.replace("tile", "block"));
+    }
+}
+
+#[test]
+fn references_reach_them_too_through_further_includes() {
+    let project = shared_body().file("sub/r.s", ".INCLUDE \"../outer.inc\"\ns_nop tile\n");
+    project.write("outer.inc", "tile = 2\n.include \"body.inc\"\n");
+    let mut editor = editor(&project);
+    editor.open("p.s");
+    let mut params = editor.at("p.s", "tile");
+    params["context"] = json!({"includeDeclaration": true});
+    let found = editor.request("textDocument/references", params);
+    let mut names = Vec::from_iter(found.as_array().unwrap().iter().map(|place| place["uri"].as_str().unwrap()));
+    names.sort();
+    assert_eq!(names, ["body.inc", "outer.inc", "p.s", "q.s", "sub/r.s"].map(|name| project.uri(name)));
+}
+
+#[test]
+fn a_rename_that_would_break_a_closed_file_is_refused() {
+    let project = shared_body().file("q.s", kernel(8) + "buffer_load_dword v0, off, s[0:3], tile\n");
+    let mut editor = editor(&project);
+    editor.open("p.s");
+    let refusal = rename(&mut editor, "p.s", "tile", "glc").unwrap_err();
+    assert!(refusal.starts_with("In `q.s`, which shares an include") && refusal.contains("line 4"), "{refusal}");
+}
+
+#[test]
+fn an_unsaved_include_is_edited_at_its_own_version() {
+    let project = shared_body();
+    let mut editor = editor(&project);
+    editor.open("p.s");
+    editor.open("body.inc");
+    editor.replace("body.inc", "/*", "; new\n/*");
+    project.write("body.inc", editor.text("body.inc"));
+    assert_eq!(apply(&project, &rename(&mut editor, "p.s", "tile", "n").unwrap())[0], ("body.inc".into(), Some(2)));
+    assert_eq!(read(&project, "body.inc"), format!("; new\n{}", BODY.replace("tile", "n")));
+}
+
+#[test]
+fn a_closed_include_in_latin_1_is_left_alone() {
+    let project = shared_body().file("body.inc", b"/* caf\xe9 */ v_mov_b32 v[tile], 0\n");
+    let mut editor = editor(&project);
+    editor.open("p.s");
+    assert!(rename(&mut editor, "p.s", "tile", "block").unwrap_err().starts_with("`body.inc` is not UTF-8"));
+}
+
+#[test]
+fn every_use_on_a_long_line_is_found() {
+    let project = Project::new();
+    let mut editor = editor(&project);
+    editor.open_text("a.s", &for_target("gfx900", &format!("n = 0\n/* é */ s_mov_b32 s0, n{}", "+n".repeat(39_999))));
+    let mut params = editor.at("a.s", "n = 0");
+    params["context"] = json!({"includeDeclaration": false});
+    let found = editor.request("textDocument/references", params);
+    assert_eq!(found.as_array().unwrap().len(), 40_000);
+    assert_eq!(found[39_999]["range"]["start"]["character"], 22 + 2 * 39_999);
+}

@@ -1,0 +1,95 @@
+//! `check --fix`, `fmt` and `port`.
+
+use super::*;
+
+fn bytes(project: &Project, name: &str) -> Vec<u8> {
+    std::fs::read(project.path(name)).unwrap()
+}
+
+#[test]
+fn fix_changes_only_the_lines_that_it_mends() {
+    let file = |modifier: &str, wait: &str| {
+        let start = format!("\u{feff}{LOAD} {modifier} ; caf");
+        [start.as_bytes(), b"\xe9\r\ns_nop 0\n", wait.as_bytes(), USE.as_bytes(), b"\r\ns_endpgm"].concat()
+    };
+    let project = Project::new().file("a.s", file("glc", ""));
+    let outcome = project.run("check --fix --target gfx942 a.s");
+    assert_eq!(outcome.stderr, "Fixed 2 problems in 1 file.\nChecked 1 file: 0 errors, 0 warnings.\n");
+    assert_eq!((outcome.status, bytes(&project, "a.s")), (0, file("sc0", "s_waitcnt vmcnt(0)\r\n")));
+}
+
+#[test]
+fn diff_shows_the_fixes_and_writes_nothing() {
+    let text = format!("{LOAD}\ns_cbranch_scc1 1\n{USE}\ns_endpgm");
+    let project = Project::new().file("a.s", &text);
+    let outcome = project.run("check --diff --target gfx900 a.s");
+    let hunk = format!(" {LOAD}\n-s_cbranch_scc1 1\n+s_cbranch_scc1 2\n+s_waitcnt vmcnt(0)\n {USE}\n s_endpgm\n");
+    assert_eq!(outcome.stdout, format!("--- a.s\t\n+++ a.s\t\n@@ -1,4 +1,5 @@\n{hunk}\\ No newline at end of file\n"));
+    assert_eq!((outcome.status, read(&project, "a.s")), (1, text));
+}
+
+#[test]
+fn the_printed_fixes_are_as_safe_as_the_applied_ones() {
+    let project = Project::new().file("a.s", format!("{LOAD}\r\ns_cbranch_scc1 1\r\n{USE}\r\ns_endpgm\r\n"));
+    let records = project.run("check --format json --min-severity warning --target gfx900 a.s").records();
+    let edits = records[0]["fixes"][0]["edits"].as_array().unwrap().iter();
+    let edits = Vec::from_iter(edits.map(|edit| json!([edit["line"], edit["text"]])));
+    assert_eq!(json!(edits), json!([[2, "2"], [3, "s_waitcnt vmcnt(0)\r\n"]]));
+}
+
+#[test]
+fn fix_changes_an_include_unless_that_harms_another_file() {
+    let user = |processor: &str| for_target(processor, ".include \"a.inc\"");
+    let body = format!("{LOAD} glc\n");
+    let project = Project::new().file("new.s", user("gfx942")).file("old.s", user("gfx90a")).file("a.inc", &body);
+    let outcome = project.run("check --fix new.s");
+    assert!(outcome.status == 1 && outcome.stderr.contains("old.s` includes it too"), "{outcome:?}");
+    assert_eq!(read(&project, "a.inc"), body);
+    project.write("old.s", user("gfx950"));
+    assert_eq!((project.run("check --fix .").status, read(&project, "a.inc")), (0, body.replace("glc", "sc0")));
+}
+
+#[test]
+fn fmt_checks_or_rewrites_sources_and_includes() {
+    let x86 = "movl  $1, %eax\nret\n";
+    let project = Project::new().file("a.s", b"k: \r\ns_nop  0 ; \xe9\r\n").file("b.inc", "n=1\n").file("x86.s", x86);
+    let outcome = project.run("fmt --check .");
+    assert_eq!((outcome.status, outcome.stdout.replace('\\', "/")), (1, "./a.s\n./b.inc\n".into()));
+    assert_eq!(project.run("fmt .").status, 0);
+    assert_eq!(bytes(&project, "a.s"), [format!("k:\r\n{:40}; ", "    s_nop 0").as_bytes(), b"\xe9\r\n"].concat());
+    assert_eq!([read(&project, "b.inc"), read(&project, "x86.s")], ["n = 1\n", x86]);
+    assert_eq!(project.run("fmt --check .").status, 0);
+    assert_eq!(project.run_with_input("fmt --indent tab -", "s_nop  0\n").stdout, "\ts_nop 0\n");
+}
+
+#[test]
+fn fmt_leaves_other_languages_alone() {
+    let cpp = "void f() {\n  asm(\"s_nop  0\");\n}\nint  s_count = 0;\n";
+    let project = Project::new().file("a.cpp", cpp).file("a.hsaco", b"\x7fELF\x02\x01\x01\0\0\0\ns_nop  0\n");
+    project.run("fmt --target gfx900 a.cpp a.hsaco");
+    assert_eq!(read(&project, "a.cpp"), cpp);
+    assert!(bytes(&project, "a.hsaco").ends_with(b"s_nop  0\n"));
+}
+
+#[test]
+fn port_prints_unless_it_is_told_to_write() {
+    let (old, new) = (for_target("gfx1100", "s_waitcnt_vscnt null, 0"), for_target("gfx1201", "s_wait_storecnt 0"));
+    let project = Project::new().file("a.s", &old);
+    let outcome = project.run("port --to gfx1201 a.s");
+    assert_eq!((outcome.status, outcome.stdout, read(&project, "a.s")), (0, new.clone(), old));
+    assert_eq!((project.run("port --to gfx1201 --write a.s").stdout, read(&project, "a.s")), (String::new(), new));
+}
+
+#[test]
+fn port_lists_what_is_left() {
+    let project = Project::new()
+        .file("a.s", for_target("gfx942", "s_barrier\nv_mfma_f32_4x4x4_16b_f16 v[0:3], v[4:5], v[6:7], 0"));
+    let outcome = project.run("port --to gfx1201 a.s");
+    assert!(
+        outcome.status == 1 && outcome.stderr.contains("a.s:4: gfx1201 has no counterpart of `v_mfma"),
+        "{outcome:?}"
+    );
+    project.write("a.s", for_target("gfx942", "s_nop"));
+    let outcome = project.run("port --to gfx1201 a.s");
+    assert!(outcome.stdout.is_empty() && outcome.stderr.contains("has to assemble for gfx942 first"), "{outcome:?}");
+}
