@@ -22,6 +22,7 @@ mod loop_cost;
 mod loops;
 mod machine;
 mod register_access;
+pub mod registers;
 mod resources;
 mod solver;
 mod summaries;

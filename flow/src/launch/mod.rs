@@ -1,8 +1,6 @@
 //! How a kernel is launched: where it is entered, what its registers then hold, its arguments and its workgroup's size.
 
 mod arguments;
-#[path = "../registers/mod.rs"]
-pub mod registers;
 #[cfg(test)]
 mod tests;
 

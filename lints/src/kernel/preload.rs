@@ -4,7 +4,7 @@
 use amdgcn_assembler::Program;
 use amdgcn_assembler::finding::Finding;
 use amdgcn_flow::launch::KernelEntry;
-use amdgcn_flow::launch::registers::{ContentAnalysis, UnusedWrites};
+use amdgcn_flow::registers::{ContentAnalysis, UnusedWrites};
 use amdgcn_flow::{Function, Graph, Registers};
 use amdgcn_isa::launch::LaunchValue;
 use amdgcn_isa::semantics::Control;

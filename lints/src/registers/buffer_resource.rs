@@ -2,7 +2,7 @@
 
 use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{FindingCode, Severity};
-use amdgcn_flow::launch::registers::Contents;
+use amdgcn_flow::registers::Contents;
 use amdgcn_flow::{Function, Machine, Registers};
 use amdgcn_isa::hardware::buffer_resource::{BufferResource, ResourceFault};
 use amdgcn_isa::semantics::class::BUFFER;

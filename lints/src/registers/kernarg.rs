@@ -5,8 +5,8 @@ use std::ops::Range;
 use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{FindingCode, Severity};
 use amdgcn_flow::Registers;
-use amdgcn_flow::launch::registers::{ArgumentLoad, EffectTracer, Pointer, Source};
 use amdgcn_flow::launch::{ArgumentKind, Launch};
+use amdgcn_flow::registers::{ArgumentLoad, EffectTracer, Pointer, Source};
 
 use crate::listing::Listing;
 

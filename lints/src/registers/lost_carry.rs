@@ -4,7 +4,7 @@ use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{FindingCode, Severity};
 use amdgcn_flow::Registers;
 use amdgcn_flow::launch::Launch;
-use amdgcn_flow::launch::registers::{Carry, Pointer, Source};
+use amdgcn_flow::registers::{Carry, Pointer, Source};
 
 use super::kernarg::describe_argument_bytes;
 use crate::listing::Listing;

@@ -2,7 +2,7 @@
 
 use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{FindingCode, Severity};
-use amdgcn_flow::launch::registers::UnusedWrites;
+use amdgcn_flow::registers::UnusedWrites;
 use amdgcn_flow::{Function, RegisterAccess, Registers, SCC, SGPRS, Summary, VECTORS};
 use amdgcn_isa::Instruction;
 use amdgcn_isa::operation::Operation;

@@ -12,7 +12,7 @@ mod unset;
 use amdgcn_assembler::FindingCode;
 use amdgcn_assembler::finding::Finding;
 use amdgcn_flow::launch::KernelEntry;
-use amdgcn_flow::launch::registers::{ContentAnalysis, EffectTracer, UnsetRead, UnusedWrites, reachable_blocks};
+use amdgcn_flow::registers::{ContentAnalysis, EffectTracer, UnsetRead, UnusedWrites, reachable_blocks};
 use amdgcn_flow::{Function, Machine};
 use amdgcn_isa::semantics::class::{SMEM, VMEM};
 

@@ -3,8 +3,8 @@
 use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::wording::list;
 use amdgcn_assembler::{FindingCode, Severity};
-use amdgcn_flow::launch::registers::{EffectKind, UnsetRead, unset_reads};
 use amdgcn_flow::launch::{KernelEntry, Launch};
+use amdgcn_flow::registers::{EffectKind, UnsetRead, unset_reads};
 use amdgcn_flow::{Function, Machine, Registers, SGPRS};
 use amdgcn_isa::launch::{Axis, LaunchValue};
 use amdgcn_isa::operation::{Binary, Operation};
