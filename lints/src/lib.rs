@@ -31,8 +31,8 @@ pub use kernel::offer_register_counts;
 pub use lds::{conflict_summary, cure_text, guessed_workgroup};
 use listing::Listing;
 pub use registers::describe_argument_bytes;
-use waits::{MissingWait, RedundantWaits};
-pub use waits::{Operation, WaitEffect, wait_effect};
+use waits::{Feasibility, MissingWait, RedundantWaits};
+pub use waits::{Operation, WaitEffect, distance_in, wait_effect};
 
 const MISSING_WAIT: FindingCode = FindingCode {
     name: "missing-wait",
@@ -130,8 +130,10 @@ pub fn run(
     let judge = |&id: &FunctionId| {
         cancellation.check()?;
         let function = &graph.function(program, id);
+        let missing = waits::missing_waits(function, machine, Feasibility::new(program, graph, function, cancellation));
+        cancellation.check()?;
         Ok(Verdict {
-            missing: waits::missing_waits(function, machine),
+            missing,
             redundant: RedundantWaits::of(function, graph.extent(id).setting.starts_kernel, machine),
             hazards: hazards::check(function, rulebook),
             registers: registers::check(function, graph.kernels_in(program, id), machine),

@@ -147,10 +147,7 @@ impl<'a> View<'a> {
         };
         let mut candidates: Vec<Candidate> = found.items.into_iter().map(candidate).collect();
         if found.takes_expression {
-            let operation = line.operation().to_ascii_lowercase();
-            let jumps = ["s_branch", "s_cbranch", "s_call", "s_subvector_loop"]
-                .iter()
-                .any(|start| operation.starts_with(start));
+            let jumps = amdgcn_isa::semantics::takes_label(line.operation(), self.program.target());
             let before = &text[..cursor as usize];
             let wanted = match () {
                 _ if before.rfind('[') > before.rfind(']') => Wanted::Index,

@@ -3,6 +3,7 @@
 use super::class::{MFMA, NOP, WMMA};
 use super::matrix::CYCLES_PER_PASS;
 use super::{Barrier, Control, DataKind, MatrixProduct, Unit};
+use crate::form::Name;
 use crate::{Feature, Instruction, Property, Role, Target};
 
 /// The number of the barrier that all waves of a workgroup belong to.
@@ -21,6 +22,12 @@ fn longest_nop(target: &Target) -> u8 {
 pub fn padding(states: u8, targets: &[Target]) -> Vec<String> {
     let longest = targets.iter().map(longest_nop).min().unwrap_or(1);
     (0..states).step_by(longest.into()).map(|start| format!("s_nop {}", (states - start).min(longest) - 1)).collect()
+}
+
+/// Whether the mnemonic, in any case, is that of a branch or a call to a label.
+pub fn takes_label(mnemonic: &str, target: &Target) -> bool {
+    let forms = Name::look_up(mnemonic, target).into_iter().flat_map(|name| name.mnemonic.forms());
+    forms.take(1).any(|form| form.semantics().control.has_label())
 }
 
 #[doc(hidden)]

@@ -1,8 +1,10 @@
 //! Holds an instruction's registers against the operations that may be in flight.
 
+use std::ops::RangeInclusive;
+
 use amdgcn_flow::{EXEC, RegisterAccess, Registers, Summary, VECTORS};
 use amdgcn_isa::semantics::class::*;
-use amdgcn_isa::semantics::{Counter, Direction, Order, Purpose, Waits};
+use amdgcn_isa::semantics::{Counter, Direction, Order, Purpose, Queue, Waits};
 use amdgcn_isa::{Instruction, Role};
 
 use super::scoreboard::Scoreboard;
@@ -48,10 +50,16 @@ impl MissingWait {
 
 pub(super) struct Conflicts<'a> {
     pub(super) scoreboard: Scoreboard<'a>,
-    pub(super) instruction: &'a dyn Fn(usize) -> Option<&'a Instruction>,
+    instruction: &'a dyn Fn(usize) -> Option<&'a Instruction>,
+    /// Operations in a queue, and a step that no wave reaches while they are in flight.
+    pub(super) ruled_out: Vec<(RangeInclusive<usize>, Queue, usize)>,
 }
 
-impl Conflicts<'_> {
+impl<'a> Conflicts<'a> {
+    pub(super) fn new(scoreboard: Scoreboard<'a>, instruction: &'a dyn Fn(usize) -> Option<&'a Instruction>) -> Self {
+        Conflicts { scoreboard, instruction, ruled_out: Vec::new() }
+    }
+
     /// Carries `in_flight` up to the start of the step, and gives the wait that is lacking there.
     pub(super) fn before(&self, step: usize, in_flight: &mut InFlight) -> Option<MissingWait> {
         let code = self.scoreboard.code;
@@ -66,6 +74,12 @@ impl Conflicts<'_> {
             let frees_scratch =
                 user.is(FREES_VGPRS) && counter == Counter::Store && code[cause.step as usize].is(SCRATCH);
             let clash = self.clash(&cause, step);
+            let is_ruled_out = |(operations, queue, at): &(RangeInclusive<usize>, Queue, usize)| {
+                (*queue, *at) == (cause.queue, step) && operations.contains(&(cause.step as usize))
+            };
+            if (clash.is_some() || frees_scratch) && self.ruled_out.iter().any(is_ruled_out) {
+                continue;
+            }
             if clash.is_some() && counter == Counter::Translation && user.is(VMEM) {
                 // Addresses are translated in order, so its result comes after that.
                 implied.tighten(counter, cause.younger);

@@ -3,6 +3,7 @@
 mod causes;
 mod conflicts;
 mod effect;
+mod feasibility;
 mod missing;
 mod redundant;
 mod report;
@@ -13,5 +14,7 @@ mod tests;
 
 pub(super) use conflicts::MissingWait;
 pub use effect::{Operation, WaitEffect, wait_effect};
+pub(super) use feasibility::Feasibility;
 pub(super) use missing::{missing_waits, missing_waits_in_line};
 pub(super) use redundant::RedundantWaits;
+pub use report::distance_in;

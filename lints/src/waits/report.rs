@@ -16,6 +16,13 @@ const MOST_LISTED: usize = 16;
 /// A register is read or written within a few cycles, so after this many instructions a wait for that is a formality.
 const FAR_DEPENDENCY: usize = 16;
 
+const BEFORE_DISTANCE: &str = ". It is ";
+
+/// How many instructions back the message of a missing wait puts its operation. A diagnostic has no field for that.
+pub fn distance_in(message: &str) -> Option<usize> {
+    message.split_once(BEFORE_DISTANCE)?.1.split(' ').next()?.parse().ok()
+}
+
 impl MissingWait {
     pub(crate) fn finding(&self, listing: &Listing) -> Finding {
         // A comment that silences this line does not silence the others that it stands for.
@@ -55,7 +62,7 @@ impl MissingWait {
         };
         let mut message = format!("{fault}: wait with `{remedy}`{reason}");
         if let Some(distance) = self.distance {
-            message += &format!(". It is {} back", count(distance, "instruction"));
+            message += &format!("{BEFORE_DISTANCE}{} back", count(distance, "instruction"));
         }
         if !self.others.is_empty() {
             message += &format!(". The same wait mends {} below", count(self.others.len(), "more use"));

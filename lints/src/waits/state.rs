@@ -61,6 +61,10 @@ impl InFlight {
         self.guarded = self.pending.iter().fold(RegisterFilter::default(), |all, pending| all | pending.guarded(code));
     }
 
+    pub(super) fn holds(&self, operation: &Pending) -> bool {
+        self.pending.binary_search_by_key(&operation.key(), Pending::key).is_ok()
+    }
+
     /// Forgets operations that the hardware waits for by itself. `guarded` may then hold too much.
     pub(super) fn drain(&mut self, is_drained: impl Fn(&Pending) -> bool) {
         self.pending.retain(|pending| !is_drained(pending));

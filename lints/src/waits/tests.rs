@@ -390,3 +390,20 @@ fn loads_stay_in_flight_across_calls_and_returns() {
          s_setpc_b64 s[30:31]",
     );
 }
+
+#[test]
+fn a_path_that_no_wave_takes_is_left_out() {
+    let text = |condition: &str| {
+        let descriptor = ".rodata; .amdhsa_kernel k; .amdhsa_next_free_vgpr 3; .amdhsa_next_free_sgpr 8; \
+            .amdhsa_user_sgpr_kernarg_segment_ptr 1; .end_amdhsa_kernel";
+        let code = format!("k:; ds_read_b32 v1, v0; {condition} skip; s_waitcnt lgkmcnt(0); skip:");
+        format!("{}\nds_write_b32 v0, v1\ns_endpgm\n{}", code.replace(';', "\n"), descriptor.replace(';', "\n"))
+    };
+    for (condition, warnings) in [
+        ("s_mov_b64 exec, -1; s_cbranch_execz", 0),
+        ("s_lshl_b32 s3, s2, 1; s_bitcmp1_b32 s3, 0; s_cbranch_scc1", 0),
+        ("s_lshl_b32 s3, s2, 1; s_bitcmp1_b32 s3, 1; s_cbranch_scc1", 1),
+    ] {
+        assert_eq!(lints("gfx900", &text(condition), "missing-wait").len(), warnings, "{condition}");
+    }
+}

@@ -1,0 +1,50 @@
+//! Asks the dry run whether any wave takes a path from an operation to the use that it clashes with.
+
+use amdgcn_assembler::{Cancellation, Program};
+use amdgcn_flow::{Function, Graph, Position};
+use rustc_hash::FxHashMap;
+
+/// Each is a dry run of the kernel. Findings past this many in one function are taken to be real.
+const MOST_QUESTIONS: usize = 12;
+
+pub(crate) struct Feasibility<'a> {
+    program: &'a Program,
+    graph: &'a Graph,
+    function: &'a Function<'a>,
+    cancellation: &'a Cancellation,
+    /// By the blocks of the operation and of the use, and the stops.
+    answers: FxHashMap<(usize, usize, Vec<usize>), bool>,
+}
+
+impl<'a> Feasibility<'a> {
+    pub(crate) fn new(
+        program: &'a Program,
+        graph: &'a Graph,
+        function: &'a Function<'a>,
+        cancellation: &'a Cancellation,
+    ) -> Feasibility<'a> {
+        Feasibility { program, graph, function, cancellation, answers: FxHashMap::default() }
+    }
+
+    /// Whether no wave gets from the step `from` to the step `to` without passing one of the steps that `stops` gives.
+    /// The answer is worthless if the run has been cancelled.
+    pub(super) fn rules_out(&mut self, from: usize, to: usize, stops: impl FnOnce() -> Vec<usize>) -> bool {
+        let Feasibility { program, graph, function, cancellation, .. } = *self;
+        let kernels = graph.kernels_in(program, function.id);
+        let is_straight =
+            from < to && (from..to).all(|step| function.next(step).is_some() && function.target(step).is_none());
+        // A verdict is cached by its own function, so it must not depend on a callee.
+        if is_straight || kernels.is_empty() || function.code.iter().any(|summary| summary.control.is_call()) {
+            return false;
+        }
+        let question = (function.block_of(from), function.block_of(to), stops());
+        if !self.answers.contains_key(&question) && self.answers.len() == MOST_QUESTIONS {
+            return false;
+        }
+        *self.answers.entry(question).or_insert_with_key(|(_, _, stops)| {
+            let is_stop = |position: Position| position.function == function.id && stops.contains(&position.step);
+            let ends = (function.position(from), function.position(to));
+            kernels.iter().all(|kernel| graph.can_reach(program, kernel, ends, &is_stop, cancellation) == Ok(false))
+        })
+    }
+}
