@@ -3,8 +3,8 @@
 use crate::form::{Form, Immediate, Syntax};
 use crate::instruction::{Instruction, LONGEST, OperandValue};
 use crate::modifier::default_value;
+use crate::operand::constant::Wrapping;
 use crate::operand::constant::{LITERAL_64_CODE, LITERAL_CODE, fits};
-use crate::parse::Wrapping;
 use crate::problem::ProblemKind;
 use crate::register::SDWA_VCC_BIT;
 use crate::{Encoding, Property, RegisterFile, Role};

@@ -3,7 +3,7 @@
 use crate::form::{Form, Immediate, Syntax};
 use crate::modifier::declarations::{MODIFIERS, RETURN_BIT};
 use crate::modifier::{Modifier, Setting, default_value};
-use crate::parse::Wrapping;
+use crate::operand::constant::Wrapping;
 use crate::{Encoding, Problem, Property, Register, RegisterFile, Role, Target};
 use amdgcn_syntax::Span;
 use smallvec::SmallVec;

@@ -34,11 +34,14 @@ mod rules;
 pub mod sample;
 #[doc(hidden)]
 pub mod semantics;
+mod slot;
 mod symbolic;
 mod tables;
 mod target;
 #[cfg(test)]
 mod testing;
+mod violation;
+mod vocabulary;
 
 pub use complete::{Completion, CompletionKind, Completions, SignatureHelp, complete, signature_help};
 pub use decode::{Field, decode};

@@ -2,9 +2,9 @@
 
 use crate::form::{Form, Name, Slot};
 use crate::modifier::Modifier;
-use crate::operand::vocabulary::Vocabulary;
 use crate::register::ClassMiss;
-use crate::rules::Violation;
+use crate::violation::Violation;
+use crate::vocabulary::Vocabulary;
 use crate::{Register, Role};
 use amdgcn_syntax::{ExpressionError, Span};
 

@@ -3,7 +3,7 @@
 use super::{Completion, CompletionKind, Completions, Site};
 use crate::form::{Form, Immediate, Presence, Syntax};
 use crate::operand::system::takes_stream;
-use crate::operand::vocabulary::Vocabulary;
+use crate::vocabulary::Vocabulary;
 use amdgcn_syntax::TokenKind;
 
 impl Site<'_> {

@@ -2,16 +2,16 @@
 
 use super::partial::{item_end, operand_items};
 use super::{Completion, CompletionKind, Completions, Site, distinct};
-use crate::decode::list_length;
 use crate::describe::describe_word;
 use crate::describe::settings::{describe_modifier, describe_setting};
 use crate::describe::signature::may_be_left_out;
 use crate::form::{Form, Presence, Syntax};
 use crate::matching::Line;
 use crate::modifier::declarations::{DIMENSIONS, HINTS, MODIFIERS, RETURN_BIT};
+use crate::modifier::list_length;
 use crate::modifier::{DIMENSION_PREFIX, Hint, HintKind, Modifier, ValueSyntax, format};
 use crate::parse::{Item, Parser};
-use crate::rules::Violation;
+use crate::violation::Violation;
 use crate::{Property, Role, Target};
 use amdgcn_syntax::{Cursor, LexState, NoSymbols, Span, TokenKind, lex_line};
 

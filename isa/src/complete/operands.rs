@@ -5,11 +5,12 @@ use super::{Completion, CompletionKind, Completions, Site, distinct};
 use crate::describe::{describe_attribute, describe_register, summary};
 use crate::form::{Constants, Form, Immediate, Slot, Syntax, ValueSlot};
 use crate::matching::Line;
+use crate::operand::constant::Wrapping;
 use crate::operand::graphics::CHANNELS;
-use crate::operand::vocabulary::Vocabulary;
-use crate::parse::{Item, ItemKind, Wrapping};
+use crate::parse::{Item, ItemKind};
 use crate::register::SPECIAL_REGISTERS;
-use crate::rules::Violation;
+use crate::violation::Violation;
+use crate::vocabulary::Vocabulary;
 use crate::{Half, Register, RegisterFile};
 use amdgcn_syntax::Span;
 

@@ -3,7 +3,7 @@
 use super::Site;
 use super::partial::{Lenient, item_end};
 use crate::problem::{Miss, ProblemKind};
-use crate::rules::Violation;
+use crate::violation::Violation;
 use crate::{Problem, Target, assemble};
 use amdgcn_syntax::{LexState, Span, lex_line};
 

@@ -15,7 +15,6 @@ use crate::rules::memory::offset_range;
 use crate::{Encoding, Instruction, Operand, OperandValue, Property, Role, Target};
 use amdgcn_syntax::Span;
 pub use fields::Field;
-pub(crate) use modifiers::list_length;
 pub(crate) use sizes::Fit;
 
 /// The first instruction in `bytes`. `None` if they hold no opcode of the target, if they end too soon, or if a field

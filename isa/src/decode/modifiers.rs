@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::form::{Form, Presence};
 use crate::modifier::declarations::{HINTS, MODIFIERS, RETURN_BIT, SCOPE_SHIFT};
-use crate::modifier::{HintKind, Modifier, Setting, ValueSyntax, default_value};
+use crate::modifier::{HintKind, Modifier, Setting, ValueSyntax, default_value, list_length};
 use crate::{Encoding, Feature, Operand, Property, Role};
 use amdgcn_syntax::Span;
 use std::sync::LazyLock;
@@ -19,25 +19,6 @@ pub(super) fn spellings(role: Role) -> &'static [&'static Modifier] {
         by_role
     });
     &BY_ROLE[role as usize]
-}
-
-/// How many entries llvm-mc prints in a list with one for each source.
-pub(crate) fn list_length(role: Role, form: Form) -> u32 {
-    if form.is(Property::LanePermute) {
-        return 2;
-    }
-    if form.is(Property::Wmma) || form.is(Property::Swmmac) || role == Role::Blgp {
-        return 3;
-    }
-    let sources = [Role::Src0, Role::Src1, Role::Src2].into_iter().filter(|&source| form.slot(source).is_some());
-    if role != Role::OpSel || form.encoding() == Encoding::Vop3p {
-        return sources.count() as u32;
-    }
-    let has_destination = form.slot(Role::Vdst).or(form.slot(Role::Sdst)).is_some();
-    let destination = u32::from(has_destination && form.is(Property::DestinationSelect));
-    // An instruction that adds to its destination has an entry for it as a source too.
-    let encoded = if has_destination { u64::BITS - form.encoded_bits(role).leading_zeros() } else { 0 };
-    encoded.max(sources.count() as u32 + destination)
 }
 
 impl Reader<'_> {

@@ -1,8 +1,8 @@
 //! Ranges whose size the modifiers decide. The encoding holds only their first register.
 
 use super::values::exists;
-use crate::rules::image::{AddressSize, DataSize};
 use crate::rules::matrix::{FORMAT_MODIFIERS, registers_for};
+use crate::violation::{AddressSize, DataSize};
 use crate::{Instruction, OperandValue, Property, Register, Role};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

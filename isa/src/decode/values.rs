@@ -3,8 +3,8 @@
 use super::{Reader, bits_at};
 use crate::encode::EXPORT_SOURCES;
 use crate::form::{Constants, SourceModifiers, ValueSlot};
+use crate::operand::constant::Wrapping;
 use crate::operand::constant::{FIRST_FLOAT_CODE, Forced, LITERAL_64_CODE, LITERAL_CODE, NumberType};
-use crate::parse::Wrapping;
 use crate::register::{ACCUMULATOR_BIT, HIGH_HALF_BIT, RegisterClass, SDWA_VCC_BIT, SPECIAL_REGISTERS, VECTOR_BIT};
 use crate::{Feature, Half, Operand, OperandValue, Register, RegisterFile, Role, Target};
 use amdgcn_syntax::Span;

@@ -8,8 +8,8 @@ use crate::modifier::swizzle::{FFT, QUAD_PERM, ROTATE};
 use crate::operand::counters::{COUNTERS, DELAY_FIELDS, counter_masks, dependency_counters, extract};
 use crate::operand::graphics::CHANNELS;
 use crate::operand::system::takes_stream;
-use crate::operand::vocabulary::Vocabulary;
 use crate::semantics::HardwareRegister;
+use crate::vocabulary::Vocabulary;
 
 /// `None` for a plain number.
 pub(super) fn facts(immediate: Immediate, value: i64, target: &Target) -> Option<Vec<Fact>> {

@@ -5,9 +5,9 @@ use crate::explain::words::{counted, joined};
 use crate::modifier::format::{self, DATA_FORMATS, NUMBER_FORMAT_SHIFT};
 use crate::modifier::{DIMENSION_PREFIX, Modifier};
 use crate::operand::counters::COUNTERS;
-use crate::operand::vocabulary::Vocabulary;
 use crate::register::special_register;
 use crate::tables::NameKind;
+use crate::vocabulary::Vocabulary;
 use crate::{Half, Register, RegisterFile, Target};
 use std::sync::LazyLock;
 

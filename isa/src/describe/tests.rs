@@ -1,8 +1,8 @@
 use super::*;
 use crate::modifier::declarations::MODIFIERS;
-use crate::operand::vocabulary::Vocabulary;
 use crate::register::SPECIAL_REGISTERS;
 use crate::testing::{assembled, target};
+use crate::vocabulary::Vocabulary;
 use crate::{Processor, mnemonics};
 
 fn assert_is_sentence(text: Option<String>, about: &str) {

@@ -5,7 +5,7 @@ use super::{Explainer, Finding, codes};
 use crate::form::{Form, Slot, Syntax};
 use crate::modifier::declarations::DIMENSIONS;
 use crate::parse::Parser;
-use crate::rules::image::{AddressSize, DataSize};
+use crate::violation::{AddressSize, DataSize};
 use crate::{Encoding, Property, Register, RegisterFile, Role};
 use amdgcn_syntax::Cursor;
 

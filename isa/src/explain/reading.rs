@@ -3,8 +3,8 @@
 use super::words::{counted, joined, nearest, quoted};
 use super::{Explainer, Finding, codes};
 use crate::modifier::ValueSyntax;
-use crate::operand::vocabulary::Vocabulary;
 use crate::problem::{ProblemKind, RegisterFault};
+use crate::vocabulary::Vocabulary;
 use crate::{Processor, ProcessorSet, Register, RegisterFile, Role, Target};
 
 /// A longer list of names is not spelt out.

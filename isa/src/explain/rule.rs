@@ -5,8 +5,8 @@ use super::{Explainer, Finding, codes};
 use crate::form::Form;
 use crate::modifier::HintKind;
 use crate::modifier::declarations::HINTS;
-use crate::rules::Violation;
-use crate::rules::vector::LdsDirectFault;
+use crate::violation::LdsDirectFault;
+use crate::violation::Violation;
 use crate::{Property, Register, RegisterFile, Role};
 use amdgcn_syntax::Span;
 

@@ -3,8 +3,9 @@
 use super::Line;
 use crate::form::{Constants, Form, Immediate, Slot, SourceModifiers, Syntax, ValueSlot};
 use crate::instruction::{Operand, OperandValue};
+use crate::operand::constant::Wrapping;
 use crate::operand::constant::{Forced, LITERAL_64_CODE, LITERAL_CODE, Number, NumberType, fits};
-use crate::parse::{Item, ItemKind, Wrapping};
+use crate::parse::{Item, ItemKind};
 use crate::problem::{Miss, ProblemKind};
 use crate::register::ClassMiss;
 use crate::{Encoding, Feature, Instruction, Problem, Property, Register, Role};

@@ -1,15 +1,10 @@
 //! The `format:` of typed buffer instructions.
 
-use super::Setting;
 use crate::Target;
-use crate::operand::vocabulary::Vocabulary;
-use crate::parse::{Parsed, Parser};
-use crate::problem::ProblemKind;
 use crate::tables::NameKind;
-use amdgcn_syntax::TokenKind;
 
-const DATA_PREFIX: &str = "BUF_DATA_FORMAT_";
-const NUMBER_PREFIX: &str = "BUF_NUM_FORMAT_";
+pub(crate) const DATA_PREFIX: &str = "BUF_DATA_FORMAT_";
+pub(crate) const NUMBER_PREFIX: &str = "BUF_NUM_FORMAT_";
 pub(crate) const DEFAULT_DATA_FORMAT: i64 = 1;
 /// Before gfx10, the number format lies above the data format.
 pub(crate) const NUMBER_FORMAT_SHIFT: u8 = 4;
@@ -43,7 +38,7 @@ pub(crate) fn names(target: &Target) -> Vec<(&'static str, i64)> {
     unified.chain(split).filter(|(name, _)| !name.is_empty()).collect()
 }
 
-fn unified(data: i64, number: i64, target: &Target) -> Option<i64> {
+pub(crate) fn unified(data: i64, number: i64, target: &Target) -> Option<i64> {
     let data = DATA_FORMATS[data as usize].strip_prefix(DATA_PREFIX)?;
     let number = number_formats(target)[number as usize].strip_prefix(NUMBER_PREFIX)?;
     let name = if (data, number) == ("INVALID", "UNORM") {
@@ -52,40 +47,4 @@ fn unified(data: i64, number: i64, target: &Target) -> Option<i64> {
         format!("BUF_FMT_{data}_{number}")
     };
     NameKind::Format.on(target).find(|named| named.name == name).map(|named| i64::from(named.value))
-}
-
-impl Parser<'_> {
-    pub(super) fn format(&mut self) -> Parsed<Setting> {
-        let start = self.cursor.peek().span;
-        if !self.cursor.eat(TokenKind::LeftBracket) {
-            return Ok(Setting { value: self.ranged("format", 0..=127)?, spelling: 0 });
-        }
-        let (mut data, mut number, mut whole) = (None, None, None);
-        for first in [true, false] {
-            let span = self.cursor.peek().span;
-            let part = match self.cursor.text_of(span) {
-                name if name.starts_with(DATA_PREFIX) => &mut data,
-                name if name.starts_with(NUMBER_PREFIX) => &mut number,
-                _ if first => &mut whole,
-                _ => return Err(ProblemKind::Expected("a `BUF_DATA_FORMAT_` or `BUF_NUM_FORMAT_` name").at(span)),
-            };
-            if part.replace(self.name_in(Vocabulary::Format)?).is_some() {
-                return Err(ProblemKind::InvalidValue("a format has one data format and one number format").at(span));
-            }
-            if !first || whole.is_some() || !self.cursor.eat(TokenKind::Comma) {
-                break;
-            }
-        }
-        self.expect(TokenKind::RightBracket)?;
-        let (data, number) = (data.unwrap_or(DEFAULT_DATA_FORMAT), number.unwrap_or(0));
-        let value = match whole {
-            Some(value) => Some(value),
-            None if self.saw_unknown => Some(0),
-            None if self.target.generation() < 10 => Some(data | number << NUMBER_FORMAT_SHIFT),
-            None => unified(data, number, self.target),
-        };
-        let unsupported =
-            ProblemKind::InvalidValue("this target has no format with this data format and number format");
-        Ok(Setting { value: value.ok_or_else(|| unsupported.at(self.cursor.span_from(start)))?, spelling: 1 })
-    }
 }

@@ -39,6 +39,15 @@ pub(crate) enum Forced {
     Literal64,
 }
 
+/// What is written around a source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Wrapping {
+    pub(crate) neg: bool,
+    pub(crate) abs: bool,
+    pub(crate) sext: bool,
+    pub(crate) forced: Forced,
+}
+
 pub(crate) const LITERAL_CODE: u16 = 255;
 pub(crate) const LITERAL_64_CODE: u16 = 254;
 pub(crate) const FIRST_FLOAT_CODE: u16 = 240;

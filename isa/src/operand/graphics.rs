@@ -1,12 +1,10 @@
 //! Export targets and interpolation operands.
 
 use crate::Target;
-use crate::parse::{Parsed, Parser};
-use crate::problem::ProblemKind;
 
 pub(crate) const INTERPOLATION_SLOTS: [&str; 3] = ["p10", "p20", "p0"];
 pub(crate) const CHANNELS: [&str; 4] = ["x", "y", "z", "w"];
-const LAST_ATTRIBUTE: i64 = 32;
+pub(crate) const LAST_ATTRIBUTE: i64 = 32;
 
 /// By number; an empty name is none.
 #[rustfmt::skip]
@@ -27,23 +25,4 @@ pub(crate) fn export_targets(target: &Target) -> impl Iterator<Item = (&'static 
         21 | 22 => generation >= 11,
         _ => !name.is_empty(),
     })
-}
-
-impl Parser<'_> {
-    /// Such as `attr3.y`.
-    pub(crate) fn attribute(&mut self) -> Parsed<i64> {
-        const SHAPE: &str = "an attribute and its channel, such as `attr0.x`";
-        let (name, span) = self.identifier(SHAPE)?;
-        let parts = name.strip_prefix("attr").and_then(|rest| rest.split_once('.')).and_then(|(number, channel)| {
-            Some((number.parse::<i64>().ok()?, CHANNELS.iter().position(|known| *known == channel)?))
-        });
-        match parts {
-            Some((number @ 0..=LAST_ATTRIBUTE, channel)) => Ok(number << 2 | channel as i64),
-            Some((value, _)) => {
-                Err(ProblemKind::OutOfRange { what: "the attribute", value, min: 0, max: LAST_ATTRIBUTE }.at(span))
-            }
-            None if self.is_unknown_symbol(name, span) => Ok(0),
-            None => Err(ProblemKind::Expected(SHAPE).at(span)),
-        }
-    }
 }

@@ -4,4 +4,3 @@ pub(crate) mod constant;
 pub(crate) mod counters;
 pub(crate) mod graphics;
 pub(crate) mod system;
-pub(crate) mod vocabulary;

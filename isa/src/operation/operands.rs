@@ -3,7 +3,7 @@
 use super::formula::{Builder, Number, Word};
 use super::lanes::Dpp;
 use super::{Computation, CrossLane, Node};
-use crate::decode::list_length;
+use crate::modifier::list_length;
 use crate::operand::constant::{LITERAL_64_CODE, NumberType};
 use crate::{Half, Instruction, OperandValue, Property, Register, RegisterFile, Role};
 

@@ -1,14 +1,20 @@
 //! Reads an instruction's operands into items, before any form is chosen.
 
+mod counters;
+mod format;
+mod graphics;
+mod modifier;
 mod primitives;
 mod register;
 mod source;
+mod swizzle;
+mod system;
 
 use crate::form::{Form, Immediate, Name, Presence, Slot, SourceModifiers, Syntax};
-use crate::modifier::{Modifier, Setting, format};
-use crate::operand::constant::{Forced, Number};
-use crate::operand::vocabulary::Vocabulary;
+use crate::modifier::{Modifier, Setting};
+use crate::operand::constant::{Number, Wrapping};
 use crate::problem::ProblemKind;
+use crate::vocabulary::Vocabulary;
 use crate::{Problem, Register, Role, Target};
 use amdgcn_syntax::{Cursor, Scope, Span, TokenKind};
 pub use register::is_register_name;
@@ -51,15 +57,6 @@ pub(crate) enum ItemKind {
     Second(Span),
     /// `None` if its value is unknown.
     Modifier(&'static Modifier, Option<Setting>),
-}
-
-/// What is written around a source.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Wrapping {
-    pub(crate) neg: bool,
-    pub(crate) abs: bool,
-    pub(crate) sext: bool,
-    pub(crate) forced: Forced,
 }
 
 impl Item {
@@ -210,9 +207,11 @@ fn place_format(items: &mut Items, target: &Target) -> Parsed<()> {
             Some(item) => setting(item).map(|setting| setting.value),
             None => Some(default),
         };
-        let both = part("dfmt", format::DEFAULT_DATA_FORMAT).zip(part("nfmt", 0));
-        let merged =
-            both.map(|(data, number)| Setting { value: data | number << format::NUMBER_FORMAT_SHIFT, spelling: 0 });
+        let both = part("dfmt", crate::modifier::format::DEFAULT_DATA_FORMAT).zip(part("nfmt", 0));
+        let merged = both.map(|(data, number)| Setting {
+            value: data | number << crate::modifier::format::NUMBER_FORMAT_SHIFT,
+            spelling: 0,
+        });
         let span = parts[0].span.to(parts[split - 1].span);
         if let Some(modifier) = parts[0].modifier() {
             items[PLACE] = Item { kind: ItemKind::Modifier(modifier, merged), span, ..parts[0] };

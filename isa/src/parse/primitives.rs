@@ -1,8 +1,8 @@
 //! The small steps that every operand syntax is made of.
 
 use super::{Parsed, Parser};
-use crate::operand::vocabulary::Vocabulary;
 use crate::problem::ProblemKind;
+use crate::vocabulary::Vocabulary;
 use amdgcn_syntax::{Span, TokenKind, Value, evaluate, parse_integer};
 use std::ops::RangeInclusive;
 

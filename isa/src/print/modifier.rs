@@ -1,8 +1,8 @@
 //! Modifiers with their values.
 
-use crate::decode::list_length;
 use crate::form::{Presence, Syntax};
 use crate::modifier::declarations::{DIMENSIONS, HINTS};
+use crate::modifier::list_length;
 use crate::modifier::{DIMENSION_PREFIX, Modifier, ValueSyntax, format, swizzle};
 use crate::tables::NameKind;
 use crate::{Instruction, Role, Target};

@@ -2,20 +2,8 @@
 
 use super::{Checked, Violation, require};
 use crate::modifier::declarations::DIMENSIONS;
-use crate::{Encoding, Feature, Instruction, Property, Register, Role};
-
-/// The terms that make up the number of data registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct DataSize {
-    pub(crate) mask: u8,
-    /// 4 for a gather; otherwise the bits of the mask, and at least 1.
-    pub(crate) components: u8,
-    pub(crate) d16: bool,
-    /// Whether `d16` puts two components in a register on this target.
-    pub(crate) packs: bool,
-    pub(crate) tfe: bool,
-    pub(crate) found: Option<Register>,
-}
+use crate::violation::{AddressSize, DataSize};
+use crate::{Encoding, Feature, Instruction, Property, Role};
 
 impl DataSize {
     /// `None` if the instruction has no mask, or something is unknown.
@@ -34,26 +22,6 @@ impl DataSize {
     pub(crate) fn expected(&self) -> u8 {
         (if self.d16 && self.packs { self.components.div_ceil(2) } else { self.components }) + u8::from(self.tfe)
     }
-}
-
-/// The terms that make up the number of address registers, from gfx10.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct AddressSize {
-    /// An index into `DIMENSIONS`.
-    pub(crate) dimension: u8,
-    /// Offset, bias and comparison value: a register each.
-    pub(crate) extra: u8,
-    pub(crate) coordinates: u8,
-    /// A level of detail, a mip level or a clamp, which packs with the coordinates.
-    pub(crate) level: bool,
-    pub(crate) gradients: u8,
-    pub(crate) a16: bool,
-    pub(crate) half_gradients: bool,
-    pub(crate) found: u8,
-    /// How many entries the `[...]` list has; 1 for a range.
-    pub(crate) entries: u8,
-    /// The address, if it is one range.
-    pub(crate) range: Option<Register>,
 }
 
 impl AddressSize {

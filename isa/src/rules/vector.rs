@@ -1,18 +1,11 @@
 //! Limits on the sources and modifiers of vector ALU instructions.
 
 use super::{Checked, Violation, require};
-use crate::decode::list_length;
 use crate::modifier::declarations::ROW_BROADCAST;
+use crate::modifier::list_length;
 use crate::operand::constant::NumberType;
+use crate::violation::LdsDirectFault;
 use crate::{Encoding, Feature, Half, Instruction, Operand, OperandValue, Property, RegisterFile, Role};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum LdsDirectFault {
-    Target,
-    /// SDWA, and instructions that reverse their sources.
-    Instruction,
-    NotFirstSource,
-}
 
 pub(super) fn check(instruction: &Instruction) -> Checked {
     let target = &instruction.target;

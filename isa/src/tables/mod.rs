@@ -3,9 +3,9 @@
 #[allow(dead_code, reason = "the build script shares this file")]
 pub(crate) mod row;
 
-use crate::form::{Constants, Immediate, Presence, Slot, SourceModifiers, Syntax, ValueSlot};
 use crate::operand::constant::NumberType;
 use crate::register::RegisterClass;
+use crate::slot::{Constants, Immediate, Presence, Slot, SourceModifiers, Syntax, ValueSlot};
 use crate::{Encoding, ProcessorSet, Property, RegisterFile, Role, Target};
 use row::{BitField, Row};
 use std::ops::Range;

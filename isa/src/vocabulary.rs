@@ -1,8 +1,8 @@
 //! The sets of names that can stand inside an operand or after a modifier.
 
-use super::{counters, graphics, system};
 use crate::Target;
 use crate::modifier::{Modifier, format, swizzle};
+use crate::operand::{counters, graphics, system};
 use crate::tables::NameKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
