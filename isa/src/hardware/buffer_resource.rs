@@ -110,8 +110,9 @@ impl BufferResource {
 
     /// Why a vector access through it cannot work. `has_format` says that the instruction brings a format of its own.
     pub fn fault(&self, target: &Target, has_format: bool) -> Option<ResourceFault> {
-        // Code turns a buffer off on purpose by giving it no records.
-        if target.has(Feature::Gfx1250Insts) || self.get(&RECORDS) == Some(0) {
+        // Code turns a buffer off on purpose by giving it no records, or a last word of 0.
+        let is_off = self.get(&RECORDS) == Some(0) || self.get(&field("", 96, 32, &[])) == Some(0);
+        if target.has(Feature::Gfx1250Insts) || is_off {
             return None;
         }
         let is_zero = |field: &ResourceField| self.get(field) == Some(0);
@@ -148,6 +149,7 @@ mod tests {
     #[test]
     fn flags_do_not_carry_over_between_generations() {
         assert_eq!(fault("gfx1100", 0, 0x0002_0000), Some(ResourceFault::ZeroStride));
+        assert_eq!(fault("gfx1100", 0, 0), None);
         assert_eq!(fault("gfx1100", 16, 0x0002_0000), None);
         assert_eq!(fault("gfx942", 0, 0x3100_4000), Some(ResourceFault::NoFormat));
         assert_eq!(fault("gfx942", 0, 0x8002_0000), Some(ResourceFault::NotABuffer));
