@@ -59,6 +59,15 @@ fn schema() -> Value {
             "type": "object",
             "additionalProperties": {"type": ["integer", "string"]},
         },
+        "workgroup-size": {
+            "description": "The size that kernels are launched with, such as 256 or 16x16, for those that state none.",
+            "type": ["integer", "string"],
+        },
+        "arguments": {
+            "description": "Values of kernel arguments, by name or byte offset.",
+            "type": "object",
+            "additionalProperties": {"type": ["integer", "string"]},
+        },
         "severity": {
             "description": "The level of a diagnostic code.",
             "type": "object",

@@ -85,6 +85,10 @@ impl Analysis {
         self.graph.get_or_init(|| GraphBuilder::default().build(&self.program))
     }
 
+    pub(crate) fn has_graph(&self) -> bool {
+        self.graph.get().is_some()
+    }
+
     /// Others may be reading the analysis meanwhile. Only the first call counts.
     pub fn add_lints(&self, graph: Graph, findings: Vec<Finding>) {
         self.graph.get_or_init(|| graph);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use amdgcn_assembler::{FrameId, ItemKind, Location};
+use amdgcn_assembler::{FrameId, ItemKind, Location, Origin};
 use amdgcn_isa::Register;
 use amdgcn_syntax::Span;
 
@@ -96,13 +96,22 @@ impl<'a> View<'a> {
         let anchor = shown
             .find(|link| link.frame == frame && frame.0 != 0)
             .or_else(|| self.program.anchor(origin, self.file))?;
+        self.operand_location(index, span, anchor)
+    }
+
+    /// Where an item's operand shows in `anchor`, which is the item's own statement or a call that leads to it.
+    pub(crate) fn operand_location(self, index: u32, span: Span, anchor: Origin) -> Option<Location> {
+        let origin = self.item(index).origin;
         let is_decoded = matches!(self.item(index).kind, ItemKind::Decoded(_));
         if anchor == origin || is_decoded {
             return Some(self.program.locate(anchor, Some(span).filter(|_| !is_decoded)));
         }
-        let (line, operand) = (self.line(anchor.line), span.text(self.program.text(origin)));
-        let argument =
-            self.call_arguments(&line).into_iter().find(|argument| is_same_text(argument.text(line.text), operand));
+        let (line, operand) = (self.line_of(anchor), span.text(self.program.text(origin)));
+        let argument = self
+            .in_file(self.program.frame(anchor.frame).file)
+            .call_arguments(&line)
+            .into_iter()
+            .find(|argument| is_same_text(argument.text(line.text), operand));
         Some(line.location(argument.or(line.tokens.get(line.head).map(|token| token.span))?))
     }
 }

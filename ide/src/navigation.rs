@@ -73,7 +73,7 @@ impl<'a> View<'a> {
             return occurrences;
         }
         let name = self.assembly_line(point.line).and_then(|line| self.name_at(&line, point.column));
-        name.map_or_else(Vec::new, |(name, _)| self.occurrences(name))
+        name.map_or_else(|| self.register_occurrences(point, true), |(name, _)| self.occurrences(name))
     }
 
     /// Where the line's branch lands, if its distance is a number, as a disassembler prints it.

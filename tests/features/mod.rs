@@ -4,6 +4,7 @@ mod completion;
 mod hints;
 mod hover;
 mod navigation;
+mod registers;
 mod rename;
 mod robustness;
 mod structure;

@@ -12,8 +12,8 @@ impl<'a> View<'a> {
     /// Empty unless the name is a kernel's.
     pub(super) fn kernel_page(self, name: &str) -> Page {
         let mut page = Page::default();
-        let Some(kernel) = self.program.kernels().iter().find(|kernel| kernel.name == name) else { return page };
-        let kernel = self.analysis.graph().resources(self.program, kernel);
+        let Some(index) = self.program.kernels().iter().position(|kernel| kernel.name == name) else { return page };
+        let kernel = self.analysis.graph().resources(self.program, &self.program.kernels()[index]);
         page.prose(format!(
             "A kernel for {}, wave{}: {}.",
             self.program.target().processor(),
@@ -26,6 +26,7 @@ impl<'a> View<'a> {
             let place = self.describe_origin(self.program.anchor(origin, self.file).unwrap_or(origin));
             page.prose(format!("Live registers peak on {place}: {}.", live_text(live)));
         }
+        page.append(self.launch_page(index));
         page
     }
 

@@ -52,7 +52,12 @@ impl<'a> View<'a> {
     }
 
     fn code_hover(self, line: &SourceLine<'a>, token: usize, column: u32) -> Answer {
-        let operand = || (token > line.head).then(|| self.operand_hover(line, column))?;
+        let operand = || {
+            let (span, about_operand) = (token > line.head).then(|| self.operand_hover(line, column))??;
+            let mut page = self.register_page(line, column);
+            page.append(about_operand);
+            Some((span, page))
+        };
         if let Some((name, mention)) = self.name_at(line, column) {
             let page = match name {
                 Name::Macro(text) => self.macro_page(line, text),
@@ -62,6 +67,7 @@ impl<'a> View<'a> {
             };
             if let Some(mut page) = page {
                 page.append(self.resolution(line, column));
+                page.append(self.register_page(line, column));
                 return Some((mention.span, page));
             }
         }
@@ -69,6 +75,9 @@ impl<'a> View<'a> {
             .or_else(|| expression_word_hover(line, token))
             .or_else(|| (token == line.head).then(|| self.operation_hover(line))?)
             .or_else(operand)
+            .or_else(|| {
+                Some((line.tokens[token].span, self.register_page(line, column))).filter(|(_, page)| !page.is_empty())
+            })
             .or_else(|| self.data_word_hover(line, token))
             .or_else(|| number::number_hover(line, token))
             .or_else(|| self.unassembled_word_hover(line, token))

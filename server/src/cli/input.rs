@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, Severity};
-use amdgcn_assembler::BuildOptions;
+use amdgcn_assembler::{BuildOptions, LaunchSetting};
 
 use super::{Failure, Format, Status, snippet};
 use crate::config::values::{Features, SymbolName, SymbolValue, TargetName, Triple};
@@ -33,6 +33,12 @@ pub(crate) struct Flags {
     /// Define a symbol, as llvm-mc's -defsym does
     #[arg(short = 'D', alias = "defsym", long = "define", value_name = "NAME=VALUE", value_parser = parse_define)]
     defines: Vec<(SymbolName, SymbolValue)>,
+    /// The size that kernels are launched with: 256, 16x16 or 8x4x4 [default: from the file]
+    #[arg(long, value_name = "SIZE", value_parser = LaunchSetting::parse_size)]
+    workgroup_size: Option<[u32; 3]>,
+    /// Give a kernel argument a value, by its name in the metadata or its byte offset
+    #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = LaunchSetting::parse_argument)]
+    arguments: Vec<(String, i64)>,
     #[arg(skip)]
     configurations: Configurations,
 }
@@ -76,6 +82,8 @@ impl Flags {
             ..Layer::default()
         };
         flags.apply(Path::new(""), &mut options, |options| &mut options.command_line);
+        options.launch.command_line =
+            LaunchSetting { workgroup_size: self.workgroup_size, arguments: self.arguments.clone() };
         Ok(options)
     }
 

@@ -23,6 +23,7 @@ mod source;
 mod statistics;
 mod stats;
 mod targets;
+mod values;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -47,6 +48,8 @@ pub(crate) enum Command {
     Layout(layout::Args),
     /// Print each LDS access with its addresses and bank conflicts
     Lds(lds::Args),
+    /// Print what the registers on a line hold, and where that was written
+    Values(values::Args),
     /// Describe a diagnostic code or an instruction
     Explain(explain::Args),
     /// List the processors
@@ -131,6 +134,7 @@ fn dispatch(command: &Command) -> Result<Status, Failure> {
         Command::Stats(args) => stats::run(args, &mut out),
         Command::Layout(args) => layout::run(args, &mut out),
         Command::Lds(args) => lds::run(args, &mut out),
+        Command::Values(args) => values::run(args, &mut out),
         Command::Explain(args) => explain::run(args, &mut out),
         Command::Targets(args) => targets::run(args, &mut out),
     }?;

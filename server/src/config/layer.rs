@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use amdgcn_assembler::{BuildOptions, TargetSetting};
 
-use super::values::{CodeName, Features, Level, SymbolName, SymbolValue, TargetName, Triple};
+use super::values::{CodeName, Features, Level, SymbolName, SymbolValue, TargetName, Triple, WorkgroupSize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Layer {
@@ -15,6 +15,8 @@ pub(crate) struct Layer {
     pub(crate) include_dirs: Vec<PathBuf>,
     pub(crate) defines: BTreeMap<SymbolName, SymbolValue>,
     pub(crate) severity: BTreeMap<CodeName, Level>,
+    pub(crate) workgroup_size: Option<WorkgroupSize>,
+    pub(crate) arguments: BTreeMap<SymbolName, SymbolValue>,
 }
 
 impl Layer {
@@ -30,6 +32,9 @@ impl Layer {
         options.include_folders.splice(..0, layer.include_dirs.iter().map(|folder| base.join(folder)));
         options.defines.extend(layer.defines.into_iter().map(|(name, value)| (name.into(), value.0)));
         options.severities.extend(layer.severity.into_iter().map(|(code, level)| (code.into(), level.severity())));
+        let launch = &mut options.launch.configuration;
+        launch.workgroup_size = layer.workgroup_size.map(|size| size.0).or(launch.workgroup_size);
+        launch.arguments.extend(layer.arguments.into_iter().map(|(name, value)| (name.into(), value.0)));
         let setting = slot(options);
         setting.target = layer.target.map(String::from).or(setting.target.take());
         setting.features = layer.features.map(String::from).or(setting.features.take());

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Layer;
-use super::values::{CodeName, Features, Level, SymbolName, SymbolValue, TargetName, Triple};
+use super::values::{CodeName, Features, Level, SymbolName, SymbolValue, TargetName, Triple, WorkgroupSize};
 
 pub(crate) const CONFIGURATION_NAME: &str = ".amdgcn-ls.toml";
 
@@ -54,6 +54,9 @@ struct Table {
     defines: BTreeMap<SymbolName, SymbolValue>,
     #[serde(default)]
     severity: BTreeMap<CodeName, Level>,
+    workgroup_size: Option<WorkgroupSize>,
+    #[serde(default)]
+    arguments: BTreeMap<SymbolName, SymbolValue>,
     #[serde(default, rename = "override")]
     overrides: Vec<Spanned<Table>>,
     exclude: Option<Spanned<Vec<Pattern>>>,
@@ -78,8 +81,10 @@ impl TryFrom<String> for Pattern {
 
 impl Table {
     fn into_layer(self) -> (Vec<Pattern>, Layer) {
-        let Table { target, features, triple, include_dirs, defines, severity, files, .. } = self;
-        let layer = Layer { target, features, triple, include_dirs, defines, severity };
+        let Table {
+            target, features, triple, include_dirs, defines, severity, workgroup_size, arguments, files, ..
+        } = self;
+        let layer = Layer { target, features, triple, include_dirs, defines, severity, workgroup_size, arguments };
         (files.map(Spanned::into_inner).unwrap_or_default(), layer)
     }
 }

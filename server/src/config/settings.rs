@@ -20,6 +20,7 @@ pub(crate) struct Settings {
 pub(crate) struct InlayHints {
     pub(crate) resolved_registers: bool,
     pub(crate) decoded_words: bool,
+    pub(crate) argument_names: bool,
     pub(crate) offsets: bool,
     pub(crate) bytes: bool,
     pub(crate) live_registers: bool,
@@ -30,6 +31,7 @@ impl Default for InlayHints {
         InlayHints {
             resolved_registers: true,
             decoded_words: true,
+            argument_names: true,
             offsets: false,
             bytes: false,
             live_registers: false,
@@ -57,6 +59,7 @@ impl Settings {
             include_dirs: reader.get("includeDirs"),
             defines: reader.get("defines"),
             severity: reader.get("severity"),
+            ..Layer::default()
         };
         let max_diagnostics = reader.get::<Option<usize>>("maxDiagnostics").unwrap_or(DEFAULT_MAX_DIAGNOSTICS);
         (Settings { layer, inlay_hints: reader.get("inlayHints"), max_diagnostics }, reader.mistakes)

@@ -1,6 +1,7 @@
 //! The values that options take. Each is checked as it is read, so that a mistake is reported where it was made.
 
 use amdgcn_analysis::{Code, Severity, TargetSetting};
+use amdgcn_assembler::LaunchSetting;
 use serde::Deserialize;
 
 /// Defines a string that has passed a check, for both clap and serde.
@@ -102,6 +103,19 @@ impl std::str::FromStr for SymbolValue {
             Some(magnitude) => Ok(SymbolValue(magnitude.wrapping_mul(sign))),
             None => Err(format!("a symbol's value is an integer, not `{text}`")),
         }
+    }
+}
+
+/// Written as `64` or `"16x16"`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "serde_json::Value")]
+pub(crate) struct WorkgroupSize(pub(crate) [u32; 3]);
+
+impl TryFrom<serde_json::Value> for WorkgroupSize {
+    type Error = String;
+
+    fn try_from(value: serde_json::Value) -> Result<WorkgroupSize, String> {
+        LaunchSetting::parse_size(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)).map(WorkgroupSize)
     }
 }
 

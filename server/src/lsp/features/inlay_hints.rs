@@ -16,7 +16,12 @@ pub(in crate::lsp) fn answer(context: &Context, range: Range) -> Option<Vec<Inla
         bytes: wanted.bytes,
         live_registers: wanted.live_registers,
     };
-    let hints = context.view().hints(lines_of(range), kinds).into_iter().map(|Hint { point, label, leads }| {
+    let mut hints = context.view().hints(lines_of(range), kinds);
+    if wanted.argument_names {
+        hints.extend(context.view().argument_hints(lines_of(range)));
+        hints.sort_by_key(|hint| (hint.point.line, hint.point.column));
+    }
+    let hints = hints.into_iter().map(|Hint { point, label, leads }| {
         let span = Span { start: point.column, end: point.column };
         InlayHint {
             position: context.range(Location { file: context.file, line: point.line, span }).start,

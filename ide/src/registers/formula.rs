@@ -1,0 +1,147 @@
+//! Puts a value of the dry run into the user's terms.
+
+use amdgcn_flow::Position;
+use amdgcn_flow::dry_run::{Unknown, Value};
+use amdgcn_flow::launch::{ArgumentKind, Launch};
+use amdgcn_isa::launch::LaunchValue;
+use amdgcn_isa::operation::Primitive;
+use amdgcn_lints::describe_argument_bytes;
+
+use super::launch::describe_launch_value;
+use super::pattern::{self, Term, number, sum};
+use crate::View;
+use crate::page::code;
+
+/// A longer formula says less than the line that computes it.
+const LONGEST: usize = 160;
+
+pub(super) struct Wording<'a> {
+    pub(super) view: View<'a>,
+    pub(super) launch: &'a Launch,
+    pub(super) active: Option<&'a [bool]>,
+}
+
+/// The unknown that a value is, with nothing added.
+fn plain(value: &Value) -> Option<&Unknown> {
+    match &value.terms[..] {
+        [(1, unknown)] if value.numbers.iter().all(|&number| number == 0) => Some(unknown),
+        _ => None,
+    }
+}
+
+impl Wording<'_> {
+    /// What the first of these words holds, with those after it that belong to it, and how many they are together.
+    pub(super) fn describe(&self, words: &[&Value]) -> (Option<String>, usize) {
+        if let Some(pointer) = words.get(1).and_then(|high| self.pointer(words[0], high)) {
+            return (Some(pointer), 2);
+        }
+        let text = match plain(words[0]) {
+            Some(Unknown::Argument(offset)) => Some(describe_argument_bytes(self.launch, *offset..offset + 4)),
+            // The line that writes it is named anyway.
+            Some(Unknown::Result(..)) => None,
+            _ => words[0].as_constant().map(constant).or_else(|| self.formula(words[0])),
+        };
+        (text.filter(|text| text.len() <= LONGEST), 1)
+    }
+
+    /// Two words that are a pointer, perhaps with something added.
+    fn pointer(&self, low: &Value, high: &Value) -> Option<String> {
+        let has = |value: &Value, unknown: Unknown| value.terms.contains(&(1, unknown));
+        let (index, name, alone) = low.terms.iter().enumerate().find_map(|(index, term)| match term {
+            (1, Unknown::Argument(offset)) if has(high, Unknown::Argument(offset + 4)) => {
+                let argument = self.launch.argument_at(*offset);
+                let name = describe_argument_bytes(self.launch, *offset..offset + 8);
+                let kind = if argument.is_some_and(|argument| argument.kind == ArgumentKind::Pointer) {
+                    ", a pointer"
+                } else {
+                    ""
+                };
+                argument
+                    .is_none_or(|argument| argument.bytes().contains(&(offset + 7)))
+                    .then(|| (index, name.clone(), name + kind))
+            }
+            (1, Unknown::Launch(value, 0)) if has(high, Unknown::Launch(*value, 1)) => {
+                let name = describe_launch_value(*value, self.launch);
+                Some((index, name.clone(), name))
+            }
+            _ => None,
+        })?;
+        let mut added = low.clone();
+        added.terms.remove(index);
+        Some(match self.parts(&added) {
+            Some((terms, 0)) if terms.is_empty() => alone,
+            Some((terms, constant)) => sum(&[vec![(name, 1)], terms].concat(), constant),
+            None => format!("{name} plus an offset"),
+        })
+    }
+
+    pub(super) fn formula(&self, value: &Value) -> Option<String> {
+        self.parts(value).map(|(terms, constant)| sum(&terms, constant))
+    }
+
+    fn parts(&self, value: &Value) -> Option<(Vec<Term>, u32)> {
+        let unknowns = value.terms.iter().map(|(factor, unknown)| Some((self.unknown(unknown)?, *factor)));
+        let mut terms: Vec<Term> = unknowns.collect::<Option<_>>()?;
+        let Some(pattern) = pattern::find(&value.numbers, self.active, self.launch) else {
+            terms.push(("a number for each lane".into(), 1));
+            return (terms.len() > 1).then_some((terms, 0));
+        };
+        terms.extend(pattern.terms);
+        Some((terms, pattern.constant))
+    }
+
+    fn unknown(&self, unknown: &Unknown) -> Option<String> {
+        Some(match unknown {
+            Unknown::Launch(value @ LaunchValue::WorkgroupId(_), _) => describe_launch_value(*value, self.launch),
+            Unknown::Launch(value, word) => {
+                let name = describe_launch_value(*value, self.launch);
+                if self.launch.register_of(*value)?.count > 1 {
+                    format!("(word {word} of {name})")
+                } else {
+                    format!("({name})")
+                }
+            }
+            Unknown::Argument(offset) => match self.launch.argument_at(*offset) {
+                Some(argument) if argument.bytes() == (*offset..offset + 4) => code(&argument.name),
+                _ => format!("({})", describe_argument_bytes(self.launch, *offset..offset + 4)),
+            },
+            Unknown::Result(position, _) => format!("(the result of {})", self.line(*position)),
+            Unknown::Computed(primitive, operands) => self.application(*primitive, operands)?,
+            Unknown::Other => return None,
+        })
+    }
+
+    fn application(&self, primitive: Primitive, operands: &[Value]) -> Option<String> {
+        let texts: Vec<String> = operands.iter().map(|operand| self.formula(operand)).collect::<Option<_>>()?;
+        let enclosed = |index: usize| match plain(&operands[index]).is_some() || !texts[index].contains(' ') {
+            true => texts[index].clone(),
+            false => format!("({})", texts[index]),
+        };
+        let infix = |symbol: &str| Some(format!("({} {symbol} {})", enclosed(0), enclosed(1)));
+        match primitive {
+            Primitive::Multiply => Some(format!("{} * {}", enclosed(0), enclosed(1))),
+            Primitive::ShiftLeft => infix("<<"),
+            Primitive::ShiftRight | Primitive::ShiftRightSigned => infix(">>"),
+            Primitive::And => infix("&"),
+            Primitive::Or => infix("|"),
+            Primitive::Xor => infix("^"),
+            Primitive::Equal => infix("=="),
+            Primitive::Less | Primitive::LessSigned => infix("<"),
+            Primitive::Min | Primitive::MinSigned => Some(format!("min({})", texts.join(", "))),
+            Primitive::Max | Primitive::MaxSigned => Some(format!("max({})", texts.join(", "))),
+            Primitive::Select => Some(format!("({} ? {} : {})", enclosed(0), enclosed(1), enclosed(2))),
+            _ => None,
+        }
+    }
+
+    fn line(&self, position: Position) -> String {
+        self.view.describe_item(self.view.analysis.graph().item_at(position))
+    }
+}
+
+/// With the float that it is, where it looks like one.
+fn constant(bits: u32) -> String {
+    let float = f32::from_bits(bits);
+    let is_float = (1e-3..1e6).contains(&float.abs()) && float.to_string().len() <= 7;
+    if is_float { format!("{bits:#x}, the float {float:?}") } else { number(bits) }
+}

@@ -1,0 +1,86 @@
+//! What registers hold, on the example kernel.
+
+use super::*;
+use crate::harness::range;
+
+const SUMS: &str = "column_sums.s";
+const KERNEL: &str = include_str!("../../examples/column_sums.s");
+
+fn opened<'a>(project: &'a Project, name: &str) -> Editor<'a> {
+    let capabilities = json!({"textDocument": {"hover": {"contentFormat": ["markdown"]}}});
+    let mut editor = Editor::start_with(project, capabilities, Value::Null);
+    editor.open(name);
+    editor.diagnostics(name);
+    editor
+}
+
+fn places(editor: &mut Editor, method: &str, name: &str, marked: &str) -> Vec<String> {
+    let mut params = at(editor, name, marked);
+    params["context"] = json!({"includeDeclaration": false});
+    let answer = editor.request(&format!("textDocument/{method}"), params);
+    let locations = if answer.is_object() { std::slice::from_ref(&answer) } else { list(&answer) };
+    locations.iter().map(|location| shown(editor, location).split_once(": ").unwrap().1.to_owned()).collect()
+}
+
+#[test]
+fn a_hover_says_what_a_register_holds() {
+    let project = Project::new().file(SUMS, KERNEL);
+    let mut editor = opened(&project, SUMS);
+    for (marked, expected) in [
+        ("v_lshlrev_b32 v1, 2, ¦v1", "`v1` holds workgroup x * 256 + work-item x.\n\nIt is written on line 12."),
+        ("v1, v3, ¦s[6:7]", "`s[6:7]` holds argument `sums`, a pointer."),
+        ("v4, ¦v2, s[8:11]", "each round adds `columns` * 4"),
+        ("v4, v2, ¦s[8:11]", "data_format"),
+        ("v_mov_b32 ¦v3, 0", "`v3` becomes 0.\n\nIt is read on line 30."),
+        ("s2, 8, ¦v0", "It is set by the launch."),
+        ("¦column_sums:", "the address of the arguments"),
+    ] {
+        let hover = ask(&mut editor, "hover", SUMS, marked);
+        assert!(hover["contents"]["value"].as_str().unwrap().contains(expected), "{marked}: {hover}");
+    }
+}
+
+#[test]
+fn definition_and_references_follow_a_value() {
+    let project = Project::new().file(SUMS, KERNEL);
+    let editor = &mut opened(&project, SUMS);
+    assert_eq!(places(editor, "definition", SUMS, "v4, ¦v2, s[8"), ["v_mov_b32 «v2», v1", "v_add_u32 «v2», s13, v2"]);
+    assert_eq!(places(editor, "definition", SUMS, "¦s_cbranch_scc1"), ["«s_cmp_lg_u32 s12, 0»"]);
+    let reads = ["v_mov_b32 v2, «v1»", "global_store_dword «v1», v3, s[6:7]"];
+    assert_eq!(places(editor, "references", SUMS, "v_lshlrev_b32 ¦v1"), reads);
+}
+
+#[test]
+fn a_write_is_found_through_a_macro_and_beneath_a_mask() {
+    let text = "; amdgcn-ls: target=gfx906\n.macro clear r\nv_mov_b32 \\r, 0\n.endm\nv_mov_b32 v1, 7\nclear v1\n\
+                s_and_saveexec_b64 s[0:1], vcc\nv_mov_b32 v1, 1\ns_or_b64 exec, exec, s[0:1]\nds_write_b32 v0, v1\n";
+    let project = Project::new().file("a.s", text);
+    let found = places(&mut opened(&project, "a.s"), "definition", "a.s", "ds_write_b32 v0, ¦v1");
+    assert_eq!(found, ["clear «v1»", "v_mov_b32 «v1», 1"]);
+}
+
+#[test]
+fn a_load_is_hinted_with_its_arguments() {
+    let project = Project::new().file(SUMS, KERNEL);
+    let mut editor = opened(&project, SUMS);
+    let mut params = editor.document(SUMS);
+    params["range"] = range((0, 0), (40, 0));
+    let hints = editor.request("textDocument/inlayHint", params);
+    let labels = Vec::from_iter(list(&hints).iter().map(|hint| hint["label"].as_str().unwrap()));
+    assert_eq!(labels, ["matrix, sums", "rows, columns"]);
+}
+
+#[test]
+fn the_command_takes_values_from_the_configuration_and_the_flags() {
+    let text = KERNEL.replace("    .reqd_workgroup_size: [256, 1, 1]\n", "");
+    let project =
+        Project::new().file(SUMS, text).file(".amdgcn-ls.toml", "workgroup-size = 2\narguments = { rows = 3 }");
+    assert_eq!(project.run("check --format json column_sums.s").stdout, "");
+    let product = project.run("values --format json --arg columns=5 column_sums.s:21").records().pop().unwrap();
+    assert_eq!((&product["register"], &product["numbers"]), (&json!("s10"), &json!([60, 60])));
+    assert_eq!(product["read_on"], json!([25]));
+    assert!(project.run("values --workgroup-size 8x4 column_sums.s:9").stdout.contains("8x4 work-items"));
+    for wrong in ["column_sums.s", "column_sums.s:4", "column_sums.s:400", "--arg column=5 column_sums.s:21"] {
+        assert_eq!(project.run(&format!("values {wrong}")).status, 2, "{wrong}");
+    }
+}
