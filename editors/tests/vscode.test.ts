@@ -117,7 +117,7 @@ describe("VS Code", () => {
     await code.shows(STATUS, "C++");
     await code.page.locator(ERROR_MARK).first().waitFor();
     await eventually(async () => {
-      const styles = [/^v_mul_f32$/, /^%0$/, /"=v"/].map((text) =>
+      const styles = [/^v_mul_f32$/, /^%0$/, /^=v$/].map((text) =>
         code.page.locator(".view-line span span", { hasText: text }).evaluate((span) => getComputedStyle(span).color),
       );
       assert.equal(new Set(await Promise.all(styles)).size, 3);

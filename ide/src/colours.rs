@@ -74,6 +74,10 @@ impl<'a> View<'a> {
             };
             colours.push((token.span, colour));
         }
+        for name in self.define_spans(line.number) {
+            colours.retain(|(span, _)| span.end <= name.start || name.end <= span.start);
+            colours.push((name, Colour::Macro));
+        }
         colours.sort_by_key(|(span, _)| span.start);
         colours
     }

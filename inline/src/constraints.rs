@@ -239,6 +239,10 @@ impl<'a> Effects<'a> {
             _ => None,
         });
         let clobbered = asm.clobbers.iter().filter_map(|name| register_named(name.trim_start_matches(['%', '#'])));
+        // `vcc_lo` is all of the mask in wave32, and the wave size is rarely known.
+        let clobbered = clobbered.map(|one| {
+            if matches!(one.file, Vcc | Exec) && one.first == 0 { Register::new(one.file, 0, 2) } else { one }
+        });
         let declared: Vec<Register> = fixed.chain(clobbered).chain(reserved.iter().copied()).collect();
         let problem = |files: &[RegisterFile]| {
             let (mut first, mut singles) = (None, Vec::new());

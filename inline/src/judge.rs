@@ -1,7 +1,8 @@
 //! All that is wrong with one statement. The verdict depends on the case alone, so equal cases share it.
 
 use amdgcn_assembler::finding::Finding;
-use amdgcn_assembler::{Program, Severity, failure};
+use amdgcn_assembler::{ItemKind, Program, Severity, failure};
+use amdgcn_isa::semantics::Control;
 use amdgcn_isa::{Register, Target};
 use amdgcn_syntax::c::asm::Asm;
 
@@ -17,6 +18,8 @@ pub(crate) const UNKNOWN_INSTRUCTION: &str = "unknown-instruction";
 pub(crate) const UNDEFINED_LABEL: &str = "undefined-label";
 const UNSUPPORTED_INSTRUCTION: &str = "unsupported-instruction";
 const CONSTANT_BUS: &str = "constant-bus";
+/// A longer statement is only assembled. Its constraints and edges take dozens of passes.
+const MOST_INSTRUCTIONS: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Case {
@@ -52,13 +55,17 @@ fn panel_problems(case: &Case, template: &Template, panel: &[Target]) -> Vec<Asm
     let rendering = Rendering::new(template, None, &panel[0], case.candidates.xnack);
     let program = rendering.assemble();
     let mut problems = assembler_problems(template, &rendering, &program);
-    problems.extend(constraints::missing_memory_clobber(&case.asm, &rendering, &program));
+    let last = program.items().iter().rev().find_map(|item| item.instruction()).map(|id| program.instruction(id));
+    // Such as a whole kernel in a string. The compiler has no code after it to be harmed.
+    let never_returns = last.is_some_and(|last| matches!(last.control(), Control::End | Control::ComputedJump));
+    problems.extend(constraints::missing_memory_clobber(&case.asm, &rendering, &program).filter(|_| !never_returns));
     // The rest needs to see every instruction.
-    if template.has_hole() || program.items().iter().any(|item| item.kind == amdgcn_assembler::ItemKind::Gap) {
+    let has_gap = template.has_hole() || program.items().iter().any(|item| item.kind == ItemKind::Gap);
+    if has_gap || program.items().len() > MOST_INSTRUCTIONS {
         return problems;
     }
     let (statement, mut shared) = allocated_problems(case, template, &panel[0]);
-    if !case.asm.is_open {
+    if !case.asm.is_open && !never_returns {
         problems.extend(Effects::of(&statement).problems(&case.reserved));
     }
     for target in &panel[1..] {

@@ -50,6 +50,8 @@ fn what_is_restored_or_otherwise_declared_is_silent() {
             r#"asm("v_mov_b32 v5, 0" : "={v5}"(a));"#,
             r#"register int a asm("v5"); asm("v_mov_b32 v5, 0");"#,
             r#"asm("s_cmp_eq_u32 s0, 1" ::: CLOBBERS);"#,
+            r#"asm("v_cmp_eq_u32_e32 0, v0" ::: "vcc_lo");"#,
+            r#"asm(".text\nwhole: s_barrier\nv_mov_b32 v0, 0\ns_endpgm");"#,
         ],
     );
 }

@@ -101,3 +101,12 @@ fn a_define_has_a_hover_a_definition_and_references() {
     let dimmed = view.colours(0..6).into_iter().filter(|(_, colour)| *colour == Colour::Inactive);
     assert_eq!(dimmed.map(|(place, _)| place.line).collect::<Vec<_>>(), [4]);
 }
+
+#[test]
+fn a_define_is_offered_and_coloured() {
+    let text = "#define STRIDE 4\ns_nop STRIDE";
+    let analysis = with_header(text, "");
+    let view = View::new(&analysis, FileId::MAIN);
+    assert_eq!(view.complete(Point { line: 1, column: 10 }).unwrap().candidates[0].label, "STRIDE");
+    assert!(view.colours(1..2).iter().map(|(_, colour)| *colour).eq([Colour::Mnemonic, Colour::Macro]));
+}

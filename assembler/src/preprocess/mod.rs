@@ -55,6 +55,7 @@ pub struct Preprocessed {
     pub(crate) reads_target: bool,
     /// As on each file's first reading, with maps to the columns of the written lines.
     rewritten: FxHashMap<(FileId, u32), MappedText>,
+    /// Sorted by file and line.
     pub mentions: Vec<DefineMention>,
 }
 
@@ -62,6 +63,12 @@ impl Preprocessed {
     /// What a line became, unless it is left as it is written.
     pub fn rewritten(&self, file: FileId, line: u32) -> Option<&MappedText> {
         self.rewritten.get(&(file, line))
+    }
+
+    pub fn mentions_on(&self, file: FileId, line: u32) -> &[DefineMention] {
+        let key = |mention: &DefineMention| (mention.location.file, mention.location.line);
+        let rest = &self.mentions[self.mentions.partition_point(|mention| key(mention) < (file, line))..];
+        &rest[..rest.partition_point(|mention| key(mention) == (file, line))]
     }
 
     /// Whether the preprocessor has read the file, as it does not read one that `.include` names.

@@ -287,6 +287,7 @@ impl Reader<'_> {
             let line = self.location(complaint.source, complaint.span).line;
             self.result.readings[complaint.source.0 as usize].complaints.push((line, code, message));
         }
+        self.result.mentions.sort_by_key(|mention| (mention.location.file, mention.location.line));
         self.result.headers = self.files.into_iter().skip(1).map(|file| (file.source, file.written)).collect();
         self.result
     }

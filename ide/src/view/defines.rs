@@ -1,11 +1,13 @@
-//! The macros of the C preprocessor: hover, definition and references.
+//! The macros of the C preprocessor: hover, definition, references, completion and colours.
+
+use std::collections::BTreeMap;
 
 use amdgcn_assembler::Location;
 use amdgcn_assembler::preprocess::DefineMention;
 use amdgcn_syntax::Span;
 use amdgcn_syntax::c::{CTokenKind, Language, Lexer, LineIndex, SourceId};
 
-use crate::{Hover, Occurrence, Page, Point, View};
+use crate::{Candidate, CandidateKind, Hover, Occurrence, Page, Point, View};
 
 impl<'a> View<'a> {
     /// The name under the cursor, and a mention of the macro that it means there.
@@ -26,6 +28,39 @@ impl<'a> View<'a> {
             |mention: &&DefineMention| mention.location.file == self.file && mention.location.line < point.line;
         let nearest = namesakes.clone().rfind(is_above).or(namesakes.clone().next()).filter(|_| is_in_directive);
         Some((location, namesakes.find(|mention| mention.location == location).or(nearest)?))
+    }
+
+    /// Where the line uses or defines a macro.
+    pub(crate) fn define_spans(self, line: u32) -> impl Iterator<Item = Span> {
+        self.program
+            .preprocessed()
+            .into_iter()
+            .flat_map(move |result| result.mentions_on(self.file, line))
+            .map(|mention| mention.location.span)
+    }
+
+    pub(crate) fn define_candidates(self) -> Vec<Candidate> {
+        let mentions = self
+            .program
+            .preprocessed()
+            .filter(|result| result.has_read(self.file))
+            .into_iter()
+            .flat_map(|result| &result.mentions);
+        let defines: BTreeMap<&str, &str> =
+            mentions.map(|mention| (&*mention.define.name, &*mention.define.text)).collect();
+        let candidate = |(name, text): (&str, &str)| {
+            let mut page = Page::default();
+            page.source(&format!("#define {text}"));
+            Candidate {
+                label: name.into(),
+                kind: CandidateKind::Macro,
+                text: None,
+                snippet: None,
+                detail: String::new(),
+                page,
+            }
+        };
+        defines.into_iter().map(candidate).collect()
     }
 
     pub(crate) fn define_hover(self, point: Point) -> Option<Hover> {
