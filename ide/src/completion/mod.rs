@@ -95,6 +95,9 @@ impl<'a> View<'a> {
             None => self.arguments(&line, words_before, typed),
         };
         let typed = replaced.text(line.text);
+        if !typed.is_empty() {
+            candidates.extend(self.define_candidates());
+        }
         candidates.retain(|candidate| fits(typed, &candidate.label));
         put_typed_first(&mut candidates, typed);
         if candidates.len() <= MOST_DESCRIBED {

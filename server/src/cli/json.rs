@@ -26,6 +26,16 @@ impl Place {
             end_column: column(span.end),
         }
     }
+
+    /// A diagnostic's other places with their notes: those in the assembly, and then those in a compiler's sources.
+    pub(super) fn related(analysis: &Analysis, diagnostic: &Diagnostic) -> Vec<(Place, String)> {
+        let own = diagnostic.related.iter().map(|note| (Place::of(analysis, note.location), note.message.clone()));
+        let sources = analysis.source_notes(diagnostic).into_iter().map(|(source, note)| {
+            let (file, column) = (source.path.display().to_string(), source.column as usize);
+            (Place { file, line: source.line, column, end_column: column }, note)
+        });
+        own.chain(sources).collect()
+    }
 }
 
 #[derive(Serialize)]
@@ -38,7 +48,9 @@ struct Placed<T> {
 
 pub(super) fn diagnostic(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
     let placed = |location: Location, rest: serde_json::Value| Placed { place: Place::of(analysis, location), rest };
-    let related = diagnostic.related.iter().map(|note| placed(note.location, json!({"message": note.message})));
+    let related = Place::related(analysis, diagnostic)
+        .into_iter()
+        .map(|(place, note)| Placed { place, rest: json!({"message": note}) });
     let fixes = diagnostic.fixes.iter().map(|fix| {
         let edits: Vec<_> = fix.edits.iter().map(|edit| placed(edit.location, json!({"text": edit.text}))).collect();
         json!({"title": fix.title, "preferred": fix.preferred, "edits": edits})

@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, Path};
 
-use amdgcn_analysis::{Analysis, Code, Diagnostic, Location, Severity};
+use amdgcn_analysis::{Analysis, Code, Diagnostic, Severity};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::Uri;
@@ -69,13 +69,11 @@ fn with_fingerprints(reports: &[&Reported]) -> serde_json::Result<Vec<Value>> {
 }
 
 pub(super) fn result(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
-    let physical = |location: Location| {
-        let place = Place::of(analysis, location);
-        json!({"artifactLocation": artifact(&place), "region": region(&place)})
-    };
-    let related = diagnostic.related.iter().enumerate().map(
-        |(id, note)| json!({"id": id, "physicalLocation": physical(note.location), "message": message(&note.message)}),
-    );
+    let physical = |place: &Place| json!({"artifactLocation": artifact(place), "region": region(place)});
+    let related = Place::related(analysis, diagnostic)
+        .into_iter()
+        .enumerate()
+        .map(|(id, (place, note))| json!({"id": id, "physicalLocation": physical(&place), "message": message(&note)}));
     let fixes = diagnostic.fixes.iter().map(|fix| {
         let replacements = fix.edits.iter().map(|edit| {
             json!({"deletedRegion": region(&Place::of(analysis, edit.location)), "insertedContent": {"text": edit.text}})
@@ -88,7 +86,7 @@ pub(super) fn result(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
         "ruleId": diagnostic.code.name,
         "level": level(diagnostic.severity),
         "message": message(&diagnostic.message),
-        "locations": [{"physicalLocation": physical(diagnostic.location)}],
+        "locations": [{"physicalLocation": physical(&Place::of(analysis, diagnostic.location))}],
         "relatedLocations": related.collect::<Vec<_>>(),
         "fixes": fixes.collect::<Vec<_>>(),
     });
