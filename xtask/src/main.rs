@@ -8,6 +8,7 @@ mod editors;
 mod newer;
 mod objects;
 mod quiet;
+mod recall;
 mod tables;
 
 use clap::Parser;
@@ -31,6 +32,8 @@ enum Task {
     Objects(objects::Arguments),
     /// Check that compiler output draws no warning
     Quiet(quiet::Arguments),
+    /// Take waits and nops out of compiler output, and count how many the lints notice
+    Recall(recall::Arguments),
     /// Generate the instruction tables from LLVM 22
     Tables(tables::Arguments),
 }
@@ -45,6 +48,7 @@ fn main() -> anyhow::Result<()> {
         Task::Newer(arguments) => newer::run(&arguments),
         Task::Objects(arguments) => objects::run(&arguments),
         Task::Quiet(arguments) => quiet::run(&arguments),
+        Task::Recall(arguments) => recall::run(&arguments),
         Task::Tables(arguments) => tables::run(&arguments),
     }
 }
