@@ -68,6 +68,12 @@ fn schema() -> Value {
             "type": "object",
             "additionalProperties": {"type": ["integer", "string"]},
         },
+        "preprocess": {"description": "Run the C preprocessor first, as for a .S file.", "type": "boolean"},
+        "reserved-registers": {
+            "description": "Registers that asm statements in C++ may change without a clobber, such as v[64:255] or m0.",
+            "type": "array",
+            "items": {"type": "string"},
+        },
         "severity": {
             "description": "The level of a diagnostic code.",
             "type": "object",

@@ -39,6 +39,8 @@ pub use amdgcn_assembler::{
 pub use amdgcn_flow::Live;
 pub use amdgcn_ide::{Analysis, Code, Diagnostic, Edit, Fix, Related, Report};
 #[doc(hidden)]
+pub use amdgcn_inline::registers_named;
+#[doc(hidden)]
 pub use analyzer::Linter;
 pub use analyzer::{Analyzer, analyze};
 pub use options::Options;

@@ -1,5 +1,6 @@
 //! The flags that every command takes, and the way from a path to its analysis.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -30,9 +31,9 @@ pub(crate) struct Flags {
     /// Look for included files in this folder
     #[arg(short = 'I', value_name = "DIR")]
     include_dirs: Vec<PathBuf>,
-    /// Define a symbol, as llvm-mc's -defsym does
-    #[arg(short = 'D', alias = "defsym", long = "define", value_name = "NAME=VALUE", value_parser = parse_define)]
-    defines: Vec<(SymbolName, SymbolValue)>,
+    /// Define a symbol, as llvm-mc's -defsym does, and a macro of the C preprocessor [default value: 1]
+    #[arg(short = 'D', alias = "defsym", long = "define", value_name = "NAME[=VALUE]", value_parser = parse_define)]
+    defines: Vec<(SymbolName, String)>,
     /// The size that kernels are launched with: 256, 16x16 or 8x4x4 [default: from the file]
     #[arg(long, value_name = "SIZE", value_parser = LaunchSetting::parse_size)]
     workgroup_size: Option<[u32; 3]>,
@@ -43,9 +44,9 @@ pub(crate) struct Flags {
     configurations: Configurations,
 }
 
-fn parse_define(text: &str) -> Result<(SymbolName, SymbolValue), String> {
-    let (name, value) = text.split_once('=').ok_or_else(|| format!("it needs a value, as in `{text}=1`"))?;
-    Ok((name.parse()?, value.parse()?))
+fn parse_define(text: &str) -> Result<(SymbolName, String), String> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    Ok((name.parse()?, value.to_owned()))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,12 +74,19 @@ impl Flags {
         if let Some((configuration, mistake)) = configuration.as_ref().and_then(|c| Some((c, c.mistake.as_ref()?))) {
             return Err(Failure(snippet::configuration_mistake(configuration, mistake)));
         }
+        let mut defines = BTreeMap::new();
+        for (name, text) in &self.defines {
+            match text.parse::<SymbolValue>() {
+                Ok(value) => drop(defines.insert(name.clone(), value)),
+                Err(_) => options.macros.push((name.clone().into(), text.clone())),
+            }
+        }
         let flags = Layer {
             target: self.target.clone(),
             features: self.mattr.clone(),
             triple: self.triple.clone(),
             include_dirs: self.include_dirs.clone(),
-            defines: self.defines.iter().cloned().collect(),
+            defines,
             ..Layer::default()
         };
         flags.apply(Path::new(""), &mut options, |options| &mut options.command_line);
@@ -89,7 +97,16 @@ impl Flags {
 
     pub(super) fn analyse(&self, path: &Path, lints: Lints) -> Result<Analysis, Failure> {
         let document = read(path)?;
-        Ok(analyse(&document, &BuildOptions { skip_lints: lints == Lints::Skip, ..self.options_for(path)? }))
+        let options = BuildOptions { skip_lints: lints == Lints::Skip, ..self.options_for(path)? };
+        let analysis = analyse(&document, &options);
+        let takes_macros = !analysis.program().is_assembled() || analysis.program().preprocessed().is_some();
+        match options.macros.first().filter(|_| !takes_macros) {
+            Some((name, text)) => Err(Failure::new(&format!(
+                "a symbol's value is an integer, not `{text}`; `{name}` cannot be a macro, since `{}` is not preprocessed",
+                path.display()
+            ))),
+            None => Ok(analysis),
+        }
     }
 
     /// With the lints, for each of these targets in place of `--target`.

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use amdgcn_assembler::{BuildOptions, TargetSetting};
 
-use super::values::{CodeName, Features, Level, SymbolName, SymbolValue, TargetName, Triple, WorkgroupSize};
+use super::values::{
+    CodeName, Features, Level, RegisterNames, SymbolName, SymbolValue, TargetName, Triple, WorkgroupSize,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Layer {
@@ -15,6 +17,8 @@ pub(crate) struct Layer {
     pub(crate) include_dirs: Vec<PathBuf>,
     pub(crate) defines: BTreeMap<SymbolName, SymbolValue>,
     pub(crate) severity: BTreeMap<CodeName, Level>,
+    pub(crate) preprocess: Option<bool>,
+    pub(crate) reserved_registers: Vec<RegisterNames>,
     pub(crate) workgroup_size: Option<WorkgroupSize>,
     pub(crate) arguments: BTreeMap<SymbolName, SymbolValue>,
 }
@@ -35,6 +39,8 @@ impl Layer {
         let launch = &mut options.launch.configuration;
         launch.workgroup_size = layer.workgroup_size.map(|size| size.0).or(launch.workgroup_size);
         launch.arguments.extend(layer.arguments.into_iter().map(|(name, value)| (name.into(), value.0)));
+        options.preprocess = layer.preprocess.unwrap_or(options.preprocess);
+        options.reserved_registers.extend(layer.reserved_registers.into_iter().map(String::from));
         let setting = slot(options);
         setting.target = layer.target.map(String::from).or(setting.target.take());
         setting.features = layer.features.map(String::from).or(setting.features.take());

@@ -15,7 +15,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Layer;
-use super::values::{CodeName, Features, Level, SymbolName, SymbolValue, TargetName, Triple, WorkgroupSize};
+use super::values::{
+    CodeName, Features, Level, RegisterNames, SymbolName, SymbolValue, TargetName, Triple, WorkgroupSize,
+};
 
 pub(crate) const CONFIGURATION_NAME: &str = ".amdgcn-ls.toml";
 
@@ -57,6 +59,9 @@ struct Table {
     workgroup_size: Option<WorkgroupSize>,
     #[serde(default)]
     arguments: BTreeMap<SymbolName, SymbolValue>,
+    preprocess: Option<bool>,
+    #[serde(default)]
+    reserved_registers: Vec<RegisterNames>,
     #[serde(default, rename = "override")]
     overrides: Vec<Spanned<Table>>,
     exclude: Option<Spanned<Vec<Pattern>>>,
@@ -82,9 +87,31 @@ impl TryFrom<String> for Pattern {
 impl Table {
     fn into_layer(self) -> (Vec<Pattern>, Layer) {
         let Table {
-            target, features, triple, include_dirs, defines, severity, workgroup_size, arguments, files, ..
+            target,
+            features,
+            triple,
+            include_dirs,
+            defines,
+            severity,
+            preprocess,
+            reserved_registers,
+            workgroup_size,
+            arguments,
+            files,
+            ..
         } = self;
-        let layer = Layer { target, features, triple, include_dirs, defines, severity, workgroup_size, arguments };
+        let layer = Layer {
+            target,
+            features,
+            triple,
+            include_dirs,
+            defines,
+            severity,
+            preprocess,
+            reserved_registers,
+            workgroup_size,
+            arguments,
+        };
         (files.map(Spanned::into_inner).unwrap_or_default(), layer)
     }
 }

@@ -45,6 +45,9 @@ checked_string!(
 checked_string!(Triple, check_triple);
 checked_string!(CodeName, check_code);
 checked_string!(SymbolName, check_symbol);
+checked_string!(
+    /// One register, or a range of any length.
+    RegisterNames, check_registers);
 
 fn check_target(text: &str) -> Result<(), String> {
     TargetSetting { target: Some(text.to_owned()), ..TargetSetting::default() }.validate()
@@ -60,6 +63,11 @@ fn check_triple(text: &str) -> Result<(), String> {
 
 fn check_code(text: &str) -> Result<Code, String> {
     Code::named(text).ok_or_else(|| unknown("diagnostic code", text, Code::all().iter().map(|code| code.name)))
+}
+
+fn check_registers(text: &str) -> Result<(), String> {
+    let complaint = || format!("`{text}` is no register or range, such as `m0`, `s8` or `v[64:255]`");
+    amdgcn_analysis::registers_named(text).map(drop).ok_or_else(complaint)
 }
 
 fn check_symbol(text: &str) -> Result<(), String> {

@@ -3,6 +3,7 @@
 use tower_lsp_server::ls_types::{GotoDefinitionResponse, Position};
 
 use super::Context;
+use crate::lsp::diagnostics::source_location;
 
 pub(in crate::lsp) fn definition(context: &Context, position: Position) -> Option<GotoDefinitionResponse> {
     let found = context.view().definitions(context.cursor(position));
@@ -10,6 +11,7 @@ pub(in crate::lsp) fn definition(context: &Context, position: Position) -> Optio
     if locations.len() > 1 {
         Some(GotoDefinitionResponse::Array(locations))
     } else {
-        locations.pop().map(GotoDefinitionResponse::Scalar)
+        let source = || source_location(&context.analysis.compiled_from(context.file, position.line)?);
+        locations.pop().or_else(source).map(GotoDefinitionResponse::Scalar)
     }
 }
