@@ -71,7 +71,7 @@ fn a_wrong_flag_names_its_cause() {
         ("--target tongo", "are tonga"),
         ("--mattr=+wavefrontsize46", "wavefrontsize46"),
         ("--triple x86_64-linux", "not an AMD GPU triple"),
-        ("-D size", "`size=1`"),
+        ("-D =1", "is not a symbol's name"),
         ("-D size=big", "not `big`"),
     ] {
         let outcome = with_error().run(&format!("check {flag} bad.s"));
