@@ -1,5 +1,6 @@
 //! The cost of each loop, in words.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use amdgcn_assembler::wording::{count, list};
@@ -21,7 +22,13 @@ impl Analysis {
         };
         let mut costs = Vec::new();
         for id in graph.function_ids().filter(|id| (first..=last).contains(id)) {
-            costs.extend(graph.function(program, id).loop_costs(program.target(), |_| None));
+            let (function, report) = (graph.function(program, id), OnceCell::new());
+            let conflict_cycles = |step: usize| {
+                let position = function.position(step);
+                let (_, report) = report.get_or_init(|| graph.lds_report_at(program, position)).as_ref()?;
+                Some(report.at(position)?.conflicts()?.cycles)
+            };
+            costs.extend(function.loop_costs(program.target(), conflict_cycles));
         }
         costs.retain(|cost| items.contains(&cost.header));
         costs.sort_by_key(|cost| cost.header);

@@ -15,8 +15,8 @@ use crate::{Function, FunctionId, Graph, Position, Summary, addressing};
 
 /// A call that is nested deeper, as one that recurses is, counts as a call of unknown code.
 const DEEPEST_CALL: usize = 8;
-/// With more blocks than this, calls are no longer written out.
-const MOST_BLOCKS: usize = 1 << 16;
+/// After this many instructions, calls are no longer written out.
+const MOST_INLINED: usize = 100_000;
 
 /// How a block ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +72,8 @@ struct Tracer<'a, 'd> {
     functions: FxHashMap<FunctionId, (Function<'a>, Vec<VgprAddressing>)>,
     starts: Vec<Start>,
     indices: FxHashMap<Start, usize>,
+    /// Of the blocks so far.
+    length: usize,
 }
 
 /// A block before its actions are made.
@@ -91,7 +93,7 @@ impl<'a> Code<'a> {
         is_goal: impl Fn(Position, &Summary) -> bool,
     ) -> Code<'a> {
         let (functions, starts, indices) = Default::default();
-        let mut tracer = Tracer { program, graph, detour, functions, starts, indices };
+        let mut tracer = Tracer { program, graph, detour, functions, starts, indices, length: 0 };
         tracer.index_of(Start { position: entry, returns: Vec::new(), is_on_detour: false });
         let mut traced = Vec::new();
         while let Some(start) = tracer.starts.get(traced.len()).cloned() {
@@ -186,7 +188,7 @@ impl Tracer<'_, '_> {
         let at = |step: Option<usize>| Some(Start { position: function.position(step?), ..start.clone() });
         let (next, target) = (at(function.next(last)), at(function.target(last)));
         let callee = next_call.filter(|_| is_call(last)).and_then(|call| call.callee);
-        let has_room = start.returns.len() < DEEPEST_CALL && self.starts.len() < MOST_BLOCKS;
+        let has_room = start.returns.len() < DEEPEST_CALL && self.length < MOST_INLINED;
         let entered = callee.zip(next.clone()).filter(|_| has_room).map(|(position, mut next)| {
             next.returns.push(std::mem::replace(&mut next.position, position));
             next
@@ -217,6 +219,7 @@ impl Tracer<'_, '_> {
         // A line that is not known may be a branch.
         let has_gap = (first..=last)
             .any(|step| function.instruction(step).is_none() && function.item(step).kind == ItemKind::Gap);
+        self.length += last + 1 - first;
         let counts = self.detour.is_none() || start.is_on_detour;
         let has_goal = counts && (first..=last).any(|step| is_goal(function.position(step), function.code[step]));
         Traced {

@@ -19,4 +19,3 @@ mod widening;
 mod workgroup;
 
 pub use queries::{Answers, Change, Held, Question, Unknown, Value};
-pub use workgroup::{BASE_BUDGET, BUDGET_PER_INSTRUCTION};

@@ -14,9 +14,10 @@ use super::value::{Facts, KnownBits, Source, Spread, ValueId, Values};
 use crate::launch::Launch;
 use crate::{EXEC, VCC, VECTORS};
 
-/// A run ends after this many instructions, and this many more for each one that it covers.
-pub const BASE_BUDGET: usize = 50_000;
-pub const BUDGET_PER_INSTRUCTION: usize = 64;
+/// A run ends after this many steps, and this many more for each instruction that it covers. A step is an instruction,
+/// or an operation on values.
+const BASE_BUDGET: usize = 200_000;
+const BUDGET_PER_INSTRUCTION: usize = 24;
 /// It also ends when its values hold this many numbers, which take 32 MiB.
 const MOST_NUMBERS: usize = 8 << 20;
 
@@ -100,12 +101,12 @@ impl<'a> Workgroup<'a> {
         const OVERHEAD: usize = 8;
         self.cancellation.check()?;
         self.spent += instructions + OVERHEAD;
-        Ok(self.spent <= self.budget && self.values.tables.size <= MOST_NUMBERS)
+        Ok(self.spent + self.values.work <= self.budget && self.values.tables.size <= MOST_NUMBERS)
     }
 
     /// Whether there is enough left to run a loop for more rounds than it takes to judge it.
     pub(super) fn has_budget_to_spare(&self) -> bool {
-        self.spent < self.budget / 3 && self.values.tables.size < MOST_NUMBERS / 3
+        self.spent + self.values.work < self.budget / 2 && self.values.tables.size < MOST_NUMBERS / 2
     }
 
     pub(super) fn slot(&mut self, cell: Cell) -> usize {

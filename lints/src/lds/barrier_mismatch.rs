@@ -19,10 +19,8 @@ pub(super) fn finding(subject: &Subject, fault: &BarrierFault) -> Finding {
     let plain = |message: String| Finding::new(BARRIER_MISMATCH, subject.site(fault.position()), message);
     match *fault {
         BarrierFault::NoWait { until: Some(next), .. } => {
-            let message = format!(
-                "a path leads from this signal to the next, on line {}, with no wait between",
-                subject.line(next)
-            );
+            let message =
+                format!("a path leads from this signal to the next, on {}, with no wait between", subject.line(next));
             plain(message).related(subject.site(next), "the next signal")
         }
         BarrierFault::NoWait { until: None, .. } => {
@@ -31,7 +29,7 @@ pub(super) fn finding(subject: &Subject, fault: &BarrierFault) -> Finding {
         BarrierFault::NoSignal { .. } => plain("a path leads to this wait with no signal before it".into()),
         BarrierFault::Skipped { barrier, present, absent, access } => {
             let message = format!(
-                "wave {present} comes to this barrier, but wave {absent} does not, and goes on to use LDS on line {}",
+                "wave {present} comes to this barrier, but wave {absent} does not, and goes on to use LDS on {}",
                 subject.line(access)
             );
             subject

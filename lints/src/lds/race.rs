@@ -63,19 +63,22 @@ fn finding(subject: &Subject, race: &Race) -> Finding {
     let code = if is_ordered || race.rests_on_data { as_hint(LDS_RACE) } else { LDS_RACE };
     let (mut message, cure) = match race.cause {
         RaceCause::NoBarrier { is_convergent } => {
-            let there =
-                if first.position == second.position { "here too".into() } else { format!("on line {first_line}") };
-            let message = format!(
-                "wave {} {does} {bytes} {there}, and wave {} {then_does} them here with no barrier between",
-                first.wave, second.wave
-            );
+            let (one, other) = (first.wave, second.wave);
+            let message = match first.position == second.position {
+                true => format!(
+                    "waves {one} and {other} both write {bytes} here, with different data and no barrier between"
+                ),
+                false => format!(
+                    "wave {one} {does} {bytes} on {first_line}, and wave {other} {then_does} them here with no barrier between"
+                ),
+            };
             let barrier = hardware::barrier_instructions(target).iter().map(|line| line.to_string());
             (message, is_convergent.then(|| wait_for(0).into_iter().chain(barrier).collect()))
         }
         RaceCause::InFlightAtBarrier { count, .. } => {
             let message = format!(
-                "wave {} may still be {doing} {bytes} on line {first_line} when it passes this barrier, and wave {} \
-                 then {then_does} them on line {second_line}: wait with `{}`",
+                "wave {} may still be {doing} {bytes} on {first_line} when it passes this barrier, and wave {} \
+                 then {then_does} them on {second_line}: wait with `{}`",
                 first.wave,
                 second.wave,
                 wait_for(count).join("` and `")
@@ -84,7 +87,7 @@ fn finding(subject: &Subject, race: &Race) -> Finding {
         }
         RaceCause::InFlightInWave { count } => {
             let message = format!(
-                "wave {} may still be {doing} {bytes} on line {first_line} when it {then_does} them here: wait with `{}`",
+                "wave {} may still be {doing} {bytes} on {first_line} when it {then_does} them here: wait with `{}`",
                 first.wave,
                 wait_for(count).join("` and `")
             );

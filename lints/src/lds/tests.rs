@@ -68,8 +68,12 @@ fn what_is_private_shared_alike_or_atomic_is_no_race() {
     let copy = |index: &str, mark: &str| {
         format!("v_and_b32 v3, 252, v1 | global_load_dword v4, {index}, s[0:1] | ds_write_b32 v3, v4 {mark}")
     };
+    assert_lds(
+        "gfx900",
+        "v_bfe_u32 v4, v0, s5, 1 | v_writelane_b32 v4, s5, 0 | v_and_b32 v3, 252, v1 | ds_write_b32 v3, v4",
+    );
     assert_lds("gfx900", &copy("v3", ""));
-    assert_lds("gfx900", &copy("v1", "; => warning wave 0 writes bytes 0 to 255 here too"));
+    assert_lds("gfx900", &copy("v1", "; => warning waves 0 and 1 both write bytes 0 to 255 here"));
 }
 
 #[test]

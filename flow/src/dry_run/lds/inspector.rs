@@ -65,7 +65,8 @@ pub(super) struct Inspector {
     barrier_faults: Vec<BarrierFault>,
     /// The accesses that some path comes to with only a part of its waves, or between a signal and its wait.
     divergent: FxHashSet<Position>,
-    polls: bool,
+    /// The waves order themselves by words of LDS, which the run does not follow.
+    pub(super) polls: bool,
 }
 
 impl Inspector {
@@ -90,16 +91,12 @@ impl Inspector {
         let (footprints, conflicts, barrier_faults, divergent) = Default::default();
         let mut races = Races::default();
         races.follows_data = follows_data;
-        Inspector {
-            target,
-            uses: uses.collect(),
-            races,
-            footprints,
-            conflicts,
-            barrier_faults,
-            divergent,
-            polls: false,
-        }
+        let uses: FxHashMap<Position, LdsUse> = uses.collect();
+        // `ds_append` and `ds_consume` count waves in and out of barriers that a kernel builds for itself.
+        let polls = uses
+            .values()
+            .any(|used| used.access.direction == Direction::Atomic && used.access.base == LdsBase::Unknown);
+        Inspector { target, uses, races, footprints, conflicts, barrier_faults, divergent, polls }
     }
 
     /// Comes before the action is executed.
@@ -125,7 +122,7 @@ impl Inspector {
 
     /// A wave also stalls rather than raise a counter past its capacity.
     fn retire(&mut self, group: &Workgroup, traffic: &mut Traffic, waves: u32, waits: &Waits) {
-        let is_blind = traffic.is_blind;
+        let is_blind = traffic.is_blind || self.polls;
         traffic.retire(
             waves,
             |counter| waits[counter].min(counter.capacity(&self.target)),

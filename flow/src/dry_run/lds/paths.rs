@@ -82,7 +82,7 @@ pub(super) fn explore(
             spins: &spins,
         };
         let is_done = explorer.run()?;
-        if follows_data || !explorer.inspector.races.wants_data {
+        if follows_data || explorer.inspector.polls || !explorer.inspector.races.wants_data {
             return Ok(explorer.inspector.into_report(!is_done));
         }
         follows_data = true;

@@ -1,6 +1,7 @@
 //! Whether two work-items write different data. Two waves that write the same to one place do no harm, and kernels
 //! with more lanes than their tile has elements rely on that.
 
+use amdgcn_isa::operation::Primitive;
 use rustc_hash::FxHashSet;
 
 use crate::dry_run::value::{Source, Spread, ValueId, Values};
@@ -10,36 +11,57 @@ const EFFORT: usize = 2048;
 
 /// True only if the data are made from different numbers, or in different ways.
 pub(super) fn differ(values: &Values, data: [&[ValueId]; 2], items: [usize; 2]) -> bool {
-    let mut pending = Vec::from_iter(data[0].iter().copied().zip(data[1].iter().copied()));
+    // With each pair goes whether a difference between the two is sure to show in the data.
+    let mut pending = Vec::from_iter(data[0].iter().zip(data[1]).map(|(&left, &right)| ([left, right], true)));
     let mut seen = FxHashSet::default();
-    while let Some((left, right)) = pending.pop().filter(|_| seen.len() < EFFORT) {
-        if !seen.insert((left, right)) || left == right && values.spread(left) == Spread::Workgroup {
+    while let Some((pair, shows)) = pending.pop().filter(|_| seen.len() < EFFORT) {
+        let pair = [0, 1].map(|side| chosen(values, pair[side], items[side]));
+        if !seen.insert((pair, shows)) || pair[0] == pair[1] && values.spread(pair[0]) == Spread::Workgroup {
             continue;
         }
-        let (left, right) = (values.sum(left), values.sum(right));
-        let factors = [left, right].map(|sum| sum.terms.iter().map(|term| term.1));
-        let [own_factors, other_factors] = factors;
-        if values.tables.at(left.numbers, items[0]) != values.tables.at(right.numbers, items[1])
-            || !own_factors.eq(other_factors)
-        {
-            return true;
-        }
+        let [left, right] = pair.map(|value| values.sum(value));
+        let mut is_alike = values.tables.at(left.numbers, items[0]) == values.tables.at(right.numbers, items[1])
+            && left.terms.iter().map(|term| term.1).eq(right.terms.iter().map(|term| term.1));
         for (own, other) in left.terms.iter().zip(&right.terms) {
-            let (own, other): (&[ValueId], &[ValueId]) =
-                match (&values.unknown(own.0).source, &values.unknown(other.0).source) {
-                    (Source::Apply(one, own), Source::Apply(another, other)) if one == another => (own, other),
-                    (Source::Cross(one, own), Source::Cross(another, other)) if one == another => (own, other),
-                    (Source::Result(one, word, own), Source::Result(another, same, other))
-                        if (one, word) == (another, same) =>
-                    {
-                        (own, other)
-                    }
-                    (Source::Other, _) | (_, Source::Other) => continue,
-                    _ if own.0 == other.0 => continue,
-                    _ => return true,
-                };
-            pending.extend(own.iter().copied().zip(other.iter().copied()));
+            let sources = (&values.unknown(own.0).source, &values.unknown(other.0).source);
+            let (own, other, shows): (&[ValueId], &[ValueId], bool) = match sources {
+                (Source::Apply(one, own), Source::Apply(another, other)) if one == another => {
+                    (own, other, shows && !hides_differences(*one))
+                }
+                (Source::Cross(one, own), Source::Cross(another, other)) if one == another => (own, other, false),
+                // Words from different addresses differ in any bits that are taken of them.
+                (Source::Result(one, word, own), Source::Result(another, same, other))
+                    if (one, word) == (another, same) =>
+                {
+                    (own, other, true)
+                }
+                (Source::Other, _) | (_, Source::Other) => continue,
+                _ => {
+                    is_alike &= own.0 == other.0;
+                    continue;
+                }
+            };
+            pending.extend(own.iter().zip(other).map(|(&own, &other)| ([own, other], shows)));
+        }
+        if shows && !is_alike {
+            return true;
         }
     }
     false
+}
+
+/// The side of a choice that a work-item is known to take.
+fn chosen(values: &Values, mut value: ValueId, item: usize) -> ValueId {
+    while let Some(&Source::Apply(Primitive::Select, [flags, if_set, otherwise])) = values.source(value)
+        && let Some(flags) = values.numbers(flags)
+    {
+        value = if values.tables.at(flags, item) != 0 { if_set } else { otherwise };
+    }
+    value
+}
+
+/// Whether different operands often give the same result.
+fn hides_differences(primitive: Primitive) -> bool {
+    use Primitive::*;
+    !matches!(primitive, Add | Subtract | Multiply | Xor | FloatAdd | FloatMultiply | FusedMultiplyAdd)
 }

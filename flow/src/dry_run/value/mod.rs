@@ -88,6 +88,8 @@ enum Application {
 
 pub(super) struct Values {
     pub(super) tables: Tables,
+    /// How many operations have been asked for, and how many unknowns made.
+    pub(super) work: usize,
     sums: Vec<Sum>,
     ids: FxHashMap<Sum, ValueId>,
     unknowns: Vec<Unknown>,
@@ -98,7 +100,7 @@ pub(super) struct Values {
 impl Values {
     pub(super) fn new(waves: usize, wave_size: usize) -> Values {
         let (sums, ids, unknowns, named, results) = Default::default();
-        let mut values = Values { tables: Tables::new(waves, wave_size), sums, ids, unknowns, named, results };
+        let mut values = Values { tables: Tables::new(waves, wave_size), work: 0, sums, ids, unknowns, named, results };
         let constants = [0, 1, u32::MAX].map(|number| values.constant(number));
         debug_assert_eq!(constants, [ValueId::ZERO, ValueId::ONE, ValueId::ALL_ONES]);
         values
@@ -156,6 +158,7 @@ impl Values {
             return self.known(bits.fixed);
         }
         let id = self.next_unknown();
+        self.work += 1;
         let operands: &[ValueId] = match &source {
             Source::Apply(_, operands) => operands,
             Source::Cross(_, operands) => operands,
@@ -221,6 +224,7 @@ impl Values {
     }
 
     fn remembered(&mut self, application: Application, work_out: impl FnOnce(&mut Values) -> ValueId) -> ValueId {
+        self.work += 1;
         if let Some(&result) = self.results.get(&application) {
             return result;
         }
