@@ -19,8 +19,11 @@ pub(in crate::lsp) fn answer(context: &Context, range: Range) -> Option<Vec<Inla
     let mut hints = context.view().hints(lines_of(range), kinds);
     if wanted.argument_names {
         hints.extend(context.view().argument_hints(lines_of(range)));
-        hints.sort_by_key(|hint| (hint.point.line, hint.point.column));
     }
+    if wanted.bank_conflicts {
+        hints.extend(context.view().conflict_hints(lines_of(range)));
+    }
+    hints.sort_by_key(|hint| (hint.point.line, hint.point.column));
     let hints = hints.into_iter().map(|Hint { point, label, leads }| {
         let span = Span { start: point.column, end: point.column };
         InlayHint {
