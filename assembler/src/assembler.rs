@@ -6,18 +6,19 @@ use amdgcn_isa::Target;
 
 use crate::choice::assumption;
 use crate::choice::inference::{Search, Trial, error_origins};
-use crate::choice::stated::{self, Claim, Merged, Stated, line_origin};
+use crate::choice::stated::{self, Claim, Merged, Stated};
 use crate::finding::Finding;
 use crate::limits::FILE_BYTES;
 use crate::lines::LineCache;
 use crate::listing::Listing;
 use crate::memo::Memo;
+use crate::model::line_origin;
 use crate::pass::{self, Caches, Relaxation, Setup};
 use crate::preprocess::{self, Preprocessed};
 use crate::statements::Interner;
 use crate::{
-    BuildOptions, Cancellation, Cancelled, Dialect, Document, Files, Item, Program, Severity, SourceFile, TargetChoice,
-    TargetSource, codes, dialect, kernel, newer,
+    BuildOptions, Cancellation, Cancelled, Dialect, Document, Expansion, Files, Item, Program, Severity, SourceFile,
+    TargetChoice, TargetSource, codes, dialect, kernel, newer,
 };
 
 /// Targets whose instructions are remembered at one time.
@@ -113,7 +114,7 @@ impl Assembler {
     /// Frees an analysis but for its largest list, which the next one fills. For a million lines, fresh memory from the
     /// system takes a third of an analysis.
     pub fn recycle(&mut self, program: Program) {
-        self.spare_items = program.output.items;
+        self.spare_items = program.expansion.output.items;
         self.spare_items.clear();
     }
 
@@ -214,12 +215,11 @@ impl Assembler {
             sramecc: stated.feature("sramecc"),
         };
         let settings = [&setup.options.command_line, &setup.options.configuration, &setup.options.editor];
-        let mut program = Program {
+        let expansion = Expansion {
             output,
             tables: self.interner.tables.clone(),
             instructions: memo.instructions.clone(),
             id_space: memo.id_space.clone(),
-            kernels: Vec::new(),
             launch_settings: setup.options.launch.clone(),
             choice,
             has_triple: settings.iter().any(|setting| setting.triple.is_some()),
@@ -228,6 +228,7 @@ impl Assembler {
             novelty: stated.novelty.clone(),
             severities: setup.options.severities.clone(),
         };
+        let mut program = Program { expansion, kernels: Vec::new() };
         if observations.errors <= setup.error_budget {
             let findings;
             (findings, program.kernels) = kernel::check(&program, kernel_cache);
@@ -301,10 +302,11 @@ fn conclude(mut program: Program, merged: Merged, alternatives: Vec<Target>) -> 
         ),
     };
     reason.extend(program.newer_processor().map(|newer| format!(", with the tables of {}", newer.stand_in)));
-    program.choice = TargetChoice { source, reason, alternatives, ..program.choice };
+    program.expansion.choice = TargetChoice { source, reason, alternatives, ..program.expansion.choice };
     program.output.findings.extend(merged.findings);
-    program.output.findings.extend(assumption::inferred_mode(&program, &merged.stated));
-    kernel::allow_for_alternatives(&mut program);
+    let hint = assumption::inferred_mode(&program, &merged.stated);
+    program.output.findings.extend(hint);
+    kernel::allow_for_alternatives(&mut program.expansion, &mut program.kernels);
     program.vet_checkpoints();
     newer::excuse(&mut program, named);
     program

@@ -45,6 +45,14 @@ pub(crate) struct Declaration {
     pub(crate) error: Option<String>,
 }
 
+/// What a file's target says about the tables' age.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Novelty {
+    pub(crate) processor: Option<NewerProcessor>,
+    /// The triple is in a form that LLVM 22 does not write.
+    pub(crate) is_from_newer_llvm: bool,
+}
+
 impl Declaration {
     pub(crate) fn parse(code: &str) -> Option<Declaration> {
         let keyword = *DECLARING.iter().find(|start| code.starts_with(**start))?;

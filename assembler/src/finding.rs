@@ -2,10 +2,9 @@
 
 use amdgcn_syntax::Span;
 
-use crate::lines::allows;
-use crate::{FindingCode, Origin, Program};
+use crate::{FindingCode, Origin};
 
-/// A statement, or a span of its text as [`crate::Program::text`] gives it.
+/// A statement, or a span of its text as [`crate::Expansion::text`] gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Site {
     pub origin: Origin,
@@ -21,15 +20,6 @@ impl Origin {
     #[doc(hidden)]
     pub fn at(self, span: Span) -> Site {
         Site { origin: self, span: Some(span) }
-    }
-}
-
-impl Program {
-    /// Whether a line on the way to the statement has an `amdgcn-ls: allow(code)` comment.
-    #[doc(hidden)]
-    pub fn is_allowed(&self, origin: Origin, code: FindingCode) -> bool {
-        self.chain(origin)
-            .any(|link| allows(self.file(self.frame(link.frame).file).document.line(link.line), code.name))
     }
 }
 

@@ -2,10 +2,10 @@
 
 use amdgcn_syntax::{LexState, LineTree, Span, SpanMap, map_substitution, span_of};
 
-use crate::lines::LineFlags;
-use crate::{FileId, FrameId, FrameKind, Location, Origin, Program};
+use crate::lines::{LineFlags, allows};
+use crate::{Expansion, FileId, FindingCode, FrameId, FrameKind, Location, Origin};
 
-impl Program {
+impl Expansion {
     /// The statement of `file` that leads to `origin`: the outermost macro call or include there, or else the statement
     /// itself. A repeat leads to the line in its body. Every origin has one in the main file.
     pub fn anchor(&self, origin: Origin, file: FileId) -> Option<Origin> {
@@ -21,6 +21,12 @@ impl Program {
         anchor
     }
 
+    /// Whether a line on the way to the statement has an `amdgcn-ls: allow(code)` comment.
+    pub fn is_allowed(&self, origin: Origin, code: FindingCode) -> bool {
+        self.chain(origin)
+            .any(|link| allows(self.file(self.frame(link.frame).file).document.line(link.line), code.name))
+    }
+
     /// The line of the main file that leads to `origin`.
     pub fn main_line(&self, origin: Origin) -> u32 {
         self.anchor(origin, FileId::MAIN).map_or(origin.line, |anchor| anchor.line)
@@ -34,7 +40,7 @@ impl Program {
         Location { file: self.frame(origin.frame).file, line: origin.line, span }
     }
 
-    /// Like [`Program::locate`], but only where the source has that very text, so that an edit can be made there.
+    /// Like [`Expansion::locate`], but only where the source has that very text, so that an edit can be made there.
     pub fn written_at(&self, origin: Origin, span: Span) -> Option<Location> {
         let span = self.span_map(origin).1.verbatim_source_of(span)?;
         Some(Location { file: self.frame(origin.frame).file, line: origin.line, span })
@@ -45,7 +51,7 @@ impl Program {
         self.span_map(origin).1.is_verbatim()
     }
 
-    /// The statement in its source line, and the map from [`Program::text`] to there.
+    /// The statement in its source line, and the map from [`Expansion::text`] to there.
     pub fn span_map(&self, origin: Origin) -> (Span, SpanMap) {
         let file = self.frame(origin.frame).file;
         let rewritten = self.preprocessed().and_then(|result| result.rewritten(file, origin.line));

@@ -29,6 +29,10 @@ pub struct Location {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StatementId(pub u32);
 
+impl StatementId {
+    pub(crate) const EMPTY: StatementId = StatementId(0);
+}
+
 /// Stands for a name of a symbol, label or macro, and lasts as long as a [`StatementId`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NameId(pub u32);
@@ -64,6 +68,11 @@ pub struct Origin {
     /// How many definitions came before, which settles every symbol's value.
     #[doc(hidden)]
     pub moment: u32,
+}
+
+/// A stand-in for a statement on a line of the main file, for what is said of the line and not of one run of it.
+pub(crate) fn line_origin(line: u32) -> Origin {
+    Origin { frame: FrameId(0), line, statement: StatementId::EMPTY, moment: 0 }
 }
 
 /// The main file, or one expansion of an include, a macro or a repeat.

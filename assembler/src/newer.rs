@@ -7,14 +7,6 @@ use amdgcn_syntax::TokenKind;
 use crate::finding::Finding;
 use crate::{Origin, Program, Severity, codes, kernel};
 
-/// What a file's target says about the tables' age.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Novelty {
-    pub(crate) processor: Option<NewerProcessor>,
-    /// The triple is in a form that LLVM 22 does not write.
-    pub(crate) is_from_newer_llvm: bool,
-}
-
 impl Program {
     /// The processor that the file is for, if the tables lack it. [`Program::target`] is then its stand-in.
     pub fn newer_processor(&self) -> Option<&NewerProcessor> {

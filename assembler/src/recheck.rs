@@ -16,7 +16,8 @@ use crate::pass::{self, Caches, Relaxation, Setup, Surroundings};
 use crate::statements::Interner;
 use crate::symbols::SymbolFlags;
 use crate::{
-    BuildOptions, Cancellation, DefinitionKind, Document, FileId, FindingCode, MemoryFiles, Program, SourceFile, codes,
+    BuildOptions, Cancellation, DefinitionKind, Document, Expansion, FileId, FindingCode, MemoryFiles, Program,
+    SourceFile, codes,
 };
 
 /// The most lines, after expansion, that are worth assembling without the memo of a whole pass.
@@ -86,10 +87,10 @@ impl Program {
 
     /// Takes away the checkpoints where resuming from them could mislead.
     pub(crate) fn vet_checkpoints(&mut self) {
-        let output = &mut self.output;
+        let Expansion { output, novelty, .. } = &mut self.expansion;
         let is_unsettling = |code: &FindingCode| UNSETTLING.contains(code);
         if output.checkpoints.depends_on_position
-            || self.novelty.processor.is_some()
+            || novelty.processor.is_some()
             || output.findings.iter().any(|finding| is_unsettling(&finding.code))
         {
             output.checkpoints.clear();
@@ -146,19 +147,19 @@ impl Program {
         {
             return None;
         }
-        Some(Program {
+        let expansion = Expansion {
             output,
             tables: interner.tables,
             instructions: memo.instructions,
             id_space: memo.id_space,
-            kernels: Vec::new(),
             launch_settings: self.launch_settings.clone(),
             choice: self.choice.clone(),
             severities: self.severities.clone(),
             listing: None,
             novelty: self.novelty.clone(),
-            ..*self
-        })
+            ..self.expansion
+        };
+        Some(Program { expansion, kernels: Vec::new() })
     }
 
     fn leave_same_state(&self, old: &Program, new: &Program) -> bool {

@@ -75,10 +75,6 @@ impl Tables {
     }
 }
 
-impl StatementId {
-    pub(crate) const EMPTY: StatementId = StatementId(0);
-}
-
 #[derive(Debug)]
 pub(crate) struct Interner {
     pub(crate) tables: Tables,

@@ -2,13 +2,14 @@
 
 use amdgcn_isa::{Processor, ProcessorSet};
 
-use super::TargetSource;
+use crate::TargetSource;
 use crate::declaration::Declaration;
+use crate::declaration::Novelty;
 use crate::finding::Finding;
 use crate::lines::{COMMENT_PREFIX, InternedLine, LineFlags};
-use crate::newer::Novelty;
+use crate::model::line_origin;
 use crate::statements::Tables;
-use crate::{BuildOptions, Document, FrameId, Origin, StatementId, codes};
+use crate::{BuildOptions, Document, Origin, codes};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Claim {
@@ -40,10 +41,6 @@ impl Claim {
         self.source == TargetSource::CommandLine
             || matches!(self.declaration.keyword, ".amdgcn_target" | ".amd_amdgpu_isa")
     }
-}
-
-pub(crate) fn line_origin(line: u32) -> Origin {
-    Origin { frame: FrameId(0), line, statement: StatementId::EMPTY, moment: 0 }
 }
 
 /// What settings and the main file's comments say.

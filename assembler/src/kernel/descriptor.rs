@@ -11,7 +11,7 @@ use super::declared::Declared;
 use super::value::Written;
 use crate::finding::{Change, Finding, Site};
 use crate::wording;
-use crate::{Block, Origin, Place, Program, StatementId, TargetChoice};
+use crate::{Block, Expansion, Origin, Place, StatementId, TargetChoice};
 
 /// The lines whose value is a plain number. A compiler repeats a few dozen of them for every kernel.
 pub(super) type LineCache = FxHashMap<StatementId, (Key, Option<Span>, i64)>;
@@ -32,7 +32,7 @@ pub struct Descriptor {
 }
 
 impl Descriptor {
-    pub(super) fn read(program: &Program, block: &Block, cache: &mut LineCache, findings: &mut Vec<Finding>) -> Self {
+    pub(super) fn read(program: &Expansion, block: &Block, cache: &mut LineCache, findings: &mut Vec<Finding>) -> Self {
         let name = match program.tokens(block.header)[..] {
             [_, name] if matches!(name.kind, TokenKind::Identifier | TokenKind::String) => {
                 name.span.text(program.text(block.header)).trim_matches('"')
@@ -181,7 +181,7 @@ impl Descriptor {
 
 /// A line that is no field gives the field that it was probably meant to be.
 fn read_line(
-    program: &Program,
+    program: &Expansion,
     origin: Origin,
     cache: &mut LineCache,
     findings: &mut Vec<Finding>,

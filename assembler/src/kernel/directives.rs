@@ -4,12 +4,12 @@ use amdgcn_syntax::{Cursor, TokenKind};
 
 use super::value::Written;
 use crate::finding::{Change, Finding};
-use crate::{Block, BlockKind, Program, codes};
+use crate::{Block, BlockKind, Expansion, codes};
 
 const CODE_OBJECT_VERSION: &str = ".amdhsa_code_object_version";
 const PAL_REGISTERS: &str = ".amd_amdgpu_pal_metadata";
 
-pub(super) fn check(program: &Program) -> Vec<Finding> {
+pub(super) fn check(program: &Expansion) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut obsolete = None;
     let mut needs_hsa = None;
@@ -54,12 +54,12 @@ pub(super) fn check(program: &Program) -> Vec<Finding> {
 }
 
 /// LLVM 22 still writes and reads `.amd_amdgpu_isa` for every OS but amdhsa. Mesa's old dumps need that triple given.
-fn is_current_isa(program: &Program, text: &str) -> bool {
+fn is_current_isa(program: &Expansion, text: &str) -> bool {
     ["amdpal", "-unknown-", "amdgcn----"].iter().any(|part| text.contains(part))
         || program.has_triple && !program.target_choice().is_hsa
 }
 
-fn code_object_version(program: &Program, block: &Block, findings: &mut Vec<Finding>) {
+fn code_object_version(program: &Expansion, block: &Block, findings: &mut Vec<Finding>) {
     let tokens = program.tokens(block.header);
     let mut cursor = Cursor::new(program.text(block.header), &tokens);
     cursor.advance();
@@ -78,7 +78,7 @@ fn code_object_version(program: &Program, block: &Block, findings: &mut Vec<Find
     findings.push(Finding::new(code, site, message).remedy("Change to 6", false, Change::Replace(site, "6".into())));
 }
 
-fn pal_registers(program: &Program, block: &Block, findings: &mut Vec<Finding>) {
+fn pal_registers(program: &Expansion, block: &Block, findings: &mut Vec<Finding>) {
     let tokens = program.tokens(block.header);
     let mut cursor = Cursor::new(program.text(block.header), &tokens);
     cursor.advance();

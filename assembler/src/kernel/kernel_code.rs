@@ -9,7 +9,7 @@ use super::declared::Declared;
 use super::value::Written;
 use crate::finding::{Change, Finding};
 use crate::wording;
-use crate::{Block, Definition, DefinitionKind, Origin, Program};
+use crate::{Block, Definition, DefinitionKind, Expansion, Origin};
 
 const RSRC1: usize = 8 * 48;
 const RSRC2: usize = 8 * 52;
@@ -103,7 +103,7 @@ pub(super) struct KernelCode<'a> {
 }
 
 impl<'a> KernelCode<'a> {
-    pub(super) fn read(program: &'a Program, block: &Block, findings: &mut Vec<Finding>) -> KernelCode<'a> {
+    pub(super) fn read(program: &'a Expansion, block: &Block, findings: &mut Vec<Finding>) -> KernelCode<'a> {
         let earlier = program.definitions()[..block.header.moment as usize].iter().rev();
         let here = earlier.take_while(|definition| definition.next_item == block.next_item);
         let label = here
@@ -144,7 +144,7 @@ impl<'a> KernelCode<'a> {
             .for_each(|(field, value)| self.set(field, value));
     }
 
-    fn read_line(&mut self, program: &Program, origin: Origin, findings: &mut Vec<Finding>) -> Option<()> {
+    fn read_line(&mut self, program: &Expansion, origin: Origin, findings: &mut Vec<Finding>) -> Option<()> {
         let tokens = program.tokens(origin);
         let mut cursor = Cursor::new(program.text(origin), &tokens);
         let span = cursor.advance().span;

@@ -31,7 +31,7 @@ pub use value::Written;
 pub use yaml::Position as MetadataPosition;
 
 use crate::finding::Finding;
-use crate::{Block, BlockKind, Definition, Origin, Place, Program};
+use crate::{Block, BlockKind, Definition, Expansion, Origin, Place};
 use kernel_code::KernelCode;
 use notes::Notes;
 
@@ -63,7 +63,7 @@ pub struct Kernel {
 }
 
 /// It runs for each target that is tried, and its errors count in choosing one.
-pub(crate) fn check(program: &Program, cache: &mut Cache) -> (Vec<Finding>, Vec<Kernel>) {
+pub(crate) fn check(program: &Expansion, cache: &mut Cache) -> (Vec<Finding>, Vec<Kernel>) {
     let of_kind = |kind: BlockKind| program.blocks().iter().filter(move |block| block.kind == kind);
     let mut findings = directives::check(program);
     let notes = Notes::read(program, &mut cache.metadata, &mut findings);
@@ -122,18 +122,18 @@ fn is_empty(label: &Definition, descriptor: &Block) -> bool {
 }
 
 /// The other targets that a file may be meant for are known only after [`check`] has run for each.
-pub(crate) fn allow_for_alternatives(program: &mut Program) {
+pub(crate) fn allow_for_alternatives(program: &mut Expansion, kernels: &mut Vec<Kernel>) {
     let is_ours = |finding: &Finding| CODES.contains(&finding.code);
     if !program.choice.alternatives.is_empty() && program.output.findings.iter().any(is_ours) {
         let findings;
-        (findings, program.kernels) = check(program, &mut Cache::default());
+        (findings, *kernels) = check(program, &mut Cache::default());
         program.output.findings.retain(|finding| !is_ours(finding));
         program.output.findings.extend(findings.into_iter().filter(is_ours));
     }
 }
 
 /// The findings for the chosen target that its alternatives have too.
-pub fn on_every_possible_target(program: &Program, check: impl Fn(&Target) -> Vec<Finding>) -> Vec<Finding> {
+pub fn on_every_possible_target(program: &Expansion, check: impl Fn(&Target) -> Vec<Finding>) -> Vec<Finding> {
     let mut findings = check(program.target());
     for alternative in &program.target_choice().alternatives {
         if findings.is_empty() {
@@ -146,7 +146,7 @@ pub fn on_every_possible_target(program: &Program, check: impl Fn(&Target) -> Ve
 }
 
 /// The bytes of a `Descriptor` or `KernelCode` block.
-pub(crate) fn block_bytes(program: &Program, block: &Block) -> Vec<u8> {
+pub(crate) fn block_bytes(program: &Expansion, block: &Block) -> Vec<u8> {
     let mut findings = Vec::new();
     if block.kind == BlockKind::KernelCode {
         return KernelCode::read(program, block, &mut findings).bytes.to_vec();

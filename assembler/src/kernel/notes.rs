@@ -11,7 +11,7 @@ use super::metadata::{KernelMetadata, Metadata};
 use super::yaml::{Mistake, Position, YamlLine};
 use crate::finding::{Change, Finding, Site};
 use crate::wording::nearest;
-use crate::{Block, BlockKind, ItemKind, Program, StatementId};
+use crate::{Block, BlockKind, Expansion, ItemKind, StatementId};
 
 /// The blocks of the last analysis by their lines, so that an edit elsewhere parses no YAML.
 pub(super) type MetadataCache = FxHashMap<(BlockKind, Vec<(StatementId, u32)>), Arc<Metadata>>;
@@ -35,7 +35,7 @@ impl Entry {
         &self.metadata.kernels[self.index]
     }
 
-    pub fn site(&self, program: &Program, position: Position) -> Site {
+    pub fn site(&self, program: &Expansion, position: Position) -> Site {
         site(&program.blocks()[self.block], position)
     }
 }
@@ -49,7 +49,7 @@ fn site(block: &Block, position: Position) -> Site {
 }
 
 impl Notes {
-    pub(super) fn read(program: &Program, cache: &mut MetadataCache, findings: &mut Vec<Finding>) -> Notes {
+    pub(super) fn read(program: &Expansion, cache: &mut MetadataCache, findings: &mut Vec<Finding>) -> Notes {
         let mut previous = std::mem::take(cache);
         let mut blocks = Vec::new();
         for (index, block) in program.blocks().iter().enumerate().filter(|(_, block)| block.end.is_some()) {
@@ -93,7 +93,7 @@ impl Notes {
     }
 
     /// A `.symbol` that names no descriptor, although a descriptor of the file has no entry. Others may be linked in.
-    pub(super) fn entries_without_descriptor(&self, program: &Program, descriptors: &[Descriptor]) -> Vec<Finding> {
+    pub(super) fn entries_without_descriptor(&self, program: &Expansion, descriptors: &[Descriptor]) -> Vec<Finding> {
         let names: FxHashSet<&str> = descriptors.iter().map(|descriptor| descriptor.name.as_str()).collect();
         let is_stray = |symbol: &str| !symbol.strip_suffix(".kd").is_some_and(|name| names.contains(name));
         let strays: Vec<_> = self.entries().filter(|(symbol, ..)| is_stray(symbol)).collect();
@@ -121,7 +121,7 @@ impl Notes {
 }
 
 /// It shifts a line unseen, and so explains whatever else seems wrong.
-fn tab_in_indentation(program: &Program, block: &Block) -> Option<Finding> {
+fn tab_in_indentation(program: &Expansion, block: &Block) -> Option<Finding> {
     let line = block.body.iter().find(|line| {
         let source = program.file(program.frame(line.origin.frame).file).document.line(line.origin.line);
         source.trim_start_matches(' ').starts_with('\t')
@@ -133,7 +133,7 @@ fn tab_in_indentation(program: &Program, block: &Block) -> Option<Finding> {
     ))
 }
 
-fn finding(program: &Program, block: &Block, mistake: &Mistake) -> Option<Finding> {
+fn finding(program: &Expansion, block: &Block, mistake: &Mistake) -> Option<Finding> {
     let site = site(block, mistake.position);
     if names_something_unknown(program, site) {
         return None;
@@ -146,7 +146,7 @@ fn finding(program: &Program, block: &Block, mistake: &Mistake) -> Option<Findin
 }
 
 /// Such a name stands where a macro argument could not be worked out, or is for the C preprocessor to replace.
-fn names_something_unknown(program: &Program, site: Site) -> bool {
+fn names_something_unknown(program: &Expansion, site: Site) -> bool {
     let Some(span) = site.span else { return false };
     let text = program.text(site.origin);
     let mut scope = program.scope(site.origin);

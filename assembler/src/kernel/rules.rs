@@ -7,11 +7,11 @@ use amdgcn_syntax::Span;
 use super::codes::{DESCRIPTOR_OVERFLOW, INVALID_DESCRIPTOR};
 use super::descriptor::Descriptor;
 use super::value::Written;
-use crate::Program;
+use crate::Expansion;
 use crate::finding::{Change, Finding};
 use crate::wording;
 
-pub(super) fn check(program: &Program, descriptor: &Descriptor, target: &Target) -> Vec<Finding> {
+pub(super) fn check(program: &Expansion, descriptor: &Descriptor, target: &Target) -> Vec<Finding> {
     let target = &target.with_wave_size(descriptor.wave_size(target));
     let context = Context { program, descriptor, target };
     let mut findings: Vec<Finding> =
@@ -92,7 +92,7 @@ fn missing_fields(descriptor: &Descriptor, target: &Target) -> Option<Finding> {
 struct Context<'a> {
     descriptor: &'a Descriptor,
     target: &'a Target,
-    program: &'a Program,
+    program: &'a Expansion,
 }
 
 /// The field at fault, why, and a value that would do.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::codes::how_to_define;
 use crate::finding::{Finding, Site};
-use crate::{DefinitionKind, Origin, Program, codes};
+use crate::{DefinitionKind, Expansion, Origin, codes};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Written {
@@ -24,7 +24,7 @@ impl Written {
     }
 
     /// Whether the value rests on a definition further down. llvm-mc then checks nothing about it.
-    pub(super) fn is_late(&self, program: &Program) -> bool {
+    pub(super) fn is_late(&self, program: &Expansion) -> bool {
         /// Past this many definitions, the answer that raises no error is taken.
         const MAX_DEFINITIONS: usize = 256;
         let moment = self.site.origin.moment;
@@ -49,7 +49,12 @@ impl Written {
     }
 
     /// Reads the expression that is the rest of the statement.
-    pub(super) fn read(program: &Program, origin: Origin, mut cursor: Cursor, findings: &mut Vec<Finding>) -> Written {
+    pub(super) fn read(
+        program: &Expansion,
+        origin: Origin,
+        mut cursor: Cursor,
+        findings: &mut Vec<Finding>,
+    ) -> Written {
         let written = Written::read_one(program, origin, &mut cursor, findings);
         match cursor.rest() {
             [first, .., last] | [first @ last] if written.number.is_some() => {
@@ -66,7 +71,7 @@ impl Written {
     }
 
     pub(super) fn read_one(
-        program: &Program,
+        program: &Expansion,
         origin: Origin,
         cursor: &mut Cursor,
         findings: &mut Vec<Finding>,
@@ -107,7 +112,7 @@ impl Written {
 }
 
 /// The pass's warnings count too. Each message of this code starts with the symbol.
-pub(super) fn keep_first_for_each_undefined_symbol(program: &Program, findings: &mut Vec<Finding>) {
+pub(super) fn keep_first_for_each_undefined_symbol(program: &Expansion, findings: &mut Vec<Finding>) {
     let symbol = |finding: &Finding| {
         (finding.code == codes::UNDEFINED_SYMBOL).then(|| finding.message.split(' ').next().map(str::to_owned))?
     };

@@ -3,9 +3,9 @@
 use amdgcn_isa::Processor;
 
 use super::rewritten;
-use crate::choice::stated::line_origin;
 use crate::declaration::Declaration;
 use crate::finding::Finding;
+use crate::model::line_origin;
 use crate::wording::list;
 use crate::{Document, codes};
 
