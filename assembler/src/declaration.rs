@@ -181,11 +181,11 @@ impl Declaration {
             self.processor = Processor::from_name("gfx942");
             self.obsolete = Some(format!("LLVM 22 no longer has {name}; the file is checked as gfx942"));
         } else if self.processor.is_none() {
-            let mut names: Vec<&str> = Processor::all()
+            let names: Vec<&str> = Processor::all()
                 .flat_map(|known| [known.name()].into_iter().chain(known.aliases().iter().copied()))
                 .collect();
             let shown: String = name.chars().take(40).collect();
-            names.sort_by_cached_key(|known| strsim::osa_distance(known, &shown));
+            let names = Vec::from_iter(amdgcn_syntax::near_names(&shown, names, usize::MAX).iter().map(|near| near.1));
             self.error = Some(format!("unknown processor `{shown}`; the nearest are {}", names[..3].join(", ")));
         }
     }

@@ -17,9 +17,5 @@ pub fn count(amount: impl Display, noun: &str) -> String {
 
 /// The name that `written` is most likely a slip for.
 pub fn nearest<'a>(written: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let written = written.to_ascii_lowercase();
-    let tolerance = (written.len() / 5).clamp(1, 4);
-    let names = names.filter(|name| name.len().abs_diff(written.len()) <= tolerance);
-    let distances = names.map(|name| (strsim::osa_distance(&written, &name.to_ascii_lowercase()), name));
-    distances.min().filter(|&(distance, _)| distance <= tolerance).map(|(_, name)| name)
+    amdgcn_syntax::nearest_names(written, names, (written.len() / 5).clamp(1, 4)).first().copied()
 }

@@ -30,9 +30,9 @@ fn is_amd_word(word: &str) -> bool {
     let family = word.find('_').map(|underscore| &word[..=underscore]);
     // No other architecture's mnemonic is this near to one of ours.
     let slips = (stem.len() / 4).min(2);
-    let is_near = |known: &str| known.len().abs_diff(stem.len()) <= slips && strsim::osa_distance(known, stem) <= slips;
-    let mut known = mnemonics().iter().filter(|known| known.contains('_'));
-    known.any(|known| family.is_some_and(|family| known.starts_with(family)) || is_near(known))
+    let known = || mnemonics().iter().copied().filter(|known| known.contains('_'));
+    family.is_some_and(|family| known().any(|known| known.starts_with(family)))
+        || !amdgcn_syntax::near_names(stem, known(), slips).is_empty()
 }
 
 pub(crate) fn is_for_amd_gpu(template: &Template) -> bool {

@@ -183,8 +183,8 @@ pub struct UnknownFeature(pub String);
 impl fmt::Display for UnknownFeature {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "unknown feature `{}`", self.0)?;
-        let nearest = FEATURES.iter().min_by_key(|(name, _)| strsim::levenshtein(name, &self.0));
-        nearest.map_or(Ok(()), |(name, _)| write!(formatter, "; the nearest is `{name}`"))
+        let nearest = amdgcn_syntax::nearest_names(&self.0, FEATURES.iter().map(|(name, _)| *name), usize::MAX);
+        nearest.first().map_or(Ok(()), |name| write!(formatter, "; the nearest is `{name}`"))
     }
 }
 

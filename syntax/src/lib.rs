@@ -8,6 +8,7 @@ mod expression;
 mod lexer;
 mod number;
 mod span_map;
+mod spelling;
 mod substitution;
 mod token;
 mod tree;
@@ -24,6 +25,7 @@ pub use {
     arguments::{Argument, ArgumentError, ArgumentForm, Arguments, MacroParameter},
     lexer::Comment,
     span_map::{MappedText, SpanMap},
+    spelling::{near_names, nearest_names},
     substitution::{Substitute, is_name_character, map_substitution, name_length, substitutes},
     tree::{LineTree, Piece, PieceKind, span_of},
 };

@@ -73,15 +73,8 @@ impl Pass<'_> {
 pub(super) fn nearest<'a>(written: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     /// Enough for any real file, and a bound on the time that one suggestion takes.
     const CANDIDATES: usize = 2000;
-    let allowed = (written.len() / 3).clamp(1, 2);
-    let close =
-        candidates.take(CANDIDATES).filter(|name| written.len() < 64 && name.len().abs_diff(written.len()) <= allowed);
-    // An edit takes away one kind of character at most, and brings in one. That rules out most names at little cost.
-    let characters = |name: &str| name.chars().fold(0_u128, |set, character| set | 1 << (character as u32 % 128));
-    let own = characters(written);
-    let close = close.filter(|name| (characters(name) ^ own).count_ones() as usize <= 2 * allowed);
-    let scored = close.map(|name| (strsim::osa_distance(written, name), name));
-    scored.filter(|(distance, _)| (1..=allowed).contains(distance)).min().map(|(_, name)| name)
+    let others = candidates.take(CANDIDATES).filter(|name| *name != written);
+    amdgcn_syntax::nearest_names(written, others, (written.len() / 3).clamp(1, 2)).first().copied()
 }
 
 const SPECIAL_REGISTERS: [&str; 20] = [

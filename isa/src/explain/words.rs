@@ -33,20 +33,7 @@ pub(crate) fn counted(count: impl Into<i64>, noun: &str) -> String {
 
 /// The names that are near enough to be what was meant, nearest first.
 pub(super) fn nearest<'a>(written: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let written = written.to_ascii_lowercase();
-    let limit = (written.len() / 3).clamp(1, 3);
-    let letters = |text: &str| text.bytes().fold(0_u128, |set, byte| set | 1 << (byte.to_ascii_lowercase() & 127));
-    let written_letters = letters(&written);
-    // An edit changes the length by one and the set of letters by two at most.
-    let plausible = names.filter(|name| {
-        name.len().abs_diff(written.len()) <= limit
-            && (letters(name) ^ written_letters).count_ones() as usize <= 2 * limit
-    });
-    let mut ranked =
-        Vec::from_iter(plausible.map(|name| (strsim::osa_distance(&written, &name.to_ascii_lowercase()), name)));
-    ranked.sort_unstable();
-    let best = ranked.first().map_or(0, |(distance, _)| limit.min(*distance));
-    ranked.into_iter().take_while(|(distance, _)| *distance <= best).map(|(_, name)| name).collect()
+    amdgcn_syntax::nearest_names(written, names, (written.len() / 3).clamp(1, 3))
 }
 
 /// `glc`, or `offset:`.

@@ -79,12 +79,8 @@ fn check_symbol(text: &str) -> Result<(), String> {
 
 /// Says that `name` is not a known `kind`, and offers the nearest of `known`.
 pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let lower = name.to_lowercase();
-    let mut scored: Vec<_> = known.map(|other| (strsim::damerau_levenshtein(&lower, other), other)).collect();
-    scored.sort_by_key(|&(distance, _)| distance);
-    let furthest = scored.first().map_or(0, |&(distance, _)| distance.min(name.len() / 3 + 1));
-    let nearest: Vec<_> =
-        scored.iter().take(4).filter(|near| near.0 <= furthest).map(|near| format!("`{}`", near.1)).collect();
+    let nearest = amdgcn_syntax::nearest_names(name, known, name.len() / 3 + 1);
+    let nearest: Vec<_> = nearest.iter().take(4).map(|near| format!("`{near}`")).collect();
     let advice = if nearest.is_empty() { String::new() } else { format!("; did you mean {}?", nearest.join(" or ")) };
     format!("unknown {kind} `{name}`{advice}")
 }
