@@ -5,10 +5,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use amdgcn_analysis::{Analysis, Diagnostic, Severity};
+use amdgcn_assembler::BuildOptions;
 use amdgcn_assembler::wording::count;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::baseline::Baseline;
+use super::binary::{self, Disassembled, Unit};
 use super::input::{self, Flags, Lints};
 use super::paths::{self, Paths};
 use super::reported::{self, Build, Reported};
@@ -125,6 +127,15 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
 }
 
 fn check(path: &Path, args: &Args, root: &Path) -> Result<Checked, Failure> {
+    let options = args.flags.options_for(path)?;
+    if binary::is_binary_file(path) {
+        let visit = |Unit { analysis, object }| {
+            report(vec![Build { target: None, analysis }], object.as_ref(), &options, args, root)
+        };
+        let parts = args.flags.analyse_objects(path, &args.targets, Lints::Run, visit)?;
+        let targets = parts.iter().map(|part| &*part.targets).collect();
+        return Ok(Checked { targets, reports: parts.into_iter().flat_map(|part| part.reports).collect() });
+    }
     let builds: Vec<Build> = if args.targets.is_empty() {
         vec![Build { target: None, analysis: args.flags.analyse(path, Lints::Run)? }]
     } else {
@@ -132,22 +143,42 @@ fn check(path: &Path, args: &Args, root: &Path) -> Result<Checked, Failure> {
         let names = args.targets.iter().map(|target| Some(target.clone().into()));
         names.zip(analyses).map(|(target, analysis)| Build { target, analysis }).collect()
     };
-    let render = |analysis: &Analysis, diagnostic: &Diagnostic| match args.format {
+    Ok(report(builds, None, &options, args, root))
+}
+
+fn report(
+    builds: Vec<Build>,
+    object: Option<&Disassembled>,
+    options: &BuildOptions,
+    args: &Args,
+    root: &Path,
+) -> Checked {
+    let plain = |analysis: &Analysis, diagnostic: &Diagnostic| match args.format {
         _ if args.statistics => String::new(),
         Format::Text => snippet::diagnostic(analysis, diagnostic),
         Format::Json => json::diagnostic(analysis, diagnostic),
         Format::Sarif => sarif::result(analysis, diagnostic),
     };
-    let options = args.flags.options_for(path)?;
     let check_fixes = |build: &Build, diagnostics: &mut [Diagnostic]| {
-        if !args.statistics && args.format != Format::Sarif {
-            fix::check_printed(&options, build, diagnostics, args.format == Format::Json);
+        if !args.statistics && args.format != Format::Sarif && object.is_none() {
+            fix::check_printed(options, build, diagnostics, args.format == Format::Json);
         }
     };
-    let checked = Checked {
+    let render = |analysis: &Analysis, diagnostic: &Diagnostic| match object {
+        None => plain(analysis, diagnostic),
+        Some(object) if args.format == Format::Json && !args.statistics => {
+            let mut record = serde_json::from_str(&plain(analysis, &object.annotated(diagnostic))).expect("it is JSON");
+            object.add_keys(&mut record, Some(diagnostic.location.line));
+            format!("{record}\n")
+        }
+        Some(object) => plain(analysis, &object.annotated(diagnostic)),
+    };
+    let mut checked = Checked {
         targets: builds.iter().map(|build| targets::sentence(&build.analysis)).collect(),
         reports: reported::reports(&builds, args.min_severity, root, check_fixes, render),
     };
+    // The same finding in two code objects of a file counts twice.
+    checked.reports.iter_mut().for_each(|report| report.message.extend(object.and_then(Disassembled::label)));
     input::free_later(builds);
-    Ok(checked)
+    checked
 }

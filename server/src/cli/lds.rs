@@ -8,6 +8,7 @@ use annotate_snippets::normalize_untrusted_str;
 use clap::builder::styling::{AnsiColor, Style};
 use serde_json::{Value, json};
 
+use super::binary::{Disassembled, Unit};
 use super::input::{self, FileArgs, Lints};
 use super::{Failure, Format, Status};
 
@@ -21,25 +22,37 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> {
-    let analysis = args.input.flags.analyse(&args.input.file, Lints::Skip)?;
+    let shown = args.input.flags.analyse_units(&args.input.file, Lints::Skip, |unit| {
+        let mut text = Vec::new();
+        write_unit(&unit, args, &mut text).map(|()| (text, input::first_errors(&unit.analysis)))
+    })?;
+    let shown = shown.into_iter().collect::<io::Result<Vec<_>>>()?;
+    if shown.iter().all(|(text, _)| text.is_empty()) {
+        let place = args.line.map(|line| format!(" on line {line}")).unwrap_or_default();
+        super::print_to_stderr(&format!("No kernel with a descriptor has an LDS access{place}.\n"));
+    }
+    for (text, errors) in &shown {
+        out.write_all(text)?;
+        super::print_to_stderr(errors);
+    }
+    Ok(if shown.iter().all(|(_, errors)| errors.is_empty()) { Status::Clean } else { Status::Errors })
+}
+
+fn write_unit(Unit { analysis, object }: &Unit, args: &Args, out: &mut impl Write) -> io::Result<()> {
     let mut kernels = analysis.lds_kernels();
     for kernel in &mut kernels {
         kernel.accesses.retain(|access| args.line.is_none_or(|line| line == analysis.line_number_of(access.item)));
     }
     kernels.retain(|kernel| !kernel.accesses.is_empty());
-    if kernels.is_empty() {
-        let place = args.line.map(|line| format!(" on line {line}")).unwrap_or_default();
-        super::print_to_stderr(&format!("No kernel with a descriptor has an LDS access{place}.\n"));
-    }
-    for kernel in &kernels {
-        match args.input.format {
-            Format::Json => {
-                kernel.accesses.iter().try_for_each(|access| writeln!(out, "{}", record(&analysis, kernel, access)))?
-            }
-            Format::Text => write_kernel(&analysis, kernel, args.line.is_some(), out)?,
-        }
-    }
-    Ok(input::report_errors(&analysis))
+    let write_record = |kernel: &KernelLds, access: &LdsView, out: &mut dyn Write| {
+        let mut record = record(analysis, kernel, access);
+        object.iter().for_each(|object| object.add_keys(&mut record, Some(analysis.line_number_of(access.item) - 1)));
+        writeln!(out, "{record}")
+    };
+    kernels.iter().try_for_each(|kernel| match args.input.format {
+        Format::Json => kernel.accesses.iter().try_for_each(|access| write_record(kernel, access, out)),
+        Format::Text => write_kernel(analysis, object.as_ref(), kernel, args.line.is_some(), out),
+    })
 }
 
 fn mnemonic(analysis: &Analysis, access: &LdsView) -> &'static str {
@@ -76,14 +89,26 @@ fn colour_of(ways: usize) -> Style {
 }
 
 /// The table, then the details of all accesses or else of the worst.
-fn write_kernel(analysis: &Analysis, kernel: &KernelLds, shows_all: bool, out: &mut impl Write) -> io::Result<()> {
+fn write_kernel(
+    analysis: &Analysis,
+    object: Option<&Disassembled>,
+    kernel: &KernelLds,
+    shows_all: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let launch = &kernel.accesses[0].launch;
     let size = launch.workgroup_size.map(|side| side.to_string()).join("x");
     let source = if launch.size_source.is_guess() { " (assumed)" } else { "" };
-    writeln!(out, "{}: workgroup of {size}{source}", normalize_untrusted_str(&kernel.name))?;
+    let label = object.and_then(|object| Some(format!(" ({})", object.label()?))).unwrap_or_default();
+    let offset_heading = if object.is_some() { "    offset" } else { "" };
+    let offset = |access: &LdsView| {
+        let offset = object?.locate(analysis.line_number_of(access.item) - 1)?.offset?;
+        Some(format!("{offset:>#10x}"))
+    };
+    writeln!(out, "{}{label}: workgroup of {size}{source}", normalize_untrusted_str(&kernel.name))?;
     let width =
         kernel.accesses.iter().map(|access| mnemonic(analysis, access).len()).fold("instruction".len(), usize::max);
-    writeln!(out, "  {:>6}  {:width$}  ways  lost  {:10}  address", "line", "instruction", "rule")?;
+    writeln!(out, "  {:>6}{offset_heading}  {:width$}  ways  lost  {:10}  address", "line", "instruction", "rule")?;
     for access in &kernel.accesses {
         let (used, conflicts) = (access.used(), access.used().conflicts());
         let [ways, lost] = conflicts
@@ -91,8 +116,9 @@ fn write_kernel(analysis: &Analysis, kernel: &KernelLds, shows_all: bool, out: &
         let style = conflicts.map_or(Style::new(), |known| colour_of(known.ways as usize));
         writeln!(
             out,
-            "  {:>6}  {:width$}  {style}{ways:>4}  {lost:>4}{style:#}  {:10}  {}",
+            "  {:>6}{}  {:width$}  {style}{ways:>4}  {lost:>4}{style:#}  {:10}  {}",
             analysis.line_number_of(access.item),
+            offset(access).unwrap_or_default(),
             mnemonic(analysis, access),
             used.rule.map_or("none", |rule| rule.evidence.name()),
             access.pattern().unwrap_or_else(|| format!("not known: {}", access.missing_figure().unwrap_or_default())),

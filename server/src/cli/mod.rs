@@ -1,9 +1,11 @@
 //! The command line.
 
 mod baseline;
+mod binary;
 mod budget;
 mod check;
 mod decode;
+mod disassemble;
 mod encode;
 mod explain;
 mod fix;
@@ -42,6 +44,8 @@ pub(crate) enum Command {
     Encode(encode::Args),
     /// Disassemble bytes written as `0x00,0xc0,0x46,0xe4`
     Decode(input::FileArgs),
+    /// Write a code object, or one in a bundle, program or library, as source
+    Disassemble(disassemble::Args),
     /// Print each kernel's registers, LDS and occupancy, and what its loops cost
     Stats(stats::Args),
     /// Print which element of a matrix each lane and register holds
@@ -131,6 +135,7 @@ fn dispatch(command: &Command) -> Result<Status, Failure> {
         Command::Port(args) => port::run(args),
         Command::Encode(args) => encode::run(args, &mut out),
         Command::Decode(args) => decode::run(args, &mut out),
+        Command::Disassemble(args) => disassemble::run(args, &mut out),
         Command::Stats(args) => stats::run(args, &mut out),
         Command::Layout(args) => layout::run(args, &mut out),
         Command::Lds(args) => lds::run(args, &mut out),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::input::{self, Flags};
-use super::{Failure, progress};
+use super::{Failure, binary, progress};
 use crate::include_graph::{INCLUDE_EXTENSIONS, SOURCE_EXTENSIONS, has_extension};
 
 #[derive(Clone, clap::Args)]
@@ -17,6 +17,9 @@ pub(crate) struct Paths {
     /// Apply the configuration's `exclude` to files that are named here, too
     #[arg(long)]
     force_exclude: bool,
+    /// In folders, also take code objects and bundles: .co, .hsaco and .hipfb
+    #[arg(long)]
+    binaries: bool,
     /// Otherwise the includes in a folder are seen only through the files that include them.
     #[arg(skip)]
     takes_includes: bool,
@@ -33,7 +36,9 @@ impl Paths {
             let is_filtered = self.force_exclude || path.is_dir();
             let is_excluded = |file: &PathBuf| is_filtered && flags.excludes(file);
             files.extend(
-                files_in(path, self.takes_includes).into_iter().filter(|file| !file.as_ref().is_ok_and(is_excluded)),
+                files_in(path, self.takes_includes, self.binaries)
+                    .into_iter()
+                    .filter(|file| !file.as_ref().is_ok_and(is_excluded)),
             );
         }
         files
@@ -62,7 +67,7 @@ pub(super) fn failures<T>(results: &[Result<T, Failure>]) -> Vec<&Failure> {
 }
 
 /// The path itself, or the assembly files below a folder, without hidden ones.
-fn files_in(path: &Path, takes_includes: bool) -> Vec<Result<PathBuf, Failure>> {
+fn files_in(path: &Path, takes_includes: bool, with_binaries: bool) -> Vec<Result<PathBuf, Failure>> {
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
@@ -70,13 +75,17 @@ fn files_in(path: &Path, takes_includes: bool) -> Vec<Result<PathBuf, Failure>> 
         (has_extension(path, &SOURCE_EXTENSIONS) || takes_includes && has_extension(path, &INCLUDE_EXTENSIONS))
             && path.is_file()
     };
+    // Other languages use `.co` too.
+    let is_binary = |path: &Path| has_extension(path, &binary::EXTENSIONS) && binary::is_binary_file(path);
+    let is_wanted = |path: &Path| is_assembly(path) || with_binaries && is_binary(path);
     let entries = WalkDir::new(path).sort_by_file_name().into_iter();
     let entries = entries.filter_entry(|entry| entry.depth() == 0 || !entry.is_hidden());
     let paths =
         entries.map(|entry| entry.map(|entry| entry.into_path()).map_err(|error| input::unreadable(path, &error)));
-    let files: Vec<_> = paths.filter(|path| path.as_deref().map_or(true, is_assembly)).collect();
+    let files: Vec<_> = paths.filter(|path| path.as_deref().map_or(true, is_wanted)).collect();
     if files.is_empty() {
-        let message = format!("`{}` has no file that ends in .{}", path.display(), SOURCE_EXTENSIONS.join(", ."));
+        let rest = if with_binaries { ", and no code object" } else { "; `--binaries` takes code objects too" };
+        let message = format!("`{}` has no file that ends in .{}{rest}", path.display(), SOURCE_EXTENSIONS.join(", ."));
         return vec![Err(Failure::new(&message))];
     }
     files

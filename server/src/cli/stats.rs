@@ -1,7 +1,6 @@
 //! `amdgcn-ls stats`.
 
 use std::io::Write;
-use std::path::Path;
 
 use amdgcn_analysis::kernel::KernelResources;
 use amdgcn_analysis::{Analysis, FileId, Live};
@@ -9,6 +8,7 @@ use amdgcn_flow::LoopCost;
 use amdgcn_ide::{loop_summary, operations_per_byte};
 use serde_json::{Map, Value, json};
 
+use super::binary::Unit;
 use super::budget::Budget;
 use super::input::{self, Flags, Lints, file_name};
 use super::paths::{self, Paths};
@@ -29,7 +29,7 @@ pub(crate) struct Args {
     flags: Flags,
 }
 
-/// What one file adds to the output.
+/// What one file, or one code object in it, adds to the output.
 struct Measured {
     file: String,
     kernels: Vec<String>,
@@ -38,10 +38,12 @@ struct Measured {
 }
 
 pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> {
-    let results = args.paths.map(&args.flags, |path| measure(path, args));
+    let results =
+        args.paths.map(&args.flags, |path| args.flags.analyse_units(path, Lints::Skip, |unit| measure(unit, args)));
+    let units = Vec::from_iter(results.iter().flatten().flatten());
     let mut status = Status::Clean;
-    for Measured { file, kernels, complaints } in results.iter().flatten() {
-        if args.format == Format::Text && results.len() > 1 && !kernels.is_empty() {
+    for Measured { file, kernels, complaints } in &units {
+        if args.format == Format::Text && results.len().max(units.len()) > 1 && !kernels.is_empty() {
             writeln!(out, "== {}", annotate_snippets::normalize_untrusted_str(file))?;
         }
         kernels.iter().try_for_each(|kernel| writeln!(out, "{kernel}"))?;
@@ -51,15 +53,15 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
             status = Status::Errors;
         }
     }
-    if results.iter().all(|result| result.as_ref().is_ok_and(|file| file.kernels.is_empty())) {
+    if results.iter().all(Result::is_ok) && units.iter().all(|unit| unit.kernels.is_empty()) {
         super::print_to_stderr("No kernel: there is no `.amdhsa_kernel` or `.amd_kernel_code_t` block.\n");
     }
     Ok(paths::failures(&results).iter().map(|failure| failure.print()).max().unwrap_or(status))
 }
 
-fn measure(path: &Path, args: &Args) -> Result<Measured, Failure> {
-    let analysis = args.flags.analyse(path, Lints::Skip)?;
-    let file = file_name(&analysis, FileId::MAIN);
+fn measure(Unit { analysis, object }: Unit, args: &Args) -> Measured {
+    let mut file = file_name(&analysis, FileId::MAIN);
+    file.extend(object.as_ref().and_then(|object| Some(format!(" ({})", object.label()?))));
     let mut measured = Measured { kernels: Vec::new(), complaints: input::first_errors(&analysis), file };
     for kernel in analysis.kernels() {
         let peak = analysis.peak_of_live_registers(kernel.items());
@@ -69,13 +71,20 @@ fn measure(path: &Path, args: &Args) -> Result<Measured, Failure> {
             loops: args.loops.then(|| analysis.loop_costs(kernel.items())),
             kernel: &kernel,
         };
-        measured.kernels.push(if args.format == Format::Text { figures.text() } else { figures.record().to_string() });
+        measured.kernels.push(match args.format {
+            Format::Text => figures.text(),
+            Format::Json => {
+                let mut record = figures.record();
+                object.iter().for_each(|object| object.add_keys(&mut record, None));
+                record.to_string()
+            }
+        });
         for overrun in args.budget.overruns(&kernel) {
             measured.complaints +=
                 &snippet::plain_error(&format!("`{}` in `{}` {overrun}", kernel.name, measured.file));
         }
     }
-    Ok(measured)
+    measured
 }
 
 struct Figures<'a> {

@@ -117,12 +117,14 @@ fn compiled(triton: &Triton, name: &str, module: &str) -> Result<String> {
     let noise =
         diagnostics.iter().find(|found| found.severity <= Severity::Warning || found.code.name == "newer-syntax");
     ensure!(noise.is_none(), "compiler output draws {noise:?}");
-    let object = triton.assemble(name, &text)?;
+    let heading = text.lines().find(|line| line.contains(".amdgcn_target")).context("no `.amdgcn_target`")?;
+    // For its newest processors, LLVM 24 does not assemble all that it writes.
+    let is_checked = analysis.program().unknown_processor().is_none();
+    let object = triton.assemble(name, &format!("{}\n", if is_checked { &text } else { heading }))?;
     let read_as = amdgcn_object::code_objects(&object)?.remove(0).target.name;
     ensure!(read_as == name, "its code object is read as one for {read_as}");
-    let is_checked = analysis.program().unknown_processor().is_none();
     ensure!(!is_checked || analysis.section_bytes(0) == triton::text_section(&object)?, "`.text` differs");
-    Ok(text.lines().find(|line| line.contains(".amdgcn_target")).context("no `.amdgcn_target`")?.to_owned())
+    Ok(heading.to_owned())
 }
 
 fn random_lines(

@@ -1,0 +1,151 @@
+//! Code objects on the command line: choosing among those in a file, and analysing each as its disassembly.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use amdgcn_analysis::{Analysis, Diagnostic, Document};
+use amdgcn_assembler::BuildOptions;
+use amdgcn_assembler::wording::list;
+use amdgcn_object::limits::FILE_BYTES;
+use amdgcn_object::{CodeObject, Location, MAGIC_BYTES, Source, is_binary};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use super::Failure;
+use super::input::{self, Flags, Lints, unreadable};
+use crate::config::values::TargetName;
+use crate::disk;
+
+/// How the names of code objects and bundles end.
+pub(super) const EXTENSIONS: [&str; 3] = ["co", "hsaco", "hipfb"];
+
+/// One analysis of a file. Source has one, and a binary has one for each of its code objects.
+pub(super) struct Unit {
+    pub(super) analysis: Analysis,
+    pub(super) object: Option<Disassembled>,
+}
+
+pub(super) struct Disassembled {
+    /// As `disassemble --object` takes it. `None` if the file has no other.
+    number: Option<usize>,
+    target: String,
+    source: Source,
+}
+
+/// Whether it is a regular file that starts as a binary does. A pipe could be read only once, and counts as text.
+pub(super) fn is_binary_file(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let mut read = || File::open(path)?.take(MAGIC_BYTES as u64).read_to_end(&mut start);
+    path.is_file() && read().is_ok() && is_binary(&start)
+}
+
+pub(super) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    let read = || match is_binary_file(path) {
+        _ if path == Path::new(input::STDIN) => disk::read_stream(io::stdin(), 0),
+        false => disk::read_file(path),
+        true if path.metadata()?.len() <= FILE_BYTES => std::fs::read(path),
+        true => Err(io::Error::other(format!("it is larger than the limit of {} GiB", FILE_BYTES >> 30))),
+    };
+    read().map_err(|error| unreadable(path, &error))
+}
+
+pub(super) struct Selection<'a> {
+    /// Each with its number in the file.
+    pub(super) objects: Vec<(usize, CodeObject<'a>)>,
+    total: usize,
+}
+
+/// The code objects for any of `targets`, or all if none is given.
+pub(super) fn select<'a>(path: &Path, bytes: &'a [u8], targets: &[String]) -> Result<Selection<'a>, Failure> {
+    let objects = amdgcn_object::code_objects(bytes).map_err(|error| unreadable(path, &error))?;
+    let mut held = Vec::from_iter(objects.iter().map(|object| object.target.to_string()));
+    let is_wanted =
+        |object: &CodeObject| targets.is_empty() || targets.iter().any(|target| object.target.suits(target));
+    let selected = Vec::from_iter((1..).zip(objects).filter(|(_, object)| is_wanted(object)));
+    if selected.is_empty() {
+        held.sort();
+        held.dedup();
+        let (wanted, held) = (list(targets.iter().cloned(), "or"), list(held, "and"));
+        return Err(Failure::new(&format!("`{}` has no code for {wanted}, only for {held}", path.display())));
+    }
+    Ok(Selection { objects: selected, total: held.len() })
+}
+
+impl Flags {
+    /// Hands each unit of a file to `visit` and frees it again, since a library holds thousands.
+    pub(super) fn analyse_units<T: Send>(
+        &self,
+        path: &Path,
+        lints: Lints,
+        visit: impl Fn(Unit) -> T + Sync,
+    ) -> Result<Vec<T>, Failure> {
+        match is_binary_file(path) {
+            true => self.analyse_objects(path, &[], lints, visit),
+            false => Ok(vec![visit(Unit { analysis: self.analyse(path, lints)?, object: None })]),
+        }
+    }
+
+    /// Takes the code objects for any of `targets`, or else for `--target`.
+    pub(super) fn analyse_objects<T: Send>(
+        &self,
+        path: &Path,
+        targets: &[TargetName],
+        lints: Lints,
+        visit: impl Fn(Unit) -> T + Sync,
+    ) -> Result<Vec<T>, Failure> {
+        // The object says what it is for, and no build defines anything in it.
+        let BuildOptions { path: named, command_line, severities, launch, .. } = self.options_for(path)?;
+        let skip_lints = lints == Lints::Skip;
+        let options = BuildOptions { path: named, severities, launch, skip_lints, ..BuildOptions::default() };
+        let targets = Vec::from_iter(targets.iter().cloned().map(String::from).chain(command_line.target));
+        let bytes = read(path)?;
+        let Selection { objects, total } = select(path, &bytes, &targets)?;
+        let analyse = |(number, object): (usize, CodeObject)| {
+            let mut source = object.disassemble(None).map_err(|error| unreadable(path, &error))?;
+            let analysis = input::analyse(&Document::new(&std::mem::take(&mut source.text)), &options);
+            let object =
+                Disassembled { number: (total > 1).then_some(number), target: object.target.to_string(), source };
+            Ok(visit(Unit { analysis, object: Some(object) }))
+        };
+        objects.into_par_iter().map(analyse).collect()
+    }
+}
+
+impl Disassembled {
+    /// Such as "object 2, gfx942", unless the file has no other.
+    pub(super) fn label(&self) -> Option<String> {
+        self.number.map(|number| format!("object {number}, {}", self.target))
+    }
+
+    /// Lines count from 0.
+    pub(super) fn locate(&self, line: u32) -> Option<Location<'_>> {
+        self.source.locate(line)
+    }
+
+    /// Says in the messages where in the binary they are. No fix can be applied there.
+    pub(super) fn annotated(&self, diagnostic: &Diagnostic) -> Diagnostic {
+        let mut diagnostic = Diagnostic { fixes: Vec::new(), ..diagnostic.clone() };
+        let place = self.locate(diagnostic.location.line).map(|location| location.to_string());
+        let parts = Vec::from_iter(place.into_iter().chain(self.label()));
+        diagnostic.message.extend((!parts.is_empty()).then(|| format!(" [{}]", parts.join(", "))));
+        for note in &mut diagnostic.related {
+            note.message.extend(self.locate(note.location.line).map(|location| format!(" [{location}]")));
+        }
+        diagnostic
+    }
+
+    /// Adds to a JSON object the keys that name the code object and, for a line, the place in it.
+    pub(super) fn add_keys(&self, record: &mut Value, line: Option<u32>) {
+        record["target"] = json!(self.target);
+        record["object"] = json!(self.number.unwrap_or(1));
+        if let Some(location) = line.and_then(|line| self.locate(line)) {
+            // An access in a function is reported for the kernel that calls it.
+            if record.get("kernel").is_none() {
+                record["kernel"] = json!(location.symbol);
+            }
+            record["symbol"] = json!(location.symbol);
+            record["offset"] = json!(location.offset);
+        }
+    }
+}
