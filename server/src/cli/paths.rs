@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
+use amdgcn_assembler::C_EXTENSIONS;
 use walkdir::WalkDir;
 
 use super::input::{self, Flags};
@@ -17,6 +18,9 @@ pub(crate) struct Paths {
     /// Apply the configuration's `exclude` to files that are named here, too
     #[arg(long)]
     force_exclude: bool,
+    /// Take a folder's C, C++, HIP and OpenCL files too, for their asm statements
+    #[arg(long)]
+    inline_asm: bool,
     /// In folders, also take code objects and bundles: .co, .hsaco and .hipfb
     #[arg(long)]
     binaries: bool,
@@ -36,7 +40,7 @@ impl Paths {
             let is_filtered = self.force_exclude || path.is_dir();
             let is_excluded = |file: &PathBuf| is_filtered && flags.excludes(file);
             files.extend(
-                files_in(path, self.takes_includes, self.binaries)
+                files_in(path, self.takes_includes, self.binaries, self.inline_asm)
                     .into_iter()
                     .filter(|file| !file.as_ref().is_ok_and(is_excluded)),
             );
@@ -67,7 +71,7 @@ pub(super) fn failures<T>(results: &[Result<T, Failure>]) -> Vec<&Failure> {
 }
 
 /// The path itself, or the assembly files below a folder, without hidden ones.
-fn files_in(path: &Path, takes_includes: bool, with_binaries: bool) -> Vec<Result<PathBuf, Failure>> {
+fn files_in(path: &Path, takes_includes: bool, with_binaries: bool, with_c: bool) -> Vec<Result<PathBuf, Failure>> {
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
@@ -77,7 +81,8 @@ fn files_in(path: &Path, takes_includes: bool, with_binaries: bool) -> Vec<Resul
     };
     // Other languages use `.co` too.
     let is_binary = |path: &Path| has_extension(path, &binary::EXTENSIONS) && binary::is_binary_file(path);
-    let is_wanted = |path: &Path| is_assembly(path) || with_binaries && is_binary(path);
+    let is_c = |path: &Path| has_extension(path, &C_EXTENSIONS) && path.is_file();
+    let is_wanted = |path: &Path| is_assembly(path) || with_c && is_c(path) || with_binaries && is_binary(path);
     let entries = WalkDir::new(path).sort_by_file_name().into_iter();
     let entries = entries.filter_entry(|entry| entry.depth() == 0 || !entry.is_hidden());
     let paths =
@@ -85,7 +90,9 @@ fn files_in(path: &Path, takes_includes: bool, with_binaries: bool) -> Vec<Resul
     let files: Vec<_> = paths.filter(|path| path.as_deref().map_or(true, is_wanted)).collect();
     if files.is_empty() {
         let rest = if with_binaries { ", and no code object" } else { "; `--binaries` takes code objects too" };
-        let message = format!("`{}` has no file that ends in .{}{rest}", path.display(), SOURCE_EXTENSIONS.join(", ."));
+        let c = if with_c { ", and no C or C++ file" } else { "; `--inline-asm` takes C and C++ files too" };
+        let message =
+            format!("`{}` has no file that ends in .{}{rest}{c}", path.display(), SOURCE_EXTENSIONS.join(", ."));
         return vec![Err(Failure::new(&message))];
     }
     files
