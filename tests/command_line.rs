@@ -19,6 +19,14 @@ fn check_prints_a_snippet_with_the_fix() {
 }
 
 #[test]
+fn missing_waits_with_a_near_load_come_first() {
+    let code = "ds_read_b32 v1, v0\ns_nop 0\nv_mov_b32 v2, v1\nds_read_b32 v3, v0\nv_mov_b32 v2, v3";
+    let text = Project::new().file("a.s", for_target("gfx900", code)).run("check a.s").stdout;
+    let [near, far] = ["1 instruction back", "2 instructions back"].map(|words| text.find(words).unwrap());
+    assert!(near < far, "{text}");
+}
+
+#[test]
 fn json_counts_characters_from_one() {
     let [record] = &with_error().run("check --format json bad.s").records()[..] else { panic!("not one diagnostic") };
     let found = ["file", "line", "column", "end_column", "severity"].map(|key| record[key].clone());

@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 /// Each is a dry run of the kernel. Findings past this many in one function are taken to be real.
 const MOST_QUESTIONS: usize = 12;
+/// Once this many paths have proved real, the function has warnings anyway, and further runs buy little.
+const MOST_REAL_PATHS: usize = 2;
 
 pub(crate) struct Feasibility<'a> {
     program: &'a Program,
@@ -37,8 +39,14 @@ impl<'a> Feasibility<'a> {
         if is_straight || kernels.is_empty() || function.code.iter().any(|summary| summary.control.is_call()) {
             return false;
         }
-        let question = (function.block_of(from), function.block_of(to), stops());
-        if !self.answers.contains_key(&question) && self.answers.len() == MOST_QUESTIONS {
+        let blocks = (function.block_of(from), function.block_of(to));
+        let real_paths = self.answers.values().filter(|&&is_ruled_out| !is_ruled_out).count();
+        let may_ask = self.answers.len() < MOST_QUESTIONS && real_paths < MOST_REAL_PATHS;
+        if !may_ask && !self.answers.keys().any(|asked| (asked.0, asked.1) == blocks) {
+            return false;
+        }
+        let question = (blocks.0, blocks.1, stops());
+        if !may_ask && !self.answers.contains_key(&question) {
             return false;
         }
         *self.answers.entry(question).or_insert_with_key(|(_, _, stops)| {

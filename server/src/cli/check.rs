@@ -107,6 +107,9 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
         Baseline::of(accepted.iter().map(|report| &report.fingerprint)).write(path)?;
     }
 
+    if args.format == Format::Text {
+        put_nearest_waits_first(&mut reports);
+    }
     match args.format {
         Format::Sarif => sarif::write(&reports, &failures, out)?,
         format if args.statistics => statistics::write(&reports, format == Format::Json, out)?,
@@ -124,6 +127,14 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
     }
     let denied = errors > 0 || (args.deny_warnings && warnings > 0);
     Ok(failed.unwrap_or(if denied { Status::Errors } else { Status::Clean }))
+}
+
+/// The missing waits trade places among themselves. One whose load is just above it is the likeliest to go wrong.
+fn put_nearest_waits_first(reports: &mut [&Reported]) {
+    let is_wait = |report: &Reported| report.fingerprint.code == "missing-wait";
+    let mut waits = Vec::from_iter(reports.iter().copied().filter(|report| is_wait(report)));
+    waits.sort_by_key(|wait| amdgcn_lints::distance_in(&wait.message).unwrap_or(usize::MAX));
+    reports.iter_mut().filter(|report| is_wait(report)).zip(waits).for_each(|(place, wait)| *place = wait);
 }
 
 fn check(path: &Path, args: &Args, root: &Path) -> Result<Checked, Failure> {
