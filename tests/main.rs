@@ -13,4 +13,5 @@ mod limits;
 mod load;
 mod paths;
 mod protocol;
+mod stray_characters;
 mod tiers;

@@ -22,6 +22,7 @@ mod mentions;
 mod navigation;
 mod outline;
 mod page;
+mod pasted;
 mod registers;
 mod rename;
 mod report;

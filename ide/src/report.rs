@@ -134,6 +134,8 @@ impl Analysis {
     }
 
     fn diagnostic(&self, finding: &Finding, anchor: Origin, file: FileId) -> Option<Diagnostic> {
+        let reworded = crate::pasted::reworded(self.program(), finding);
+        let finding = reworded.as_ref().unwrap_or(finding);
         let site = finding.site;
         let severity = self.program().severity(finding.code).filter(|_| !self.is_allowed(site.origin, finding.code))?;
         let is_direct = anchor == site.origin;

@@ -5,6 +5,7 @@ mod config;
 mod disk;
 mod include_graph;
 mod lsp;
+mod terminal;
 
 use std::process::ExitCode;
 

@@ -7,6 +7,7 @@ use amdgcn_analysis::{Analysis, ItemKind};
 
 use super::input::{self, Flags, Lints};
 use super::{Failure, Format, Status, section};
+use crate::terminal::printable;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -29,6 +30,9 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
         return section::write(&args.file, &args.flags, args.section.as_deref(), output);
     }
     let analysis = args.flags.analyse(&args.file, Lints::Skip)?;
+    if let Some(newer) = analysis.program().unknown_processor() {
+        return Err(Failure::new(&format!("the encodings of {} are not known", newer.name)));
+    }
     let status = input::report_errors(&analysis);
     list(&analysis, args.format, out).map(|()| status)
 }
@@ -44,7 +48,7 @@ fn list(analysis: &Analysis, format: Format, out: &mut impl Write) -> Result<(),
             writeln!(out, r#"{{"line":{line},"offset":{},"bytes":"{}"}}"#, item.place.offset, hex(&bytes, "", ""))?;
         } else {
             let words: Vec<_> = analysis.text(item.origin).split_whitespace().collect();
-            writeln!(out, "{:<58} ; encoding: [{}]", words.join(" "), hex(&bytes, "0x", ","))?;
+            writeln!(out, "{:<58} ; encoding: [{}]", printable(&words.join(" ")), hex(&bytes, "0x", ","))?;
         }
     }
     Ok(())

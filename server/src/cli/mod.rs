@@ -30,6 +30,7 @@ mod values;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
+use crate::terminal::Guarded;
 pub(crate) use targets::{processor_record, target_record};
 
 #[derive(clap::Subcommand)]
@@ -117,7 +118,7 @@ fn is_closed(error: &io::Error) -> bool {
 
 fn print_to_stderr(text: &str) {
     // There is nowhere left to report that this failed.
-    let _ = anstream::stderr().write_all(text.as_bytes());
+    let _ = Guarded::new(anstream::stderr()).write_all(text.as_bytes());
 }
 
 pub(crate) fn run(command: Command) -> ExitCode {
@@ -128,7 +129,7 @@ pub(crate) fn run(command: Command) -> ExitCode {
 }
 
 fn dispatch(command: &Command) -> Result<Status, Failure> {
-    let mut out = BufWriter::with_capacity(1 << 16, Output(Box::new(anstream::stdout().lock())));
+    let mut out = BufWriter::with_capacity(1 << 16, Output(Box::new(Guarded::new(anstream::stdout().lock()))));
     let status = match command {
         Command::Check(args) => check::run(args, &mut out),
         Command::Fmt(args) => fmt::run(args, &mut out),

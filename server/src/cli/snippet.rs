@@ -8,6 +8,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
 
 use super::input::file_name;
 use crate::config::{Configuration, Mistake};
+use crate::terminal::printable;
 
 pub(super) fn diagnostic(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
     let level = match diagnostic.severity {
@@ -67,7 +68,7 @@ fn title<'a>(level: Level<'a>, text: &str) -> annotate_snippets::Title<'a> {
 }
 
 fn snippet<T: Clone>(text: &str, line: u32, path: String) -> Snippet<'_, T> {
-    Snippet::source(text).line_start(line as usize + 1).path(path)
+    Snippet::source(text).line_start(line as usize + 1).path(printable(&path))
 }
 
 /// The library panics on a span that is not in its text.

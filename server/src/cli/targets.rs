@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::input::file_name;
 use super::{Failure, Format, Status};
+use crate::terminal::printable;
 
 const NOT_ASSEMBLED: &str = "not AMD GPU assembly in LLVM's syntax";
 
@@ -41,16 +42,16 @@ pub(crate) fn target_record(analysis: &Analysis) -> Value {
     if !is_assembled && stated(analysis).is_none() {
         return json!({"target": null, "source": "none", "reason": NOT_ASSEMBLED});
     }
-    json!({"target": choice.target.processor().name(), "source": choice.source.name(), "reason": choice.reason})
+    json!({"target": analysis.program().processor_name(), "source": choice.source.name(), "reason": choice.reason})
 }
 
 pub(super) fn sentence(analysis: &Analysis) -> String {
-    let (file, choice) = (file_name(analysis, FileId::MAIN), analysis.target_choice());
+    let (file, choice) = (printable(&file_name(analysis, FileId::MAIN)), analysis.target_choice());
     match analysis.dialect() {
         Dialect::Llvm | Dialect::Listing => {
             format!(
                 "{file}: {}, wave{}, {}\n",
-                choice.target.processor().name(),
+                analysis.program().processor_name(),
                 choice.target.wave_size(),
                 choice.reason
             )
