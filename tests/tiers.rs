@@ -98,3 +98,36 @@ fn a_delta_turns_the_old_tokens_into_the_new() {
     // That result is no longer the latest, so all tokens come.
     assert_eq!(tokens, numbers(&editor.request("textDocument/semanticTokens/full/delta", params)["data"]));
 }
+
+#[test]
+fn an_answer_straight_after_an_edit_equals_a_later_one() {
+    let project = Project::new();
+    let editor = &mut editor(&project);
+    let anchors = ["s_endpgm", USE, LOAD];
+    let prelude = ".macro clear first\nv_mov_b32 v[\\first], 0\n.endm\nbase = 4\ntop:\n";
+    editor.replace("a.s", LOAD, &format!("{prelude}{LOAD}"));
+    let typed = ["v_mov_b32 v[base], 0", "s_branch top", "clear base", "global_load_dword v5, v[2:3], off glc"];
+    for (line, anchor) in typed.into_iter().zip(anchors.into_iter().cycle()) {
+        editor.replace("a.s", anchor, &format!("/**/\n{anchor}"));
+        for end in (1..=line.len()).step_by(3) {
+            editor.settled_diagnostics("a.s");
+            let (empty, written) = ("/**/\n", format!("/**/{}\n", &line[..end]));
+            let mut cursor = editor.at("a.s", empty);
+            editor.replace("a.s", empty, &written);
+            cursor["position"]["character"] = json!(written.len() - 1);
+            let questions =
+                [("completion", cursor.clone()), ("signatureHelp", cursor), ("hover", editor.at("a.s", anchor))];
+            let ask = |editor: &mut Editor| {
+                let ids =
+                    questions.clone().map(|(method, params)| editor.ask(&format!("textDocument/{method}"), params));
+                ids.map(|id| editor.response(id))
+            };
+            let early = ask(editor);
+            editor.settled_diagnostics("a.s");
+            assert_eq!(early, ask(editor), "{written}");
+            editor.received.retain(|message| message.get("result").is_none());
+            editor.replace("a.s", &written, empty);
+        }
+        editor.replace("a.s", "/**/\n", "");
+    }
+}

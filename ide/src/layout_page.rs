@@ -1,12 +1,31 @@
 //! A matrix operand's layout in words, formulas and a small picture.
 
-use amdgcn_isa::semantics::matrix_layout::{Axis, Element, Matrix, MatrixLayout, Position};
+use amdgcn_isa::semantics::matrix_layout::{Axis, Element, Matrix, MatrixLayout, NoLayout, Position};
+use amdgcn_isa::{Instruction, Role};
 
 use crate::Page;
 
 /// A picture shows this many groups of lanes, and of registers.
 const LANE_GROUPS: usize = 4;
 const REGISTER_GROUPS: usize = 8;
+
+/// The layout of the operand in this role, if it is one of a matrix product's.
+pub(crate) fn operand_layout_page(instruction: &Instruction, role: Role) -> Option<Page> {
+    let matrix = Matrix::ALL.into_iter().find(|matrix| matrix.role() == role)?;
+    let register = instruction.register(role)?;
+    let layout = match MatrixLayout::of_operand(instruction, matrix) {
+        Ok(layout) => layout,
+        Err(reason @ NoLayout::NotPublished) => {
+            return Some(Page::of(format!("The layout of {} is not shown: {reason}.", matrix.name())));
+        }
+        Err(_) => return None,
+    };
+    let text = register.to_string();
+    let file = &text[..text.find(|letter: char| !letter.is_ascii_alphabetic()).unwrap_or(0)];
+    let mut page = layout_page(&layout, file, if register.known { register.first.into() } else { 0 });
+    page.prose(shuffle_note(instruction, matrix).unwrap_or_default());
+    Some(page)
+}
 
 /// For an operand that starts at register `first` of the file with this prefix.
 pub fn layout_page(layout: &MatrixLayout, file: &str, first: u32) -> Page {
@@ -21,6 +40,11 @@ pub fn layout_page(layout: &MatrixLayout, file: &str, first: u32) -> Page {
     let axes = axes.filter(|(_, axis)| *axis != Axis::Block || blocks > 1);
     page.table(&Vec::from_iter(axes.map(|(label, axis)| [label.to_owned(), format!("= {}", formula(layout, axis))])));
     page.table(&picture(layout, file, first));
+    page.prose(caveats(layout));
+    page
+}
+
+pub(crate) fn caveats(layout: &MatrixLayout) -> String {
     let notes = [
         layout.copy_distance().map(|distance| format!("Lanes {distance} apart must hold the same elements.")),
         layout.is_compressed.then(|| {
@@ -28,8 +52,14 @@ pub fn layout_page(layout: &MatrixLayout, file: &str, first: u32) -> Page {
         }),
         layout.is_inferred.then(|| "This is inferred from the rule of earlier processors.".into()),
     ];
-    page.prose(Vec::from_iter(notes.into_iter().flatten()).join(" "));
-    page
+    Vec::from_iter(notes.into_iter().flatten()).join(" ")
+}
+
+/// For an instruction with a modifier that moves the matrix between lanes.
+pub(crate) fn shuffle_note(instruction: &Instruction, matrix: Matrix) -> Option<String> {
+    let shuffles = [(Matrix::A, Role::Cbsz, "cbsz"), (Matrix::B, Role::Blgp, "blgp")];
+    let (_, role, name) = shuffles.into_iter().find(|(shuffled, ..)| *shuffled == matrix)?;
+    (instruction.number(role)? != 0).then(|| format!("This is the layout without `{name}`."))
 }
 
 /// Such as `8 * (i / 4) + 4 * (lane / 32) + i % 4`.

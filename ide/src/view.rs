@@ -11,6 +11,9 @@ use crate::{Analysis, page};
 /// What an editor asks for unbidden (colours, hints, the outline) passes over lines of more bytes than this.
 pub(crate) const LONGEST_LINE: usize = 4096;
 
+/// A hover does not wait for the graph of a file with more items than this.
+const QUICK_GRAPH: usize = 20_000;
+
 /// A place between two characters. The column is a byte offset into the line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Point {
@@ -24,15 +27,28 @@ pub struct View<'a> {
     pub(crate) analysis: &'a Analysis,
     pub(crate) program: &'a Program,
     pub(crate) file: FileId,
+    /// A line of `file`, and the text that is read in its place.
+    retyped: Option<(u32, &'a str)>,
 }
 
 impl<'a> View<'a> {
     pub fn new(analysis: &'a Analysis, file: FileId) -> View<'a> {
-        View { analysis, program: analysis.program(), file }
+        View { analysis, program: analysis.program(), file, retyped: None }
+    }
+
+    /// With other text on one line, for completion and signature help before that text is analysed.
+    #[doc(hidden)]
+    pub fn with_line(self, number: u32, text: &'a str) -> View<'a> {
+        View { retyped: Some((number, text)), ..self }
+    }
+
+    /// Whether what rests on the flow of control can be told at once. In a large file, that waits for the lints.
+    pub(crate) fn knows_flow(self) -> bool {
+        self.retyped.is_none() && (self.analysis.has_graph() || self.program.items().len() <= QUICK_GRAPH)
     }
 
     pub(crate) fn in_file(self, file: FileId) -> View<'a> {
-        View { file, ..self }
+        View { file, retyped: self.retyped.filter(|_| file == self.file), ..self }
     }
 
     pub(crate) fn views(self) -> impl Iterator<Item = View<'a>> {
@@ -48,12 +64,9 @@ impl<'a> View<'a> {
     }
 
     pub(crate) fn line(self, number: u32) -> SourceLine<'a> {
-        SourceLine::new(
-            self.file,
-            number,
-            self.program.code_line(self.file, number),
-            self.program.lex_state(self.file, number),
-        )
+        let retyped = self.retyped.filter(|(line, _)| *line == number);
+        let text = retyped.map_or_else(|| self.program.code_line(self.file, number), |(_, text)| text);
+        SourceLine::new(self.file, number, text, self.program.lex_state(self.file, number))
     }
 
     /// `None` in a file of another language, and past the end.

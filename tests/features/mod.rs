@@ -4,6 +4,7 @@ mod completion;
 mod hints;
 mod hover;
 mod navigation;
+mod pictures;
 mod registers;
 mod rename;
 mod robustness;

@@ -111,7 +111,7 @@ impl<'a> View<'a> {
         [self.item_text(index), comment]
     }
 
-    pub(super) fn item_text(self, index: u32) -> String {
+    pub(crate) fn item_text(self, index: u32) -> String {
         match (self.run_of_item(index), self.item(index).kind) {
             (Some(run), _) => shown_text(&run),
             (_, ItemKind::Decoded(id)) => self.program.instruction(id).text(),

@@ -2,6 +2,7 @@
 
 use amdgcn_assembler::wording;
 use amdgcn_assembler::{Resolved, TargetSource};
+use amdgcn_isa::semantics::class;
 use amdgcn_isa::{
     Description, Fact, Field, Instruction, Meaning, Property, Target, decode, describe, describe_instruction,
     meaning_at,
@@ -9,14 +10,19 @@ use amdgcn_isa::{
 use amdgcn_syntax::{NoSymbols, Span, TokenKind};
 
 use super::Answer;
+use crate::layout_page::operand_layout_page;
 use crate::line::SourceLine;
 use crate::page::code;
 use crate::run::Run;
-use crate::{Page, View};
+use crate::{Page, Point, View};
 
 impl<'a> View<'a> {
     pub(super) fn run_page(self, line: &SourceLine, run: &Run) -> Page {
         let instruction = &*run.instruction;
+        // Another processor's tables stand in, and their bytes may be wrong.
+        if self.program.unknown_processor().is_some() {
+            return mnemonic_page(instruction.mnemonic(), self.program.target()).unwrap_or_default();
+        }
         let is_inferred = self.program.target_choice().source == TargetSource::Inferred;
         let target = format!("{}{}", self.program.target().processor(), if is_inferred { " (inferred)" } else { "" });
         // With its label filled in, a branch has another offset than the one that was assembled.
@@ -36,12 +42,36 @@ impl<'a> View<'a> {
                 if is_relocated && patched.is_none() && !instruction.is(Property::Branch) {
                     notes.prose("The linker fills in the address, which is zero here.");
                 }
-                notes.append(self.wait_page(item));
-                notes.append(self.analysis.lds_view(item, None).map(|view| view.page()).unwrap_or_default());
+                notes.append(self.flow_page(item, instruction));
             }
             None => notes.prose("This line is not assembled in this build."),
         }
         instruction_page(run, patched.as_ref().unwrap_or(instruction), &target, notes)
+    }
+
+    /// What a wait waits for, or where an LDS access goes.
+    fn flow_page(self, item: u32, instruction: &Instruction) -> Page {
+        let is_lds = instruction.lds_access().is_some();
+        if !is_lds && !instruction.classes().contains(class::WAIT) && instruction.waits().limits().next().is_none() {
+            Page::default()
+        } else if !self.knows_flow() {
+            Page::of("More follows once the file's last edit is analysed.")
+        } else if is_lds {
+            self.analysis.lds_view(item, None).map(|view| view.page()).unwrap_or_default()
+        } else {
+            self.wait_page(item)
+        }
+    }
+
+    /// Whether the point is on the mnemonic of an instruction that is assembled once and holds no address.
+    #[doc(hidden)]
+    pub fn has_local_hover(self, point: Point) -> bool {
+        let line = self.line(point.line);
+        let is_local =
+            |run: Run| run.item.is_some() && run.instruction.fixup().is_none() && !run.instruction.has_unknown();
+        line.token_at(point.column) == Some(line.head)
+            && self.runs_once(point.line)
+            && self.run(&line).is_some_and(is_local)
     }
 
     pub(super) fn operand_hover(self, line: &SourceLine<'a>, column: u32) -> Answer {
@@ -157,6 +187,7 @@ pub(super) fn operand_hover(run: &Run, line: &SourceLine, column: u32) -> Answer
     let offset = run.span_map(line).expansion_of(line.tokens[token].span)?.start;
     let meaning = meaning_at(&run.instruction, run.text, offset)?;
     let mut page = Page::of(meaning.summary);
+    page.append(operand_layout_page(&run.instruction, meaning.role).unwrap_or_default());
     page.append(facts(&meaning.facts));
     if !run.instruction.has_unknown() && run.instruction.fixup().is_none_or(|fixup| fixup.expression != meaning.span) {
         let fields: Vec<Field> =

@@ -18,8 +18,6 @@ use crate::line::SourceLine;
 use crate::page::code;
 use crate::{Page, View};
 
-/// A hover does not wait for the graph of a file with more items than this.
-const QUICK_GRAPH: usize = 20_000;
 /// Of a macro call, this many instructions are reported.
 const MOST_INSTRUCTIONS: usize = 16;
 const LANES_SHOWN: usize = 8;
@@ -46,7 +44,7 @@ impl<'a> View<'a> {
     /// For a hover. Empty unless a register is at the column.
     pub(crate) fn register_page(self, line: &SourceLine<'a>, column: u32) -> Page {
         let mut page = Page::default();
-        if self.analysis.has_graph() || self.program.items().len() <= QUICK_GRAPH {
+        if self.knows_flow() {
             let subjects = self.operand_subjects(line, column);
             let reports = subjects.first().map(|subject| self.reports(&[*subject]));
             reports.into_iter().flatten().for_each(|report| page.append(report.page));

@@ -21,9 +21,37 @@ pub(super) struct Context {
     pub(super) uris: Vec<(FileId, Uri)>,
     /// Those of this revision. The lints' are among them only once it has settled.
     pub(super) diagnostics: Vec<Diagnostic>,
+    /// With one, the analysis is of an earlier text or of an excerpt, and only this line may be asked about.
+    pub(super) retyped: Option<RetypedLine>,
+}
+
+#[derive(Clone)]
+pub(super) struct RetypedLine {
+    /// In the analysed text.
+    pub(super) was_at: u32,
+    /// In the client's.
+    pub(super) is_at: u32,
+    pub(super) text: String,
 }
 
 impl Context {
+    pub(super) fn without_diagnostics(&self) -> Context {
+        Context {
+            analysis: self.analysis.clone(),
+            client: self.client.clone(),
+            settings: self.settings.clone(),
+            uris: self.uris.clone(),
+            diagnostics: Vec::new(),
+            retyped: None,
+            ..*self
+        }
+    }
+
+    /// The text of one of the client's lines.
+    pub(super) fn line(&self, line: u32) -> &str {
+        self.retyped.as_ref().map_or_else(|| self.document().line(line), |retyped| &retyped.text)
+    }
+
     /// The text of the requested document.
     pub(super) fn document(&self) -> &Document {
         &self.analysis.file(self.file).document
@@ -31,10 +59,14 @@ impl Context {
 
     /// The line and the byte offset into it of a position in the requested document.
     pub(super) fn point(&self, position: Position) -> (u32, u32) {
-        (position.line, self.encoding.offset(self.document().line(position.line), position.character))
+        let line = self.retyped.as_ref().map_or(position.line, |retyped| retyped.was_at);
+        (line, self.encoding.offset(self.line(position.line), position.character))
     }
 
     pub(super) fn range(&self, location: Location) -> Range {
+        if let Some(retyped) = &self.retyped {
+            return self.encoding.range(&retyped.text, retyped.is_at, location.span);
+        }
         self.encoding.range(
             self.analysis.file(location.file).document.line(location.line),
             location.line,

@@ -7,11 +7,14 @@ use amdgcn_analysis::Document;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use super::buffer::Buffer;
+use super::context::Context;
 use super::dependencies::Dependencies;
+use super::draft::Draft;
 use super::features::semantic_tokens::SentTokens;
+use super::outbox::Outbox;
 use super::position::Encoding;
+use super::published::Published;
 use super::revision::{Interest, Revision, Subscription};
-use super::standing::StandingWarnings;
 use super::uri::path_of;
 use super::{lock, pool};
 use crate::config::CONFIGURATION_NAME;
@@ -38,8 +41,26 @@ struct State {
     buffer: Buffer,
     current: Arc<Revision>,
     interest: Arc<Interest>,
-    warnings: StandingWarnings,
+    findings: Findings,
+    /// Of the current revision.
+    draft: Option<Arc<Draft>>,
     submit: Submit,
+}
+
+/// What the analyses of earlier revisions have left.
+pub(super) struct Findings {
+    pub(super) published: Published,
+    /// The analysis that drafts start from. `None` once anything but the text has changed.
+    pub(super) base: Option<Arc<Context>>,
+}
+
+impl State {
+    fn revise(&mut self, version: i32) {
+        self.current.superseded.cancel();
+        (self.current, self.interest) = Revision::new(self.buffer.document().clone(), version);
+        self.findings.published.start_revision();
+        self.draft = None;
+    }
 }
 
 impl OpenDocument {
@@ -47,7 +68,8 @@ impl OpenDocument {
     pub(super) fn new(item: TextDocumentItem, submit: Submit) -> Arc<OpenDocument> {
         let buffer = Buffer::new(&item.text);
         let (current, interest) = Revision::new(buffer.document().clone(), item.version);
-        let state = State { buffer, current, interest, warnings: StandingWarnings::default(), submit };
+        let findings = Findings { published: Published::new(item.uri.clone()), base: None };
+        let state = State { buffer, current, interest, findings, draft: None, submit };
         let path = path_of(&item.uri);
         Arc::new(OpenDocument {
             uri: item.uri,
@@ -65,35 +87,49 @@ impl OpenDocument {
         self.path.as_ref().is_some_and(|path| path.ends_with(CONFIGURATION_NAME))
     }
 
-    pub(super) fn edit(self: &Arc<Self>, changes: &[TextDocumentContentChangeEvent], version: i32, encoding: Encoding) {
+    pub(super) fn edit(
+        self: &Arc<Self>,
+        changes: &[TextDocumentContentChangeEvent],
+        version: i32,
+        encoding: Encoding,
+        outbox: &Outbox,
+    ) {
         if let Some(state) = &mut *lock(&self.state) {
             for change in changes {
-                state.warnings.follow(state.buffer.apply(change, encoding), &self.uri);
+                state.findings.published.follow(state.buffer.apply(change, encoding));
             }
-            self.revise(state, version);
+            state.revise(version);
+            state.draft = state
+                .findings
+                .base
+                .as_ref()
+                .and_then(|base| Draft::new(base, &state.current.text, version))
+                .map(Arc::new);
+            state.draft.iter().for_each(|draft| state.findings.published.show_draft(draft, outbox));
+            self.submit(state);
         }
     }
 
     /// Has the same text analysed again.
     pub(super) fn invalidate(self: &Arc<Self>) {
         if let Some(state) = &mut *lock(&self.state) {
-            self.revise(state, state.current.version);
+            state.findings.base = None;
+            state.revise(state.current.version);
+            self.submit(state);
         }
     }
 
-    fn revise(self: &Arc<Self>, state: &mut State, version: i32) {
-        state.current.superseded.cancel();
-        (state.current, state.interest) = Revision::new(state.buffer.document().clone(), version);
+    fn submit(self: &Arc<Self>, state: &State) {
         if !self.is_configuration() {
             (state.submit)(self.clone(), state.current.clone());
         }
     }
 
     pub(super) fn close(&self) {
-        if let Some(State { current, submit, .. }) = lock(&self.state).take() {
+        if let Some(State { current, findings, draft, submit, .. }) = lock(&self.state).take() {
             current.superseded.cancel();
             // Freeing an analysis and its caches takes a while.
-            pool::ASSEMBLY.run(move || drop((current, submit)));
+            pool::ASSEMBLY.run(move || drop((current, findings, draft, submit)));
         }
     }
 
@@ -108,10 +144,16 @@ impl OpenDocument {
         state.as_ref().filter(|_| !self.is_configuration()).map(|state| state.current.subscribe(&state.interest))
     }
 
+    pub(super) fn draft(&self) -> Option<Arc<Draft>> {
+        lock(&self.state).as_ref()?.draft.clone()
+    }
+
     /// Runs `action` if `revision` is the latest, and lets no edit or close come between.
-    pub(super) fn if_current(&self, revision: &Arc<Revision>, action: impl FnOnce(&mut StandingWarnings)) {
+    pub(super) fn if_current(&self, revision: &Arc<Revision>, action: impl FnOnce(&mut Findings)) {
         if let Some(state) = lock(&self.state).as_mut().filter(|state| Arc::ptr_eq(&state.current, revision)) {
-            action(&mut state.warnings);
+            // The whole pass has ended, and the draft would only keep an old analysis alive.
+            state.draft = None;
+            action(&mut state.findings);
         }
     }
 }

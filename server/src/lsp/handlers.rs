@@ -8,6 +8,7 @@ use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
+use super::draft::Draft;
 use super::outbox::Outbox;
 use super::revision::Tier;
 use super::session::Session;
@@ -37,6 +38,14 @@ impl Backend {
 
     pub(super) async fn targets(&self) -> Result<Vec<Value>> {
         Ok(amdgcn_isa::Processor::all().map(crate::cli::processor_record).collect())
+    }
+
+    pub(super) async fn pictures(&self, params: TextDocumentPositionParams) -> Result<Option<Value>> {
+        let TextDocumentPositionParams { text_document, position } = params;
+        self.answer_large(Tier::Linted, &text_document.uri, move |context| {
+            features::pictures::answer(context, position)
+        })
+        .await
     }
 
     /// A result that is cancelled on its way does not count as sent.
@@ -181,18 +190,24 @@ impl LanguageServer for Backend {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.answer_large(Tier::Settled, &params.text_document.uri, code_lens::answer).await
+        self.answer_large(Tier::Linted, &params.text_document.uri, code_lens::answer).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        self.answer(&text_document.uri, move |context| features::hover::answer(context, position)).await
+        let choose = move |draft: &Draft| {
+            Some(draft.with_instruction_at(position.line))
+                .filter(|context| features::hover::is_local(context, position))
+        };
+        self.answer_early(&text_document.uri, choose, move |context| features::hover::answer(context, position)).await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let uri = params.text_document_position.text_document.uri.clone();
         *self.completed_in.lock().unwrap() = Some(uri.clone());
-        self.answer_large(Tier::Assembled, &uri, move |context| features::completion::answer(context, &params)).await
+        let line = params.text_document_position.position.line;
+        let choose = move |draft: &Draft| draft.with_retyped(line);
+        self.answer_early(&uri, choose, move |context| features::completion::answer(context, &params)).await
     }
 
     async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
@@ -205,7 +220,11 @@ impl LanguageServer for Backend {
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        self.answer(&text_document.uri, move |context| features::signature_help::answer(context, position)).await
+        let choose = move |draft: &Draft| draft.with_retyped(position.line);
+        self.answer_early(&text_document.uri, choose, move |context| {
+            features::signature_help::answer(context, position)
+        })
+        .await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
@@ -250,7 +269,7 @@ impl LanguageServer for Backend {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.answer_large(Tier::Settled, &params.text_document.uri, move |context| {
+        self.answer_large(Tier::Linted, &params.text_document.uri, move |context| {
             features::inlay_hints::answer(context, params.range)
         })
         .await

@@ -17,31 +17,29 @@ pub(super) struct LintJob {
     pub(super) document: Arc<OpenDocument>,
     pub(super) revision: Arc<Revision>,
     pub(super) context: Arc<Context>,
-    /// The first tier's diagnostics.
-    pub(super) assembled: Vec<Diagnostic>,
-    /// Whether the client has them already.
-    pub(super) is_published: bool,
+    /// A request must not do the work of its lints, which nothing could stop there.
+    pub(super) is_large: bool,
 }
 
 impl LintJob {
     pub(super) fn run(self, linter: &mut Linter) {
         let (context, all) = match catch_unwind(AssertUnwindSafe(|| self.lint(linter))) {
             Ok(Ok(linted)) => linted,
-            Ok(Err(Cancelled)) => return self.revision.reach(Tier::Settled, Ok(self.context)),
+            Ok(Err(Cancelled)) => {
+                let tier = if self.is_large { Tier::Settled } else { Tier::Linted };
+                return self.revision.reach(tier, Ok(self.context));
+            }
             Err(panic) => {
                 *linter = Linter::default();
-                (self.context.clone(), [&[diagnostics::notice(panic_message(panic))], &self.assembled[..]].concat())
+                let notice = diagnostics::notice(panic_message(panic));
+                (self.context.clone(), [notice].into_iter().chain(diagnostics::all(&self.context, 0)).collect())
             }
         };
-        self.revision.reach(Tier::Settled, Ok(context));
-        let (uri, version) = (&self.document.uri, self.revision.version);
-        self.document.if_current(&self.revision, |warnings| {
-            let published = warnings.with(&self.assembled, self.context.settings.max_diagnostics);
-            if !self.is_published || !published.into_iter().eq(&all) {
-                self.workspace.outbox.publish(uri, &all, Some(version));
-            }
-            extensions::announce_settled(&self.context.client, uri, version, &self.workspace.outbox);
-            warnings.replace(all, &self.assembled);
+        self.revision.reach(Tier::Linted, Ok(context));
+        let (context, outbox) = (&self.context, &self.workspace.outbox);
+        self.document.if_current(&self.revision, |findings| {
+            findings.published.show_linted(all, context, outbox);
+            extensions::announce_settled(&context.client, &self.document.uri, context.version, outbox);
         });
     }
 
@@ -51,7 +49,7 @@ impl LintJob {
         linter.lint(analysis, &self.revision.superseded)?;
         self.revision.superseded.check()?;
         let report = analysis.report(*file, settings.max_diagnostics);
-        let context = Arc::new(Context { diagnostics: report.diagnostics, ..Context::clone(&self.context) });
+        let context = Arc::new(Context { diagnostics: report.diagnostics, ..self.context.without_diagnostics() });
         let all = diagnostics::all(&context, report.omitted);
         Ok((context, all))
     }

@@ -1,7 +1,7 @@
 //! The language server.
 //!
-//! `handlers` applies each edit to the `workspace` at once, which makes a new revision of the document. Its `worker`
-//! assembles it and publishes the errors, and then `linting` adds the warnings. A request is answered from the revision
+//! `handlers` applies each edit to the `workspace` at once, which makes a new revision of the document. A `draft` may
+//! give its errors at once. Its `worker` assembles it whole, and then `linting` adds the warnings. A request is answered from the revision
 //! that was current when it arrived.
 
 mod buffer;
@@ -10,6 +10,7 @@ mod context;
 mod dependencies;
 mod diagnostics;
 mod document;
+mod draft;
 mod edits;
 mod extensions;
 mod features;
@@ -19,12 +20,12 @@ mod linting;
 mod outbox;
 mod pool;
 mod position;
+mod published;
 mod relation;
 mod requests;
 mod revision;
 mod session;
 mod spelling;
-mod standing;
 mod transport;
 mod uri;
 mod wire;
@@ -48,6 +49,7 @@ pub(crate) fn serve() -> ExitCode {
     runtime.block_on(async {
         let (service, socket) = LspService::build(|client| Backend::new(client, shut_down.clone()))
             .custom_method(extensions::TARGETS_REQUEST, Backend::targets)
+            .custom_method(extensions::PICTURES_REQUEST, Backend::pictures)
             .finish();
         transport::serve(service, socket).await;
     });

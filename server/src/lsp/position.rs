@@ -67,11 +67,13 @@ pub(super) struct Shift {
 }
 
 impl Shift {
-    /// Where the same text now is. `None` if nothing is left of it.
-    pub(super) fn moved(self, range: Range) -> Option<Range> {
+    /// Moves the range to where its text now is, and tells whether any of that is left.
+    pub(super) fn apply(self, range: &mut Range) -> bool {
         let end = if range.end <= self.replaced.start { range.end } else { self.moved_position(range.end) };
         let start = self.moved_position(range.start);
-        (start < end || range.start == range.end).then(|| Range::new(start, end.max(start)))
+        let is_left = start < end || range.start == range.end;
+        *range = Range::new(start, end.max(start));
+        is_left
     }
 
     fn moved_position(self, position: Position) -> Position {
@@ -112,7 +114,8 @@ mod tests {
             ([6, 0, 9, 0], (6, 0), Some([5, 4, 5, 8])),
         ] {
             let shift = Shift { replaced: range(replaced), new_end: Position::new(line, column) };
-            assert_eq!(shift.moved(range([5, 4, 5, 8])), expected.map(range), "{shift:?}");
+            let mut moved = range([5, 4, 5, 8]);
+            assert_eq!(shift.apply(&mut moved).then_some(moved), expected.map(range), "{shift:?}");
         }
     }
 }

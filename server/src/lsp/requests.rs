@@ -11,6 +11,7 @@ use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::error_codes::REQUEST_FAILED;
 
 use super::context::Context;
+use super::draft::Draft;
 use super::handlers::Backend;
 use super::revision::{Subscription, Tier};
 use super::wire::{self, WRITTEN_RESULT};
@@ -44,6 +45,30 @@ impl Backend {
     ) -> Result<Option<T>> {
         let json = self.answer_at(tier, uri, |context| Ok(feature(context).map(|result| wire::json(&result)))).await?;
         WRITTEN_RESULT.with(|result| result.set(json));
+        Ok(None)
+    }
+
+    /// For a request about one line. While the document is being assembled, it is answered from what `choose` makes of
+    /// the draft, if there is one and it will do. The result is sent as that of [`Backend::answer_large`] is.
+    pub(super) async fn answer_early<T: Serialize>(
+        &self,
+        uri: &Uri,
+        choose: impl FnOnce(&Draft) -> Option<Context> + Send + 'static,
+        feature: impl Fn(&Context) -> Option<T> + Send + Sync + 'static,
+    ) -> Result<Option<T>> {
+        let Some(document) = self.workspace.document(uri) else { return Ok(None) };
+        let Some(subscription) = document.subscribe() else { return Ok(None) };
+        let written = Arc::new(move |context: &Context| feature(context).map(|result| wire::json(&result)));
+        let mut json = None;
+        if let Some(draft) = document.draft().filter(|_| subscription.is_pending()) {
+            let written = written.clone();
+            json = guarded(move || choose(&draft).map(|context| written(&context))).await?;
+        }
+        if json.is_none() {
+            let context = wait_for(subscription, Tier::Assembled).await?;
+            json = Some(guarded(move || written(&context)).await?);
+        }
+        WRITTEN_RESULT.with(|result| result.set(json.flatten()));
         Ok(None)
     }
 
@@ -88,7 +113,11 @@ impl Backend {
 }
 
 async fn wait_for(subscription: Subscription, tier: Tier) -> Result<Arc<Context>> {
-    subscription.outcome(tier).await.map_err(|message| error(ErrorCode::InternalError, message))
+    subscription
+        .outcome(tier)
+        .await
+        .ok_or_else(Error::content_modified)?
+        .map_err(|message| error(ErrorCode::InternalError, message))
 }
 
 async fn guarded<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use amdgcn_analysis::{Analysis, Cancellation, Document};
+use amdgcn_analysis::{Cancellation, Document};
 use tokio::sync::watch;
 
 use super::context::Context;
@@ -23,6 +23,8 @@ pub(super) enum Tier {
     Assembled,
     /// The lints have ended, or a newer revision has stopped them.
     Settled,
+    /// What the lints leave behind is there, or is quick to make.
+    Linted,
 }
 
 /// The error is the message of a panic.
@@ -57,19 +59,17 @@ impl Revision {
     pub(super) fn subscribe(&self, interest: &Arc<Interest>) -> Subscription {
         Subscription { progress: self.progress.subscribe(), _interest: interest.clone() }
     }
-
-    /// `None` if a request or the lints still use it.
-    pub(super) fn into_analysis(self: Arc<Self>) -> Option<Analysis> {
-        let progress = Arc::into_inner(self)?.progress;
-        let (_, outcome) = (progress.receiver_count() == 0).then(|| progress.send_replace(None))??;
-        Arc::into_inner(Arc::into_inner(outcome.ok()?)?.analysis)
-    }
 }
 
 impl Subscription {
-    pub(super) async fn outcome(mut self, tier: Tier) -> Outcome {
-        let progress = self.progress.wait_for(|progress| progress.as_ref().is_some_and(|reached| reached.0 >= tier));
-        let outcome = progress.await.ok().and_then(|progress| Some(progress.as_ref()?.1.clone()));
-        outcome.unwrap_or_else(|| Err("the document was not analysed".to_owned()))
+    pub(super) fn is_pending(&self) -> bool {
+        self.progress.borrow().is_none()
+    }
+
+    /// `None` if a newer revision has kept this one from the tier.
+    pub(super) async fn outcome(mut self, tier: Tier) -> Option<Outcome> {
+        let has_ended = |(reached, _): &(Tier, Outcome)| *reached >= tier.min(Tier::Settled);
+        let progress = self.progress.wait_for(|progress| progress.as_ref().is_some_and(has_ended)).await.ok()?.clone();
+        progress.filter(|(reached, _)| *reached >= tier).map(|(_, outcome)| outcome)
     }
 }

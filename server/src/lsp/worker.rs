@@ -30,7 +30,8 @@ struct Worker {
     is_c: bool,
     lints: Queue<Linter>,
     configuration: Option<Arc<Configuration>>,
-    last: Option<Arc<Revision>>,
+    /// The latest, and the one before it until that is recycled.
+    analyses: Vec<Arc<Analysis>>,
     /// The last version that a request may have been answered for.
     answered_version: Option<i32>,
 }
@@ -42,7 +43,7 @@ pub(super) fn open(workspace: &Arc<Workspace>, item: TextDocumentItem) {
         is_c: false,
         lints: Queue::new(&pool::LINTS, Linter::default()),
         configuration: None,
-        last: None,
+        analyses: Vec::new(),
         answered_version: None,
     };
     let queue = Queue::new(&pool::ASSEMBLY, worker);
@@ -58,7 +59,7 @@ impl Worker {
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.assemble_and_publish(document, &revision))) {
             let message = panic_message(panic);
             self.analyzer = Analyzer::default();
-            revision.reach(Tier::Settled, Err(message.clone()));
+            revision.reach(Tier::Linted, Err(message.clone()));
             document.if_current(&revision, |_| {
                 let (uri, outbox) = (&document.uri, &self.workspace.outbox);
                 outbox.publish(uri, [&diagnostics::notice(message)], Some(revision.version));
@@ -66,9 +67,8 @@ impl Worker {
             });
         }
         // Freeing an analysis takes a while, so it is done here and after the next one is published.
-        if let Some(analysis) = self.last.replace(revision).and_then(Revision::into_analysis) {
-            self.analyzer.recycle(analysis);
-        }
+        let earlier = self.analyses.drain(..self.analyses.len().saturating_sub(1));
+        earlier.filter_map(Arc::into_inner).for_each(|analysis| self.analyzer.recycle(analysis));
     }
 
     fn assemble_and_publish(
@@ -78,6 +78,7 @@ impl Worker {
     ) -> Result<(), Cancelled> {
         let (workspace, session) = (self.workspace.clone(), self.workspace.session());
         let (analysis, file) = self.assemble(document, revision)?;
+        self.analyses.push(analysis.clone());
         workspace.forget_unused_dependencies(document);
         let settings = session.settings_for(document.path.as_deref()).clone();
         let report = analysis.report(file, settings.max_diagnostics);
@@ -90,6 +91,7 @@ impl Worker {
             encoding: session.encoding,
             settings,
             diagnostics: report.diagnostics,
+            retyped: None,
         });
         // Before the diagnostics, so that a client that acts on them finds the includes known.
         if file == FileId::MAIN {
@@ -98,12 +100,13 @@ impl Worker {
         }
         revision.reach(Tier::Assembled, Ok(context.clone()));
         let assembled = diagnostics::all(&context, report.omitted);
-        let is_published = context.analysis.items().len() >= LEAST_ITEMS_FOR_TWO_TIERS;
-        document.if_current(revision, |warnings| {
+        let is_large = context.analysis.items().len() >= LEAST_ITEMS_FOR_TWO_TIERS;
+        document.if_current(revision, |findings| {
             workspace.report_configuration(&document.uri, self.configuration.clone());
-            if is_published {
-                let all = warnings.with(&assembled, context.settings.max_diagnostics);
-                workspace.outbox.publish(&document.uri, all, Some(revision.version));
+            findings.base = (is_large && file == FileId::MAIN).then(|| context.clone());
+            findings.published.set_assembled(assembled);
+            if is_large {
+                findings.published.show_assembled(&context, &workspace.outbox);
             }
             if !self.is_c {
                 extensions::announce_target(&context, &document.uri, &workspace.outbox);
@@ -112,14 +115,7 @@ impl Worker {
         if self.answered_version.replace(revision.version) == Some(revision.version) {
             self.ask_for_refresh(&session.client);
         }
-        let job = LintJob {
-            workspace,
-            document: document.clone(),
-            revision: revision.clone(),
-            context,
-            assembled,
-            is_published,
-        };
+        let job = LintJob { workspace, document: document.clone(), revision: revision.clone(), context, is_large };
         self.lints.push(|linter| job.run(linter));
         Ok(())
     }

@@ -117,7 +117,7 @@ impl Workspace {
 
     pub(super) fn edit(&self, params: DidChangeTextDocumentParams) {
         let Some(document) = self.document(&params.text_document.uri) else { return };
-        document.edit(&params.content_changes, params.text_document.version, self.session().encoding);
+        document.edit(&params.content_changes, params.text_document.version, self.session().encoding, &self.outbox);
         self.invalidate_readers_of(&document);
     }
 

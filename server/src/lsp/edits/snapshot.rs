@@ -74,7 +74,7 @@ impl<'a> Snapshot<'a> {
         let analysis = Arc::new(analysis.expect("nothing cancels it"));
         let uri_of = |path: &Path| self.workspace.uri_of(&disk::identity(path));
         let uris = analysis.files().filter_map(|(id, file)| Some((id, uri_of(file.path.as_deref()?)?))).collect();
-        Ok(Context { analysis, uris, file: FileId::MAIN, diagnostics: Vec::new(), ..self.own.clone() })
+        Ok(Context { analysis, uris, file: FileId::MAIN, ..self.own.without_diagnostics() })
     }
 
     /// The other builds that a fix in one of the requested build's files concerns.

@@ -27,7 +27,7 @@ pub(in crate::lsp) fn answer(context: &Context, params: &CompletionParams) -> Op
     let position = params.text_document_position.position;
     let cursor = context.cursor(position);
     let completions = context.view().complete(cursor)?;
-    let line = context.document().line(cursor.line);
+    let line = context.line(position.line);
     let before = &line[..completions.replaced.span.start as usize];
     // The colon of a label or of a register range is no request for a list.
     let is_triggered = params.context.as_ref().is_some_and(|trigger| trigger.trigger_character.as_deref() == Some(":"));

@@ -18,3 +18,8 @@ pub(in crate::lsp) fn answer(context: &Context, position: Position) -> Option<Ho
         range: Some(context.range(hover.location)),
     })
 }
+
+/// Whether the hover is the same whatever has happened to other lines.
+pub(in crate::lsp) fn is_local(context: &Context, position: Position) -> bool {
+    context.view().has_local_hover(context.cursor(position))
+}

@@ -7,6 +7,7 @@ pub(super) mod hover;
 pub(super) mod inlay_hints;
 pub(super) mod links;
 pub(super) mod navigation;
+pub(super) mod pictures;
 pub(super) mod semantic_tokens;
 pub(super) mod signature_help;
 pub(super) mod symbols;
@@ -41,7 +42,8 @@ pub(super) fn advertise(capabilities: &mut ServerCapabilities) {
 
 impl Context {
     fn view(&self) -> View<'_> {
-        View::new(&self.analysis, self.file)
+        let view = View::new(&self.analysis, self.file);
+        self.retyped.as_ref().map_or(view, |line| view.with_line(line.was_at, &line.text))
     }
 
     fn cursor(&self, position: Position) -> Point {

@@ -1,0 +1,73 @@
+//! What is known of a large file straight after an edit that changes nothing on other lines: the last whole analysis,
+//! and the edited lines assembled alone. It gives the errors, and answers about one line, until the whole pass has run.
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use amdgcn_analysis::{Document, Recheck};
+use tower_lsp_server::ls_types::{Diagnostic, NumberOrString};
+
+use super::context::{Context, RetypedLine};
+use super::diagnostics;
+
+pub(super) struct Draft {
+    earlier: Arc<Context>,
+    excerpt: Context,
+    old_lines: Range<u32>,
+    new_lines: Range<u32>,
+}
+
+impl Draft {
+    /// `earlier` is of an earlier version of `text`, with the same options and includes.
+    pub(super) fn new(earlier: &Arc<Context>, text: &Document, version: i32) -> Option<Draft> {
+        // The whole pass follows in any case, and reports a panic that it shares.
+        let recheck = catch_unwind(AssertUnwindSafe(|| Recheck::of(&earlier.analysis, text))).ok()??;
+        let Recheck { old_lines, new_lines, diagnostics, excerpt, .. } = recheck;
+        let excerpt = Context { analysis: Arc::new(excerpt), diagnostics, version, ..earlier.without_diagnostics() };
+        Some(Draft { earlier: earlier.clone(), excerpt, old_lines, new_lines })
+    }
+
+    pub(super) fn excerpt(&self) -> &Context {
+        &self.excerpt
+    }
+
+    /// `moved` are the assembler's diagnostics of the earlier analysis, at their places in the new text.
+    pub(super) fn errors(&self, moved: &[Diagnostic]) -> Vec<Diagnostic> {
+        let gives_way = |old: &Diagnostic| {
+            self.new_lines.contains(&old.range.start.line)
+                && matches!(&old.code, Some(NumberOrString::String(code)) if Recheck::replaces(code))
+        };
+        let mut errors: Vec<_> = moved.iter().filter(|old| !gives_way(old)).cloned().collect();
+        errors.extend(diagnostics::all(&self.excerpt, 0));
+        errors.sort_by_key(|error| error.range.start);
+        errors
+    }
+
+    /// For what reads one line's text and the names that are known there. `None` for a line past the earlier text's end.
+    pub(super) fn with_retyped(&self, line: u32) -> Option<Context> {
+        let context = self.with_names_at(line);
+        (context.retyped.as_ref()?.was_at < context.document().line_count()).then_some(context)
+    }
+
+    /// The earlier analysis, with the line's new text in it.
+    fn with_names_at(&self, line: u32) -> Context {
+        let (old, new) = (self.earlier.document(), self.excerpt.document());
+        let is_above_edit =
+            line < self.new_lines.end && (self.new_lines.start..line).all(|above| old.line(above) == new.line(above));
+        let moved =
+            line.saturating_add(self.old_lines.end).saturating_sub(self.new_lines.end).max(self.old_lines.start);
+        let was_at = if is_above_edit { line } else { moved };
+        let retyped = RetypedLine { was_at, is_at: line, text: new.line(line).to_owned() };
+        Context { retyped: Some(retyped), ..self.earlier.without_diagnostics() }
+    }
+
+    /// For what reads one line's instruction.
+    pub(super) fn with_instruction_at(&self, line: u32) -> Context {
+        if !self.new_lines.contains(&line) {
+            return self.with_names_at(line);
+        }
+        let retyped = RetypedLine { was_at: line, is_at: line, text: self.excerpt.line(line).to_owned() };
+        Context { retyped: Some(retyped), ..self.excerpt.without_diagnostics() }
+    }
+}

@@ -1,0 +1,89 @@
+//! The diagnostics that the client has of one document. They move with their text at each edit, and stand in until
+//! their own tier has run again, so that none vanishes for a moment at a keystroke.
+
+use std::collections::HashSet;
+
+use tower_lsp_server::ls_types::{Diagnostic, Uri};
+
+use super::context::Context;
+use super::draft::Draft;
+use super::outbox::Outbox;
+use super::position::Shift;
+
+pub(super) struct Published {
+    uri: Uri,
+    /// What the assembler found in its last whole pass.
+    assembled: Vec<Diagnostic>,
+    /// What the lints added in their last run.
+    warnings: Vec<Diagnostic>,
+    /// What the client has in place of `assembled`, once it has anything for the current revision.
+    shown: Option<Vec<Diagnostic>>,
+}
+
+impl Published {
+    pub(super) fn new(uri: Uri) -> Published {
+        Published { uri, assembled: Vec::new(), warnings: Vec::new(), shown: None }
+    }
+
+    pub(super) fn follow(&mut self, shift: Shift) {
+        let follow = |diagnostic: &mut Diagnostic| {
+            for notes in diagnostic.related_information.iter_mut() {
+                notes.retain_mut(|note| note.location.uri != self.uri || shift.apply(&mut note.location.range));
+            }
+            is_notice(diagnostic) || shift.apply(&mut diagnostic.range)
+        };
+        self.assembled.retain_mut(follow);
+        self.warnings.retain_mut(follow);
+    }
+
+    pub(super) fn start_revision(&mut self) {
+        self.shown = None;
+    }
+
+    pub(super) fn show_draft(&mut self, draft: &Draft, outbox: &Outbox) {
+        // Past the limit, an error that goes makes room for one that is not known here.
+        if !self.assembled.iter().any(is_notice) {
+            self.show(draft.errors(&self.assembled), draft.excerpt(), outbox);
+        }
+    }
+
+    pub(super) fn set_assembled(&mut self, assembled: Vec<Diagnostic>) {
+        self.assembled = assembled;
+    }
+
+    pub(super) fn show_assembled(&mut self, context: &Context, outbox: &Outbox) {
+        self.show(self.assembled.clone(), context, outbox);
+    }
+
+    /// `all` has the assembler's diagnostics and the lints'.
+    pub(super) fn show_linted(&mut self, mut all: Vec<Diagnostic>, context: &Context, outbox: &Outbox) {
+        if !self.shown.as_ref().is_some_and(|shown| self.with_warnings(shown, context).into_iter().eq(&all)) {
+            outbox.publish(&self.uri, &all, Some(context.version));
+        }
+        let known: HashSet<_> = self.assembled.iter().map(|found| (found.range, &found.message)).collect();
+        all.retain(|found| !known.contains(&(found.range, &found.message)));
+        self.warnings = all;
+    }
+
+    fn show(&mut self, errors: Vec<Diagnostic>, context: &Context, outbox: &Outbox) {
+        if self.shown.as_ref() != Some(&errors) {
+            outbox.publish(&self.uri, self.with_warnings(&errors, context), Some(context.version));
+            self.shown = Some(errors);
+        }
+    }
+
+    /// With as many as the limit leaves room for, in the order of the text.
+    fn with_warnings<'a>(&'a self, errors: &'a [Diagnostic], context: &Context) -> Vec<&'a Diagnostic> {
+        let room = context.settings.max_diagnostics.saturating_sub(errors.len());
+        let notice = self.warnings.iter().filter(|warning| is_notice(warning) && room > 0);
+        let warnings = self.warnings.iter().filter(|warning| !is_notice(warning)).take(room);
+        let mut all: Vec<_> = notice.chain(errors).chain(warnings).collect();
+        all.sort_by_key(|diagnostic| diagnostic.range.start);
+        all
+    }
+}
+
+/// Whether it is about the whole file.
+fn is_notice(diagnostic: &Diagnostic) -> bool {
+    diagnostic.code.is_none()
+}
