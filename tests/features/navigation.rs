@@ -34,7 +34,8 @@ fn definitions_are_found_across_includes() {
     assert_eq!(definition(editor, MAIN, "¦1b"), "gemm.s: «1»:");
     assert_eq!(definition(editor, MAIN, ".globl ¦gemm"), "gemm.s: «gemm»:");
     assert_eq!(definition(editor, MAIN, "¦tiles.inc"), "tiles.inc: «»");
-    assert!(ask(editor, "definition", MAIN, "¦v41").is_null());
+    assert_eq!(definition(editor, MAIN, "¦v41"), "gemm.s: scale «v[tile+1]», factor=2.0");
+    assert!(ask(editor, "definition", MAIN, "¦0x3fc00000").is_null());
 }
 
 #[test]

@@ -46,9 +46,10 @@ fn vcc_needs_room() {
 fn lane_masks_contradict_the_wave_size() {
     let text = |code: &str, is_32: u8| kernel(code, &format!("{COUNTS} | wavefront_size32 {is_32}"));
     assert_fixable("gfx1030 +wavefrontsize64", &text("v_cmp_eq_u32 vcc, 0, v0", 1), MISMATCH, "1", "64 bits");
-    assert_fixable("gfx1030", &text("s_and_saveexec_b32 s0, s1", 0), MISMATCH, "0", "32 bits");
-    assert_clean("gfx1030", &text("s_and_saveexec_b64 s[0:1], vcc", 1));
-    assert_clean("gfx1030", &text("v_cmp_eq_u32 vcc, 0, v0 | s_and_saveexec_b32 s2, s3", 0));
+    assert_fixable("gfx1030", &text("s_and_saveexec_b32 s0, s0", 0), MISMATCH, "0", "32 bits");
+    assert_clean("gfx1030", &text("s_mov_b64 vcc, -1 | s_and_saveexec_b64 s[0:1], vcc", 1));
+    assert_clean("gfx1201", &text("v_mad_co_u64_u32 v[0:1], null, s0, v0, s[4:5]", 1));
+    assert_clean("gfx1030", &text("v_cmp_eq_u32 vcc, 0, v0 | s_and_saveexec_b32 s2, s0", 0));
 }
 
 #[test]

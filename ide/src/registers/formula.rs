@@ -37,6 +37,7 @@ impl Wording<'_> {
         }
         let text = match plain(words[0]) {
             Some(Unknown::Argument(offset)) => Some(describe_argument_bytes(self.launch, *offset..offset + 4)),
+            Some(Unknown::Computed(primitive, operands)) => self.application(*primitive, operands),
             // The line that writes it is named anyway.
             Some(Unknown::Result(..)) => None,
             _ => words[0].as_constant().map(constant).or_else(|| self.formula(words[0])),
@@ -76,7 +77,17 @@ impl Wording<'_> {
     }
 
     pub(super) fn formula(&self, value: &Value) -> Option<String> {
+        if let ([(u32::MAX, Unknown::Computed(Primitive::Equal, sides))], [1]) = (&value.terms[..], &value.numbers[..])
+        {
+            return Some(format!("{} != {}", self.operand(&sides[0])?, self.operand(&sides[1])?));
+        }
         self.parts(value).map(|(terms, constant)| sum(&terms, constant))
+    }
+
+    /// In brackets, unless it is one name or number.
+    fn operand(&self, value: &Value) -> Option<String> {
+        let text = self.formula(value)?;
+        Some(if plain(value).is_some() || !text.contains(' ') { text } else { format!("({text})") })
     }
 
     fn parts(&self, value: &Value) -> Option<(Vec<Term>, u32)> {
@@ -106,20 +117,24 @@ impl Wording<'_> {
                 _ => format!("({})", describe_argument_bytes(self.launch, *offset..offset + 4)),
             },
             Unknown::Result(position, _) => format!("(the result of {})", self.line(*position)),
-            Unknown::Computed(primitive, operands) => self.application(*primitive, operands)?,
+            Unknown::Computed(primitive, operands) => match self.application(*primitive, operands)? {
+                product if *primitive == Primitive::Multiply => product,
+                other => format!("({other})"),
+            },
             Unknown::Other => return None,
         })
     }
 
     fn application(&self, primitive: Primitive, operands: &[Value]) -> Option<String> {
-        let texts: Vec<String> = operands.iter().map(|operand| self.formula(operand)).collect::<Option<_>>()?;
-        let enclosed = |index: usize| match plain(&operands[index]).is_some() || !texts[index].contains(' ') {
-            true => texts[index].clone(),
-            false => format!("({})", texts[index]),
+        let is_bitwise = matches!(primitive, Primitive::And | Primitive::Or | Primitive::Xor);
+        let text = |operand: &Value| match operand.as_constant() {
+            Some(mask @ 10..) if is_bitwise => Some(format!("{mask:#x}")),
+            _ => self.operand(operand),
         };
-        let infix = |symbol: &str| Some(format!("({} {symbol} {})", enclosed(0), enclosed(1)));
+        let texts: Vec<String> = operands.iter().map(text).collect::<Option<_>>()?;
+        let infix = |symbol: &str| Some(format!("{} {symbol} {}", texts[0], texts[1]));
         match primitive {
-            Primitive::Multiply => Some(format!("{} * {}", enclosed(0), enclosed(1))),
+            Primitive::Multiply => infix("*"),
             Primitive::ShiftLeft => infix("<<"),
             Primitive::ShiftRight | Primitive::ShiftRightSigned => infix(">>"),
             Primitive::And => infix("&"),
@@ -129,7 +144,7 @@ impl Wording<'_> {
             Primitive::Less | Primitive::LessSigned => infix("<"),
             Primitive::Min | Primitive::MinSigned => Some(format!("min({})", texts.join(", "))),
             Primitive::Max | Primitive::MaxSigned => Some(format!("max({})", texts.join(", "))),
-            Primitive::Select => Some(format!("({} ? {} : {})", enclosed(0), enclosed(1), enclosed(2))),
+            Primitive::Select => Some(format!("{} ? {} : {}", texts[0], texts[1], texts[2])),
             _ => None,
         }
     }

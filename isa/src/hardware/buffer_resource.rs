@@ -32,7 +32,7 @@ const fn field(name: &'static str, low: u8, width: u8, meanings: &'static [&'sta
     ResourceField { name, low, width, meanings }
 }
 
-const SELECTORS: &[&str] = &["0", "1", "", "", "x", "y", "z", "w"];
+const SELECTORS: &[&str] = &["zero", "one", "", "", "x", "y", "z", "w"];
 const NUMBER_FORMATS: &[&str] = &["unorm", "snorm", "uscaled", "sscaled", "uint", "sint", "", "float"];
 #[rustfmt::skip]
 const DATA_FORMATS: &[&str] = &[
@@ -82,7 +82,10 @@ impl ResourceField {
             2,
             &["2 bytes", "4 bytes", "8 bytes", "16 bytes"],
         )));
-        fields.extend([field("index_stride", 117, 2, &["8", "16", "32", "64"]), ADDS_LANE]);
+        fields.extend([
+            field("index_stride", 117, 2, &["8 indices", "16 indices", "32 indices", "64 indices"]),
+            ADDS_LANE,
+        ]);
         fields.extend((generation == 10).then_some(field("resource_level", 120, 1, &[])));
         fields.extend((generation >= 10).then_some(RANGE_CHECK));
         fields.push(TYPE);

@@ -20,8 +20,8 @@ pub use register_counts::offer_register_counts;
 
 pub(crate) fn findings(program: &Program, graph: &Graph) -> Vec<Finding> {
     let mut findings = comments::check(program, graph);
+    findings.extend(placement::check(program));
     for kernel in program.kernels().iter().filter(|kernel| kernel.is_valid) {
-        findings.extend(placement::check(program, kernel));
         findings.extend(kernel.metadata.iter().flat_map(|entry| arguments::check(program, entry)));
         findings.extend(on_every_possible_target(program, |target| Vec::from_iter(capacity::lds(kernel, target))));
         let Some(descriptor) = &kernel.descriptor else { continue };
