@@ -9,6 +9,7 @@ mod examples;
 mod features;
 mod harness;
 mod includes;
+mod inline_asm;
 mod limits;
 mod load;
 mod paths;

@@ -1,8 +1,5 @@
 //! One file of an analysis, as the queries see it.
 
-mod defines;
-mod inline_asm;
-
 use amdgcn_assembler::{Document, FileId, Item, Origin, Program};
 
 use crate::line::SourceLine;
