@@ -147,8 +147,8 @@ impl Sighting<'_> {
         } else {
             function.writes_reaching(step, registers, access.part)
         };
-        let mut sentences = vec![self.provenance(&links, page.is_empty())];
-        sentences.extend(self.change().filter(|_| !page.is_empty()));
+        let mut sentences = Vec::from_iter(self.change().filter(|_| !page.is_empty()));
+        sentences.push(self.provenance(&links, page.is_empty() || !sentences.is_empty()));
         if let Some(kernel) = self.kernel.filter(|kernel| varies && kernel.launch.size_source.is_guess()) {
             sentences.push(format!("The workgroup is taken to have {}.", describe_size(&kernel.launch)));
         }
@@ -270,9 +270,9 @@ impl Sighting<'_> {
         page
     }
 
-    fn provenance(&self, links: &Links, opens_page: bool) -> String {
+    fn provenance(&self, links: &Links, names_register: bool) -> String {
         let registers = self.access.registers;
-        let subject = if opens_page { format!("`{registers}`") } else { "It".into() };
+        let subject = if names_register { format!("`{registers}`") } else { "It".into() };
         let mut lines =
             Vec::from_iter(links.links.iter().map(|link| self.view.describe_item(self.function.item_index(link.step))));
         lines.dedup();
