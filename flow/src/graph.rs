@@ -8,9 +8,9 @@ use std::sync::OnceLock;
 
 use amdgcn_assembler::{IdSpace, Place, Program, Reference};
 
-use crate::dry_run::lds::LdsCache;
 use crate::function::Call;
 use crate::launch::KernelEntry;
+use crate::lds_report::LdsCache;
 use crate::link::{self, Linked};
 use crate::liveness::{self, Live};
 use crate::{Function, FunctionId, Machine, Position, Step, Summaries, Summary, addressing};

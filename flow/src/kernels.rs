@@ -4,12 +4,27 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use amdgcn_assembler::kernel::Kernel;
-use amdgcn_assembler::{LaunchComment, LaunchSetting, Place, Program};
+use amdgcn_assembler::{LaunchComment, LaunchSetting, Place, Program, Resolved};
 
 use crate::launch::{KernelEntry, Launch, SizeSource};
-use crate::{FunctionId, Graph, Position};
+use crate::{FunctionId, FunctionKey, Graph, Position};
 
 impl Graph {
+    pub fn key(&self, program: &Program, function: FunctionId) -> FunctionKey {
+        let extent = self.extent(function);
+        let number = |value: Resolved| if let Resolved::Number(number) = value { Some(number) } else { None };
+        let launches = self.kernels_in(program, function).iter().map(|kernel| {
+            let preloaded = kernel.preloaded_entry.filter(|entry| entry.function == function);
+            (kernel.entry.step, preloaded.map(|entry| entry.step), kernel.launch.clone())
+        });
+        FunctionKey {
+            steps: self.steps(extent).into(),
+            literals: self.references_in(program, extent.steps.clone()).map(|known| number(known.value)).collect(),
+            starts_kernel: extent.setting.starts_kernel,
+            launches: launches.collect(),
+        }
+    }
+
     /// Sorted by entry.
     pub fn kernels(&self, program: &Program) -> &[KernelEntry] {
         self.kernels.get_or_init(|| {

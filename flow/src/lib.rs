@@ -15,6 +15,7 @@ mod kernels;
 mod key;
 pub mod launch;
 mod layout;
+mod lds_report;
 mod link;
 mod liveness;
 mod long_jump;
@@ -22,6 +23,7 @@ mod loop_cost;
 mod loops;
 mod machine;
 mod register_access;
+mod register_test;
 pub mod registers;
 mod resources;
 mod solver;
@@ -29,7 +31,7 @@ mod summaries;
 mod summary;
 
 pub use block::{Block, Step};
-pub use condition::{Facts, Test};
+pub use condition::Facts;
 pub use function::{Call, Function, FunctionId, Position};
 pub use graph::{Extent, Graph, GraphBuilder, Setting};
 pub use key::FunctionKey;
@@ -41,6 +43,7 @@ pub use register_access::{
     AGPRS, ALL_REGISTERS, EXEC, FLAT_SCRATCH, M0, RegisterAccess, RegisterAccesses, RegisterFilter, Registers, SCALARS,
     SCC, SGPRS, TTMPS, VCC, VECTORS, VGPRS,
 };
+pub use register_test::Test;
 pub use resources::{Highest, KernelCode, KernelResources, Limit, Usage};
 pub use solver::{FlowState, Solution};
 pub use summaries::Summaries;

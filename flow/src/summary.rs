@@ -7,7 +7,7 @@ use amdgcn_isa::semantics::{Control, InstructionClass, Queue, Queues, VgprAddres
 use amdgcn_isa::{Instruction, RegisterFile, Role};
 use smallvec::SmallVec;
 
-use super::condition::{self, Test};
+use super::register_test::{self, Test};
 use super::{Machine, RegisterAccess, RegisterAccesses, RegisterFilter};
 
 /// What sets an instruction's hazards, registers aside. Programs have few distinct kinds.
@@ -124,7 +124,7 @@ impl Summary {
             states: instruction.wait_states().unwrap_or(u8::MAX).min(LONGEST_PADDING as u8),
             value: instruction.hardware_register().map(|register| register.id).or(instruction.valus_left_running()),
             test: Test::of(instruction, &accesses),
-            copy_offset: condition::copy_offset(instruction, &accesses),
+            copy_offset: register_test::copy_offset(instruction, &accesses),
             addressing: instruction.vgpr_addressing(),
             ..Summary::fixed(0, 0)
         };

@@ -221,7 +221,7 @@ impl<'a> Workgroup<'a> {
         for slot in 0..state.slots.len() {
             match (state.get(slot), other.0.get(slot)) {
                 (Some(own), Some(others)) if own != others => {
-                    let either = self.values.either([own, others], spread, false);
+                    let either = self.values.one_of([own, others], spread);
                     merged.extend((self.values.spread(either) < Spread::Lane).then_some((either, [own, others])));
                     state.set(slot, Some(either));
                 }

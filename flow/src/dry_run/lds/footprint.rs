@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use super::report::Addresses;
+use crate::lds_report::Addresses;
 
 /// Addresses are signed here, since code may add an offset to one that is below 0.
 pub(super) struct Footprint {

@@ -10,15 +10,15 @@ use amdgcn_isa::semantics::{Barrier, Direction, LdsAccess, LdsBase, Order, WORKG
 use amdgcn_isa::{Instruction, Target, hardware};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::banks::BankConflicts;
 use super::footprint::Footprint;
 use super::races::Races;
-use super::report::{Addresses, BarrierFault, LdsReport, LdsUse, RaceCause};
 use super::traffic::{Touch, Traffic, members};
 use crate::dry_run::action::Action;
 use crate::dry_run::slice::Needs;
 use crate::dry_run::value::{Facts, Numbers, Source, Spread, ValueId, Values};
 use crate::dry_run::workgroup::{State, Workgroup};
+use crate::lds_report::BankConflicts;
+use crate::lds_report::{Addresses, BarrierFault, LdsReport, LdsUse, RaceCause};
 use crate::{EXEC, M0, Position, Summary};
 
 /// The waves of a path that are at one place, and what the path has met.

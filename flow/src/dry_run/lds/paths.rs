@@ -11,7 +11,6 @@ use amdgcn_isa::semantics::{Condition, Direction};
 use rustc_hash::FxHashMap;
 
 use super::inspector::{self, Inspector, Path};
-use super::report::LdsReport;
 use super::traffic::Traffic;
 use crate::dry_run::code::{Block, Code, Ending};
 use crate::dry_run::schedule::Turn;
@@ -20,6 +19,7 @@ use crate::dry_run::value::{Facts, Source, Spread, UnknownId, ValueId};
 use crate::dry_run::widening::Widening;
 use crate::dry_run::workgroup::{Decision, State, Workgroup};
 use crate::launch::KernelEntry;
+use crate::lds_report::LdsReport;
 use crate::{Graph, Position, Summary};
 
 /// At any one block.

@@ -4,11 +4,11 @@ use amdgcn_isa::semantics::Direction;
 use rustc_hash::FxHashMap;
 
 use super::footprint::{Extent, Footprint};
-use super::report::{Race, RaceCause, Racer};
 use super::same_data;
 use super::traffic::{Entry, Touch};
 use crate::Position;
 use crate::dry_run::value::Values;
+use crate::lds_report::{Race, RaceCause, Racer};
 
 /// One missing barrier or wait sets many accesses against each other. They share this.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -46,7 +46,7 @@ impl Values {
     }
 
     /// How many of a term's low bits are sure to be 0.
-    fn zeros_of(&self, (unknown, factor): (UnknownId, u32)) -> u32 {
+    pub(super) fn zeros_of(&self, (unknown, factor): (UnknownId, u32)) -> u32 {
         factor.trailing_zeros() + self.possible(self.unknown(unknown).bits).trailing_zeros()
     }
 

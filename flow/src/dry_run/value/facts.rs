@@ -148,7 +148,7 @@ impl Facts {
         }
     }
 
-    /// What holds on both of two paths. `merged` has new unknowns, each with what it stands for on the two.
+    /// What holds on both of two paths. `merged` has new values, each with what it stands for on the two.
     pub(crate) fn or(&self, other: &Facts, merged: &[(ValueId, [ValueId; 2])], values: &mut Values) -> Facts {
         let either = |own: &Ranges, other: &Ranges| Ranges::of(own.iter().chain(other.iter()));
         let mut facts = Facts::default();
@@ -161,8 +161,10 @@ impl Facts {
             });
             facts.0.extend(own.zip(others).map(|(own, others)| (*subject, either(&own, &others))));
         }
-        for &(unknown, [own, others]) in merged {
-            facts.0.push((unknown, either(&self.range_of(own, values), &other.range_of(others, values))));
+        for &(value, [own, others]) in merged {
+            let ranges = either(&self.range_of(own, values), &other.range_of(others, values));
+            let offset = values.sum(value).numbers.as_constant();
+            facts.0.extend(offset.map(|offset| (values.unknown_part(value), ranges.plus(offset.wrapping_neg()))));
         }
         facts.0.retain(|(subject, ranges)| {
             let bounds = Ranges::of([values.bounds(*subject)]);
@@ -215,8 +217,9 @@ fn consequences(subject: ValueId, ranges: &Ranges, values: &mut Values) -> Small
         Some(_) => SmallVec::new(),
         // A count that went down in even steps has the parity of where it ended.
         None => {
-            let odd =
-                SmallVec::<[_; 2]>::from_iter(values.sum(subject).terms.iter().filter(|term| term.1 % 2 == 1).copied());
+            let odd = SmallVec::<[_; 2]>::from_iter(
+                values.sum(subject).terms.iter().filter(|term| values.zeros_of(**term) == 0).copied(),
+            );
             let (&[(count, _)], Some(end)) = (&odd[..], ranges.single()) else { return SmallVec::new() };
             let count = values.pure(count);
             smallvec![(values.with_constant(Primitive::And, count, 1), Ranges::only(end % 2))]

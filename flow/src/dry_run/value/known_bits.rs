@@ -85,6 +85,21 @@ impl Values {
         self.opened(left.fixed, open | self.tables.set_bits(differences).0)
     }
 
+    /// A value that stands for either of two. Two counts that start from the same unknown and lie an even number apart
+    /// keep that unknown, and with it their parity.
+    pub(crate) fn one_of(&mut self, [left, right]: [ValueId; 2], least_spread: Spread) -> ValueId {
+        let starts = [left, right].map(|value| self.sum(value).terms.first().copied());
+        if starts[0].is_some() && starts[0] == starts[1] {
+            let distance = self.binary(Primitive::Subtract, right, left);
+            let bits = upwards(self.bounds(distance).1);
+            if bits & 1 == 0 {
+                let step = self.fresh(Source::Other, least_spread.max(self.spread(distance)), KnownBits::within(bits));
+                return self.binary(Primitive::Add, left, step);
+            }
+        }
+        self.either([left, right], least_spread, false)
+    }
+
     /// An unknown that stands for either of two values. With `carries`, only low bits stay known.
     pub(crate) fn either(&mut self, values: [ValueId; 2], least_spread: Spread, carries: bool) -> ValueId {
         let [left, right] = values.map(|value| self.known_bits(value));

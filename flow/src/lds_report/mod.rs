@@ -1,13 +1,17 @@
 //! The result of running a kernel for its LDS accesses. It holds no line and no address of code.
 
+mod banks;
+mod cache;
+
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use amdgcn_isa::banks::BankRule;
 use amdgcn_isa::semantics::{Counter, Direction, LdsAccess};
 
-use super::banks::BankConflicts;
 use crate::Position;
+pub use banks::{BankConflicts, Cure};
+pub(crate) use cache::LdsCache;
 
 #[derive(Debug, Default)]
 pub struct LdsReport {
@@ -50,7 +54,7 @@ pub struct LdsUse {
     /// `None` where no source gives one.
     pub rule: Option<BankRule>,
     /// Shared by the uses that differ only in their offsets.
-    pub(super) conflicts: Arc<OnceLock<BankConflicts>>,
+    pub(crate) conflicts: Arc<OnceLock<BankConflicts>>,
 }
 
 impl LdsUse {

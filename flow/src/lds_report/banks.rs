@@ -2,7 +2,7 @@
 
 use amdgcn_isa::banks::BankRule;
 
-use super::report::{Addresses, LdsUse};
+use super::{Addresses, LdsUse};
 
 /// No padding or swizzle reaches further than the widest row of banks.
 const WIDEST_ROW: u32 = 256;

@@ -1,36 +1,13 @@
-//! Keeps each kernel's report from one edit to the next, for as long as its code and its launch stay the same.
+//! Which kernels are run for LDS, and which report covers an instruction.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use amdgcn_assembler::{Cancellation, Cancelled, Program};
-use rustc_hash::FxHashMap;
 
-use super::report::LdsReport;
 use super::{inspector, paths};
-use crate::launch::{KernelEntry, Launch};
-use crate::{FunctionId, FunctionKey, Graph, Position};
-
-/// A report outlives this many graphs that do not ask for it, since an edit may cancel their lints.
-const LONGEST_REST: u32 = 16;
-
-type Key = (Position, Arc<Launch>, Vec<(FunctionId, FunctionKey)>);
-
-/// Each has the number of graphs since it was last asked for.
-type Reports = FxHashMap<Key, (Arc<LdsReport>, u32)>;
-
-/// The graphs of one builder share it.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct LdsCache(Arc<Mutex<Reports>>);
-
-impl LdsCache {
-    pub(crate) fn for_next_graph(&self) -> LdsCache {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).retain(|_, (_, rest)| {
-            *rest += 1;
-            *rest <= LONGEST_REST
-        });
-        self.clone()
-    }
-}
+use crate::launch::KernelEntry;
+use crate::lds_report::LdsReport;
+use crate::{FunctionId, Graph, Position};
 
 impl Graph {
     /// A kernel without LDS instructions is not run.
@@ -47,14 +24,7 @@ impl Graph {
         }
         let keys = functions.into_iter().map(|function| (function, self.key(program, function)));
         let key = (kernel.entry, kernel.launch.clone(), keys.collect());
-        let reports = || self.lds_cache.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((report, rest)) = reports().get_mut(&key) {
-            *rest = 0;
-            return Ok(report.clone());
-        }
-        let report = Arc::new(paths::explore((program, self), kernel, cancellation)?);
-        reports().insert(key, (report.clone(), 0));
-        Ok(report)
+        self.lds_cache.get_or_run(key, || paths::explore((program, self), kernel, cancellation))
     }
 
     /// The report that covers an instruction: that of the first kernel which holds it or calls it.
