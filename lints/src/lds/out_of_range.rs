@@ -16,12 +16,24 @@ pub(crate) const LDS_OUT_OF_RANGE: FindingCode = FindingCode {
         shows, or of an address beyond all the LDS of the GPU, which kernels use on purpose.",
 };
 
+/// In bytes. An array is aligned to no more.
+const WIDEST_ACCESS: u32 = 16;
+
 /// One for each run of accesses that are out of range, since they mostly share their cause.
 pub(super) fn findings(subject: &Subject, uses: &[LdsUse]) -> Vec<Finding> {
     let Some(size) = subject.launch.lds_bytes.filter(|&bytes| bytes > 0 && !subject.launch.has_dynamic_lds) else {
         return Vec::new();
     };
-    let findings = Vec::from_iter(uses.iter().map(|used| finding(subject, used, size)));
+    // A compiler puts an `extern __shared__` array just after the fixed ones, and need not leave a sign of it.
+    let lowest = |used: &LdsUse| used.byte_addresses()?.into_iter().flatten().min();
+    let mut findings = Vec::from_iter(uses.iter().map(|used| finding(subject, used, size)));
+    let mut beyond = uses.iter().zip(&findings).filter(|(_, finding)| finding.is_some());
+    if beyond.any(|(used, _)| lowest(used).is_some_and(|start| (size..size + WIDEST_ACCESS).contains(&start))) {
+        for finding in findings.iter_mut().flatten() {
+            finding.code = as_hint(finding.code);
+            finding.message += ", unless the launch adds more";
+        }
+    }
     let runs = findings.chunk_by(|one, next| one.is_some() && next.is_some());
     runs.filter_map(|run| run.iter().flatten().min_by_key(|finding| finding.code.severity == Severity::Hint).cloned())
         .collect()

@@ -84,16 +84,20 @@ impl Races {
     fn judge(&mut self, pair: [(&Touch, u32); 2], fault: Fault, cause: RaceCause, values: &Values) {
         let [first, second] = pair.map(|(touch, _)| touch);
         let rests_on_data = first.rests_on_data || second.rests_on_data;
-        // A wait must be as strict as the youngest access that needs it.
-        let count = |cause: RaceCause| match cause {
-            RaceCause::InFlightAtBarrier { count, .. } => count,
-            _ => 0,
+        // A wait must be as strict as the youngest access that needs it there.
+        let is_stricter = |known: &Race| match (cause, known.cause) {
+            (RaceCause::InFlightAtBarrier { count, .. }, RaceCause::InFlightAtBarrier { count: least, .. }) => {
+                count < least
+            }
+            (RaceCause::InFlightInWave { count }, RaceCause::InFlightInWave { count: least }) => {
+                count < least && known.second.position == second.position
+            }
+            _ => false,
         };
-        let rank = (rests_on_data, count(cause));
+        let improves =
+            |known: &Race| if known.rests_on_data == rests_on_data { is_stricter(known) } else { known.rests_on_data };
         let both_write = [first, second].iter().all(|touch| touch.direction == Direction::Store);
-        if self.found.get(&fault).is_some_and(|race| (race.rests_on_data, count(race.cause)) <= rank)
-            || both_write && rests_on_data
-        {
+        if !self.found.get(&fault).is_none_or(improves) || both_write && rests_on_data {
             return;
         }
         let Some((items, extents)) = self.meeting(pair, matches!(cause, RaceCause::InFlightInWave { .. })) else {
