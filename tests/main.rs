@@ -10,6 +10,7 @@ mod features;
 mod harness;
 mod includes;
 mod inline_asm;
+mod lds;
 mod limits;
 mod load;
 mod paths;
