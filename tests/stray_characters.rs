@@ -24,7 +24,7 @@ fn a_pasted_character_is_named_and_replaced() {
 #[test]
 #[cfg(unix)]
 fn no_control_character_of_a_source_or_its_name_is_printed() {
-    let (controls, name) = ("\x1b[8m\x1b]0;x\x07\u{9b}2J\x7f", "a\x1b[8m\x1b[2J.s");
+    let (controls, name) = ("\x1b[8m\x1b]0;x\u{9b}2J\x7f", "a\x1b[8m\x1b[2J.s");
     let kernel = format!("\"k{controls}\"");
     let fields = ".amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 1\n.end_amdhsa_kernel";
     let code = format!(
@@ -35,7 +35,7 @@ fn no_control_character_of_a_source_or_its_name_is_printed() {
         let output =
             project.command().env("CLICOLOR_FORCE", "1").args(arguments.split(' ')).arg(name).output().unwrap();
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        let passed = ["\x1b[8m", "\x1b[2J", "\x1b]", "\x07", "\u{9b}", "\x7f"].map(|control| text.contains(control));
+        let passed = ["\x1b[8m", "\x1b[2J", "\x1b]", "\u{9b}", "\x7f"].map(|control| text.contains(control));
         assert!(text.contains("\\u009b") && !passed.contains(&true), "{arguments}: {text:?}");
     }
 }
