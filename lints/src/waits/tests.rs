@@ -180,7 +180,7 @@ fn a_path_whose_conditions_contradict_each_other_is_not_followed() {
         (zero, "s_cmp_lt_i32 s4, 1; s_cbranch_scc1", warning),
         (zero, "s_cmp_eq_u32 s5, 0; s_cbranch_scc1", warning),
         (zero, "s_sub_u32 s4, s4, 1; s_cmp_eq_u32 s4, 0; s_cbranch_scc1", warning),
-        (zero, "s_cmp_eq_u32 s4, 0; s_add_u32 s5, s5, 1; s_cbranch_scc1", warning),
+        (zero, "s_cmp_eq_u32 s4, 0; s_addc_u32 s5, s5, 1; s_cbranch_scc1", warning),
         ("s_cbranch_execz", "s_or_saveexec_b64 s[0:1], s[2:3]; s_cbranch_execz", warning),
     ] {
         assert_lints("gfx900", &text(first, second, mark));
