@@ -61,7 +61,7 @@ fn an_instruction_links_to_its_source_line() {
     let capabilities = json!({"textDocument": {"hover": {"contentFormat": ["markdown"]}}});
     let mut editor = Editor::start_with(&project, capabilities, Value::Null);
     editor.open("k.s");
-    let source = &editor.settled_diagnostics("k.s")[0]["relatedInformation"][1]["location"];
+    let source = &editor.diagnostics("k.s")[0]["relatedInformation"][1]["location"];
     assert_eq!(json!([source["uri"], source["range"]["start"]["line"]]), json!(["file:///work/src/k.hip", 7]));
     let hover = editor.request("textDocument/hover", editor.at("k.s", "v_add_u32"));
     assert!(hover["contents"]["value"].as_str().unwrap().contains("[`k.hip:8`](file:///work/src/k.hip#L8)"), "{hover}");
@@ -73,7 +73,7 @@ fn the_server_answers_only_inside_asm_statements() {
     let project = Project::new().file("k.hip", KERNEL);
     let mut editor = Editor::start(&project);
     editor.open("k.hip");
-    let diagnostics = editor.settled_diagnostics("k.hip");
+    let diagnostics = editor.diagnostics("k.hip");
     assert_eq!(
         (codes(&diagnostics), &diagnostics[0]["range"]),
         (vec!["unknown-instruction"], &editor.range_of("k.hip", "s_nopp"))
@@ -81,6 +81,7 @@ fn the_server_answers_only_inside_asm_statements() {
     assert!(editor.request("textDocument/hover", editor.at("k.hip", "v_mov")).is_object());
     let mut params = editor.at("k.hip", "void");
     params["context"] = json!({"includeDeclaration": true, "triggerKind": 1, "isRetrigger": false});
+    params["newName"] = json!("g");
     params["options"] = json!({"tabSize": 2, "insertSpaces": true});
     for method in [
         "hover",
@@ -89,6 +90,7 @@ fn the_server_answers_only_inside_asm_statements() {
         "definition",
         "references",
         "prepareRename",
+        "rename",
         "documentSymbol",
         "foldingRange",
         "codeLens",
@@ -98,7 +100,7 @@ fn the_server_answers_only_inside_asm_statements() {
         assert!(answer.is_null() || answer == json!([]), "{method}: {answer}");
     }
     editor.replace("k.hip", "s_nopp", "s_nop");
-    assert_eq!(codes(&editor.settled_diagnostics("k.hip")), ["asm-constraint"]);
+    assert_eq!(codes(&editor.diagnostics("k.hip")), ["asm-constraint"]);
 }
 
 #[test]

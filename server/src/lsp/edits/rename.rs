@@ -29,6 +29,10 @@ pub(in crate::lsp) fn prepare(
     context: &Context,
     position: Position,
 ) -> Result<Option<PrepareRenameResponse>, Refusal> {
+    // In C++, a refusal would be shown beside the rename that the file's own server makes.
+    if !context.analysis.program().is_assembled() {
+        return Ok(None);
+    }
     let (line, column) = context.point(position);
     let (view, point) = (View::new(&context.analysis, context.file), Point { line, column });
     let location = view.prepare_rename(point).or_else(|refusal| {
@@ -56,6 +60,9 @@ pub(in crate::lsp) fn answer(
     context: &Context,
     params: &RenameParams,
 ) -> Result<Option<WorkspaceEdit>, Refusal> {
+    if !context.analysis.program().is_assembled() {
+        return Ok(None);
+    }
     let (snapshot, new_name) = (Snapshot::new(workspace, context), &params.new_name);
     let (line, column) = context.point(params.text_document_position.position);
     let uses = uses_to_rename(&snapshot, Point { line, column }, new_name)?;
