@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use amdgcn_analysis::Analyzer;
+use amdgcn_analysis::{Analyzer, Linter};
 use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId, Files, Location};
 use amdgcn_ide::{Analysis, Edit, Refusal};
 
@@ -17,6 +17,7 @@ pub struct Checker<'a> {
     pub(crate) options: BuildOptions,
     files: &'a dyn Files,
     analyzer: Analyzer,
+    linter: Linter,
 }
 
 /// What has to be known of the result.
@@ -38,28 +39,30 @@ pub(crate) struct Trial<'a> {
 impl<'a> Checker<'a> {
     /// `options` are those that the analyses handed to it were made with.
     pub fn new(options: &BuildOptions, files: &'a dyn Files) -> Checker<'a> {
-        Checker { options: options.clone(), files, analyzer: Analyzer::default() }
+        let options = BuildOptions { skip_lints: true, ..options.clone() };
+        Checker { options, files, analyzer: Analyzer::default(), linter: Linter::default() }
     }
 
-    pub(crate) fn try_edits<'b>(
-        &mut self,
-        before: &'b Analysis,
-        edits: &[Edit],
-        depth: Depth,
-    ) -> Result<Trial<'b>, Refusal> {
+    /// A trial is only assembled. The lints take far longer, so they run just where their verdict counts.
+    pub(crate) fn deepen(&mut self, analysis: &Analysis, depth: Depth) {
+        if depth == Depth::Lints {
+            self.linter.lint(analysis, &Cancellation::default()).expect("nothing cancels it");
+        }
+    }
+
+    pub(crate) fn try_edits<'b>(&mut self, before: &'b Analysis, edits: &[Edit]) -> Result<Trial<'b>, Refusal> {
         let mut by_file: BTreeMap<FileId, Vec<&Edit>> = BTreeMap::new();
         edits.iter().for_each(|edit| by_file.entry(edit.location.file).or_default().push(edit));
         let rewrite = |(file, edits)| Some((file, Rewrite::of_edits(&before.file(file).document, edits)?));
         let rewrites = by_file.into_iter().map(rewrite).collect::<Option<_>>().ok_or("Two of the edits overlap.")?;
-        Ok(self.try_rewrites(before, rewrites, depth))
+        Ok(self.try_rewrites(before, rewrites))
     }
 
-    pub(crate) fn try_rewrites<'b>(&mut self, before: &'b Analysis, rewrites: Rewrites, depth: Depth) -> Trial<'b> {
+    pub(crate) fn try_rewrites<'b>(&mut self, before: &'b Analysis, rewrites: Rewrites) -> Trial<'b> {
         let edited = |(file, source): (FileId, &amdgcn_assembler::SourceFile)| {
             (file, rewrites.get(&file).map_or_else(|| source.document.clone(), |new| new.apply(&source.document)))
         };
         let files = EditedFiles { before, documents: before.files().map(edited).collect(), others: self.files };
-        self.options.skip_lints = depth == Depth::Bytes;
         let main = &files.documents[&FileId::MAIN];
         let after = self.analyzer.analyze_build(main, &self.options, &files, &Cancellation::default());
         let after = after.expect("nothing cancels it");

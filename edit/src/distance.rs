@@ -11,7 +11,7 @@ use amdgcn_isa::{Instruction, Operand, OperandValue, Register, Role};
 use amdgcn_syntax::{Span, parse_integer};
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::checker::{Checker, Depth, Trial, line_name};
+use crate::checker::{Checker, Trial, line_name};
 
 const WORD_BYTES: i64 = 4;
 /// How many instructions after `s_getpc_b64` the addition to its result is looked for.
@@ -47,13 +47,9 @@ pub(crate) fn distance_from(program: &Program, index: usize) -> Option<Distance>
     match instruction.control() {
         Control::Branch(_) | Control::Jump | Control::Call => {
             let operand = instruction.operand(Role::Simm16)?;
-            let reference = program.reference(index as u32);
-            let label = reference.and_then(|reference| reference.label);
-            let (target, step_bytes) = match reference.map(|reference| reference.value) {
-                Some(Resolved::Place(place)) if Some(place) != label => (place, 1),
-                _ => (from_next(WORD_BYTES * i64::from(number(program, index, operand)? as i16))?, WORD_BYTES),
-            };
-            Some(Distance { item: index, span: operand.span, target, step_bytes, is_numeric_branch: label.is_none() })
+            let target = from_next(WORD_BYTES * i64::from(number(program, index, operand)? as i16))?;
+            let is_numeric_branch = program.reference(index as u32).is_none_or(|reference| reference.label.is_none());
+            Some(Distance { item: index, span: operand.span, target, step_bytes: WORD_BYTES, is_numeric_branch })
         }
         Control::TakesAddress => {
             let address = instruction.register(Role::Sdst)?;
@@ -208,7 +204,7 @@ impl Checker<'_> {
         edits: &mut Vec<Edit>,
     ) -> Result<Trial<'b>, Refusal> {
         let program = before.program();
-        let mut trial = self.try_edits(before, edits, Depth::Lints)?;
+        let mut trial = self.try_edits(before, edits)?;
         let distances = distances(program);
         if distances.is_empty() {
             return Ok(trial);
@@ -241,7 +237,7 @@ impl Checker<'_> {
             }
             edits.truncate(given);
             edits.extend(adjustments.into_values());
-            trial = self.try_edits(before, edits, Depth::Lints)?;
+            trial = self.try_edits(before, edits)?;
         }
         Ok(trial)
     }

@@ -6,12 +6,12 @@ use amdgcn_assembler::{BlockKind, Item, Program, Severity};
 use amdgcn_ide::{Analysis, Diagnostic, Edit, Refusal};
 use rustc_hash::FxHashMap;
 
-use crate::checker::{Checker, Depth, Trial, line_name};
+use crate::checker::{Checker, Trial, line_name};
 
 impl Checker<'_> {
     /// Refuses edits after which the build has another fault, or any section other bytes.
     pub fn check_same_bytes(&mut self, before: &Analysis, edits: &[Edit]) -> Result<(), Refusal> {
-        self.try_edits(before, edits, Depth::Bytes)?.same_bytes()
+        self.try_edits(before, edits)?.same_bytes()
     }
 }
 

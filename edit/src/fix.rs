@@ -20,12 +20,21 @@ impl Checker<'_> {
     pub fn fixes(&mut self, analysis: &Analysis, file: FileId, diagnostic: &Diagnostic) -> Vec<Fix> {
         let elsewhere = if diagnostic.fixes.is_empty() { fixes_in_include(analysis, diagnostic) } else { Vec::new() };
         let fixes = diagnostic.fixes.iter().chain(&elsewhere);
-        fixes.filter_map(|fix| self.checked(analysis, file, diagnostic, fix)).collect()
+        let is_lint = analysis.lint_findings().iter().any(|finding| finding.code.name == diagnostic.code.name);
+        let depth = if is_lint || diagnostic.severity != Severity::Error { Depth::Lints } else { Depth::Bytes };
+        fixes.filter_map(|fix| self.checked(analysis, file, diagnostic, fix, depth)).collect()
     }
 
-    fn checked(&mut self, analysis: &Analysis, file: FileId, diagnostic: &Diagnostic, fix: &Fix) -> Option<Fix> {
+    fn checked(
+        &mut self,
+        analysis: &Analysis,
+        file: FileId,
+        diagnostic: &Diagnostic,
+        fix: &Fix,
+        depth: Depth,
+    ) -> Option<Fix> {
         let mut edits = fix.edits.clone();
-        self.try_fixes(analysis, file, &[diagnostic], &mut edits, fix.preferred).ok()?;
+        self.try_fixes(analysis, file, &[diagnostic], &mut edits, fix.preferred, depth).ok()?;
         let title = match edits.len() - fix.edits.len() {
             0 => fix.title.clone(),
             1 => format!("{}, and adjust 1 numeric branch", fix.title),
@@ -36,7 +45,7 @@ impl Checker<'_> {
     }
 
     /// For a long list that is only printed. A fix has been tried on its own line already, so only those that reach
-    /// further are checked: the ones in a body, and the ones in reach of a numeric branch.
+    /// further are assembled, without the lints: the ones in a body, and the ones in code with numeric branches.
     pub fn check_far_reaching_fixes(&mut self, analysis: &Analysis, diagnostics: &mut [Diagnostic]) {
         if diagnostics.iter().all(|diagnostic| diagnostic.fixes.is_empty()) {
             return;
@@ -56,7 +65,7 @@ impl Checker<'_> {
                     return Some(fix);
                 }
                 trials_left = trials_left.checked_sub(1)?;
-                self.checked(analysis, diagnostic.location.file, diagnostic, &fix)
+                self.checked(analysis, diagnostic.location.file, diagnostic, &fix, Depth::Bytes)
             });
             diagnostic.fixes = fixes.collect();
         }
@@ -69,8 +78,9 @@ impl Checker<'_> {
         if adjusted.len() > edits.len() {
             return Err("That would move the target of a numeric branch.".into());
         }
-        let before = self.try_edits(analysis, &[], Depth::Lints)?.after.diagnostics();
-        trial.adds_no_fault(&before, &trial.after.diagnostics(), &[], Severity::Warning)
+        let before = self.try_edits(analysis, &[])?.after;
+        [&before, &trial.after].into_iter().for_each(|analysis| self.deepen(analysis, Depth::Lints));
+        trial.adds_no_fault(&before.diagnostics(), &trial.after.diagnostics(), &[], Severity::Warning)
     }
 
     /// Tries edits that are meant to remove the `mended` diagnostics of the report on `file`.
@@ -81,8 +91,10 @@ impl Checker<'_> {
         mended: &[&Diagnostic],
         edits: &mut Vec<Edit>,
         is_preferred: bool,
+        depth: Depth,
     ) -> Result<Trial<'b>, Refusal> {
         let trial = self.try_keeping_distances(before, edits)?;
+        self.deepen(&trial.after, depth);
         let report = |analysis: &Analysis, file: FileId| analysis.report(file, usize::MAX).diagnostics;
         let new_file = same_file(before, file, &trial.after).ok_or("The file would no longer be included.")?;
         let (old, new) = (report(before, file), report(&trial.after, new_file));

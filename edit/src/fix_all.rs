@@ -4,7 +4,7 @@ use amdgcn_assembler::{Dialect, Document, FileId, Severity};
 use amdgcn_ide::{Analysis, Diagnostic, Fix};
 use rustc_hash::FxHashSet;
 
-use crate::checker::{Checker, same_file};
+use crate::checker::{Checker, Depth, same_file};
 use crate::rewrite::{LineMap, Rewrite};
 
 /// Bounds the work where many fixes fail their check, each of which takes a few trials to single out.
@@ -40,12 +40,18 @@ impl Checker<'_> {
         let mut fixed = Fixed::unchanged(analysis, file);
         // A listing is a record of code that was built elsewhere.
         if analysis.dialect() != Dialect::Listing {
-            self.fix_further(&mut fixed, file, |_| true);
+            self.fix_further(&mut fixed, file, Depth::Lints, |_| true);
         }
         fixed
     }
 
-    pub(crate) fn fix_further(&mut self, fixed: &mut Fixed, mut file: FileId, is_wanted: fn(&Diagnostic) -> bool) {
+    pub(crate) fn fix_further(
+        &mut self,
+        fixed: &mut Fixed,
+        mut file: FileId,
+        depth: Depth,
+        is_wanted: fn(&Diagnostic) -> bool,
+    ) {
         let mut refused: FxHashSet<(u32, String)> = FxHashSet::default();
         let mut trials = 0;
         while trials < MOST_TRIALS {
@@ -61,7 +67,7 @@ impl Checker<'_> {
                 trials += 1;
                 let mended = Vec::from_iter(part.iter().map(|(found, _)| *found));
                 let mut edits = Vec::from_iter(part.iter().flat_map(|(_, fix)| fix.edits.clone()));
-                let trial = self.try_fixes(&fixed.analysis, file, &mended, &mut edits, true).ok();
+                let trial = self.try_fixes(&fixed.analysis, file, &mended, &mut edits, true, depth).ok();
                 match (trial.filter(|trial| trial.rewrites.keys().eq([&file])), part) {
                     (Some(mut trial), _) => {
                         success = trial.rewrites.remove(&file).map(|rewrite| (rewrite, trial.after, part.len()));

@@ -9,7 +9,7 @@ use amdgcn_ide::{Analysis, Refusal};
 use amdgcn_syntax::{LexState, LineTree, TokenKind};
 use rustc_hash::FxHashSet;
 
-use crate::checker::{Checker, Depth};
+use crate::checker::Checker;
 use crate::equivalence::is_metadata;
 use crate::rewrite::Rewrite;
 
@@ -54,7 +54,7 @@ impl Checker<'_> {
             rewrite.set(document, line, vec![text]);
         }
         if !rewrite.is_empty() {
-            let trial = self.try_rewrites(analysis, [(file, rewrite.clone())].into(), Depth::Bytes);
+            let trial = self.try_rewrites(analysis, [(file, rewrite.clone())].into());
             trial.same_bytes().and_then(|()| trial.same_values()).and_then(|()| trial.same_names())?;
         }
         Ok(rewrite)

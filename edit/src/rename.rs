@@ -3,7 +3,7 @@
 use amdgcn_assembler::{Location, Program};
 use amdgcn_ide::{Analysis, Edit, Refusal};
 
-use crate::checker::{Checker, Depth};
+use crate::checker::Checker;
 
 impl Checker<'_> {
     /// Refuses unless the build is the same but for the name, once `new_name` stands at all `places`.
@@ -11,7 +11,7 @@ impl Checker<'_> {
         let Some(first) = places.first() else { return Ok(()) };
         let old_name = first.span.text(before.file(first.file).document.line(first.line));
         let edits = Vec::from_iter(places.iter().map(|&location| Edit { location, text: new_name.to_owned() }));
-        let trial = self.try_edits(before, &edits, Depth::Bytes)?;
+        let trial = self.try_edits(before, &edits)?;
         trial.same_bytes()?;
         trial.same_values()?;
         // The host finds a kernel by its name, which a macro may paste together from the renamed one.

@@ -4,7 +4,7 @@ use amdgcn_assembler::Program;
 use amdgcn_assembler::kernel::{Descriptor, Written};
 use amdgcn_ide::Edit;
 use amdgcn_isa::Target;
-use amdgcn_isa::descriptor::DescriptorField;
+use amdgcn_isa::descriptor::{DescriptorField, Key};
 use amdgcn_isa::port::{FieldChange, field_change};
 use amdgcn_syntax::Span;
 
@@ -32,12 +32,10 @@ pub(super) fn port(program: &Program, to: &Target, round: &mut Round) {
 
 fn port_field(program: &Program, descriptor: &Descriptor, field: &DescriptorField, to: &Target, round: &mut Round) {
     let (from, name) = (program.target(), field.name);
-    let Some(key) = amdgcn_assembler::kernel::DescriptorField::named(name).map(|field| field.key) else { return };
-    let change = field_change(field, descriptor.value(key, from), from, to);
-    let Some(Written { site, .. }) = descriptor.written(key) else {
+    let change = field_change(field, descriptor.value(field.key, from), from, to);
+    let Some(Written { site, .. }) = descriptor.written(field.key) else {
         // Every descriptor has this field, and keeps it.
-        let neighbour =
-            descriptor.written(amdgcn_assembler::kernel::Key::NextFreeVgpr).map(|written| written.site.origin);
+        let neighbour = descriptor.written(Key::NextFreeVgpr).map(|written| written.site.origin);
         if let (FieldChange::Set(value), Some(below)) = (change, neighbour) {
             let edit = Edit::inserting_before(program, below, &format!("{name} {value}"));
             let key = (edit.location.line, edit.location.span.start, edit.location.span.end);

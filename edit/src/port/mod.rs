@@ -110,14 +110,18 @@ impl Checker<'_> {
         }
         let old_analysis = draft.fixed.analysis.clone();
         self.finish_round(&mut draft, round)?;
-        self.fix_further(&mut draft.fixed, FileId::MAIN, |found| found.severity == Severity::Error);
+        self.fix_further(&mut draft.fixed, FileId::MAIN, Depth::Bytes, |found| found.severity == Severity::Error);
 
         let mut round = Round::default();
         entry::port(old_analysis.program(), draft.fixed.analysis.program(), &mut round);
         self.finish_round(&mut draft, round)?;
-        self.fix_further(&mut draft.fixed, FileId::MAIN, |found| MENDED_CODES.contains(&found.code.name));
+        self.deepen(&draft.fixed.analysis, Depth::Lints);
+        self.fix_further(&mut draft.fixed, FileId::MAIN, Depth::Lints, |found| MENDED_CODES.contains(&found.code.name));
         let round = idle_waits(&draft.fixed);
-        self.finish_round(&mut draft, round)?;
+        if !round.edits.is_empty() {
+            self.finish_round(&mut draft, round)?;
+            self.deepen(&draft.fixed.analysis, Depth::Lints);
+        }
         Ok(draft.into_ported())
     }
 
@@ -129,7 +133,7 @@ impl Checker<'_> {
         }
         let is_retargeted = self.options.command_line.to_target().is_some_and(|to| to != *analysis.target());
         if !round.edits.is_empty() || is_retargeted {
-            let mut trial = self.try_edits(analysis, &Vec::from_iter(round.edits.into_values()), Depth::Lints)?;
+            let mut trial = self.try_edits(analysis, &Vec::from_iter(round.edits.into_values()))?;
             let (rewrite, after) = (trial.rewrites.remove(&FileId::MAIN).unwrap_or_default(), trial.after);
             draft.fixed.advance(&rewrite, after);
         }

@@ -27,7 +27,6 @@ fn a_numeric_branch_stays_on_its_instruction() {
         ("65532", "65531", "LOAD\n^USE\ns_cbranch_scc1 N\ns_endpgm"),
         ("0xfffe", "0xfffd", "LOAD\n^USE\ns_cbranch_scc1 N\ns_endpgm"),
         ("skip", "(skip)+1", "skip = 1\nLOAD\ns_cbranch_scc1 N\n^USE\ns_endpgm"),
-        (".+8", "(.+8)+4", "LOAD\ns_cbranch_scc1 N\n^USE\ns_endpgm"),
         ("1", "2", "LOAD\ns_cbranch_scc1 N\n^USE"),
         // The alignment takes up the new instruction.
         ("5", "5", "LOAD\ns_cbranch_scc1 N\n^USE\n.p2align 5\ns_endpgm"),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use amdgcn_analysis::Severity;
+use amdgcn_assembler::BuildOptions;
 use amdgcn_assembler::wording::count;
 use amdgcn_edit::{Checker, Destination};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -35,7 +36,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Status, Failure> {
     let (source, options) = (Source::read(&args.file)?, args.flags.options_for(&args.file)?);
-    let analysis = input::analyse(&source.document, &options);
+    let analysis = input::analyse(&source.document, &BuildOptions { skip_lints: true, ..options.clone() });
     let destination = Destination { id: args.to.clone().into(), wave_size: args.wave_size };
     let ported = match Checker::new(&options, &Disk).port(&analysis, &destination) {
         Ok(ported) => ported,
