@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use amdgcn_assembler::directive::{Directive, Test};
-use amdgcn_assembler::{BlockKind, Dialect, FileId, Program};
+use amdgcn_assembler::{BlockKind, Dialect, FileId, ItemKind, Program};
 use amdgcn_ide::{Analysis, Refusal};
 use amdgcn_syntax::{LexState, LineTree, TokenKind};
 use rustc_hash::FxHashSet;
@@ -35,6 +35,19 @@ impl Indentation {
     }
 }
 
+/// A file with no sign of any language is checked as ours, but a `Makefile.inc` must not lose its tabs. So it takes an
+/// instruction, or else nothing but directives and assignments.
+pub fn can_be_formatted(analysis: &Analysis) -> bool {
+    let lines = || analysis.files().flat_map(|(_, file)| file.document.lines());
+    let operations = || lines().map(|text| LineTree::parse(text, LexState::Code).operation());
+    let has_instruction = || {
+        analysis.items().iter().any(|item| matches!(item.kind, ItemKind::Instruction(_)))
+            || operations().any(|word| !amdgcn_isa::processors_with(word).is_empty())
+    };
+    let is_plain = || analysis.items().iter().all(|item| item.kind != ItemKind::Gap);
+    analysis.dialect() == Dialect::Llvm && (has_instruction() || is_plain())
+}
+
 impl Checker<'_> {
     /// Formats some lines of a file, as they would be in the whole.
     pub fn format(
@@ -44,7 +57,7 @@ impl Checker<'_> {
         lines: Range<u32>,
         indentation: Indentation,
     ) -> Result<Rewrite, Refusal> {
-        if analysis.dialect() != Dialect::Llvm {
+        if !can_be_formatted(analysis) {
             return Err("Only assembly source in LLVM's AMDGPU syntax is formatted.".into());
         }
         let document = &analysis.file(file).document;

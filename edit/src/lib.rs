@@ -18,7 +18,7 @@ pub use amdgcn_ide::Refusal;
 pub use checker::Checker;
 pub use fix::affordable_trials;
 pub use fix_all::Fixed;
-pub use format::Indentation;
+pub use format::{Indentation, can_be_formatted};
 pub use labels::has_numeric_branch;
 pub use port::{Destination, Leftover, Ported, names_target};
 pub use rewrite::Rewrite;

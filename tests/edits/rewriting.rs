@@ -66,8 +66,10 @@ fn fmt_checks_or_rewrites_sources_and_includes() {
 fn fmt_leaves_other_languages_alone() {
     let cpp = "void f() {\n  asm(\"s_nop  0\");\n}\nint  s_count = 0;\n";
     let project = Project::new().file("a.cpp", cpp).file("a.hsaco", b"\x7fELF\x02\x01\x01\0\0\0\ns_nop  0\n");
-    project.run("fmt --target gfx900 a.cpp a.hsaco");
-    assert_eq!(read(&project, "a.cpp"), cpp);
+    let make = "all:\n\t$(CC) a.c\n";
+    project.write("Makefile.inc", make);
+    assert_eq!(project.run("fmt --target gfx900 a.cpp a.hsaco Makefile.inc").status, 0);
+    assert_eq!([read(&project, "a.cpp"), read(&project, "Makefile.inc")], [cpp, make]);
     assert!(bytes(&project, "a.hsaco").ends_with(b"s_nop  0\n"));
 }
 

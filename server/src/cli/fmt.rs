@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
-use amdgcn_analysis::{Dialect, FileId};
+use amdgcn_analysis::FileId;
 use amdgcn_assembler::BuildOptions;
 use amdgcn_assembler::wording::count;
-use amdgcn_edit::{Checker, Indentation, Rewrite};
+use amdgcn_edit::{Checker, Indentation, Rewrite, can_be_formatted};
 
 use super::input::{self, Flags};
 use super::paths::{self, Paths};
@@ -79,7 +79,7 @@ fn format(path: &Path, args: &Args) -> Result<Outcome, Failure> {
     let source = Source::read(path)?;
     let options = BuildOptions { skip_lints: true, ..args.flags.options_for(path)? };
     let analysis = input::analyse(&source.document, &options);
-    let is_source = analysis.dialect() == Dialect::Llvm;
+    let is_source = can_be_formatted(&analysis);
     let rewrite = match is_source {
         true => Checker::new(&options, &Disk).format(&analysis, FileId::MAIN, 0..u32::MAX, args.indent),
         false => Ok(Rewrite::default()),

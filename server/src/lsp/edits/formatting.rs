@@ -1,7 +1,6 @@
 //! `textDocument/formatting` and `textDocument/rangeFormatting`
 
-use amdgcn_analysis::Dialect;
-use amdgcn_edit::{Indentation, Refusal};
+use amdgcn_edit::{Indentation, Refusal, can_be_formatted};
 use tower_lsp_server::ls_types::{FormattingOptions, Range, TextEdit};
 
 use super::snapshot::Snapshot;
@@ -16,7 +15,7 @@ pub(in crate::lsp) fn answer(
     range: Option<Range>,
     options: &FormattingOptions,
 ) -> Result<Option<Vec<TextEdit>>, Refusal> {
-    if context.analysis.dialect() != Dialect::Llvm {
+    if !can_be_formatted(&context.analysis) {
         return Ok(None);
     }
     let indentation = Indentation { width: options.tab_size.clamp(1, 16) as usize, is_tab: !options.insert_spaces };
