@@ -22,6 +22,8 @@ enum Suite {
     Neovim,
     Helix,
     Vscode,
+    /// Code objects in Neovim and VS Code
+    Objects,
 }
 
 impl Suite {
@@ -29,6 +31,7 @@ impl Suite {
         match self {
             Suite::TreeSitter => &["tests/tree-sitter.test.ts"],
             Suite::Neovim => &["tests/neovim.test.ts"],
+            Suite::Objects => &["tests/objects.test.ts"],
             Suite::Helix => &["tests/helix.test.ts"],
             Suite::Vscode => &["tests/extension.test.ts", "tests/vscode.test.ts", "tests/vscode-editing.test.ts"],
         }
