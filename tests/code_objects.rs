@@ -54,7 +54,10 @@ fn a_finding_names_its_kernel_and_offset_and_has_no_fix() {
 fn compiled_code_is_checked_for_each_of_its_targets() {
     let project = project().file(".amdgcn-ls.toml", "target = \"gfx900\"");
     let outcome = project.run("check --deny-warnings -v kernels.o");
-    assert!(outcome.status == 0 && outcome.stderr.contains("gfx1100") && outcome.stderr.contains("gfx942"), "{outcome:?}");
+    assert!(
+        outcome.status == 0 && outcome.stderr.contains("gfx1100") && outcome.stderr.contains("gfx942"),
+        "{outcome:?}"
+    );
     let kernels = project.run("stats --format json --target gfx1100 kernels.o").records();
     let expected = json!([["_Z4gemmILi4EEvPKfPfi", "gfx1100", 32], ["fill", "gfx1100", 32]]);
     assert_eq!(pick(&kernels, &["kernel", "target", "wave_size"]), expected);

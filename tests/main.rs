@@ -1,5 +1,6 @@
 //! End-to-end tests of the real binary, over LSP and on the command line.
 
+mod code_objects;
 mod command_line;
 mod configuration;
 mod continuous_integration;

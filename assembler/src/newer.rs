@@ -36,6 +36,8 @@ pub(crate) fn excuse(program: &mut Program, named: Origin) {
         findings.push(Finding::new(codes::NEWER_PROCESSOR, named.whole(), message));
         program.output.failures.clear();
         program.output.warnings.clear();
+        // The size of its register file is not known, and so neither is the occupancy.
+        program.kernels.iter_mut().for_each(|kernel| kernel.declared.vgprs = None);
     } else if program.novelty.is_from_newer_llvm || program.novelty.processor.is_some() {
         for finding in &mut findings {
             if may_be_new(finding, program) {
