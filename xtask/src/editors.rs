@@ -33,7 +33,12 @@ impl Suite {
             Suite::Neovim => &["tests/neovim.test.ts"],
             Suite::Objects => &["tests/objects.test.ts"],
             Suite::Helix => &["tests/helix.test.ts"],
-            Suite::Vscode => &["tests/extension.test.ts", "tests/vscode.test.ts", "tests/vscode-editing.test.ts"],
+            Suite::Vscode => &[
+                "tests/extension.test.ts",
+                "tests/vscode.test.ts",
+                "tests/vscode-editing.test.ts",
+                "tests/vscode-pictures.test.ts",
+            ],
         }
     }
 }
