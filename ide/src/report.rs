@@ -2,7 +2,7 @@
 
 use amdgcn_assembler::failure::{self, Failure};
 use amdgcn_assembler::finding::{Finding, Site};
-use amdgcn_assembler::{FileId, FindingCode, FrameKind, Origin, Severity, allows};
+use amdgcn_assembler::{FileId, FrameKind, Origin, Severity};
 use amdgcn_isa::Problem;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -112,7 +112,8 @@ impl Analysis {
     /// This is then the statement of that macro's body that leads to the effect.
     fn statement_in_body(&self, lint: &Finding) -> Option<Origin> {
         let program = self.program();
-        let cause = lint.related.first().filter(|_| !self.is_allowed(lint.site.origin, lint.code))?.0.origin;
+        let is_allowed = program.is_allowed(lint.site.origin, lint.code);
+        let cause = lint.related.first().filter(|_| !is_allowed)?.0.origin;
         let (mut statement, mut is_in_repeat) = (lint.site.origin, false);
         for link in program.chain(lint.site.origin) {
             let kind = program.frame(link.frame).kind;
@@ -125,19 +126,12 @@ impl Analysis {
         None
     }
 
-    /// Whether a line on the way to the statement has an `amdgcn-ls: allow(code)` comment.
-    fn is_allowed(&self, origin: Origin, code: FindingCode) -> bool {
-        self.program().chain(origin).any(|link| {
-            let line = self.program().file(self.program().frame(link.frame).file).document.line(link.line);
-            allows(line, code.name)
-        })
-    }
-
     fn diagnostic(&self, finding: &Finding, anchor: Origin, file: FileId) -> Option<Diagnostic> {
         let reworded = crate::pasted::reworded(self.program(), finding);
         let finding = reworded.as_ref().unwrap_or(finding);
         let site = finding.site;
-        let severity = self.program().severity(finding.code).filter(|_| !self.is_allowed(site.origin, finding.code))?;
+        let program = self.program();
+        let severity = program.severity(finding.code).filter(|_| !program.is_allowed(site.origin, finding.code))?;
         let is_direct = anchor == site.origin;
         let mut message = finding.message.clone();
         let text = self.program().text(site.origin);
