@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 const MOST_QUESTIONS: usize = 12;
 /// Once this many paths have proved real, the function has warnings anyway, and further runs buy little.
 const MOST_REAL_PATHS: usize = 2;
+/// Finding the stops of one question may pass over the whole function, even if the answer is then known.
+const MOST_SEARCHED_STEPS: usize = 200_000;
 
 pub(crate) struct Feasibility<'a> {
     program: &'a Program,
@@ -16,6 +18,7 @@ pub(crate) struct Feasibility<'a> {
     cancellation: &'a Cancellation,
     /// By the blocks of the operation and of the use, and the stops.
     answers: FxHashMap<(usize, usize, Vec<usize>), bool>,
+    searched_steps: usize,
 }
 
 impl<'a> Feasibility<'a> {
@@ -25,12 +28,15 @@ impl<'a> Feasibility<'a> {
         function: &'a Function<'a>,
         cancellation: &'a Cancellation,
     ) -> Feasibility<'a> {
-        Feasibility { program, graph, function, cancellation, answers: FxHashMap::default() }
+        Feasibility { program, graph, function, cancellation, answers: FxHashMap::default(), searched_steps: 0 }
     }
 
     /// Whether no wave gets from the step `from` to the step `to` without passing one of the steps that `stops` gives.
     /// The answer is worthless if the run has been cancelled.
     pub(super) fn rules_out(&mut self, from: usize, to: usize, stops: impl FnOnce() -> Vec<usize>) -> bool {
+        if self.searched_steps >= MOST_SEARCHED_STEPS {
+            return false;
+        }
         let Feasibility { program, graph, function, cancellation, .. } = *self;
         let kernels = graph.kernels_in(program, function.id);
         let is_straight =
@@ -45,6 +51,7 @@ impl<'a> Feasibility<'a> {
         if !may_ask && !self.answers.keys().any(|asked| (asked.0, asked.1) == blocks) {
             return false;
         }
+        self.searched_steps += function.code.len();
         let question = (blocks.0, blocks.1, stops());
         if !may_ask && !self.answers.contains_key(&question) {
             return false;
