@@ -15,7 +15,7 @@ use amdgcn_isa::{Instruction, Target};
 use amdgcn_syntax::Span;
 
 use crate::Diagnostic;
-use crate::index::Index;
+use crate::query_tables::QueryTables;
 
 /// One file, assembled and checked.
 #[derive(Clone, Debug)]
@@ -24,7 +24,7 @@ pub struct Analysis {
     graph: OnceLock<Graph>,
     lint_findings: OnceLock<Vec<Finding>>,
     inline_asm: Option<InlineAsm>,
-    pub(crate) index: Index,
+    pub(crate) index: QueryTables,
     /// By file.
     source_marks: OnceLock<Vec<SourceMarks>>,
 }
@@ -40,7 +40,7 @@ impl Analysis {
             graph: OnceLock::new(),
             lint_findings: OnceLock::new(),
             inline_asm: None,
-            index: Index::default(),
+            index: QueryTables::default(),
             source_marks: OnceLock::new(),
         }
     }

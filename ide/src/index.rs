@@ -1,7 +1,6 @@
-//! From source lines to the expanded code. The tables are built when a query first needs them, once an analysis.
+//! From source lines to the expanded code.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use amdgcn_assembler::{BlockKind, DefinitionKind, FileId, Frame, FrameId, FrameKind, NameId, Origin, Program};
 use rustc_hash::FxHashMap;
@@ -10,19 +9,6 @@ use super::View;
 
 /// The runs of a line in a body are looked for among this many items.
 const WIDEST_SEARCH: u32 = 4096;
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Index {
-    /// By file and line. Lines that the main file runs directly are left out: their items are in order.
-    nested: OnceLock<Vec<Vec<Range<u32>>>>,
-    /// The definitions of the labels of functions and kernels, in order.
-    functions: OnceLock<Vec<u32>>,
-    macros: OnceLock<FxHashMap<NameId, Vec<u32>>>,
-    /// The first frame that each line opens.
-    expansions: OnceLock<FxHashMap<(FileId, u32), FrameId>>,
-    /// The body of each descriptor and metadata block, sorted by file and line.
-    blocks: OnceLock<Vec<(FileId, Range<u32>, BlockKind)>>,
-}
 
 fn nested_lines(program: &Program) -> Vec<Vec<Range<u32>>> {
     let mut files: Vec<Vec<Range<u32>>> = vec![Vec::new(); program.files().count()];
@@ -141,7 +127,7 @@ impl<'a> View<'a> {
     }
 
     /// Where names are looked up from on this line. In a body, that is in its first run.
-    pub(super) fn standpoint(self, line: u32) -> Origin {
+    pub(super) fn lookup_origin(self, line: u32) -> Origin {
         let program = self.program;
         let is_here = |origin: &Origin| self.is_on_line(*origin, line);
         let first_call = || {

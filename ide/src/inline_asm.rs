@@ -154,7 +154,7 @@ impl<'a> InlineView<'a> {
             let mut page = Page::of(operand_sentence(&statement.source.asm, operand));
             let column = cursor.point.column.saturating_sub(line.statement().start);
             let signature = run.and_then(|run| {
-                let mut scope = view.program.scope(view.standpoint(line.number));
+                let mut scope = view.program.scope(view.lookup_origin(line.number));
                 amdgcn_isa::signature_help(
                     run.text,
                     &amdgcn_assembler::tokens_of(run.text),

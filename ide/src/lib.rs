@@ -26,6 +26,7 @@ mod outline;
 mod page;
 mod pasted;
 mod pictures;
+mod query_tables;
 mod registers;
 mod rename;
 mod report;

@@ -55,7 +55,7 @@ impl<'a> View<'a> {
             Name::NumericLabel(definition) => self.definition_location(definition),
             Name::Symbol(text) => self
                 .program
-                .binding(text, self.standpoint(point.line))
+                .binding(text, self.lookup_origin(point.line))
                 .and_then(|definition| self.definition_location(definition)),
             Name::Macro(text) => {
                 let called = self.called_macro(&line).filter(|_| line.operation() == text);
@@ -138,7 +138,7 @@ impl<'a> View<'a> {
                 self.program.definitions_of(text).iter().copied().find(is_here).map(Name::NumericLabel)
             }
             MentionKind::NumericLabel => {
-                self.program.binding(text, self.standpoint(line.number)).map(Name::NumericLabel)
+                self.program.binding(text, self.lookup_origin(line.number)).map(Name::NumericLabel)
             }
         }
     }

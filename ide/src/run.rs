@@ -67,7 +67,7 @@ impl<'a> View<'a> {
     pub(super) fn run(self, line: &SourceLine<'a>) -> Option<Run<'a>> {
         self.own_items(line.number).find_map(|item| self.run_of_item(item)).or_else(|| {
             let text = Some(line.statement().text(line.text)).filter(|_| self.is_instruction(line))?;
-            Run::on_the_spot(text, self.program.target(), &mut self.program.scope(self.standpoint(line.number)))
+            Run::on_the_spot(text, self.program.target(), &mut self.program.scope(self.lookup_origin(line.number)))
         })
     }
 

@@ -27,7 +27,7 @@ impl<'a> View<'a> {
             });
         }
         let (text, cursor) = self.is_instruction(&line).then(|| line.statement_up_to(point.column))?;
-        let mut scope = self.program.scope(self.standpoint(point.line));
+        let mut scope = self.program.scope(self.lookup_origin(point.line));
         signature_help(text, &tokens_of(text), cursor, self.program.target(), &mut scope)
     }
 

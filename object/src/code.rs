@@ -14,7 +14,7 @@ use crate::reference::{Form, Reference};
 pub(crate) const HOLE: &str = "?";
 
 #[derive(Debug)]
-pub(crate) struct Line {
+pub(crate) struct DecodedLine {
     pub(crate) offset: u64,
     pub(crate) size: u64,
     pub(crate) statement: Statement,
@@ -30,8 +30,8 @@ pub(crate) enum Statement {
 
 /// The code of one function.
 #[derive(Debug, Default)]
-pub(crate) struct Code {
-    pub(crate) lines: Vec<Line>,
+pub(crate) struct DecodedCode {
+    pub(crate) lines: Vec<DecodedLine>,
     /// Where the last instruction ends that control does not pass. Padding can only follow it.
     pub(crate) last_stop: Option<u64>,
     /// One more than the highest that it names.
@@ -54,8 +54,8 @@ impl<'a> Sweeper<'a> {
     }
 
     /// `stops` are the offsets that no instruction may span, in order. The last is the end.
-    pub(crate) fn sweep(&mut self, start: Place, stops: impl Iterator<Item = u64>) -> Code {
-        let (mut code, mut tracker, mut place) = (Code::default(), Tracker::default(), start);
+    pub(crate) fn sweep(&mut self, start: Place, stops: impl Iterator<Item = u64>) -> DecodedCode {
+        let (mut code, mut tracker, mut place) = (DecodedCode::default(), Tracker::default(), start);
         let mut stop_word: &[u8] = &[];
         for stop in stops {
             while place.offset < stop {
@@ -65,14 +65,14 @@ impl<'a> Sweeper<'a> {
                     Instruction::from_machine_code(bytes, &self.target).filter(|_| self.is_known && is_aligned)
                 else {
                     let size = (4 - place.offset % 4).min(bytes.len() as u64);
-                    code.lines.push(Line { offset: place.offset, size, statement: Statement::Words(None) });
+                    code.lines.push(DecodedLine { offset: place.offset, size, statement: Statement::Words(None) });
                     place.offset += size;
                     continue;
                 };
                 let bytes = &bytes[..instruction.bytes().len()];
                 let size = bytes.len() as u64;
                 let statement = self.statement(&instruction, bytes, place, &tracker);
-                code.lines.push(Line { offset: place.offset, size, statement });
+                code.lines.push(DecodedLine { offset: place.offset, size, statement });
                 for (line, reference) in tracker.step(&instruction, place, code.lines.len() - 1, self.image) {
                     self.make_symbolic(&mut code.lines[line], start, reference);
                 }
@@ -150,7 +150,7 @@ impl<'a> Sweeper<'a> {
     }
 
     /// A line with a relocation of its own stays as it is.
-    fn make_symbolic(&mut self, line: &mut Line, section: Place, reference: Reference) {
+    fn make_symbolic(&mut self, line: &mut DecodedLine, section: Place, reference: Reference) {
         let (place, end) = (section.at(line.offset), section.at(line.offset + line.size));
         let instruction = decode(&self.image.bytes_from(place)[..line.size as usize], &self.target);
         if self.image.relocations.range(place..end).next().is_none()

@@ -6,7 +6,7 @@ use amdgcn_isa::{Feature, Target, descriptor};
 use object::elf::{STT_OBJECT, SymbolType};
 
 use crate::TargetId;
-use crate::code::{Code, Statement, Sweeper};
+use crate::code::{DecodedCode, Statement, Sweeper};
 use crate::descriptor::wave_size;
 use crate::image::{Base, Home, Image, Kernel, Place};
 use crate::reference::{Form, Reference};
@@ -19,7 +19,7 @@ const KERNEL_HEADER_BYTES: u64 = 256;
 pub(crate) struct Piece {
     pub(crate) end: u64,
     /// `None` for data.
-    pub(crate) code: Option<Code>,
+    pub(crate) code: Option<DecodedCode>,
 }
 
 /// All that the source will hold.

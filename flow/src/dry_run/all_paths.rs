@@ -4,12 +4,12 @@ use amdgcn_assembler::Cancelled;
 use rustc_hash::FxHashMap;
 
 use super::action::Action;
-use super::code::{Block, Code, Ending};
+use super::code::{Block, Ending, KernelSlice};
 use super::schedule::Turn;
 use super::slice::CellSet;
 use super::value::{Facts, Spread, UnknownId, ValueId};
 use super::widening::Widening;
-use super::workgroup::{Decision, State, Workgroup};
+use super::workgroup::{Decision, Workgroup, WorkgroupState};
 
 /// A loop whose branches are all known is run for up to this many rounds.
 const MOST_EXACT_ROUNDS: usize = 16;
@@ -19,7 +19,7 @@ pub(super) struct Visit<'v> {
     pub(super) block: &'v Block,
     pub(super) action: &'v Action<'v>,
     pub(super) is_after: bool,
-    pub(super) state: &'v mut State,
+    pub(super) state: &'v mut WorkgroupState,
     pub(super) facts: &'v Facts,
     /// The unknown that counts the rounds of the innermost loop that is not run exactly.
     pub(super) round: Option<ValueId>,
@@ -27,7 +27,7 @@ pub(super) struct Visit<'v> {
 
 struct Loop {
     /// At the start of the latest round.
-    start: (State, Facts),
+    start: (WorkgroupState, Facts),
     inner: UnknownId,
     rounds: usize,
     /// Some path has left it while others may go on.
@@ -36,17 +36,17 @@ struct Loop {
 }
 
 struct Run<'r, 'a> {
-    code: &'r Code<'r>,
+    code: &'r KernelSlice<'r>,
     needs: &'r [CellSet],
     group: &'r mut Workgroup<'a>,
-    waiting: Vec<Option<(State, Facts)>>,
+    waiting: Vec<Option<(WorkgroupState, Facts)>>,
     /// Those that are under way, by their first turns.
     loops: FxHashMap<usize, Loop>,
 }
 
 /// False if some paths are missing, since the budget ran out or the code could not be followed.
 pub(super) fn run(
-    (code, needs): (&Code, &[CellSet]),
+    (code, needs): (&KernelSlice, &[CellSet]),
     group: &mut Workgroup,
     mut watch: impl FnMut(&mut Workgroup, Visit),
 ) -> Result<bool, Cancelled> {
@@ -82,7 +82,7 @@ impl Run<'_, '_> {
         &mut self,
         turn: usize,
         block: &Block,
-        path: (State, Facts),
+        path: (WorkgroupState, Facts),
         watch: &mut impl FnMut(&mut Workgroup, Visit),
     ) {
         let schedule = &self.code.schedule;
@@ -108,12 +108,12 @@ impl Run<'_, '_> {
                 Decision::Unknown(taken) => (state.waves, facts.assuming(taken, is_taken, &mut self.group.values)),
             };
             if let Some(facts) = facts.filter(|_| waves != 0) {
-                self.send(turn, next, State { waves, slots: state.slots.clone() }, facts);
+                self.send(turn, next, WorkgroupState { waves, slots: state.slots.clone() }, facts);
             }
         }
     }
 
-    fn send(&mut self, from: usize, block: Option<usize>, mut state: State, facts: Facts) {
+    fn send(&mut self, from: usize, block: Option<usize>, mut state: WorkgroupState, facts: Facts) {
         let Some(block) = block else { return };
         let turn = self.code.schedule.next(from, block);
         for first in self.code.schedule.loops_left(from, turn) {
@@ -131,7 +131,7 @@ impl Run<'_, '_> {
     }
 
     /// The state with which the loop goes round again, unless that would show nothing new.
-    fn next_round(&mut self, first: usize, (state, facts): (State, Facts)) -> Option<(State, Facts)> {
+    fn next_round(&mut self, first: usize, (state, facts): (WorkgroupState, Facts)) -> Option<(WorkgroupState, Facts)> {
         let Turn::Block(block) = self.code.schedule.turns[first] else { return None };
         // Without an entry, the loop was entered in its middle.
         let Some(run) = self.loops.get_mut(&first) else { return Some((state, facts)) };

@@ -48,7 +48,7 @@ pub(super) struct Detour<'a> {
     pub(super) stops: &'a dyn Fn(Position) -> bool,
 }
 
-pub(super) struct Code<'a> {
+pub(super) struct KernelSlice<'a> {
     /// Empty if no goal can be reached.
     pub(super) blocks: Vec<Block>,
     pub(super) actions: Vec<Action<'a>>,
@@ -85,13 +85,13 @@ struct Traced {
     has_goal: bool,
 }
 
-impl<'a> Code<'a> {
+impl<'a> KernelSlice<'a> {
     pub(super) fn new(
         (program, graph): (&'a Program, &'a Graph),
         entry: Position,
         detour: Option<Detour>,
         is_goal: impl Fn(Position, &Summary) -> bool,
-    ) -> Code<'a> {
+    ) -> KernelSlice<'a> {
         let (functions, starts, indices) = Default::default();
         let mut tracer = Tracer { program, graph, detour, functions, starts, indices, length: 0 };
         tracer.index_of(Start { position: entry, returns: Vec::new(), is_on_detour: false });
@@ -100,7 +100,7 @@ impl<'a> Code<'a> {
             traced.push(tracer.trace(start, &is_goal));
         }
         let is_whole = traced.iter().all(|block| block.ending != Ending::Lost);
-        let mut code = Code { blocks: Vec::new(), actions: Vec::new(), schedule: Schedule::default(), is_whole };
+        let mut code = KernelSlice { blocks: Vec::new(), actions: Vec::new(), schedule: Schedule::default(), is_whole };
         let numbers = numbers_of_useful(&traced);
         let local_routines = OnceCell::new();
         let find_routines = || {

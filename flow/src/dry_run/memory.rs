@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::action::{Action, SCRATCH, cells_of};
 use super::value::{Numbers, Source, Spread, ValueId};
-use super::workgroup::{State, Workgroup};
+use super::workgroup::{Workgroup, WorkgroupState};
 use crate::launch::ArgumentKind;
 
 /// More distinct places in scratch memory are not followed.
@@ -18,8 +18,8 @@ const EARLY_WORKGROUPS: u32 = 0xffff;
 const LARGEST_ID: u32 = (1 << WORK_ITEM_ID_BITS) - 1;
 
 impl Workgroup<'_> {
-    pub(super) fn initial_state(&mut self) -> State {
-        let mut state = State { waves: self.all_waves(), slots: Vec::new() };
+    pub(super) fn initial_state(&mut self) -> WorkgroupState {
+        let mut state = WorkgroupState { waves: self.all_waves(), slots: Vec::new() };
         for &(register, value) in &self.launch.registers {
             for (word, cell) in (0..).zip(cells_of(register).unwrap_or_default()) {
                 let initial = self.initial(value, word);
@@ -113,7 +113,7 @@ impl Workgroup<'_> {
     }
 
     /// The low word of a memory instruction's address.
-    fn address(&mut self, state: &mut State, action: &Action, lanes: ValueId) -> Option<ValueId> {
+    fn address(&mut self, state: &mut WorkgroupState, action: &Action, lanes: ValueId) -> Option<ValueId> {
         let instruction = action.instruction?;
         let mut address = self.values.constant(instruction.memory_offset()? as u32);
         for role in [Role::Sbase, Role::Saddr, Role::Soffset, Role::Vaddr] {
@@ -137,7 +137,7 @@ impl Workgroup<'_> {
     /// What a load gives, if it reads the arguments, the dispatch packet or a spill.
     pub(super) fn loaded(
         &mut self,
-        state: &mut State,
+        state: &mut WorkgroupState,
         action: &Action,
         words: usize,
         lanes: ValueId,
@@ -167,7 +167,7 @@ impl Workgroup<'_> {
         Some(smallvec::smallvec![self.values.with_constant(shift, at_top, unused)])
     }
 
-    fn is_private(&mut self, state: &mut State, action: &Action) -> bool {
+    fn is_private(&mut self, state: &mut WorkgroupState, action: &Action) -> bool {
         // The resource's base may have been moved; its last word still shows what it is.
         let last_word = action.operand(Role::Srsrc).map(|resource| self.read(state, resource.end - 1));
         let source = last_word.and_then(|word| self.values.source(word));
@@ -179,7 +179,12 @@ impl Workgroup<'_> {
     }
 
     /// For whole words at a constant address in scratch memory.
-    fn spill_slots_of(&mut self, state: &mut State, action: &Action, lanes: ValueId) -> Option<SmallVec<[usize; 4]>> {
+    fn spill_slots_of(
+        &mut self,
+        state: &mut WorkgroupState,
+        action: &Action,
+        lanes: ValueId,
+    ) -> Option<SmallVec<[usize; 4]>> {
         let instruction = action.instruction?;
         let memory = instruction.memory().filter(|memory| !memory.scalar && memory.layout == Layout::Plain)?;
         let bytes = memory.bytes().filter(|bytes| bytes % 4 == 0 && instruction.register(Role::Vaddr).is_none())?;
@@ -204,7 +209,7 @@ impl Workgroup<'_> {
     }
 
     /// Runs a store or an atomic that may change scratch memory.
-    pub(super) fn spill(&mut self, state: &mut State, action: &Action, lanes: ValueId) {
+    pub(super) fn spill(&mut self, state: &mut WorkgroupState, action: &Action, lanes: ValueId) {
         let data = action.operand(Role::Vdata).filter(|_| action.scratch_access() == Some(Direction::Store));
         if let Some((slots, data)) = self.spill_slots_of(state, action, lanes).zip(data) {
             for (slot, cell) in slots.into_iter().zip(data) {

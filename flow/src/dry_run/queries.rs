@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::action::{Cell, cells_of};
 use super::all_paths::{self, Visit};
-use super::code::{Code, Detour};
+use super::code::{Detour, KernelSlice};
 use super::slice::slice;
 use super::value::{Facts, Source, Spread, ValueId, Values};
 use super::workgroup::Workgroup;
@@ -133,7 +133,8 @@ impl Graph {
         }
         let asked_at =
             |position, is_after| asked.get(&position).into_iter().flatten().filter(move |asked| asked.1 == is_after);
-        let mut code = Code::new((program, self), kernel.entry, None, |position, _| asked.contains_key(&position));
+        let mut code =
+            KernelSlice::new((program, self), kernel.entry, None, |position, _| asked.contains_key(&position));
         let needs = slice(&mut code, |action, is_after, needs| {
             asked_at(action.position, is_after).for_each(|&(_, _, cell)| needs.add(cell..cell + 1));
         });
@@ -179,7 +180,7 @@ impl Graph {
         cancellation: &Cancellation,
     ) -> Result<bool, Cancelled> {
         let mut code =
-            Code::new((program, self), kernel.entry, Some(Detour { from, stops }), |position, _| position == to);
+            KernelSlice::new((program, self), kernel.entry, Some(Detour { from, stops }), |position, _| position == to);
         let needs = slice(&mut code, |_, _, _| {});
         let mut group = Workgroup::new(&kernel.launch, false, &code, cancellation);
         let mut is_reached = false;

@@ -8,7 +8,7 @@ use amdgcn_isa::operation::Operation;
 use amdgcn_isa::semantics::Condition;
 
 use super::action::{Action, CELLS, Cell, SCC};
-use super::code::{Code, Ending};
+use super::code::{Ending, KernelSlice};
 use crate::{EXEC, VCC, VECTORS};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -89,7 +89,7 @@ fn leaves_all_lanes_on(action: &Action, before: bool) -> bool {
 
 /// Marks the writes that are needed, and returns the cells that are needed at the start of each block. `goals` adds
 /// what the run wants to know before an action, or with `true` after it.
-pub(super) fn slice(code: &mut Code, goals: impl Fn(&Action, bool, &mut Needs)) -> Vec<CellSet> {
+pub(super) fn slice(code: &mut KernelSlice, goals: impl Fn(&Action, bool, &mut Needs)) -> Vec<CellSet> {
     let order = Vec::from_iter(code.schedule.blocks().map(|(_, block)| block));
     let mut starts_full = vec![true; code.blocks.len()];
     let mut is_full = vec![true; code.actions.len()];

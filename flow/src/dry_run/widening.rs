@@ -4,7 +4,7 @@
 use amdgcn_isa::operation::Primitive;
 
 use super::value::{KnownBits, Source, Spread, UnknownId, ValueId};
-use super::workgroup::{State, Workgroup};
+use super::workgroup::{Workgroup, WorkgroupState};
 use crate::Position;
 
 #[derive(Clone, Copy)]
@@ -18,10 +18,10 @@ enum Guess {
 
 pub(super) struct Widening {
     /// At the start of any round.
-    pub(super) state: State,
+    pub(super) state: WorkgroupState,
     /// How many rounds have gone by since the first that it stands for.
     pub(super) round: ValueId,
-    first: State,
+    first: WorkgroupState,
     guesses: Vec<Guess>,
     spread: Spread,
 }
@@ -31,7 +31,7 @@ impl Widening {
     /// inside the loop. `spread` says which work-items are sure to be in the same round.
     pub(super) fn new(
         group: &mut Workgroup,
-        (previous, first): (&State, State),
+        (previous, first): (&WorkgroupState, WorkgroupState),
         (start, inner): (Position, UnknownId),
         spread: Spread,
     ) -> Widening {
@@ -56,7 +56,7 @@ impl Widening {
     }
 
     /// Takes the state after a round. True if the guesses held.
-    pub(super) fn holds_after(&mut self, group: &mut Workgroup, next: &State) -> bool {
+    pub(super) fn holds_after(&mut self, group: &mut Workgroup, next: &WorkgroupState) -> bool {
         let mut holds = next.waves & !self.state.waves == 0;
         self.state.waves |= next.waves;
         for slot in 0..self.guesses.len() {

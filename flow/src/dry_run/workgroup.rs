@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::action::{Action, CELLS, Cell, SCC, SCRATCH, Write};
-use super::code::Code;
+use super::code::KernelSlice;
 use super::slice::CellSet;
 use super::value::{Facts, KnownBits, Source, Spread, ValueId, Values};
 use crate::launch::Launch;
@@ -23,14 +23,14 @@ const MOST_NUMBERS: usize = 8 << 20;
 
 /// What is known at a point of the code, for some of the waves.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct State {
+pub(super) struct WorkgroupState {
     /// A bit for each wave that is here. The values mean nothing for the others.
     pub(super) waves: u32,
     /// By the slots that [`Workgroup`] hands out. `None` where nothing has been written, or nothing is needed.
     pub(super) slots: Vec<Option<ValueId>>,
 }
 
-impl State {
+impl WorkgroupState {
     pub(super) fn get(&self, slot: usize) -> Option<ValueId> {
         self.slots.get(slot).copied().flatten()
     }
@@ -71,7 +71,7 @@ impl<'a> Workgroup<'a> {
     pub(super) fn new(
         launch: &'a Launch,
         seeks_witness: bool,
-        code: &Code,
+        code: &KernelSlice,
         cancellation: &'a Cancellation,
     ) -> Workgroup<'a> {
         let (items, wave_size) = (launch.work_items().max(1) as usize, usize::from(launch.wave_size));
@@ -130,12 +130,12 @@ impl<'a> Workgroup<'a> {
         EXEC.contains(&self.cells[slot])
     }
 
-    pub(super) fn keep_only(&self, state: &mut State, needed: &CellSet) {
+    pub(super) fn keep_only(&self, state: &mut WorkgroupState, needed: &CellSet) {
         state.slots.resize(self.cells.len(), None);
         self.forget(state, |cell| !needed.contains(cell));
     }
 
-    pub(super) fn read_slot(&mut self, state: &mut State, slot: usize) -> ValueId {
+    pub(super) fn read_slot(&mut self, state: &mut WorkgroupState, slot: usize) -> ValueId {
         state.get(slot).unwrap_or_else(|| {
             let bits = if self.cells[slot] == SCC { KnownBits::within(1) } else { KnownBits::NONE };
             let value = self.values.fresh(Source::Other, self.spread_of(slot), bits);
@@ -145,22 +145,28 @@ impl<'a> Workgroup<'a> {
     }
 
     /// In all lanes.
-    pub(super) fn read(&mut self, state: &mut State, cell: Cell) -> ValueId {
+    pub(super) fn read(&mut self, state: &mut WorkgroupState, cell: Cell) -> ValueId {
         let slot = self.slot(cell);
         self.read_slot(state, slot)
     }
 
     /// As far as it matters in these lanes.
-    pub(super) fn read_in(&mut self, state: &mut State, cell: Cell, lanes: ValueId) -> ValueId {
+    pub(super) fn read_in(&mut self, state: &mut WorkgroupState, cell: Cell, lanes: ValueId) -> ValueId {
         let value = self.read(state, cell);
         if VECTORS.contains(&cell) { self.values.narrowed(value, lanes) } else { value }
     }
 
-    pub(super) fn write(&mut self, state: &mut State, cell: Cell, value: ValueId) {
+    pub(super) fn write(&mut self, state: &mut WorkgroupState, cell: Cell, value: ValueId) {
         state.set(self.slot(cell), Some(value));
     }
 
-    pub(super) fn write_slot_in(&mut self, state: &mut State, slot: usize, mut value: ValueId, lanes: ValueId) {
+    pub(super) fn write_slot_in(
+        &mut self,
+        state: &mut WorkgroupState,
+        slot: usize,
+        mut value: ValueId,
+        lanes: ValueId,
+    ) {
         if lanes != self.staffed && lanes != ValueId::ONE {
             let old = self.read_slot(state, slot);
             // Another write under the same mask leaves nothing of the last.
@@ -173,17 +179,17 @@ impl<'a> Workgroup<'a> {
         state.set(slot, Some(value));
     }
 
-    fn mask(&mut self, state: &mut State, first: Cell) -> [ValueId; 2] {
+    fn mask(&mut self, state: &mut WorkgroupState, first: Cell) -> [ValueId; 2] {
         [first, first + u16::from(self.launch.wave_size == 64)].map(|cell| self.read(state, cell))
     }
 
     /// 1 in the lanes that are on.
-    pub(super) fn active_lanes(&mut self, state: &mut State) -> ValueId {
+    pub(super) fn active_lanes(&mut self, state: &mut WorkgroupState) -> ValueId {
         let exec = self.mask(state, EXEC.start);
         if exec == [ValueId::ALL_ONES; 2] { ValueId::ONE } else { self.values.cross(CrossLane::MaskBit, exec) }
     }
 
-    pub(super) fn decide(&mut self, state: &mut State, facts: &Facts, condition: Condition) -> Decision {
+    pub(super) fn decide(&mut self, state: &mut WorkgroupState, facts: &Facts, condition: Condition) -> Decision {
         let (tested, is_taken_at_zero) = match condition {
             Condition::Scc(wanted) => (self.read(state, SCC), !wanted),
             Condition::VccZero(wanted) | Condition::ExecZero(wanted) => {
@@ -204,7 +210,7 @@ impl<'a> Workgroup<'a> {
     }
 
     /// One state for two sets of waves that have none in common.
-    pub(super) fn unite(&mut self, state: &mut State, mut other: State) {
+    pub(super) fn unite(&mut self, state: &mut WorkgroupState, mut other: WorkgroupState) {
         let is_own = self.values.of_waves(|wave| state.waves >> wave & 1);
         for slot in 0..state.slots.len().max(other.slots.len()) {
             if state.get(slot) != other.get(slot) {
@@ -216,7 +222,12 @@ impl<'a> Workgroup<'a> {
     }
 
     /// One state for two paths, in which what differs is unknown. `spread` is that of the choice between them.
-    pub(super) fn merge(&mut self, (state, facts): (&mut State, &mut Facts), other: (&State, &Facts), spread: Spread) {
+    pub(super) fn merge(
+        &mut self,
+        (state, facts): (&mut WorkgroupState, &mut Facts),
+        other: (&WorkgroupState, &Facts),
+        spread: Spread,
+    ) {
         let mut merged = Vec::new();
         for slot in 0..state.slots.len() {
             match (state.get(slot), other.0.get(slot)) {
@@ -233,7 +244,7 @@ impl<'a> Workgroup<'a> {
         *facts = facts.or(other.1, &merged, &mut self.values);
     }
 
-    pub(super) fn execute(&mut self, state: &mut State, action: &Action) {
+    pub(super) fn execute(&mut self, state: &mut WorkgroupState, action: &Action) {
         if !action.is_needed() {
             return;
         }
@@ -262,14 +273,20 @@ impl<'a> Workgroup<'a> {
         }
     }
 
-    pub(super) fn forget(&self, state: &mut State, is_lost: impl Fn(Cell) -> bool) {
+    pub(super) fn forget(&self, state: &mut WorkgroupState, is_lost: impl Fn(Cell) -> bool) {
         for (value, &cell) in state.slots.iter_mut().zip(&self.cells) {
             value.take_if(|_| is_lost(cell));
         }
     }
 
     /// The needed assignments: a cell, its value, and whether `exec` masks it.
-    fn evaluate(&mut self, state: &mut State, action: &Action, formula: &Formula, lanes: ValueId) -> Assignments {
+    fn evaluate(
+        &mut self,
+        state: &mut WorkgroupState,
+        action: &Action,
+        formula: &Formula,
+        lanes: ValueId,
+    ) -> Assignments {
         let mut evaluation = Evaluation {
             known: smallvec::smallvec![None; formula.nodes.len()],
             lanes: if formula.reads_inactive_lanes { ValueId::ONE } else { lanes },
@@ -287,7 +304,7 @@ impl<'a> Workgroup<'a> {
 
     fn results_without_formula(
         &mut self,
-        state: &mut State,
+        state: &mut WorkgroupState,
         (action, instruction): (&Action, &Instruction),
         write: &Write,
         lanes: ValueId,
@@ -329,7 +346,7 @@ type Assignments = SmallVec<[(Cell, ValueId, bool); 4]>;
 struct Evaluation<'e> {
     formula: &'e Formula,
     action: &'e Action<'e>,
-    state: &'e mut State,
+    state: &'e mut WorkgroupState,
     lanes: ValueId,
     known: SmallVec<[Option<ValueId>; 16]>,
 }

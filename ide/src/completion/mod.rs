@@ -135,7 +135,7 @@ impl<'a> View<'a> {
     /// `replaced` starts as the word before the cursor.
     fn operands(self, line: &SourceLine<'a>, replaced: &mut Span) -> Vec<Candidate> {
         let (text, cursor) = line.statement_up_to(replaced.end);
-        let mut scope = self.program.scope(self.standpoint(line.number));
+        let mut scope = self.program.scope(self.lookup_origin(line.number));
         let found = complete(text, &tokens_of(text), cursor, self.program.target(), &mut scope);
         replaced.start = (line.statement().start + found.span.start).min(replaced.end);
         let candidate = |item: amdgcn_isa::Completion| {

@@ -27,7 +27,7 @@ impl View<'_> {
         if typed.starts_with(|first: char| first.is_ascii_digit()) {
             return Vec::new();
         }
-        let here = self.standpoint(line);
+        let here = self.lookup_origin(line);
         let mut ranked = Vec::new();
         for (index, definition) in (0..).zip(program.definitions()) {
             let is_label = definition.kind == DefinitionKind::Label;

@@ -19,7 +19,7 @@ impl<'a> View<'a> {
             program.definitions()[index as usize].origin.is_some_and(|origin| self.is_on_line(origin, line.number))
         };
         let own = is_definition.then(|| program.definitions_of(name).iter().copied().find(is_here)).flatten();
-        let mut page = self.definition_page(own.or_else(|| program.binding(name, self.standpoint(line.number)))?);
+        let mut page = self.definition_page(own.or_else(|| program.binding(name, self.lookup_origin(line.number)))?);
         let mut bindings = self
             .own_items(line.number)
             .map(|item| program.binding(name, self.item(item).origin).map(|index| program.value_of(index)));

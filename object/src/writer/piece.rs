@@ -4,7 +4,7 @@ use amdgcn_isa::hardware;
 use object::elf;
 
 use super::Writer;
-use crate::code::{Code, HOLE, Line, Statement};
+use crate::code::{DecodedCode, DecodedLine, HOLE, Statement};
 use crate::data;
 use crate::error::{Error, Result};
 use crate::image::Place;
@@ -47,7 +47,7 @@ impl Writer<'_> {
         symbol.into_iter().chain(self.labels.added.range(range).next().map(|found| *found.0)).min().unwrap_or(end)
     }
 
-    fn code(&mut self, start: Place, code: &Code, end: Place, origin: u64) -> Result<()> {
+    fn code(&mut self, start: Place, code: &DecodedCode, end: Place, origin: u64) -> Result<()> {
         let measured = self.measured_function(start);
         let padding_from = measured.map(|function| function.1).or(code.last_stop).unwrap_or(end.offset);
         let (mut next_label, mut lines) = (start, &code.lines[..]);
@@ -89,9 +89,9 @@ impl Writer<'_> {
     }
 
     /// Writes a run of one word that follows a function's code. Returns how many of the lines it stands for.
-    fn padding(&mut self, lines: &[Line], place: Place, next_label: Place, end: Place) -> Result<usize> {
+    fn padding(&mut self, lines: &[DecodedLine], place: Place, next_label: Place, end: Place) -> Result<usize> {
         let (words, _) = self.image.bytes_from(place)[..(next_label.offset - place.offset) as usize].as_chunks::<4>();
-        let is_repeat = |(line, word): &(&Line, &[u8; 4])| {
+        let is_repeat = |(line, word): &(&DecodedLine, &[u8; 4])| {
             line.size == 4 && **word == words[0] && !matches!(line.statement, Statement::Symbolic(_))
         };
         let count = lines.iter().zip(words).take_while(is_repeat).count();

@@ -22,7 +22,7 @@ pub(super) struct Source {
 }
 
 /// One line of the file with its ending, and the lines that take its place.
-struct Line<'a> {
+struct StoredLine<'a> {
     old: &'a [u8],
     new: Option<Vec<Vec<u8>>>,
 }
@@ -44,7 +44,7 @@ impl Source {
 
     pub(super) fn rewritten(&self, rewrite: &Rewrite) -> Result<Vec<u8>, Failure> {
         let mut bytes = Vec::with_capacity(self.bytes.len());
-        for Line { old, new } in self.lines(rewrite)? {
+        for StoredLine { old, new } in self.lines(rewrite)? {
             match new {
                 Some(new) => bytes.extend(new.concat()),
                 None => bytes.extend(old),
@@ -103,10 +103,10 @@ impl Source {
         Ok(diff)
     }
 
-    fn lines(&self, rewrite: &Rewrite) -> Result<Vec<Line<'_>>, Failure> {
+    fn lines(&self, rewrite: &Rewrite) -> Result<Vec<StoredLine<'_>>, Failure> {
         let line = |(number, old)| {
             let new = rewrite.replacement(number).map(|new| self.encoded(number, old, new)).transpose()?;
-            Ok(Line { old, new })
+            Ok(StoredLine { old, new })
         };
         (0..).zip(split_lines(&self.bytes)).map(line).collect()
     }
@@ -139,9 +139,9 @@ impl Source {
 }
 
 /// A line that only has others inserted above it is shown as unchanged.
-fn changed_rows<'a>(run: &'a [Line]) -> Vec<(u8, &'a [u8])> {
+fn changed_rows<'a>(run: &'a [StoredLine]) -> Vec<(u8, &'a [u8])> {
     let (mut rows, mut added) = (Vec::new(), Vec::new());
-    for Line { old, new } in run {
+    for StoredLine { old, new } in run {
         added.extend(new.iter().flatten().map(|text| (b'+', text.as_slice())));
         if new.iter().flatten().last().is_some_and(|last| last == old) {
             added.pop();

@@ -31,13 +31,13 @@ pub(super) struct OpenDocument {
     pub(super) dependencies: Dependencies,
     pub(super) sent_tokens: Mutex<Option<Arc<SentTokens>>>,
     /// `None` once it is closed.
-    state: Mutex<Option<State>>,
+    state: Mutex<Option<DocumentState>>,
 }
 
 /// Has a revision analysed, without waiting for it.
 pub(super) type Submit = Box<dyn Fn(Arc<OpenDocument>, Arc<Revision>) + Send>;
 
-struct State {
+struct DocumentState {
     buffer: Buffer,
     current: Arc<Revision>,
     interest: Arc<Interest>,
@@ -54,7 +54,7 @@ pub(super) struct Findings {
     pub(super) base: Option<Arc<Context>>,
 }
 
-impl State {
+impl DocumentState {
     fn revise(&mut self, version: i32) {
         self.current.superseded.cancel();
         (self.current, self.interest) = Revision::new(self.buffer.document().clone(), version);
@@ -69,7 +69,7 @@ impl OpenDocument {
         let buffer = Buffer::new(&item.text);
         let (current, interest) = Revision::new(buffer.document().clone(), item.version);
         let findings = Findings { published: Published::new(item.uri.clone()), base: None };
-        let state = State { buffer, current, interest, findings, draft: None, submit };
+        let state = DocumentState { buffer, current, interest, findings, draft: None, submit };
         let path = path_of(&item.uri);
         Arc::new(OpenDocument {
             uri: item.uri,
@@ -119,14 +119,14 @@ impl OpenDocument {
         }
     }
 
-    fn submit(self: &Arc<Self>, state: &State) {
+    fn submit(self: &Arc<Self>, state: &DocumentState) {
         if !self.is_configuration() {
             (state.submit)(self.clone(), state.current.clone());
         }
     }
 
     pub(super) fn close(&self) {
-        if let Some(State { current, findings, draft, submit, .. }) = lock(&self.state).take() {
+        if let Some(DocumentState { current, findings, draft, submit, .. }) = lock(&self.state).take() {
             current.superseded.cancel();
             // Freeing an analysis and its caches takes a while.
             pool::ASSEMBLY.run(move || drop((current, findings, draft, submit)));

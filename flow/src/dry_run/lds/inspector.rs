@@ -16,7 +16,7 @@ use super::traffic::{Touch, Traffic, members};
 use crate::dry_run::action::Action;
 use crate::dry_run::slice::Needs;
 use crate::dry_run::value::{Facts, Numbers, Source, Spread, ValueId, Values};
-use crate::dry_run::workgroup::{State, Workgroup};
+use crate::dry_run::workgroup::{Workgroup, WorkgroupState};
 use crate::lds_report::BankConflicts;
 use crate::lds_report::{Addresses, BarrierFault, LdsReport, LdsUse, RaceCause};
 use crate::{EXEC, M0, Position, Summary};
@@ -24,10 +24,10 @@ use crate::{EXEC, M0, Position, Summary};
 /// The waves of a path that are at one place, and what the path has met.
 #[derive(Clone)]
 pub(super) struct Path {
-    pub(super) state: State,
+    pub(super) state: WorkgroupState,
     pub(super) facts: Facts,
     /// The other waves, each set with the turn that it waits for.
-    pub(super) parked: Vec<(usize, State)>,
+    pub(super) parked: Vec<(usize, WorkgroupState)>,
     pub(super) traffic: Traffic,
     /// A branch that waves may take differently, as data decide, and whose two sides have not met again. The path
     /// sends them all one way. True if it is not on `exec`, so that the lanes which are on do not show the doubt.
@@ -316,7 +316,7 @@ impl Inspector {
 
 fn address(
     group: &mut Workgroup,
-    state: &mut State,
+    state: &mut WorkgroupState,
     (action, access): (&Action, &LdsAccess),
     lanes: ValueId,
 ) -> Option<ValueId> {

@@ -12,12 +12,12 @@ use rustc_hash::FxHashMap;
 
 use super::inspector::{self, Inspector, Path};
 use super::traffic::Traffic;
-use crate::dry_run::code::{Block, Code, Ending};
+use crate::dry_run::code::{Block, Ending, KernelSlice};
 use crate::dry_run::schedule::Turn;
 use crate::dry_run::slice::{CellSet, slice};
 use crate::dry_run::value::{Facts, Source, Spread, UnknownId, ValueId};
 use crate::dry_run::widening::Widening;
-use crate::dry_run::workgroup::{Decision, State, Workgroup};
+use crate::dry_run::workgroup::{Decision, Workgroup, WorkgroupState};
 use crate::launch::KernelEntry;
 use crate::lds_report::LdsReport;
 use crate::{Graph, Position, Summary};
@@ -31,7 +31,7 @@ const MOST_ROUNDS: usize = 32;
 
 struct Loop {
     /// That of the first path, at the start of the latest round.
-    start: State,
+    start: WorkgroupState,
     inner: UnknownId,
     rounds: usize,
     was_left: bool,
@@ -39,7 +39,7 @@ struct Loop {
 }
 
 struct Explorer<'r, 'a> {
-    code: &'r Code<'r>,
+    code: &'r KernelSlice<'r>,
     needs: &'r [CellSet],
     group: Workgroup<'a>,
     inspector: Inspector,
@@ -60,7 +60,7 @@ pub(super) fn explore(
         inspector::may_use_lds(summary)
             || summary.accesses.len() < 2 && instruction().is_some_and(|instruction| instruction.barrier().is_some())
     };
-    let mut code = Code::new((program, graph), kernel.entry, None, is_goal);
+    let mut code = KernelSlice::new((program, graph), kernel.entry, None, is_goal);
     let (spins, mut follows_data) = (spinning_turns(&code), false);
     loop {
         let needs = slice(&mut code, |action, is_after, needs| {
@@ -89,7 +89,7 @@ pub(super) fn explore(
     }
 }
 
-fn spinning_turns(code: &Code) -> Vec<bool> {
+fn spinning_turns(code: &KernelSlice) -> Vec<bool> {
     let schedule = &code.schedule;
     let mut is_busy = vec![false; schedule.turns.len()];
     for (turn, block) in schedule.blocks().filter(|&(turn, _)| schedule.loops_around(turn).next().is_some()) {
@@ -197,7 +197,8 @@ impl Explorer<'_, '_> {
                 self.inspector.leave(&self.group, &mut path, waves);
                 continue;
             };
-            let (turn, mut state) = (schedule.next(from, block), State { waves, slots: path.state.slots.clone() });
+            let (turn, mut state) =
+                (schedule.next(from, block), WorkgroupState { waves, slots: path.state.slots.clone() });
             self.group.keep_only(&mut state, &self.needs[block]);
             match path.parked.iter_mut().find(|parked| parked.0 == turn) {
                 Some((_, others)) => self.group.unite(others, state),
@@ -266,7 +267,7 @@ impl Explorer<'_, '_> {
             None => None,
         };
         let kept = widened.filter(|_| path.parked.is_empty()).map(|(widening, facts)| Path {
-            state: State { waves: path.state.waves, slots: widening.state.slots.clone() },
+            state: WorkgroupState { waves: path.state.waves, slots: widening.state.slots.clone() },
             facts: facts.clone(),
             ..path.clone()
         });
