@@ -61,14 +61,14 @@ describe("Pictures in VS Code", () => {
   it("follow the theme", async () => {
     const colour = (): Promise<string> => code.panel.locator(".vgprs").first().evaluate((bar) => getComputedStyle(bar).fill);
     const dark = await colour();
-    code.writeSettings("User", { "workbench.colorTheme": "Light Modern" });
+    await code.page.getByRole("tab", { name: GEMM }).click();
+    await code.command("Preferences: Toggle between Light/Dark Themes");
     await eventually(async () => {
       assert.notEqual(await colour(), dark);
     });
   });
 
   it("keep a name from the file as text", async () => {
-    await code.page.locator(".editor-instance .view-lines").first().click();
     await code.open("named.s");
     await says(`Live registers in ${NAME}`);
     assert.equal(await code.panel.locator("img").count(), 0);

@@ -27,6 +27,10 @@ export class PicturePanel implements vscode.Disposable {
     vscode.window.onDidChangeActiveTextEditor((editor) => {
       this.follow(editor);
     }),
+    // A `.s` file gets our language only after it has become the active one.
+    vscode.workspace.onDidOpenTextDocument(() => {
+      this.follow(vscode.window.activeTextEditor);
+    }),
     vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
       this.follow(textEditor);
     }),
