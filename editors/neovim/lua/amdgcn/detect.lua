@@ -2,11 +2,12 @@
 
 local LINES_READ = 5000
 
+-- Its groups capture nothing, since Vim takes at most nine that do.
 local EVIDENCE = vim.regex([[\v\c]] .. table.concat({
-  [[^\s*\.(amdgcn_|amdhsa_|amdgpu_|amd_kernel_code_t|amd_amdgpu_isa|hsa_code_object_)]],
-  [[amdgcn-ls:|file format elf64-amdgpu|(RUN:|__CLANG_OFFLOAD_BUNDLE__).*amdgcn]],
-  [[^\s*(\S+:\s*)?(s_endpgm|s_waitcnt|s_barrier)(\s*($|[;/])|\s+\w)]],
-  [[^\s*(\S+:\s*|(\=\>\s*)?0x\w+ \<.*\>:\s*)?(v|s|ds|image|t?buffer|flat|global|scratch)_\w+\s+([vsa](\d+>|\[)|vcc|exec)]],
+  [[^\s*\.%(amdgcn_|amdhsa_|amdgpu_|amd_kernel_code_t|amd_amdgpu_isa|hsa_code_object_)]],
+  [[amdgcn-ls:|file format elf64-amdgpu|%(RUN:|__CLANG_OFFLOAD_BUNDLE__).*amdgcn]],
+  [[^\s*%(\S+:\s*)?%(s_endpgm|s_waitcnt|s_barrier)%(\s*%($|[;/])|\s+\w)]],
+  [[^\s*%(\S+:\s*|%(\=\>\s*)?0x\w+ \<.*\>:\s*)?%(v|s|ds|image|t?buffer|flat|global|scratch)_\w+\s+%([vsa]%(\d+>|\[)|vcc|exec)]],
 }, '|'))
 
 local INLINE_ASM_EVIDENCE = {
