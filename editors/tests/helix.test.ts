@@ -138,6 +138,36 @@ describe("Helix", () => {
     await shows(/^ *part\.inc /m);
   });
 
+  it("renames into a closed include, but not into a changed buffer that the server does not see", async () => {
+    user.write(user.project, "a.gcn", '.include "part.inc"\ns_nop COUNT\n');
+    user.write(user.project, "part.inc", "COUNT = 7\n");
+    await open("a.gcn:2:7", "amdgcn");
+    await assertHover(/COUNT = 7/);
+    type(" r");
+    await shows(/rename-to:COUNT/);
+    type("S\r");
+    await shows(/s_nop COUNTS/);
+    type(":open part.inc\r");
+    await shows(/COUNTS = 7/);
+
+    await open("part.inc", "\\S*");
+    type("[ :open a.gcn:2:7\r");
+    await assertHover(/COUNT = 7/);
+    type(" r");
+    await shows(/rename-to:COUNT/);
+    type("S\r");
+    await shows(/outdated workspace edit/);
+    assert.match(screen(), /s_nop COUNT *$/m);
+  });
+
+  it("formats with the language's indentation", async () => {
+    user.write(user.project, "a.gcn", "k:\nv_mov_b32   v0,v1\n");
+    await open("a.gcn:2:3", "amdgcn");
+    await assertHover(/VOP1/);
+    type(":format\r");
+    await shows(/^ +v_mov_b32 v0, v1 *$/m);
+  });
+
   it("counts unsaved edits to the configuration", async () => {
     user.write(user.project, ".amdgcn-ls.toml", 'target = "gfx906"\n');
     user.write(user.project, "a.gcn", "s_endpgm\n");
