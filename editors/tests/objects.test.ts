@@ -84,6 +84,9 @@ describe("A code object in VS Code", () => {
   before(async () => {
     addBinaries(code.user);
     await code.start();
+    // A file that is opened before the window has loaded its extensions goes to the built-in editor.
+    await click("load.rdna");
+    await code.page.locator(".statusbar-item .codicon-chip").waitFor();
   });
 
   after(() => code.stop());

@@ -62,15 +62,14 @@ function binaryOf(source: vscode.Uri): vscode.Uri {
 
 /** Only a custom editor is told that a binary is opened. It gives way to a text editor at once. */
 async function replaceTab(binary: vscode.Uri, panel: vscode.WebviewPanel, disassemble: Disassembler): Promise<void> {
-  try {
-    if (binary.scheme === "file" && (await isBinary(binary.fsPath))) {
-      await showSource(binary, disassemble, panel.viewColumn);
-    } else {
-      // Other languages use `.co` too.
-      await vscode.commands.executeCommand("vscode.openWith", binary, "default", panel.viewColumn);
-    }
-  } finally {
+  const { viewColumn } = panel;
+  if (binary.scheme === "file" && (await isBinary(binary.fsPath).catch((): boolean => false))) {
+    await showSource(binary, disassemble, viewColumn);
     panel.dispose();
+  } else {
+    // Other languages use `.co` too. Closing this tab would also close a text editor of the same file, so it goes first.
+    panel.dispose();
+    await vscode.commands.executeCommand("vscode.openWith", binary, "default", viewColumn);
   }
 }
 
