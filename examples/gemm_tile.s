@@ -69,7 +69,7 @@ gemm_tile:                                  ; s[0:1] = arguments, v0 = work-item
     ds_read_b64 v[22:23], v4 offset:96
     ds_read_b64 v[24:25], v3 offset:TILE_B + 96
     s_waitcnt lgkmcnt(0)
-    s_barrier                               ; without it, a fast wave overwrites the tile of B too soon
+    s_barrier                               ; without it, a fast wave overwrites the tiles too soon
     v_mfma_f32_16x16x16_f16 a[0:3], v[10:11], v[12:13], a[0:3]
     v_mfma_f32_16x16x16_f16 a[0:3], v[14:15], v[16:17], a[0:3]
     v_mfma_f32_16x16x16_f16 a[0:3], v[18:19], v[20:21], a[0:3]

@@ -37,7 +37,7 @@ fn the_example_races_without_its_second_barrier() {
     let project = Project::new().file("tile.s", TILE.replace("s_barrier  ", "s_nop 0"));
     let records = project.run("check --format json -D PAD=8 tile.s").records();
     let found = Vec::from_iter(records.iter().map(|record| (record["code"].clone(), record["line"].clone())));
-    assert_eq!(found, [(json!("lds-race"), json!(line_of("offset:TILE_B") + 1))]);
+    assert_eq!(found, [(json!("lds-race"), json!(line_of("ds_write_b64") + 1))]);
 }
 
 #[test]

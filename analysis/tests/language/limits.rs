@@ -42,7 +42,7 @@ fn expression_depth() {
 fn chains_of_symbols_have_no_limit() {
     let chain: String = (0..20_000).map(|link| format!("x{link} = x{} + x{0} - x{0} + 1\n", link + 1)).collect();
     assert_eq!(crate::words(&format!("{chain}x20000 = 0\n.long x0")), [20_000]);
-    refuses("a = b\nb = a ; => undefined-symbol `b`\n.if a\n.endif");
+    refuses("a = b\nb = a ; => invalid-expression `b` itself\n.if a\n.endif");
 }
 
 #[test]
