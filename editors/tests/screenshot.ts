@@ -32,11 +32,12 @@ try {
   await code.page.screenshot({ path: join(ROOT, "docs/images/vscode.png") });
 
   await code.command("View: Close All Editors");
-  await code.page.setViewportSize({ width: 1000, height: 620 });
+  await code.page.setViewportSize({ width: 1000, height: 680 });
   await code.open(SUMS);
   await code.goTo(code.user.lineOf(SUMS, "buffer_load_dword"), 28);
+  await code.shows(".view-line", "rows, columns");
   await code.hover(/each round adds/);
-  await code.page.screenshot({ path: join(ROOT, "docs/images/registers.png") });
+  await code.page.screenshot({ path: join(ROOT, "docs/images/registers.png"), animations: "disabled" });
 } finally {
   await code.stop();
 }
