@@ -61,7 +61,7 @@ describe("VS Code", () => {
     await code.command("AMDGCN: Restart Server");
     await code.command("AMDGCN: Show Log");
     await eventually(async () => {
-      assert.equal(await code.page.locator(".panel .view-line", { hasText: /Starting\s/ }).count(), 2);
+      assert.equal(await code.page.locator(".panel .view-line", { hasText: /\[info\]\sStarting\s/ }).count(), 2);
     });
     await code.open("sample.s");
     await code.page.locator(ERROR_MARK).first().waitFor();
