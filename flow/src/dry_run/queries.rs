@@ -12,7 +12,7 @@ use super::code::{Detour, KernelSlice};
 use super::slice::slice;
 use super::value::{Facts, Source, Spread, ValueId, Values};
 use super::workgroup::Workgroup;
-use crate::launch::KernelEntry;
+use crate::launch::{KernelEntry, Launch};
 use crate::{Graph, Position};
 
 /// How many operations deep a [`Value`] is spelt out.
@@ -174,15 +174,15 @@ impl Graph {
     pub fn can_reach(
         &self,
         program: &Program,
-        kernel: &KernelEntry,
+        (entry, launch): (Position, &Launch),
         (from, to): (Position, Position),
         stops: &dyn Fn(Position) -> bool,
         cancellation: &Cancellation,
     ) -> Result<bool, Cancelled> {
         let mut code =
-            KernelSlice::new((program, self), kernel.entry, Some(Detour { from, stops }), |position, _| position == to);
+            KernelSlice::new((program, self), entry, Some(Detour { from, stops }), |position, _| position == to);
         let needs = slice(&mut code, |_, _, _| {});
-        let mut group = Workgroup::new(&kernel.launch, false, &code, cancellation);
+        let mut group = Workgroup::new(launch, false, &code, cancellation);
         let mut is_reached = false;
         let is_complete = all_paths::run((&code, &needs), &mut group, |_, visit| {
             is_reached |= visit.block.is_on_detour && visit.action.position == to;

@@ -38,7 +38,15 @@ impl Kernel {
     fn can_reach(&self) -> bool {
         let (kernel, stop) = (&self.1.kernels(&self.0)[0], self.mark(3));
         let ends = (self.mark(1), self.mark(2));
-        self.1.can_reach(&self.0, kernel, ends, &|position| position == stop, &Cancellation::default()).unwrap()
+        self.1
+            .can_reach(
+                &self.0,
+                (kernel.entry, &kernel.launch),
+                ends,
+                &|position| position == stop,
+                &Cancellation::default(),
+            )
+            .unwrap()
     }
 }
 

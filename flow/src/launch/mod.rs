@@ -95,6 +95,21 @@ impl Launch {
     }
 
     /// The argument that holds this byte of the segment.
+    /// For code without a descriptor: one wave, of whose registers nothing is known.
+    pub fn unknown(wave_size: u8) -> Launch {
+        Launch {
+            registers: Vec::new(),
+            wave_size,
+            workgroup_size: [wave_size.into(), 1, 1],
+            size_source: SizeSource::Default,
+            arguments: Vec::new(),
+            argument_bytes: None,
+            lds_bytes: None,
+            has_dynamic_lds: false,
+            has_scratch: false,
+        }
+    }
+
     pub fn argument_at(&self, offset: u32) -> Option<&Argument> {
         self.arguments.iter().find(|argument| argument.bytes().contains(&offset))
     }

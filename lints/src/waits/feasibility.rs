@@ -1,6 +1,7 @@
 //! Asks the dry run whether any wave takes a path from an operation to the use that it clashes with.
 
 use amdgcn_assembler::{Cancellation, Program};
+use amdgcn_flow::launch::Launch;
 use amdgcn_flow::{Function, Graph, Position};
 use rustc_hash::FxHashMap;
 
@@ -41,8 +42,10 @@ impl<'a> Feasibility<'a> {
         let kernels = graph.kernels_in(program, function.id);
         let is_straight =
             from < to && (from..to).all(|step| function.next(step).is_some() && function.target(step).is_none());
+        let has_one_entry = || (1..function.blocks.len()).all(|block| !function.predecessors(block).is_empty());
+        let has_known_entries = !kernels.is_empty() || has_one_entry();
         // A verdict is cached by its own function, so it must not depend on a callee.
-        if is_straight || kernels.is_empty() || function.code.iter().any(|summary| summary.control.is_call()) {
+        if is_straight || !has_known_entries || function.code.iter().any(|summary| summary.control.is_call()) {
             return false;
         }
         let blocks = (function.block_of(from), function.block_of(to));
@@ -59,7 +62,12 @@ impl<'a> Feasibility<'a> {
         *self.answers.entry(question).or_insert_with_key(|(_, _, stops)| {
             let is_stop = |position: Position| position.function == function.id && stops.contains(&position.step);
             let ends = (function.position(from), function.position(to));
-            kernels.iter().all(|kernel| graph.can_reach(program, kernel, ends, &is_stop, cancellation) == Ok(false))
+            let avoids = |start| graph.can_reach(program, start, ends, &is_stop, cancellation) == Ok(false);
+            let unknown = Launch::unknown(program.target().wave_size());
+            match kernels {
+                [] => avoids((function.position(0), &unknown)),
+                _ => kernels.iter().all(|kernel| avoids((kernel.entry, &kernel.launch))),
+            }
         })
     }
 }

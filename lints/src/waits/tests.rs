@@ -392,6 +392,19 @@ fn loads_stay_in_flight_across_calls_and_returns() {
 }
 
 #[test]
+fn without_a_descriptor_any_register_may_hold_anything() {
+    for (condition, warnings) in [
+        ("s_lshl_b32 s3, s2, 1; s_bitcmp1_b32 s3, 0; s_cbranch_scc1", 0),
+        ("s_cbranch_execz", 1),
+        ("s_cbranch_vccz kept; s_mov_b32 s3, 0; kept:; s_bitcmp1_b32 s3, 0; s_cbranch_scc1", 1),
+        ("s_endpgm; elsewhere:; ds_read_b32 v1, v0; s_cbranch_scc1", 1),
+    ] {
+        let text = format!("ds_read_b32 v1, v0; {condition} skip; s_waitcnt lgkmcnt(0); skip:; ds_write_b32 v0, v1");
+        assert_eq!(lints("gfx900", &text.replace(';', "\n"), "missing-wait").len(), warnings, "{condition}");
+    }
+}
+
+#[test]
 fn a_path_that_no_wave_takes_is_left_out() {
     let text = |condition: &str| {
         let descriptor = ".rodata; .amdhsa_kernel k; .amdhsa_next_free_vgpr 3; .amdhsa_next_free_sgpr 8; \
