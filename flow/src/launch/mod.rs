@@ -94,7 +94,6 @@ impl Launch {
         })
     }
 
-    /// The argument that holds this byte of the segment.
     /// For code without a descriptor: one wave, of whose registers nothing is known.
     pub fn unknown(wave_size: u8) -> Launch {
         Launch {
@@ -110,6 +109,7 @@ impl Launch {
         }
     }
 
+    /// The argument that holds this byte of the segment.
     pub fn argument_at(&self, offset: u32) -> Option<&Argument> {
         self.arguments.iter().find(|argument| argument.bytes().contains(&offset))
     }

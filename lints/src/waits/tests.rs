@@ -420,3 +420,19 @@ fn a_path_that_no_wave_takes_is_left_out() {
         assert_eq!(lints("gfx900", &text(condition), "missing-wait").len(), warnings, "{condition}");
     }
 }
+
+#[test]
+fn the_parity_of_a_trip_count_tells_which_half_of_a_loop_was_left() {
+    let half = |register: &str| {
+        format!("ds_read_b32 {register}, v0; s_addk_i32 s7, 1; s_cmp_eq_u32 s6, s7; s_cbranch_scc1 tail; s_waitcnt 0")
+    };
+    for (start, warnings) in [(0, 0), (4, 0), (1, 2)] {
+        let text = format!(
+            "s_movk_i32 s7, {start}; again:; {}; {}; s_branch again; tail:; s_and_b32 s8, s6, 1; s_cbranch_scc0 even; \
+             v_not_b32 v9, v6; s_endpgm; even:; v_not_b32 v9, v5; s_endpgm",
+            half("v5"),
+            half("v6")
+        );
+        assert_eq!(lints("gfx900", &text.replace(';', "\n"), "missing-wait").len(), warnings, "{start}");
+    }
+}

@@ -215,14 +215,19 @@ fn consequences(subject: ValueId, ranges: &Ranges, values: &mut Values) -> Small
             values.as_constant(amount).map(|amount| (whole, scaled(amount))).into_iter().collect()
         }
         Some(_) => SmallVec::new(),
-        // A count that went down in even steps has the parity of where it ended.
-        None => {
-            let odd = SmallVec::<[_; 2]>::from_iter(
-                values.sum(subject).terms.iter().filter(|term| values.zeros_of(**term) == 0).copied(),
-            );
-            let (&[(count, _)], Some(end)) = (&odd[..], ranges.single()) else { return SmallVec::new() };
-            let count = values.pure(count);
-            smallvec![(values.with_constant(Primitive::And, count, 1), Ranges::only(end % 2))]
+        None => ranges.single().and_then(|end| parity(subject, end, values)).into_iter().collect(),
+    }
+}
+
+/// A count that reached `end` in even steps tells its parity: that of the one term in `sum` whose low bit is unknown.
+fn parity(sum: ValueId, end: u32, values: &mut Values) -> Option<(ValueId, Ranges)> {
+    let (mut count, mut low_bit) = (None, end);
+    for &(unknown, _) in values.sum(sum).terms.iter().filter(|term| term.1 % 2 == 1) {
+        match values.unknown(unknown).bits {
+            bits if bits.open % 2 == 0 => low_bit ^= bits.fixed.as_constant()?,
+            _ if count.is_none() => count = Some(values.pure(unknown)),
+            _ => return None,
         }
     }
+    Some((values.with_constant(Primitive::And, count?, 1), Ranges::only(low_bit % 2)))
 }
