@@ -115,7 +115,8 @@ describe("A code object in VS Code", () => {
   });
 
   it("leaves another language's .co to the text editor", async () => {
-    await click("dialogue.co");
+    // Not by a click: the explorer is still redrawing its rows for the new file.
+    await code.open("dialogue.co");
     await code.shows(".view-line", /define\sflow/);
   });
 });

@@ -67,9 +67,15 @@ async function replaceTab(binary: vscode.Uri, panel: vscode.WebviewPanel, disass
     await showSource(binary, disassemble, viewColumn);
     panel.dispose();
   } else {
-    // Other languages use `.co` too. Closing this tab would also close a text editor of the same file, so it goes first.
-    panel.dispose();
-    await vscode.commands.executeCommand("vscode.openWith", binary, "default", viewColumn);
+    // Other languages use `.co` too. The command swaps the active tab, which this one may not be yet.
+    const reopen = (): void => {
+      if (panel.active) {
+        listener.dispose();
+        void vscode.commands.executeCommand("workbench.action.reopenTextEditor");
+      }
+    };
+    const listener = panel.onDidChangeViewState(reopen);
+    reopen();
   }
 }
 
