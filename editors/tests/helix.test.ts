@@ -152,6 +152,8 @@ describe("Helix", () => {
 
     await open("part.inc", "\\S*");
     type("[ :open a.gcn:2:7\r");
+    // The include's own text would pass for the hover.
+    await shows(/s_nop COUNT/);
     await assertHover(/COUNT = 7/);
     type(" r");
     await shows(/rename-to:COUNT/);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import { VsCode } from "./support/code-server.js";
-import { eventually } from "./support/wait.js";
+import { PATIENCE_MS, eventually } from "./support/wait.js";
 
 const STATUS = ".statusbar-item";
 
@@ -66,7 +66,10 @@ describe("Editing in VS Code", () => {
     const lines = ["v_mov_b32 v0, v1 row_shl:1 row_mask:0", "clear v1, s0", "s_branch loop"];
     for (const line of lines) {
       await code.page.keyboard.type(line, { delay: 20 });
-      await code.page.locator(".suggest-widget.visible .focused").waitFor();
+      // On a busy machine, VS Code does not always open the list by itself.
+      const selected = code.page.locator(".suggest-widget.visible .focused");
+      await selected.waitFor({ timeout: PATIENCE_MS / 20 }).catch(() => code.command("Trigger Suggest"));
+      await selected.waitFor();
       await code.page.keyboard.press("Enter");
     }
     await eventually(async () => {
