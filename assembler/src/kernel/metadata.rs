@@ -14,9 +14,11 @@ const MAX_MISTAKES: usize = 100;
 /// A value and where it is written.
 pub type Stated<T> = Option<(T, Position)>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct KernelMetadata {
     pub(super) symbol: Stated<String>,
+    /// In code object version 2, where the kernel's label is its descriptor.
+    pub(super) legacy_name: Option<String>,
     pub group_segment: Stated<u64>,
     pub private_segment: Stated<u64>,
     pub kernarg_size: Stated<u64>,
@@ -68,6 +70,20 @@ impl Metadata {
         })
     }
 
+    /// That of code object version 2. It is not checked, and only its workgroup sizes are read.
+    pub(super) fn legacy(lines: &[YamlLine]) -> Metadata {
+        let entry = |kernel: Node| KernelMetadata {
+            legacy_name: kernel.get("Name").and_then(Node::text).map(str::to_owned),
+            ..sized(
+                kernel.get("Attrs").and_then(|attributes| attributes.get("ReqdWorkGroupSize")),
+                kernel.get("CodeProps").and_then(|properties| properties.get("MaxFlatWorkGroupSize")),
+            )
+        };
+        let tree = Tree::parse(lines).ok();
+        let kernels = tree.as_ref().and_then(|tree| tree.root()?.get("Kernels"));
+        Metadata { mistakes: Vec::new(), kernels: kernels.into_iter().flat_map(Node::children).map(entry).collect() }
+    }
+
     /// llvm-mc checks nothing in PAL metadata but that the keys of `.registers` are numbers.
     pub(super) fn pal(lines: &[YamlLine]) -> Metadata {
         Metadata::read(lines, |metadata, tree| {
@@ -109,11 +125,6 @@ fn repeated_keys(tree: &Tree, mistakes: &mut Vec<Mistake>) {
 fn entry(kernel: Node) -> KernelMetadata {
     let number = |key: &str| kernel.get(key).and_then(|node| Some((node.integer()?.try_into().ok()?, node.position())));
     let count = |key: &str| u32::try_from(kernel.get(key)?.integer()?).ok();
-    let lanes = |node: Node| u32::try_from(node.integer()?).ok().filter(|&lanes| lanes > 0);
-    let required = kernel.get(".reqd_workgroup_size");
-    let required_size =
-        required.and_then(|sizes| sizes.children().map(lanes).collect::<Option<Vec<_>>>()?.try_into().ok());
-    let largest = kernel.get(".max_flat_workgroup_size");
     KernelMetadata {
         symbol: kernel.get(".symbol").and_then(|node| Some((node.text()?.to_owned(), node.position()))),
         group_segment: number(".group_segment_fixed_size"),
@@ -122,10 +133,21 @@ fn entry(kernel: Node) -> KernelMetadata {
         wave_size: number(".wavefront_size"),
         vgpr_spills: count(".vgpr_spill_count"),
         sgpr_spills: count(".sgpr_spill_count"),
+        arguments: kernel.get(".args").into_iter().flat_map(Node::children).filter_map(argument).collect(),
+        ..sized(kernel.get(".reqd_workgroup_size"), kernel.get(".max_flat_workgroup_size"))
+    }
+}
+
+/// An entry with nothing but the workgroup's size.
+fn sized(required: Option<Node>, largest: Option<Node>) -> KernelMetadata {
+    let lanes = |node: Node| u32::try_from(node.integer()?).ok().filter(|&lanes| lanes > 0);
+    let required_size =
+        required.and_then(|sizes| sizes.children().map(lanes).collect::<Option<Vec<_>>>()?.try_into().ok());
+    KernelMetadata {
         required_size,
         largest_size: largest.and_then(lanes),
         size_position: required.filter(|_| required_size.is_some()).or(largest).map(Node::position),
-        arguments: kernel.get(".args").into_iter().flat_map(Node::children).filter_map(argument).collect(),
+        ..KernelMetadata::default()
     }
 }
 

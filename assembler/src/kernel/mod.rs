@@ -97,10 +97,12 @@ pub(crate) fn check(program: &Expansion, cache: &mut Cache) -> (Vec<Finding>, Ve
         });
         findings.extend(errors);
     }
+    let entries = notes.legacy_entries_by_kernel();
     for code in &legacy {
         let start = code.label.map(|label| label.place);
+        let name = code.label.map_or("", |label| program.name(label.name));
         kernels.push(Kernel {
-            name: code.label.map_or("", |label| program.name(label.name)).to_owned(),
+            name: name.to_owned(),
             label: code.label.and_then(|label| label.origin),
             header: code.header,
             start,
@@ -108,7 +110,7 @@ pub(crate) fn check(program: &Expansion, cache: &mut Cache) -> (Vec<Finding>, Ve
             declared: code.declared(program.target()),
             descriptor: None,
             is_valid: true,
-            metadata: None,
+            metadata: entries.get(name).cloned(),
         });
     }
     kernels.retain(|kernel| !kernel.name.is_empty());

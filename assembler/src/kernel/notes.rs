@@ -56,6 +56,7 @@ impl Notes {
             let parse = match block.kind {
                 BlockKind::Metadata => Metadata::hsa,
                 BlockKind::PalMetadata => Metadata::pal,
+                BlockKind::LegacyMetadata => Metadata::legacy,
                 _ => continue,
             };
             let key = (block.kind, block.body.iter().map(|line| (line.origin.statement, line.indent)).collect());
@@ -78,18 +79,28 @@ impl Notes {
         Notes { blocks }
     }
 
-    fn entries(&self) -> impl Iterator<Item = (&str, Position, Entry)> {
+    fn kernels(&self) -> impl Iterator<Item = (&KernelMetadata, Entry)> {
         self.blocks.iter().flat_map(|(block, metadata)| {
-            metadata.kernels.iter().enumerate().filter_map(|(index, kernel)| {
-                let (symbol, position) = kernel.symbol.as_ref()?;
-                Some((symbol.as_str(), *position, Entry { block: *block, metadata: metadata.clone(), index }))
-            })
+            let entry = |index| Entry { block: *block, metadata: metadata.clone(), index };
+            metadata.kernels.iter().enumerate().map(move |(index, kernel)| (kernel, entry(index)))
+        })
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&str, Position, Entry)> {
+        self.kernels().filter_map(|(kernel, entry)| {
+            let (symbol, position) = kernel.symbol.as_ref()?;
+            Some((symbol.as_str(), *position, entry))
         })
     }
 
     /// By the name of the kernel's label.
     pub(super) fn entries_by_kernel(&self) -> FxHashMap<&str, Entry> {
         self.entries().filter_map(|(symbol, _, entry)| Some((symbol.strip_suffix(".kd")?, entry))).collect()
+    }
+
+    /// The same for kernels with an `.amd_kernel_code_t`.
+    pub(super) fn legacy_entries_by_kernel(&self) -> FxHashMap<&str, Entry> {
+        self.kernels().filter_map(|(kernel, entry)| Some((kernel.legacy_name.as_deref()?, entry))).collect()
     }
 
     /// A `.symbol` that names no descriptor, although a descriptor of the file has no entry. Others may be linked in.

@@ -42,6 +42,22 @@ fn the_size_comes_from_the_first_source_that_has_one() {
 }
 
 #[test]
+fn the_metadata_of_code_object_version_2_gives_a_size_too() {
+    for (keys, expected) in [
+        ("Name: a, Attrs: { ReqdWorkGroupSize: [32, 2, 1] }", ([32, 2, 1], SizeSource::Required)),
+        ("Name: a, CodeProps: { MaxFlatWorkGroupSize: 128 }", ([128, 1, 1], SizeSource::Maximum)),
+        ("Name: b, CodeProps: { MaxFlatWorkGroupSize: 128 }", ([1024, 1, 1], SizeSource::Default)),
+    ] {
+        let text = format!(
+            "a:\n.amd_kernel_code_t\n.end_amd_kernel_code_t\ns_endpgm\n\
+             .amd_amdgpu_hsa_metadata\nKernels:\n  - {{ {keys} }}\n.end_amd_amdgpu_hsa_metadata"
+        );
+        let launch = &launches(&text, &BuildOptions::default())[0];
+        assert_eq!((launch.workgroup_size, launch.size_source), expected);
+    }
+}
+
+#[test]
 fn a_comment_holds_for_its_own_kernel_or_those_below() {
     let size = |side: u32| format!("; amdgcn-ls: workgroup-size={side}\n");
     let text = [size(64), kernel("a", &size(128)), kernel("b", ""), size(256), kernel("c", "")].concat();
