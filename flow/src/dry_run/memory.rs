@@ -2,8 +2,8 @@
 
 use amdgcn_isa::launch::{Axis, DISPATCH_PACKET_SIZES, LaunchValue, WAVE_ID_BITS, WORK_ITEM_ID_BITS};
 use amdgcn_isa::operation::Primitive;
-use amdgcn_isa::semantics::{DataKind, Direction, Layout, Space};
-use amdgcn_isa::{Feature, RegisterFile, Role};
+use amdgcn_isa::semantics::{DataKind, Direction, Layout, PLACEMENT_BITS, Space, first_placement};
+use amdgcn_isa::{Feature, RegisterFile, Role, hardware};
 use smallvec::SmallVec;
 
 use super::action::{Action, SCRATCH, cells_of};
@@ -110,6 +110,17 @@ impl Workgroup<'_> {
             let byte = (offset + index).checked_sub(DISPATCH_PACKET_SIZES).filter(|_| group.knows_shape())?;
             Some(group.launch.workgroup_size.get(byte as usize / 2)?.to_le_bytes()[byte as usize % 2])
         })
+    }
+
+    /// What an `s_getreg` of the wave's place gives. Some kernels number their waves by it, and any possible place will
+    /// do for a witness.
+    pub(super) fn placement(&mut self, action: &Action) -> Option<ValueId> {
+        let field = action.instruction.filter(|_| self.seeks_witness)?.placement_read()?;
+        let place = self.values.of_waves(|wave| first_placement(wave as u32));
+        let rest = self.values.named(Source::ComputeUnit, Spread::Workgroup, !PLACEMENT_BITS);
+        let whole = self.values.binary(Primitive::Add, rest, place);
+        let shifted = self.values.with_constant(Primitive::ShiftRight, whole, field.offset.into());
+        Some(self.values.with_constant(Primitive::And, shifted, u32::MAX >> (32 - field.size)))
     }
 
     /// The low word of a memory instruction's address.

@@ -311,6 +311,8 @@ impl<'a> Workgroup<'a> {
     ) -> SmallVec<[ValueId; 4]> {
         if let Some(words) = self.loaded(state, action, write.cells.len(), lanes) {
             return words;
+        } else if let Some(place) = self.placement(action) {
+            return smallvec::smallvec![place];
         }
         let cells =
             action.method().reads.iter().cloned().flatten().filter(|cell| !EXEC.contains(cell) && *cell != SCRATCH);

@@ -31,6 +31,6 @@ pub use matrix::MatrixProduct;
 pub use memory::{Direction, Layout, MemoryAccess, Space};
 pub use queues::{Order, Queue, Queues};
 pub use registers::{Purpose, RegisterUse};
-pub use system::{HardwareRegister, VgprAddressing};
+pub use system::{HardwareRegister, PLACEMENT_BITS, VgprAddressing, first_placement};
 pub use timing::simds_per_lds;
 pub use vocabulary::{Barrier, Condition, Control, Part, Unit};

@@ -24,6 +24,14 @@ impl HardwareRegister {
     }
 }
 
+/// The bits of `HW_REG_HW_ID` that differ within a workgroup: a wave's slot in bits 3:0, and its SIMD in bits 5:4.
+pub const PLACEMENT_BITS: u32 = 0x3f;
+
+/// Those bits for the first workgroup on an idle compute unit, whose waves go to the four SIMDs in turn.
+pub fn first_placement(wave: u32) -> u32 {
+    (wave % 4) << 4 | (wave / 4)
+}
+
 /// How the VGPR numbers in instructions are to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VgprAddressing {
@@ -46,6 +54,12 @@ impl Instruction {
     pub fn hardware_register(&self) -> Option<HardwareRegister> {
         let names_one = self.form.semantics().classes.intersects(SET_REG | GET_REG);
         names_one.then(|| self.number(Role::Simm16)).flatten().map(|bits| HardwareRegister::from_bits(bits as u16))
+    }
+
+    /// What it reads of the register that has the [`PLACEMENT_BITS`]. RDNA has other fields there.
+    pub fn placement_read(&self) -> Option<HardwareRegister> {
+        let reads = self.form.semantics().classes.contains(GET_REG) && self.target.generation() < 10;
+        self.hardware_register().filter(|register| reads && register.is_named(&["HW_REG_HW_ID"], &self.target))
     }
 
     /// The way of numbering VGPRs that it switches to.

@@ -182,3 +182,14 @@ fn a_conflict_in_a_loop_is_a_hint_once() {
         ds_read_b32 v5, v3 offset:4 | ds_read_b64 v[6:7], v3 | s_cbranch_scc1 top";
     assert_lds("gfx942", code);
 }
+
+#[test]
+fn waves_may_number_themselves_by_their_simd() {
+    let fields = "s_getreg_b32 s6, hwreg(HW_REG_HW_ID, 4, 2) | s_lshl_b32 s6, s6, 8";
+    let whole = "s_getreg_b32 s6, hwreg(HW_REG_HW_ID) | s_and_b32 s6, s6, 48 | s_lshl_b32 s6, s6, 4";
+    for row in [fields, whole] {
+        let write = format!("{row} | v_and_b32 v3, 252, v1 | v_add_u32 v3, s6, v3 | ds_write_b32 v3, v0");
+        assert_lds("gfx908", &format!("{write} | ds_read_b32 v4, v3 | SYNC | ds_read_b32 v5, v2"));
+        assert_lds("gfx908", &format!("{write} | ds_read_b32 v5, v2 ; => warning wave 3 reads"));
+    }
+}

@@ -56,6 +56,8 @@ pub(super) enum Source {
     Launch(LaunchValue, u16),
     /// The word at this byte of the arguments.
     Argument(u32),
+    /// The bits of `HW_REG_HW_ID` that say where the whole workgroup runs.
+    ComputeUnit,
     /// A word of what an instruction loads, or computes in a way that is not followed, from these inputs.
     Result(Position, u16, Box<[ValueId]>),
     /// How often the loop that starts here has gone round.
