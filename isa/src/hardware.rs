@@ -15,6 +15,15 @@ pub fn has_unified_vgprs(target: &Target) -> bool {
     target.has(Feature::Gfx90aInsts)
 }
 
+pub fn has_wave32(target: &Target) -> bool {
+    target.generation() >= 10
+}
+
+/// And `dx10_clamp`.
+pub fn has_ieee_mode(target: &Target) -> bool {
+    target.generation() < 12
+}
+
 pub fn has_wgp_mode(target: &Target) -> bool {
     target.generation() >= 10 && !target.has(Feature::Gfx1250Insts)
 }
@@ -28,6 +37,16 @@ pub fn allocates_sgprs(target: &Target) -> bool {
 pub fn max_sgprs(target: &Target) -> Option<u64> {
     let has_bug = target.has(Feature::SgprInitBug);
     allocates_sgprs(target).then(|| if has_bug { SGPRS_WITH_INIT_BUG } else { RegisterFile::Sgpr.size(target).into() })
+}
+
+/// Whether the extra SGPRs come out of those that an instruction can name.
+pub fn has_extra_sgprs_among_numbered(target: &Target) -> bool {
+    target.generation() < 8
+}
+
+/// gfx6 has no field to turn `flat_scratch` off with, and llvm-mc reserves it all the same.
+pub fn always_reserves_flat_scratch(target: &Target) -> bool {
+    target.generation() == 6
 }
 
 /// The SGPRs that are allocated above the numbered ones, for `vcc`, `xnack_mask` and `flat_scratch` in that order.
@@ -122,6 +141,15 @@ pub fn compute_unit(target: &Target, wgp_mode: bool) -> ComputeUnit {
 /// then orders them without a wait. From gfx10 on, a workgroup may span two compute units with a queue each.
 pub fn keeps_lds_in_order(target: &Target) -> bool {
     target.generation() < 10
+}
+
+pub fn bounds_lds_by_m0(target: &Target) -> bool {
+    target.generation() < 9
+}
+
+/// Without them, every global access through a pointer is a flat one.
+pub fn has_global_instructions(target: &Target) -> bool {
+    target.generation() >= 9
 }
 
 /// The instructions with which a wave waits for the rest of its workgroup.

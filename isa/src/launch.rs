@@ -158,6 +158,25 @@ fn in_sgprs(mut next: u16, values: impl Iterator<Item = LaunchValue>) -> Vec<(Re
     values.map(place).collect()
 }
 
+/// The code of a kernel that stores each lane's index to the buffer that is its first argument.
+pub fn first_kernel(target: &Target) -> Vec<&'static str> {
+    let (load, wait) = match target.generation() {
+        ..11 => ("s_load_dwordx2 s[4:5], s[0:1], 0", "s_waitcnt lgkmcnt(0)"),
+        11 => ("s_load_b64 s[4:5], s[0:1], 0", "s_waitcnt lgkmcnt(0)"),
+        _ => ("s_load_b64 s[4:5], s[0:1], 0", "s_wait_kmcnt 0"),
+    };
+    let store: &[&str] = match target.generation() {
+        ..9 => &[
+            "s_mov_b32 s6, -1 ; s[4:7] is a buffer resource: no size limit, 32-bit elements",
+            "s_mov_b32 s7, 0x27000",
+            "buffer_store_dword v0, v1, s[4:7], 0 offen",
+        ],
+        9 | 10 => &["global_store_dword v1, v0, s[4:5]"],
+        _ => &["global_store_b32 v1, v0, s[4:5]"],
+    };
+    [&[load, "v_lshlrev_b32 v1, 2, v0", wait], store, &["s_endpgm"]].concat()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

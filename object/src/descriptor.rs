@@ -90,10 +90,10 @@ fn split_sgprs(blocks: u64, target: &Target, sgprs: Sgprs) -> Option<(u64, bool,
     let totals = sgprs.stated.filter(|&stated| has_blocks(stated)).into_iter().chain([allocated]);
     let choices = totals.flat_map(|total| {
         [(true, true), (true, false), (false, false)].into_iter().filter_map(move |(vcc, scratch)| {
-            // gfx6 has no field to turn `flat_scratch` off with.
-            let extra = hardware::extra_sgprs(target, vcc, scratch || target.generation() == 6, xnack);
-            // Before gfx8, the reserved ones come out of those that an instruction can name.
-            let most = hardware::max_sgprs(target)? - if target.generation() < 8 { extra } else { 0 };
+            let extra =
+                hardware::extra_sgprs(target, vcc, scratch || hardware::always_reserves_flat_scratch(target), xnack);
+            let most =
+                hardware::max_sgprs(target)? - if hardware::has_extra_sgprs_among_numbered(target) { extra } else { 0 };
             let numbered = total.checked_sub(extra)?.min(most);
             has_blocks(numbered + extra).then_some((numbered, vcc, scratch))
         })

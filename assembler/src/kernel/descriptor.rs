@@ -122,8 +122,8 @@ impl Descriptor {
 
     /// The SGPRs that are allocated above the numbered ones.
     pub fn extra_sgprs(&self, xnack: Option<bool>, target: &Target) -> Option<u64> {
-        // gfx6 has no field to turn `flat_scratch` off with, and llvm-mc reserves it all the same.
-        let flat_scratch = target.generation() == 6 || self.value(Key::ReserveFlatScratch, target)? != 0;
+        let flat_scratch =
+            hardware::always_reserves_flat_scratch(target) || self.value(Key::ReserveFlatScratch, target)? != 0;
         let vcc = self.value(Key::ReserveVcc, target)? != 0;
         Some(hardware::extra_sgprs(target, vcc, flat_scratch, self.reserves_xnack(xnack, target)))
     }

@@ -165,13 +165,13 @@ impl<'a> KernelCode<'a> {
             return None;
         }
         let written = Written::read(program, origin, cursor, findings);
-        let (value, generation) = (written.number?, program.target().generation());
+        let (value, target) = (written.number?, program.target());
         let is_lacking = match field.0[0] {
-            "enable_dx10_clamp" | "enable_ieee_mode" => value & 1 == 1 && generation >= 12,
+            "enable_dx10_clamp" | "enable_ieee_mode" => value & 1 == 1 && !hardware::has_ieee_mode(target),
             "enable_wgp_mode" | "enable_mem_ordered" | "enable_fwd_progress" | "enable_wavefront_size32" => {
-                value & 1 == 1 && generation < 10
+                value & 1 == 1 && !hardware::has_wave32(target)
             }
-            "wavefront_size" => value == 5 && generation < 10,
+            "wavefront_size" => value == 5 && !hardware::has_wave32(target),
             _ => false,
         };
         if is_lacking {

@@ -135,7 +135,7 @@ fn preload(context: &Context) -> Breach {
 /// Where the reserved SGPRs come out of those that an instruction can name.
 fn sgpr_total(context: &Context) -> Breach {
     let Context { program, descriptor, target } = *context;
-    if target.generation() >= 8 && !target.has(Feature::SgprInitBug) {
+    if !amdgcn_isa::hardware::has_extra_sgprs_among_numbered(target) && !target.has(Feature::SgprInitBug) {
         return None;
     }
     let numbered = context.value(Key::NextFreeSgpr)?;

@@ -1,30 +1,15 @@
 //! The text of a new kernel.
 
-use amdgcn_isa::{Feature, Target, hardware};
+use amdgcn_isa::{Feature, Target, hardware, launch};
 
 /// A whole file that assembles for `target`: a kernel that stores each lane's index to the buffer that it is passed.
 /// `name` is pasted as given, and nothing else in the text is special in an LSP snippet.
 pub fn kernel_template(target: &Target, name: &str) -> String {
-    let generation = target.generation();
-    let wave_size = target.wave_size();
-    let (load, wait) = match generation {
-        ..11 => ("s_load_dwordx2", "s_waitcnt lgkmcnt(0)"),
-        11 => ("s_load_b64", "s_waitcnt lgkmcnt(0)"),
-        _ => ("s_load_b64", "s_wait_kmcnt 0"),
-    };
-    let store = match generation {
-        ..9 => {
-            "s_mov_b32 s6, -1 ; s[4:7] is a buffer resource: no size limit, 32-bit elements\n    \
-             s_mov_b32 s7, 0x27000\n    \
-             buffer_store_dword v0, v1, s[4:7], 0 offen"
-        }
-        9 | 10 => "global_store_dword v1, v0, s[4:5]",
-        _ => "global_store_b32 v1, v0, s[4:5]",
-    };
+    let (code, wave_size) = (launch::first_kernel(target).join("\n    "), target.wave_size());
     let (sgprs, reserved) = (8, hardware::extra_sgprs(target, true, true, true));
-    let own_field = match generation {
+    let own_field = match () {
         _ if hardware::has_unified_vgprs(target) => "    .amdhsa_accum_offset 4\n".into(),
-        10.. => format!("    .amdhsa_wavefront_size32 {}\n", u8::from(wave_size == 32)),
+        _ if hardware::has_wave32(target) => format!("    .amdhsa_wavefront_size32 {}\n", u8::from(wave_size == 32)),
         _ => String::new(),
     };
     let processor = target.processor().name();
@@ -39,11 +24,7 @@ pub fn kernel_template(target: &Target, name: &str) -> String {
 .p2align 8
 .type {name},@function
 {name}:
-    {load} s[4:5], s[0:1], 0
-    v_lshlrev_b32 v1, 2, v0
-    {wait}
-    {store}
-    s_endpgm
+    {code}
 
 .rodata
 .p2align 6

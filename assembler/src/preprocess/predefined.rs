@@ -1,6 +1,6 @@
 //! The macros that clang defines for an AMD GPU.
 
-use amdgcn_isa::Processor;
+use amdgcn_isa::{Processor, Target, hardware};
 use amdgcn_syntax::c::Preprocessor;
 
 const FOR_EVERY_PROCESSOR: [&str; 12] = [
@@ -26,11 +26,8 @@ pub fn target_macros(processor: Processor) -> Vec<(String, String)> {
         (format!("__GFX{}__", processor.generation()), "1".into()),
         ("__amdgcn_processor__".into(), format!("\"{name}\"")),
         ("__amdgcn_target_id__".into(), format!("\"{}\"", processor.name())),
-        // From gfx10 on, a workgroup spreads over two compute units unless the build says otherwise.
-        (
-            "__AMDGCN_CUMODE__".into(),
-            u8::from(processor.generation() < 10 || processor.version() >= (12, 5, 0)).to_string(),
-        ),
+        // Where it can, a workgroup spreads over two compute units unless the build says otherwise.
+        ("__AMDGCN_CUMODE__".into(), u8::from(!hardware::has_wgp_mode(&Target::new(processor))).to_string()),
     ]
 }
 

@@ -102,7 +102,8 @@ impl Checker<'_> {
         target_names::port(program, &id, &to, &mut round);
         note_what_is_not_seen(program, &mut round);
         let [wave64, true16] = [to.wave_size() == 64, to.uses_true16()].map(|is_on| if is_on { '+' } else { '-' });
-        let features = (to.generation() >= 10).then(|| format!("{wave64}wavefrontsize64,{true16}real-true16"));
+        let features =
+            amdgcn_isa::hardware::has_wave32(&to).then(|| format!("{wave64}wavefrontsize64,{true16}real-true16"));
         let triple = self.options.command_line.triple.take();
         self.options.command_line = TargetSetting { target: Some(id), features, triple };
         for setting in [&mut self.options.configuration, &mut self.options.editor] {

@@ -229,9 +229,9 @@ impl Workgroup<'_> {
             }
             return;
         }
-        // Before gfx9 every global store is a flat one. From then on, a flat address may well be a local variable's.
+        // Where a global store would do, a flat address may well be a local variable's.
         let may_be_private = action.instruction.is_some_and(|instruction| {
-            instruction.target().generation() >= 9
+            hardware::has_global_instructions(instruction.target())
                 && instruction.memory().is_some_and(|memory| memory.space == Space::Flat)
         });
         if may_be_private || self.is_private(state, action) {

@@ -60,7 +60,7 @@ impl Form {
             _ if writes => true,
             // gfx9 shares these forms with gfx8, where `m0` bounds every LDS address.
             RegisterFile::M0 if self.encoding() == Encoding::Ds => semantics.memory.is_some_and(|memory| {
-                target.generation() < 9
+                crate::hardware::bounds_lds_by_m0(target)
                     || memory.space == Space::Gds
                     || memory.layout == Layout::ByLane
                     || self.slot(Role::Addr).is_none()

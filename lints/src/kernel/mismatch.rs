@@ -195,7 +195,7 @@ impl Comparison<'_> {
 
     fn metadata_wave_size(&self, entry: &Entry) -> Option<Finding> {
         let (stated, position) = entry.kernel().wave_size?;
-        let is_settled = self.target.generation() < 10
+        let is_settled = !amdgcn_isa::hardware::has_wave32(self.target)
             || self
                 .descriptor
                 .written(Key::Wave32)

@@ -146,7 +146,7 @@ fn offer(register: Register, read: &UnsetRead, launch: &Launch, listing: &Listin
                 }
             })
         }
-        RegisterFile::M0 if summary.is(DS) && target.generation() < 9 => {
+        RegisterFile::M0 if summary.is(DS) && amdgcn_isa::hardware::bounds_lds_by_m0(target) => {
             Some(format!("on {}, it bounds every LDS address, and `s_mov_b32 m0, -1` lifts that", target.processor()))
         }
         _ => None,
