@@ -12,7 +12,7 @@ pub(crate) struct Project {
 }
 
 #[derive(Debug)]
-pub(crate) struct Outcome {
+pub(crate) struct Completed {
     pub(crate) status: i32,
     pub(crate) stdout: String,
     pub(crate) stderr: String,
@@ -49,30 +49,30 @@ impl Project {
     }
 
     /// Runs `amdgcn-ls` with `arguments`, split at spaces.
-    pub(crate) fn run(&self, arguments: &str) -> Outcome {
+    pub(crate) fn run(&self, arguments: &str) -> Completed {
         self.run_with_input(arguments, "")
     }
 
-    pub(crate) fn run_with_input(&self, arguments: &str, input: &str) -> Outcome {
-        Outcome::of(self.command(), arguments, input)
+    pub(crate) fn run_with_input(&self, arguments: &str, input: &str) -> Completed {
+        Completed::of(self.command(), arguments, input)
     }
 
     /// With this much address space.
     #[cfg(target_os = "linux")]
-    pub(crate) fn run_within_memory(&self, bytes: u64, arguments: &str) -> Outcome {
+    pub(crate) fn run_within_memory(&self, bytes: u64, arguments: &str) -> Completed {
         let mut command = Command::new("prlimit");
         command.arg(format!("--as={bytes}")).arg(self.command().get_program()).current_dir(self.folder.path());
-        Outcome::of(command, arguments, "")
+        Completed::of(command, arguments, "")
     }
 }
 
-impl Outcome {
-    fn of(mut command: Command, arguments: &str, input: &str) -> Outcome {
+impl Completed {
+    fn of(mut command: Command, arguments: &str, input: &str) -> Completed {
         command.args(arguments.split_whitespace()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = command.spawn().unwrap();
         process.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         let output = process.wait_with_output().unwrap();
-        Outcome {
+        Completed {
             status: output.status.code().expect("no signal ends the process"),
             stdout: String::from_utf8(output.stdout).unwrap(),
             stderr: String::from_utf8(output.stderr).unwrap(),

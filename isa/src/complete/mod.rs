@@ -12,7 +12,7 @@ mod trial;
 use crate::Target;
 use crate::describe::describe_word;
 use crate::form::Form;
-use crate::matching::Line;
+use crate::matching::ParsedLine;
 use amdgcn_syntax::{Scope, Span, Token, TokenKind};
 use partial::Lenient;
 pub use signature_help::{SignatureHelp, signature_help};
@@ -141,7 +141,7 @@ impl<'a> Site<'a> {
     }
 
     /// The line up to the token at `end`, and the forms that it fits best.
-    fn read(&mut self, end: usize) -> Option<(Line<'a>, Vec<Form>)> {
+    fn read(&mut self, end: usize) -> Option<(ParsedLine<'a>, Vec<Form>)> {
         let line = partial::read(self.text, &self.tokens[..end], self.target, &mut self.scope)?;
         let forms = partial::nearest_forms(&line);
         Some((line, forms))

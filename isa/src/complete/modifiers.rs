@@ -6,7 +6,7 @@ use crate::describe::describe_word;
 use crate::describe::settings::{describe_modifier, describe_setting};
 use crate::describe::signature::may_be_left_out;
 use crate::form::{Form, Presence, Syntax};
-use crate::matching::Line;
+use crate::matching::ParsedLine;
 use crate::modifier::declarations::{DIMENSIONS, HINTS, MODIFIERS, RETURN_BIT};
 use crate::modifier::list_length;
 use crate::modifier::{DIMENSION_PREFIX, Hint, HintKind, Modifier, ValueSyntax, format};
@@ -19,7 +19,7 @@ use amdgcn_syntax::{Cursor, LexState, NoSymbols, Span, TokenKind, lex_line};
 const MOST_NUMBERS: i64 = 16;
 
 impl Site<'_> {
-    pub(super) fn modifiers(&mut self, line: &Line, forms: &[Form]) -> Completions {
+    pub(super) fn modifiers(&mut self, line: &ParsedLine, forms: &[Form]) -> Completions {
         let start = self.before.len();
         let later = self.later_modifiers(item_end(self.tokens, start, self.word.end.saturating_sub(1)));
         let mut placed: Vec<(usize, &'static Modifier, Form)> = Vec::new();
@@ -92,7 +92,7 @@ impl Site<'_> {
     }
 
     /// Sizes are mended in the operands, and a scope or `dim:` comes later in the line.
-    fn can_follow(&self, line: &Line) -> impl Fn(&Violation) -> bool + use<> {
+    fn can_follow(&self, line: &ParsedLine) -> impl Fn(&Violation) -> bool + use<> {
         let has_scope = self.has_word("scope");
         let address_size = |form: Form| -> u8 {
             let addresses = form.slots().filter(|slot| slot.role.is_vector_address());
@@ -110,7 +110,7 @@ impl Site<'_> {
 }
 
 /// The index of the slot that the modifier fills if it stands between the end of `line` and `later`.
-fn place(modifier: &'static Modifier, form: Form, line: &Line, later: &[&'static Modifier]) -> Option<usize> {
+fn place(modifier: &'static Modifier, form: Form, line: &ParsedLine, later: &[&'static Modifier]) -> Option<usize> {
     let target = line.target;
     let slot_of =
         |modifier: &Modifier| form.slots().position(|slot| slot.is_modifier() && slot.role == modifier.role_on(target));

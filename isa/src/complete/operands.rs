@@ -4,7 +4,7 @@ use super::partial::{operand_items, operand_slots};
 use super::{Completion, CompletionKind, Completions, Site, distinct};
 use crate::describe::{describe_attribute, describe_register, summary};
 use crate::form::{Constants, Form, Immediate, Slot, Syntax, ValueSlot};
-use crate::matching::Line;
+use crate::matching::ParsedLine;
 use crate::operand::constant::Wrapping;
 use crate::operand::graphics::CHANNELS;
 use crate::parse::{Item, ItemKind};
@@ -19,7 +19,7 @@ const STARTS: u16 = 4;
 
 impl Site<'_> {
     /// The operand that follows `line`, and starts with the token at `start`.
-    pub(super) fn operands(&mut self, start: usize, line: &Line, forms: &[Form]) -> Completions {
+    pub(super) fn operands(&mut self, start: usize, line: &ParsedLine, forms: &[Form]) -> Completions {
         let written = operand_items(line).count();
         let mut slots: Vec<(&'static Slot, Form)> = Vec::new();
         for &form in forms {
@@ -82,7 +82,14 @@ impl Site<'_> {
     }
 
     /// A range of each file and size that fits, from the index that is typed, and the special registers.
-    fn registers(&mut self, start: usize, line: &Line, slot: &Slot, value: &ValueSlot, form: Form) -> Vec<Completion> {
+    fn registers(
+        &mut self,
+        start: usize,
+        line: &ParsedLine,
+        slot: &Slot,
+        value: &ValueSlot,
+        form: Form,
+    ) -> Vec<Completion> {
         let (target, index) = (self.target, self.typed_index());
         let lead =
             self.before.get(start).map_or("", |token| Span { end: self.word.start, ..token.span }.text(self.text));

@@ -3,7 +3,7 @@
 use crate::Target;
 use crate::describe::signature::leaves_out_vcc;
 use crate::form::{Form, Name, Slot};
-use crate::matching::Line;
+use crate::matching::ParsedLine;
 use crate::modifier::Modifier;
 use crate::parse::{Item, ItemKind, Items, Parser};
 use amdgcn_syntax::{Cursor, Scope, Span, Token, TokenKind, Value};
@@ -56,7 +56,12 @@ pub(super) fn item_end(tokens: &[Token], start: usize, through: u32) -> usize {
 }
 
 /// What cannot be read becomes an unknown item. `None` if the target does not have the mnemonic.
-pub(super) fn read<'a>(text: &'a str, tokens: &[Token], target: &'a Target, scope: &mut Lenient) -> Option<Line<'a>> {
+pub(super) fn read<'a>(
+    text: &'a str,
+    tokens: &[Token],
+    target: &'a Target,
+    scope: &mut Lenient,
+) -> Option<ParsedLine<'a>> {
     let (mnemonic, operands) = tokens.split_first().filter(|_| tokens.len() <= MOST_TOKENS)?;
     let name = Name::look_up(mnemonic.span.text(text), target)?;
     let guide = name.forms(target).next()?;
@@ -84,7 +89,7 @@ pub(super) fn read<'a>(text: &'a str, tokens: &[Token], target: &'a Target, scop
             *item = Item { span, kind: modifier.unwrap_or(item.kind), ..*item };
         }
     }
-    Some(Line { text, target, name, mnemonic_span: mnemonic.span, items })
+    Some(ParsedLine { text, target, name, mnemonic_span: mnemonic.span, items })
 }
 
 fn closed(tokens: &[Token]) -> Vec<Token> {
@@ -96,7 +101,7 @@ fn closed(tokens: &[Token]) -> Vec<Token> {
     tokens.iter().copied().chain(closers).collect()
 }
 
-pub(super) fn operand_items<'a>(line: &'a Line) -> impl Iterator<Item = &'a Item> {
+pub(super) fn operand_items<'a>(line: &'a ParsedLine) -> impl Iterator<Item = &'a Item> {
     line.items.iter().filter(|item| item.modifier().is_none())
 }
 
@@ -105,7 +110,7 @@ pub(super) fn operand_slots(form: Form) -> impl Iterator<Item = &'static Slot> {
 }
 
 /// How many of the line's items have no place in the form. What the line still lacks does not count.
-pub(super) fn misfits(line: &Line, form: Form) -> usize {
+pub(super) fn misfits(line: &ParsedLine, form: Form) -> usize {
     let mut slots = operand_slots(form);
     let operands =
         operand_items(line).filter(|item| slots.next().is_none_or(|slot| line.operand(item, slot, form).is_err()));
@@ -113,7 +118,7 @@ pub(super) fn misfits(line: &Line, form: Form) -> usize {
     operands.count() + modifiers.count()
 }
 
-pub(super) fn nearest_forms(line: &Line) -> Vec<Form> {
+pub(super) fn nearest_forms(line: &ParsedLine) -> Vec<Form> {
     let forms =
         Vec::from_iter(line.name.forms(line.target).map(|form| ((misfits(line, form), leaves_out_vcc(form)), form)));
     let nearest = forms.iter().map(|(distance, _)| *distance).min();

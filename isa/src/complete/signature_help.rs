@@ -5,7 +5,7 @@ use crate::Target;
 use crate::describe::Signature;
 use crate::describe::signature::{parameter_slots, plainest_first};
 use crate::form::{Form, Syntax};
-use crate::matching::Line;
+use crate::matching::ParsedLine;
 use crate::parse::{Item, ItemKind};
 use amdgcn_syntax::{Scope, Token};
 
@@ -48,7 +48,7 @@ pub fn signature_help(
     })
 }
 
-fn active_parameter(line: &Line, form: Form, cursor: u32, shows_pair: bool) -> Option<usize> {
+fn active_parameter(line: &ParsedLine, form: Form, cursor: u32, shows_pair: bool) -> Option<usize> {
     let is_at_cursor = |item: &&Item| (item.span.start..=item.span.end).contains(&cursor);
     // Spaces may follow an open bracket or a comma inside it.
     let is_open = |item: &Item| {

@@ -12,7 +12,7 @@ use crate::{Problem, Role, Target, encode, rules};
 use amdgcn_syntax::{Cursor, Scope, Span, Token};
 
 /// A line that has been read but not matched.
-pub(crate) struct Line<'a> {
+pub(crate) struct ParsedLine<'a> {
     pub(crate) text: &'a str,
     pub(crate) target: &'a Target,
     pub(crate) name: Name,
@@ -43,14 +43,14 @@ fn assemble_or(
     tokens: &[Token],
     target: &Target,
     scope: &mut dyn Scope,
-    when_no_form_fits: fn(&Line, Form) -> Problem,
+    when_no_form_fits: fn(&ParsedLine, Form) -> Problem,
 ) -> Result<Instruction, Problem> {
     let mut cursor = Cursor::new(text, tokens);
     let mnemonic_span = cursor.advance().span;
     let name =
         Name::look_up(cursor.text_of(mnemonic_span), target).ok_or(ProblemKind::UnknownMnemonic.at(mnemonic_span))?;
     let guide = name.forms(target).next().ok_or(ProblemKind::NoForm(name).at(mnemonic_span))?;
-    let mut line = Line { text, target, name, mnemonic_span, items: Items::new() };
+    let mut line = ParsedLine { text, target, name, mnemonic_span, items: Items::new() };
     Parser::new(cursor, target, scope).items(name, guide, &mut line.items)?;
 
     let mut broken_rule = None;
@@ -75,7 +75,7 @@ fn assemble_or(
     Err(broken_rule.unwrap_or_else(|| when_no_form_fits(&line, guide)))
 }
 
-impl Line<'_> {
+impl ParsedLine<'_> {
     /// Fills the instruction's operands from the items, slot by slot.
     fn bind(&self, instruction: &mut Instruction) -> Result<(), Stop> {
         let form = instruction.form;

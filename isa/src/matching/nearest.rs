@@ -1,6 +1,6 @@
 //! When no form fits: finds the one that the writer most likely meant, and the operand that spoils it.
 
-use super::{Line, Stop};
+use super::{ParsedLine, Stop};
 use crate::form::{Form, Syntax};
 use crate::instruction::{Instruction, Operand, OperandValue};
 use crate::modifier::Modifier;
@@ -10,7 +10,7 @@ use crate::register::ClassMiss;
 use crate::{Problem, Role, rules};
 use amdgcn_syntax::Span;
 
-impl Line<'_> {
+impl ParsedLine<'_> {
     pub(super) fn nearest_problem(&self, guide: Form) -> Problem {
         let form = self.name.forms(self.target).min_by_key(|&form| self.distance(form)).unwrap_or(guide);
         let stop = self.bind(&mut Instruction::new(form, self.target)).err();

@@ -1,6 +1,6 @@
 //! Whether one item fits one slot, and the operand that it makes.
 
-use super::Line;
+use super::ParsedLine;
 use crate::form::{Constants, Form, Immediate, Slot, SourceModifiers, Syntax, ValueSlot};
 use crate::instruction::{Operand, OperandValue};
 use crate::operand::constant::Wrapping;
@@ -10,7 +10,7 @@ use crate::problem::{Miss, ProblemKind};
 use crate::register::ClassMiss;
 use crate::{Encoding, Feature, Instruction, Problem, Property, Register, Role};
 
-impl Line<'_> {
+impl ParsedLine<'_> {
     #[inline]
     pub(crate) fn operand(&self, item: &Item, slot: &Slot, form: Form) -> Result<Operand, Miss> {
         let plain = |value| Ok(Operand::new(slot.role, value, item.span));

@@ -39,7 +39,7 @@ fn parse_indentation(text: &str) -> Result<Indentation, String> {
     }
 }
 
-enum Outcome {
+enum Formatting {
     /// It is not source for an AMD GPU.
     Skipped(String),
     Unchanged,
@@ -52,11 +52,11 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
     let (mut changed, mut unchanged) = (0, 0);
     for outcome in results.iter().flatten() {
         match outcome {
-            Outcome::Skipped(name) => {
+            Formatting::Skipped(name) => {
                 super::print_to_stderr(&format!("{name} is not AMD GPU source, and is left alone.\n"))
             }
-            Outcome::Unchanged => unchanged += 1,
-            Outcome::Changed(name, diff) => {
+            Formatting::Unchanged => unchanged += 1,
+            Formatting::Changed(name, diff) => {
                 changed += 1;
                 if args.diff {
                     source::print(diff)?;
@@ -75,7 +75,7 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
     Ok(failed.unwrap_or(if is_check && changed > 0 { Status::Errors } else { Status::Clean }))
 }
 
-fn format(path: &Path, args: &Args) -> Result<Outcome, Failure> {
+fn format(path: &Path, args: &Args) -> Result<Formatting, Failure> {
     let source = Source::read(path)?;
     let options = BuildOptions { skip_lints: true, ..args.flags.options_for(path)? };
     let analysis = input::analyse(&source.document, &options);
@@ -89,8 +89,8 @@ fn format(path: &Path, args: &Args) -> Result<Outcome, Failure> {
         source.save(&rewrite)?;
     }
     Ok(match () {
-        _ if !is_source => Outcome::Skipped(source.name()),
-        _ if rewrite.is_empty() => Outcome::Unchanged,
-        _ => Outcome::Changed(source.name(), if args.diff { source.diff(&rewrite)? } else { Vec::new() }),
+        _ if !is_source => Formatting::Skipped(source.name()),
+        _ if rewrite.is_empty() => Formatting::Unchanged,
+        _ => Formatting::Changed(source.name(), if args.diff { source.diff(&rewrite)? } else { Vec::new() }),
     })
 }

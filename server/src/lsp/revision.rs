@@ -15,7 +15,7 @@ pub(super) struct Revision {
     pub(super) unwanted: Cancellation,
     /// Stops the lints: there is a newer revision.
     pub(super) superseded: Cancellation,
-    progress: watch::Sender<Option<(Tier, Outcome)>>,
+    progress: watch::Sender<Option<(Tier, Analysed)>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,7 +28,7 @@ pub(super) enum Tier {
 }
 
 /// The error is the message of a panic.
-pub(super) type Outcome = Result<Arc<Context>, String>;
+pub(super) type Analysed = Result<Arc<Context>, String>;
 
 /// Held while a revision is the latest, and by each request that waits for it, since a request's positions are in the
 /// text that it saw. When the last holder lets go, the analysis stops.
@@ -41,7 +41,7 @@ impl Drop for Interest {
 }
 
 pub(super) struct Subscription {
-    progress: watch::Receiver<Option<(Tier, Outcome)>>,
+    progress: watch::Receiver<Option<(Tier, Analysed)>>,
     _interest: Arc<Interest>,
 }
 
@@ -52,7 +52,7 @@ impl Revision {
         (Arc::new(Revision { text, version, unwanted, superseded, progress }), interest)
     }
 
-    pub(super) fn reach(&self, tier: Tier, outcome: Outcome) {
+    pub(super) fn reach(&self, tier: Tier, outcome: Analysed) {
         self.progress.send_replace(Some((tier, outcome)));
     }
 
@@ -67,8 +67,8 @@ impl Subscription {
     }
 
     /// `None` if a newer revision has kept this one from the tier.
-    pub(super) async fn outcome(mut self, tier: Tier) -> Option<Outcome> {
-        let has_ended = |(reached, _): &(Tier, Outcome)| *reached >= tier.min(Tier::Settled);
+    pub(super) async fn outcome(mut self, tier: Tier) -> Option<Analysed> {
+        let has_ended = |(reached, _): &(Tier, Analysed)| *reached >= tier.min(Tier::Settled);
         let progress = self.progress.wait_for(|progress| progress.as_ref().is_some_and(has_ended)).await.ok()?.clone();
         progress.filter(|(reached, _)| *reached >= tier).map(|(_, outcome)| outcome)
     }

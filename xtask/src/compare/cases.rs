@@ -8,7 +8,7 @@ use fastrand::Rng;
 /// Follows every random instruction, in case it takes a literal or more addresses: two of `s_nop`.
 const TAIL: [u8; 8] = [0x34, 0x12, 0x80, 0xbf, 0x02, 0x00, 0x80, 0xbf];
 
-pub(crate) struct Line {
+pub(crate) struct DrawnLine {
     pub(crate) text: String,
     /// Where it came from, or the slip that was made in it.
     pub(super) origin: String,
@@ -46,8 +46,8 @@ pub(crate) fn lines(
     disassembled: &[&str],
     count: usize,
     rng: &mut Rng,
-) -> Vec<Line> {
-    let line = |text: &str, origin: &str| Line { text: text.to_owned(), origin: origin.to_owned() };
+) -> Vec<DrawnLine> {
+    let line = |text: &str, origin: &str| DrawnLine { text: text.to_owned(), origin: origin.to_owned() };
     let mut lines = Vec::from_iter(disassembled.iter().take(count).map(|text| line(text, "disassembled")));
     let foreign = |rng: &mut Rng| draw(&others[rng.usize(..others.len())], rng).line;
     while lines.len() < count {

@@ -52,7 +52,7 @@ fn label(target: &Target, count: usize, covered: &mut HashSet<String>, rng: &mut
     let lines = cases::lines(target, &others, &[], count, rng);
     let answers = llvm::assemble(target, &Vec::from_iter(lines.iter().map(|line| line.text.as_str())))?;
     let mut kept = Vec::new();
-    for (cases::Line { text, .. }, answer) in lines.iter().zip(answers) {
+    for (cases::DrawnLine { text, .. }, answer) in lines.iter().zip(answers) {
         let mut tokens = Vec::new();
         lex_line(text, LexState::Code, &mut tokens);
         let shown = match (&answer, assemble(text, &tokens, target, &mut Predefined)) {

@@ -10,7 +10,7 @@ use amdgcn_isa::{Feature, MICROCODE_VERSIONS, Processor, Target, assemble, decod
 use amdgcn_syntax::{LexState, Scope, Span, Value, lex_line};
 use anyhow::{Context, Result};
 use fastrand::Rng;
-use report::{Outcome, Tally};
+use report::{Agreement, Tally};
 use std::collections::HashMap;
 use std::sync::Mutex;
 
@@ -73,7 +73,7 @@ pub(crate) fn modes(processor: Processor) -> Vec<Target> {
     modes
 }
 
-fn compare(target: &Target, count: usize, rng: &mut Rng) -> Result<Vec<Outcome>> {
+fn compare(target: &Target, count: usize, rng: &mut Rng) -> Result<Vec<Agreement>> {
     // llvm-mc has no disassembler for gfx6 and gfx7.
     let words = if target.generation() >= 8 { cases::words(target, count / 3, rng) } else { Vec::new() };
     let texts = llvm::disassemble(target, &words)?;
@@ -88,11 +88,11 @@ fn compare(target: &Target, count: usize, rng: &mut Rng) -> Result<Vec<Outcome>>
         lines.iter().zip(&answers).map(|(line, answer)| (line.text.as_str(), matches!(answer, Some(Ok(_))))).collect();
     let judged_lines = lines.iter().zip(&answers).map(|(line, answer)| match answer {
         Some(answer) => judge_line(target, line, answer),
-        None => Outcome::Crash,
+        None => Agreement::Crash,
     });
     let judged_words = words.iter().zip(&texts).map(|(bytes, text)| match text {
         Some(text) => judge_word(target, bytes, text.as_deref(), &is_accepted),
-        None => Outcome::Crash,
+        None => Agreement::Crash,
     });
     Ok(judged_lines.chain(judged_words).collect())
 }
@@ -110,13 +110,15 @@ fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-fn judge_line(target: &Target, line: &cases::Line, theirs: &llvm::Assembled) -> Outcome {
+fn judge_line(target: &Target, line: &cases::DrawnLine, theirs: &llvm::Assembled) -> Agreement {
     let text = &line.text;
     let mut tokens = Vec::new();
     lex_line(text, LexState::Code, &mut tokens);
     let (cause, theirs, ours) = match (theirs, assemble(text, &tokens, target, &mut Predefined)) {
-        (Err(_), Err(_)) => return Outcome::Line { is_valid: false, difference: None },
-        (Ok(bytes), Ok(ours)) if ours.bytes() == bytes => return Outcome::Line { is_valid: true, difference: None },
+        (Err(_), Err(_)) => return Agreement::DrawnLine { is_valid: false, difference: None },
+        (Ok(bytes), Ok(ours)) if ours.bytes() == bytes => {
+            return Agreement::DrawnLine { is_valid: true, difference: None };
+        }
         (Ok(bytes), Ok(ours)) => (format!("other bytes in {}", ours.encoding().name()), hex(bytes), hex(ours.bytes())),
         (Err(error), Ok(ours)) => {
             (format!("accepted as {}, but: {error}", ours.encoding().name()), "refused".to_owned(), hex(ours.bytes()))
@@ -127,22 +129,22 @@ fn judge_line(target: &Target, line: &cases::Line, theirs: &llvm::Assembled) -> 
         }
     };
     let case = format!("{text}\tllvm-mc: {theirs}\tours: {ours}\t({})", line.origin);
-    Outcome::Line { is_valid: theirs != "refused", difference: Some((cause, case)) }
+    Agreement::DrawnLine { is_valid: theirs != "refused", difference: Some((cause, case)) }
 }
 
 /// Words count only if llvm-mc prints a line that it also assembles, or prints nothing.
-fn judge_word(target: &Target, bytes: &[u8], theirs: Option<&str>, is_accepted: &HashMap<&str, bool>) -> Outcome {
+fn judge_word(target: &Target, bytes: &[u8], theirs: Option<&str>, is_accepted: &HashMap<&str, bool>) -> Agreement {
     if theirs.is_some_and(|text| is_accepted.get(text) != Some(&true)) {
-        return Outcome::Inexpressible;
+        return Agreement::Inexpressible;
     }
     let ours = decode(bytes, target);
     let text = ours.as_ref().map(|ours| ours.text());
     let cause = match (theirs, &ours) {
-        _ if theirs == text.as_deref() => return Outcome::Word { difference: None },
+        _ if theirs == text.as_deref() => return Agreement::Word { difference: None },
         (Some(_), Some(ours)) => format!("other text in {}", ours.encoding().name()),
         (None, Some(ours)) => format!("decoded as {}, but llvm-mc decodes nothing", ours.encoding().name()),
         (_, None) => "not decoded".to_owned(),
     };
     let case = format!("{}\tllvm-mc: {}\tours: {}", hex(bytes), theirs.unwrap_or("-"), text.as_deref().unwrap_or("-"));
-    Outcome::Word { difference: Some((cause, case)) }
+    Agreement::Word { difference: Some((cause, case)) }
 }

@@ -14,8 +14,8 @@ const LEAST_OF_WORDS: f64 = 99.9;
 /// A cause, and the case with both answers.
 type Difference = Option<(String, String)>;
 
-pub(super) enum Outcome {
-    Line {
+pub(super) enum Agreement {
+    DrawnLine {
         is_valid: bool,
         difference: Difference,
     },
@@ -62,24 +62,24 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn add(&mut self, target: &Target, outcomes: Vec<Outcome>) {
+    pub(super) fn add(&mut self, target: &Target, outcomes: Vec<Agreement>) {
         for outcome in outcomes {
             let difference = match outcome {
-                Outcome::Line { is_valid, difference } => {
+                Agreement::DrawnLine { is_valid, difference } => {
                     self.valid += usize::from(is_valid);
                     self.lines.add(difference.is_none());
                     self.by_processor.entry(target.processor()).or_default().add(difference.is_none());
                     difference
                 }
-                Outcome::Word { difference } => {
+                Agreement::Word { difference } => {
                     self.words.add(difference.is_none());
                     difference
                 }
-                Outcome::Inexpressible => {
+                Agreement::Inexpressible => {
                     self.inexpressible += 1;
                     continue;
                 }
-                Outcome::Crash => {
+                Agreement::Crash => {
                     self.crashes += 1;
                     continue;
                 }

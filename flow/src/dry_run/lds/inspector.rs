@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footprint::Footprint;
 use super::races::Races;
-use super::traffic::{Touch, Traffic, members};
+use super::traffic::{LdsEvent, Traffic, members};
 use crate::dry_run::action::Action;
 use crate::dry_run::slice::Needs;
 use crate::dry_run::value::{Facts, Numbers, Source, Spread, ValueId, Values};
@@ -277,7 +277,7 @@ impl Inspector {
             .into_iter()
             .flatten()
             .filter(|cells| Some(cells) != address_cells.as_ref());
-        let touch = Rc::new(Touch {
+        let event = Rc::new(LdsEvent {
             position: action.position,
             direction: access.direction,
             is_copy: access.copy,
@@ -295,8 +295,8 @@ impl Inspector {
             after: traffic.last_signal,
         });
         self.retire(group, traffic, state.waves, &Waits::NONE);
-        traffic.entries.iter().for_each(|entry| self.races.within_waves(entry, (&touch, waves), &group.values));
-        traffic.issue(&touch, waves);
+        traffic.entries.iter().for_each(|entry| self.races.within_waves(entry, (&event, waves), &group.values));
+        traffic.issue(&event, waves);
     }
 
     pub(super) fn into_report(self, ran_out_of_budget: bool) -> LdsReport {

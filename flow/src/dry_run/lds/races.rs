@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::footprint::{Extent, Footprint};
 use super::same_data;
-use super::traffic::{Entry, Touch};
+use super::traffic::{Entry, LdsEvent};
 use crate::Position;
 use crate::dry_run::value::Values;
 use crate::lds_report::{Race, RaceCause, Racer};
@@ -32,7 +32,7 @@ pub(super) struct Races {
     pub(super) wants_data: bool,
 }
 
-fn may_conflict(first: &Touch, second: &Touch) -> bool {
+fn may_conflict(first: &LdsEvent, second: &LdsEvent) -> bool {
     let commute = first.direction == second.direction && first.direction != Direction::Store;
     !commute && first.base == second.base && first.bounds.0 < second.bounds.1 && second.bounds.0 < first.bounds.1
 }
@@ -41,39 +41,39 @@ impl Races {
     /// For two accesses that have finished, in the order of their issue.
     pub(super) fn across_waves(&mut self, first: &Entry, second: &Entry, values: &Values) {
         let is_one_wave = (first.waves | second.waves).is_power_of_two();
-        if is_one_wave || !may_conflict(&first.touch, &second.touch) || !first.is_unordered_with(second) {
+        if is_one_wave || !may_conflict(&first.event, &second.event) || !first.is_unordered_with(second) {
             return;
         }
         let (first, second) = if second.signalled < first.waited { (second, first) } else { (first, second) };
-        let reads = [first, second].map(|entry| entry.touch.direction == Direction::Load);
+        let reads = [first, second].map(|entry| entry.event.direction == Direction::Load);
         // The last barrier that the second has waited for is the latest at which the first can be made to finish.
         let crossing =
             usize::try_from(second.waited - first.signalled - 1).ok().and_then(|index| first.crossed.get(index));
         let (fault, cause) = match crossing {
             Some(&(barrier, count)) => {
-                let copies = first.touch.is_copy || second.touch.is_copy;
+                let copies = first.event.is_copy || second.event.is_copy;
                 (
                     Fault::InFlightAtBarrier(barrier, [reads[0], reads[1], copies]),
                     RaceCause::InFlightAtBarrier { barrier, count },
                 )
             }
-            None => (Fault::NoBarrier(second.touch.after, reads), RaceCause::NoBarrier { is_convergent: false }),
+            None => (Fault::NoBarrier(second.event.after, reads), RaceCause::NoBarrier { is_convergent: false }),
         };
-        self.judge([(&first.touch, first.waves), (&second.touch, second.waves)], fault, cause, values);
+        self.judge([(&first.event, first.waves), (&second.event, second.waves)], fault, cause, values);
     }
 
     /// For an access that is issued while `first` is in flight. Those on one counter keep their order.
-    pub(super) fn within_waves(&mut self, first: &Entry, (second, waves): (&Touch, u32), values: &Values) {
-        if let Some(count) = first.younger.filter(|_| first.touch.counter != second.counter)
+    pub(super) fn within_waves(&mut self, first: &Entry, (second, waves): (&LdsEvent, u32), values: &Values) {
+        if let Some(count) = first.younger.filter(|_| first.event.counter != second.counter)
             && first.waves & waves != 0
-            && may_conflict(&first.touch, second)
+            && may_conflict(&first.event, second)
         {
             let fault = Fault::InFlightInWave(
                 second.after,
-                [&first.touch, second].map(|touch| touch.direction == Direction::Load),
+                [&first.event, second].map(|event| event.direction == Direction::Load),
             );
             self.judge(
-                [(&first.touch, first.waves), (second, waves)],
+                [(&first.event, first.waves), (second, waves)],
                 fault,
                 RaceCause::InFlightInWave { count },
                 values,
@@ -81,8 +81,8 @@ impl Races {
         }
     }
 
-    fn judge(&mut self, pair: [(&Touch, u32); 2], fault: Fault, cause: RaceCause, values: &Values) {
-        let [first, second] = pair.map(|(touch, _)| touch);
+    fn judge(&mut self, pair: [(&LdsEvent, u32); 2], fault: Fault, cause: RaceCause, values: &Values) {
+        let [first, second] = pair.map(|(event, _)| event);
         let rests_on_data = first.rests_on_data || second.rests_on_data;
         // A wait must be as strict as the youngest access that needs it there.
         let is_stricter = |known: &Race| match (cause, known.cause) {
@@ -96,7 +96,7 @@ impl Races {
         };
         let improves =
             |known: &Race| if known.rests_on_data == rests_on_data { is_stricter(known) } else { known.rests_on_data };
-        let both_write = [first, second].iter().all(|touch| touch.direction == Direction::Store);
+        let both_write = [first, second].iter().all(|event| event.direction == Direction::Store);
         if !self.found.get(&fault).is_none_or(improves) || both_write && rests_on_data {
             return;
         }
@@ -110,11 +110,11 @@ impl Races {
         {
             return;
         }
-        let footprints = [first, second].map(|touch| &self.footprints[touch.footprint]);
+        let footprints = [first, second].map(|event| &self.footprints[event.footprint]);
         let byte = footprints[0].start_of(items[0], extents[0]).max(footprints[1].start_of(items[1], extents[1]));
         let runs = [0, 1].map(|side| footprints[side].run_around(byte, items[side], extents[side]));
         let [first, second] = [0, 1].map(|side| {
-            let (&Touch { position, direction, is_copy, counter, .. }, _) = pair[side];
+            let (&LdsEvent { position, direction, is_copy, counter, .. }, _) = pair[side];
             Racer { position, wave: footprints[side].wave_of(items[side]), direction, is_copy, counter }
         });
         let bytes = *runs[0].start().max(runs[1].start())..=*runs[0].end().min(runs[1].end());
@@ -122,16 +122,16 @@ impl Races {
         self.found.insert(fault, Race { first, second, bytes, is_relative, cause, rests_on_data });
     }
 
-    fn meeting(&mut self, pair: [(&Touch, u32); 2], in_one_wave: bool) -> Option<([u32; 2], [Extent; 2])> {
+    fn meeting(&mut self, pair: [(&LdsEvent, u32); 2], in_one_wave: bool) -> Option<([u32; 2], [Extent; 2])> {
         let [(first, _), (second, _)] = pair;
-        let extents = |(touch, waves): (&Touch, u32)| {
-            let bytes = touch.bytes;
-            touch.offsets.clone().into_iter().map(move |offset| Extent { offset, bytes, waves })
+        let extents = |(event, waves): (&LdsEvent, u32)| {
+            let bytes = event.bytes;
+            event.offsets.clone().into_iter().map(move |offset| Extent { offset, bytes, waves })
         };
         extents(pair[0]).flat_map(|own| extents(pair[1]).map(move |other| [own, other])).find_map(|[own, other]| {
             let moved = [own, other].map(|extent| Extent { offset: extent.offset - own.offset, ..extent });
             let key = ((first.footprint, moved[0]), (second.footprint, moved[1]), in_one_wave);
-            let footprints = [first, second].map(|touch| &self.footprints[touch.footprint]);
+            let footprints = [first, second].map(|event| &self.footprints[event.footprint]);
             let find = || footprints[0].meeting(moved[0], (footprints[1], moved[1]), in_one_wave);
             Some(((*self.meetings.entry(key).or_insert_with(find))?, [own, other]))
         })

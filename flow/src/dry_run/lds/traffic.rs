@@ -17,7 +17,7 @@ const MOST_WAVES: usize = 32;
 
 /// One run of one LDS instruction.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Touch {
+pub(super) struct LdsEvent {
     pub(super) position: Position,
     pub(super) direction: Direction,
     pub(super) is_copy: bool,
@@ -36,10 +36,10 @@ pub(super) struct Touch {
     pub(super) after: Option<Position>,
 }
 
-/// A touch, for waves that have all passed the same barriers and waits.
+/// An event, for waves that have all passed the same barriers and waits.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Entry {
-    pub(super) touch: Rc<Touch>,
+    pub(super) event: Rc<LdsEvent>,
     pub(super) waves: u32,
     /// How many barriers its waves had waited for, and had signalled, when it was issued.
     pub(super) waited: i32,
@@ -92,16 +92,16 @@ pub(super) fn members(waves: u32) -> impl Iterator<Item = usize> {
 }
 
 impl Traffic {
-    pub(super) fn issue(&mut self, touch: &Rc<Touch>, mut waves: u32) {
+    pub(super) fn issue(&mut self, event: &Rc<LdsEvent>, mut waves: u32) {
         if let Some(skip) = self.skip.as_mut().filter(|skip| skip.absent & waves != 0) {
-            skip.access.get_or_insert((touch.position, skip.absent & waves));
+            skip.access.get_or_insert((event.position, skip.absent & waves));
         }
         while let Some(first) = members(waves).next() {
             let phase = |wave: usize| (self.waits[wave], self.signals[wave]);
             let alike = members(waves).filter(|&wave| phase(wave) == phase(first)).map(|wave| 1 << wave).sum();
             let ((waited, signalled), crossed) = (phase(first), SmallVec::new());
             self.entries.push(Entry {
-                touch: touch.clone(),
+                event: event.clone(),
                 waves: alike,
                 waited,
                 signalled,
@@ -133,7 +133,7 @@ impl Traffic {
 
     /// Notes another operation on a counter.
     pub(super) fn count(&mut self, waves: u32, counter: Counter) {
-        for (_, entry) in self.in_flight(waves).filter(|(_, entry)| entry.touch.counter == counter) {
+        for (_, entry) in self.in_flight(waves).filter(|(_, entry)| entry.event.counter == counter) {
             entry.younger = entry.younger.map(|younger| younger.saturating_add(1));
         }
     }
@@ -141,7 +141,7 @@ impl Traffic {
     /// Finishes the accesses that have at least `limit` operations behind them. `meet` gets each of them with each
     /// finished access, itself included, in the order of issue.
     pub(super) fn retire(&mut self, waves: u32, limit: impl Fn(Counter) -> u8, mut meet: impl FnMut(&Entry, &Entry)) {
-        let due = self.in_flight(waves).filter(|(_, entry)| entry.younger >= Some(limit(entry.touch.counter)));
+        let due = self.in_flight(waves).filter(|(_, entry)| entry.younger >= Some(limit(entry.event.counter)));
         for index in Vec::from_iter(due.map(|(index, _)| index)) {
             self.entries[index].younger = None;
             let (earlier, later) = self.entries.split_at(index + 1);
