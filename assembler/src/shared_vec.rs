@@ -46,15 +46,19 @@ impl<T> SharedVec<T> {
 }
 
 impl<T: Send + Sync> SharedVec<T> {
-    /// Makes the elements up to `length` from their indices, on all cores if they are many.
-    pub fn fill_to(&mut self, length: usize, element: impl Fn(usize) -> T + Sync) {
+    /// Makes the elements up to `length` from their indices, on all cores if they are many. Each core has a scratch
+    /// value of its own.
+    pub fn fill_to<Scratch: Default>(&mut self, length: usize, element: impl Fn(&mut Scratch, usize) -> T + Sync) {
+        let mut scratch = Scratch::default();
         for index in self.len()..length.min(self.len().next_multiple_of(PAGE)) {
-            self.push(element(index));
+            self.push(element(&mut scratch, index));
         }
         let pages = (self.full_pages.len()..length / PAGE).into_par_iter().with_min_len(LEAST_SHARE);
-        self.full_pages.par_extend(pages.map(|page| (page * PAGE..(page + 1) * PAGE).map(&element).collect()));
+        self.full_pages.par_extend(pages.map_init(Scratch::default, |scratch, page| {
+            (page * PAGE..(page + 1) * PAGE).map(|index| element(scratch, index)).collect()
+        }));
         for index in self.len()..length {
-            self.push(element(index));
+            self.push(element(&mut scratch, index));
         }
     }
 }
@@ -77,7 +81,7 @@ mod tests {
     fn filling_goes_on_from_any_length() {
         let mut numbers = SharedVec::default();
         for length in [0, 3, 200, PAGE, PAGE + 1, 40 * PAGE + 7, 40 * PAGE + 9, 43 * PAGE] {
-            numbers.fill_to(length, |index| index as u32);
+            numbers.fill_to(length, |(), index| index as u32);
             assert_eq!(numbers.len(), length);
             assert!((0..length as u32).all(|index| numbers[index] == index));
         }

@@ -87,9 +87,9 @@ pub struct RegisterFilter(u128);
 
 impl RegisterFilter {
     pub fn of(registers: Registers) -> RegisterFilter {
-        let (base, width) = if registers.are_in(VECTORS) { (0, 96) } else { (96, 32) };
+        let bit = |group: u16| if registers.are_in(VECTORS) { group % 96 } else { 96 + group % 32 };
         let groups = registers.first / 4..registers.numbers().end.div_ceil(4);
-        RegisterFilter(groups.fold(0, |bits, group| bits | 1 << (base + group % width)))
+        RegisterFilter(groups.fold(0, |bits, group| bits | 1 << bit(group)))
     }
 
     pub fn meets(self, other: RegisterFilter) -> bool {

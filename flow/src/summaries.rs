@@ -42,7 +42,10 @@ impl Summaries {
             })
         };
         let count = program.instruction_count();
-        self.summaries.fill_to(count, |id| Summary::new(instruction(id), &self.machine, kind_index));
+        // Each core remembers the kinds that it has met, since waiting for the lock would take longer than the work.
+        self.summaries.fill_to(count, |met: &mut FxHashMap<Kind, u32>, id| {
+            Summary::new(instruction(id), &self.machine, |kind| *met.entry(kind).or_insert_with(|| kind_index(kind)))
+        });
         let new = (self.exits.len()..count).into_par_iter().with_min_len(LEAST_SHARE);
         self.exits.par_extend(new.map(|id| Exit::of(instruction(id))));
     }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use amdgcn_isa::semantics::class::{ANYTHING, NOP, OPAQUE, SALU, SOPP};
-use amdgcn_isa::semantics::{Control, InstructionClass, Queue, Queues, VgprAddressing, Waits};
+use amdgcn_isa::semantics::{Control, InstructionClass, Opcode, Queue, Queues, VgprAddressing, Waits};
 use amdgcn_isa::{Instruction, RegisterFile, Role};
 use smallvec::SmallVec;
 
@@ -64,8 +64,8 @@ pub struct Summary {
     pub classes: InstructionClass,
     /// An index into the table of kinds.
     pub kind: u32,
-    /// Empty for what is no instruction.
-    pub mnemonic: &'static str,
+    /// `None` for what is no instruction.
+    pub opcode: Option<Opcode>,
     pub control: Control,
     /// Its operands, and then its implicit registers apart from those in `implicit`.
     pub accesses: RegisterAccesses,
@@ -98,21 +98,22 @@ pub(super) const LONGEST_PADDING: u32 = 32;
 impl Summary {
     pub(super) fn new(instruction: &Instruction, machine: &Machine, kind_index: impl FnOnce(Kind) -> u32) -> Summary {
         let (mut accesses, mut implicit, mut has_unknown_registers) = (RegisterAccesses::new(), SmallVec::new(), false);
-        for used in instruction.register_uses() {
+        let classes = instruction.classes_and_uses(|used| {
             let file = used.register.file;
             let is_implicit =
                 file == RegisterFile::Scc || file == RegisterFile::Exec && used.role.is_none() && used.reads;
             has_unknown_registers |= used.relative || !used.register.known;
-            match is_implicit {
-                true => implicit.extend(RegisterAccess::of(&used)),
-                false => accesses.extend(RegisterAccess::of(&used)),
+            match RegisterAccess::of(&used) {
+                Some(access) if is_implicit => implicit.push(access),
+                Some(access) => accesses.push(access),
+                None => {}
             }
-        }
-        let classes = instruction.classes();
-        let summary = Summary {
+        });
+        let (touched, written) = filters(&accesses);
+        Summary {
             classes,
             kind: kind_index(Kind { classes, passes: instruction.matrix_passes().unwrap_or(0) }),
-            mnemonic: instruction.mnemonic(),
+            opcode: Some(instruction.opcode()),
             control: instruction.control(),
             implicit,
             has_unknown_registers,
@@ -126,16 +127,17 @@ impl Summary {
             test: Test::of(instruction, &accesses),
             copy_offset: register_test::copy_offset(instruction, &accesses),
             addressing: instruction.vgpr_addressing(),
-            ..Summary::fixed(0, 0)
-        };
-        summary.with_accesses(accesses)
+            touched,
+            written,
+            accesses,
+        }
     }
 
     fn fixed(kind: u32, states: u8) -> Summary {
         Summary {
             classes: Kind::FIXED[kind as usize].classes,
             kind,
-            mnemonic: "",
+            opcode: None,
             control: Control::Next,
             accesses: RegisterAccesses::new(),
             implicit: SmallVec::new(),
@@ -167,15 +169,9 @@ impl Summary {
         &PADDING[usize::from(nops)]
     }
 
-    pub(super) fn with_accesses(mut self, accesses: RegisterAccesses) -> Summary {
-        let filter = |wanted: fn(&&RegisterAccess) -> bool| {
-            let filters = accesses.iter().filter(wanted).map(|access| RegisterFilter::of(access.registers));
-            filters.fold(RegisterFilter::default(), |all, one| all | one)
-        };
-        self.touched = filter(|_| true);
-        self.written = filter(|access| access.writes);
-        self.accesses = accesses;
-        self
+    pub(super) fn with_accesses(self, accesses: RegisterAccesses) -> Summary {
+        let (touched, written) = filters(&accesses);
+        Summary { accesses, touched, written, ..self }
     }
 
     /// Whether it is in all of these classes.
@@ -205,4 +201,12 @@ impl Summary {
     pub fn reads(&self) -> impl Iterator<Item = &RegisterAccess> {
         self.accesses.iter().filter(|access| access.reads)
     }
+}
+
+/// Of all the registers, and of those that are written.
+fn filters(accesses: &[RegisterAccess]) -> (RegisterFilter, RegisterFilter) {
+    accesses.iter().fold(Default::default(), |(touched, written), access| {
+        let filter = RegisterFilter::of(access.registers);
+        (touched | filter, if access.writes { written | filter } else { written })
+    })
 }

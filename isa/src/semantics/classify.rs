@@ -31,8 +31,16 @@ fn when(holds: bool, class: InstructionClass) -> InstructionClass {
 #[doc(hidden)]
 impl Instruction {
     pub fn classes(&self) -> InstructionClass {
+        self.classes_and_uses(|_| {})
+    }
+
+    /// The classes follow from the registers, so one walk gives both. `visit` gets [`Instruction::register_uses`].
+    pub fn classes_and_uses(&self, mut visit: impl FnMut(RegisterUse)) -> InstructionClass {
         let mut classes = self.form.semantics().classes;
-        classes |= self.register_uses().map(|used| self.classes_of_use(&used)).collect();
+        self.visit_register_uses(|used| {
+            classes |= self.classes_of_use(&used);
+            visit(used);
+        });
         classes |= when(self.operands.iter().any(|it| matches!(it.value, OperandValue::Literal(_))), HAS_LITERAL);
         if classes.contains(VALU) {
             classes |= self.result_classes();

@@ -9,6 +9,10 @@ use crate::{Feature, Instruction, Property, Role, Target};
 /// The number of the barrier that all waves of a workgroup belong to.
 pub const WORKGROUP_BARRIER: i32 = -1;
 
+/// Equal for instructions with the same mnemonic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Opcode(u16);
+
 /// The most wait states that one `s_nop` gives. The hardware ignores the higher bits of its count.
 fn longest_nop(target: &Target) -> u8 {
     match target.generation() {
@@ -32,6 +36,10 @@ pub fn takes_label(mnemonic: &str, target: &Target) -> bool {
 
 #[doc(hidden)]
 impl Instruction {
+    pub fn opcode(&self) -> Opcode {
+        Opcode(self.form.row().mnemonic)
+    }
+
     pub fn unit(&self) -> Unit {
         self.form.semantics().unit
     }

@@ -135,11 +135,14 @@ pub(super) const MIDDLE_CONSTANT: &str = "v_*fmamk_*";
 
 /// Whether one of the names, which spaces separate, fits the mnemonic.
 pub(super) fn is_among(names: &str, mnemonic: &str) -> bool {
-    fn fits(pattern: &str, text: &str) -> bool {
-        let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
-        text.strip_prefix(start).is_some_and(|text| (0..=text.len()).any(|skipped| fits(rest, &text[skipped..])))
+    fn fits(pattern: &[u8], text: &[u8]) -> bool {
+        match pattern {
+            [] => text.is_empty(),
+            [b'*', rest @ ..] => (0..=text.len()).any(|skipped| fits(rest, &text[skipped..])),
+            [first, rest @ ..] => text.first() == Some(first) && fits(rest, &text[1..]),
+        }
     }
-    names.split_whitespace().any(|pattern| fits(pattern, mnemonic))
+    names.split_ascii_whitespace().any(|pattern| fits(pattern.as_bytes(), mnemonic.as_bytes()))
 }
 
 pub(super) fn rows<Meaning: Copy>(table: Table<Meaning>, form: Form) -> impl Iterator<Item = Meaning> {

@@ -22,7 +22,7 @@ mod timing;
 mod vocabulary;
 
 pub use addresses::{LdsAccess, LdsBase};
-pub use control::{WORKGROUP_BARRIER, padding, takes_label};
+pub use control::{Opcode, WORKGROUP_BARRIER, padding, takes_label};
 pub use counters::{Counter, UNLIMITED, Waits};
 pub use data_type::{DataKind, DataType};
 pub use instruction_class::{InstructionClass, class};

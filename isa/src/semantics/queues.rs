@@ -1,6 +1,6 @@
 //! Which counters an instruction raises, in what order they fall again, and what a wait asks of them.
 
-use smallvec::SmallVec;
+use arrayvec::ArrayVec;
 
 use super::class::{ALWAYS_GDS, FLAT, SMEM, VMEM, WRITES_MEMORY};
 use super::counters::has_split_counters;
@@ -27,7 +27,8 @@ pub enum Order {
     Unordered,
 }
 
-pub type Queues = SmallVec<[Queue; 2]>;
+/// A flat instruction and a GDS one are in two.
+pub type Queues = ArrayVec<Queue, 2>;
 
 /// What the operands add to a form's declaration.
 #[derive(Clone, Copy)]
@@ -69,8 +70,7 @@ fn queues(form: Form, variant: Variant, target: &Target, candidates: &[Target]) 
             join(if has_own_counter { Counter::Store } else { Counter::Load }, order);
             if is_flat {
                 join(Counter::Ds, order);
-            }
-            if writes_memory && everywhere(|target| target.generation() == 6) {
+            } else if writes_memory && everywhere(|target| target.generation() == 6) {
                 join(Counter::Export, Order::Sending);
             }
         }
@@ -161,6 +161,7 @@ impl Instruction {
 
     /// The VALU instructions that an LDS-direct load lets run on: its `wait_vdst`.
     pub fn valus_left_running(&self) -> Option<u8> {
+        (self.encoding() == Encoding::Ldsdir).then_some(())?;
         self.number(Role::WaitVdst).or(self.number(Role::WaitVaVdst)).map(|count| count as u8)
     }
 }

@@ -1,5 +1,7 @@
 //! How an instruction uses each of its registers. This corrects LLVM's lists, which are made for its own scheduler.
 
+use smallvec::SmallVec;
+
 use super::class::*;
 use super::declaration::{MIDDLE_CONSTANT, is_among};
 use super::vocabulary::Relative;
@@ -56,7 +58,7 @@ impl Form {
             |writes: bool| self.implicit().iter().any(|implicit| implicit.file == file && implicit.writes == writes);
         match file {
             _ if !is_listed(writes) => false,
-            RegisterFile::Scc if writes => !is_among("s_setvskip", self.mnemonic().name),
+            RegisterFile::Scc if writes => self.mnemonic().name != "s_setvskip",
             _ if writes => true,
             // gfx9 shares these forms with gfx8, where `m0` bounds every LDS address.
             RegisterFile::M0 if self.encoding() == Encoding::Ds => semantics.memory.is_some_and(|memory| {
@@ -79,22 +81,31 @@ impl Instruction {
     /// Operands first, then implicit registers. The destination of a sparse product comes twice, since it is its
     /// accumulator too.
     pub fn register_uses(&self) -> impl Iterator<Item = RegisterUse> {
-        let lacks_m0 = self.is_gds() && !self.form.uses_implicitly(RegisterFile::M0, false, &self.target);
-        let gds_range = lacks_m0.then(|| {
-            let register = Register::new(RegisterFile::M0, 0, 1);
-            (u8::MAX, Access { register, reads: true, writes: false, role: None, span: Default::default() })
-        });
-        let listed = (0..).zip(self.accesses()).filter(|(_, access)| {
-            access.role.is_some()
-                || self.form.uses_implicitly(access.register.file, access.writes, &self.target)
-                    && !self.sends("MSG_DEALLOC_VGPRS")
-        });
+        let mut uses = SmallVec::<[RegisterUse; 8]>::new();
+        self.visit_register_uses(|used| uses.push(used));
+        uses.into_iter()
+    }
+
+    /// As [`Instruction::register_uses`], and several times as fast as a chain of iterators.
+    pub(super) fn visit_register_uses(&self, mut visit: impl FnMut(RegisterUse)) {
         let is_sparse = self.matrix_product().is_some_and(|product| product.is_sparse);
-        listed.chain(gds_range).flat_map(move |(index, access)| {
-            let used = self.register_use(index, access);
-            let accumulator = RegisterUse { reads: true, writes: false, purpose: Purpose::Accumulator, ..used };
-            [used].into_iter().chain((is_sparse && used.purpose == Purpose::Product).then_some(accumulator))
-        })
+        self.accesses().enumerate().for_each(|(index, access)| {
+            let is_used = access.role.is_some()
+                || self.form.uses_implicitly(access.register.file, access.writes, &self.target)
+                    && !self.sends("MSG_DEALLOC_VGPRS");
+            if is_used {
+                let used = self.register_use(index as u8, access);
+                visit(used);
+                if is_sparse && used.purpose == Purpose::Product {
+                    visit(RegisterUse { reads: true, writes: false, purpose: Purpose::Accumulator, ..used });
+                }
+            }
+        });
+        if self.is_gds() && !self.form.uses_implicitly(RegisterFile::M0, false, &self.target) {
+            let register = Register::new(RegisterFile::M0, 0, 1);
+            let range = Access { register, reads: true, writes: false, role: None, span: Default::default() };
+            visit(self.register_use(u8::MAX, range));
+        }
     }
 
     /// The registers that a lane mask in its text takes, which shows the size of the wave.

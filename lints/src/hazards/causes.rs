@@ -37,7 +37,7 @@ pub(super) fn one_for_each_remedy(mut found: Vec<Hazard>) -> Vec<Hazard> {
 /// hundreds of places. The first of each kind stands for the rest.
 pub(super) fn one_for_each_pattern(found: Vec<Hazard>, code: &[&Summary]) -> Vec<Hazard> {
     let pattern = |hazard: &Hazard| {
-        let shape = (code[hazard.producer].mnemonic, code[hazard.consumer].mnemonic, hazard.lacking());
+        let shape = (code[hazard.producer].opcode, code[hazard.consumer].opcode, hazard.lacking());
         // A remedy that names a register differs from place to place.
         let place = hazard.rule.remedy.is_some_and(|remedy| remedy.contains('{')).then_some(hazard.consumer);
         (hazard.rule.name, hazard.doubt.map(|doubt| doubt as u8), hazard.doubt.is_none().then_some((shape, place)))

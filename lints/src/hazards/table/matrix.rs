@@ -370,6 +370,6 @@ fn accumulator_is_replaced(encounter: &Encounter) -> bool {
 }
 
 fn goes_on_summing(encounter: &Encounter) -> bool {
-    encounter.producer.mnemonic == encounter.consumer.mnemonic
+    encounter.producer.opcode == encounter.consumer.opcode
         && (encounter.consumes_as(Purpose::Source2) || encounter.consumes_as(Purpose::Result))
 }
