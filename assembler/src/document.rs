@@ -9,22 +9,25 @@ const CHUNK_LINES: usize = 256;
 #[derive(Debug)]
 pub(crate) struct Chunk {
     pub(crate) text: Arc<str>,
-    ends: Vec<usize>,
+    ends: Box<[u32]>,
 }
 
 impl Chunk {
     fn line(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        &self.text[start..self.ends[index]]
+        &self.text[start as usize..self.ends[index] as usize]
     }
 
     /// Where each line lies in the text.
     pub(crate) fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
-        [0].into_iter().chain(self.ends.iter().copied()).zip(&self.ends).map(|(start, &end)| start..end)
+        [0].into_iter()
+            .chain(self.ends.iter().copied())
+            .zip(&self.ends)
+            .map(|(start, &end)| start as usize..end as usize)
     }
 
-    fn lines(&self) -> impl Iterator<Item = &str> {
-        (0..self.ends.len()).map(|index| self.line(index))
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &str> {
+        self.ranges().map(|range| &self.text[range])
     }
 }
 
@@ -158,9 +161,9 @@ fn chunks_of<'a>(lines: impl Iterator<Item = &'a str>, size: usize) -> Vec<Arc<C
     let (mut text, mut ends) = (String::new(), Vec::new());
     while let Some(line) = lines.next() {
         text.push_str(line);
-        ends.push(text.len());
+        ends.push(text.len() as u32);
         if ends.len() == size || lines.peek().is_none() {
-            chunks.push(Arc::new(Chunk { text: text.as_str().into(), ends: ends.clone() }));
+            chunks.push(Arc::new(Chunk { text: text.as_str().into(), ends: ends.as_slice().into() }));
             text.clear();
             ends.clear();
         }

@@ -4,18 +4,22 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use amdgcn_syntax::{LexState, Token, code_of_line};
+use amdgcn_syntax::{LexState, Span, Token, code_of_line};
 use bitflags::bitflags;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::declaration;
 use crate::document::Chunk;
 use crate::statements::Interner;
-use crate::text::Text;
+use crate::text::{Text, hash_text};
 use crate::{Document, FileId, StatementId};
 
 /// What a comment for the language server starts with.
 pub const COMMENT_PREFIX: &str = "amdgcn-ls:";
+
+/// Fewer chunks are not worth another core.
+const LEAST_SHARE: usize = 32;
 
 /// Whether the line has an `amdgcn-ls: allow(code)` comment.
 pub fn allows(line: &str, code: &str) -> bool {
@@ -73,8 +77,7 @@ impl InternedLine {
             indent: 0,
             flags: flags_of(text),
         });
-        let read = || read_line(text, LexState::Code, interner, &mut Vec::new(), |range| text[range].into()).0;
-        let line = known.unwrap_or_else(read);
+        let line = known.unwrap_or_else(|| read_line(text, interner, &mut Vec::new()));
         let flags = line.flags & !LineFlags::ENDS_IN_COMMENT | self.flags & LineFlags::ENDS_IN_COMMENT;
         InternedLine { statement: line.statement, indent: self.indent.saturating_add(line.indent), flags }
     }
@@ -100,9 +103,15 @@ impl LineCache {
     pub(crate) fn lines(&mut self, document: &Document, interner: &mut Interner) -> Arc<Vec<InternedLine>> {
         let mut lines = Vec::with_capacity(document.line_count() as usize);
         let mut state = LexState::Code;
+        // Nearly every chunk starts outside a comment, so a new file can be scanned on all cores.
+        let new_chunks = if self.chunks.is_empty() { document.chunks() } else { &[] };
+        let scans = new_chunks.par_iter().with_min_len(LEAST_SHARE).map(|chunk| Scan::of(chunk, LexState::Code));
+        let mut scans = Vec::from_par_iter(scans).into_iter();
         for chunk in document.chunks() {
-            let key = (Arc::as_ptr(chunk) as usize, state);
-            let lexed = self.chunks.entry(key).or_insert_with(|| lex_chunk(chunk, state, interner, self.is_editing));
+            let ahead = scans.next().filter(|_| state == LexState::Code);
+            let lexed = self.chunks.entry((Arc::as_ptr(chunk) as usize, state)).or_insert_with(|| {
+                ahead.unwrap_or_else(|| Scan::of(chunk, state)).intern(chunk, interner, self.is_editing)
+            });
             lexed.is_used = true;
             lines.extend_from_slice(&lexed.lines);
             state = lexed.end_state;
@@ -120,42 +129,65 @@ impl LineCache {
 /// Lines that start outside a block comment, without a cache.
 pub(crate) fn intern_lines<'a>(texts: impl Iterator<Item = &'a str>, interner: &mut Interner) -> Vec<InternedLine> {
     let mut scratch = Vec::new();
-    texts.map(|text| read_line(text, LexState::Code, interner, &mut scratch, |range| text[range].into()).0).collect()
+    texts.map(|text| read_line(text, interner, &mut scratch)).collect()
 }
 
-fn lex_chunk(chunk: &Arc<Chunk>, mut state: LexState, interner: &mut Interner, copies: bool) -> LexedChunk {
-    let mut scratch = Vec::new();
-
-    let lines = chunk.ranges().map(|Range { start, end }| {
-        let keep = |range: Range<usize>| {
-            let range = start + range.start..start + range.end;
-            if copies { chunk.text[range].into() } else { Text::new(&chunk.text, range) }
-        };
-        let line;
-        (line, state) = read_line(&chunk.text[start..end], state, interner, &mut scratch, keep);
-        line
-    });
-
-    LexedChunk { _chunk: chunk.clone(), lines: lines.collect(), end_state: state, is_used: true }
+fn read_line(text: &str, interner: &mut Interner, scratch: &mut Vec<Token>) -> InternedLine {
+    ScannedLine::of(text, LexState::Code, scratch).0.intern(text, interner, |range| text[range].into())
 }
 
-fn read_line(
-    text: &str,
-    state: LexState,
-    interner: &mut Interner,
-    scratch: &mut Vec<Token>,
-    keep: impl FnOnce(Range<usize>) -> Text,
-) -> (InternedLine, LexState) {
-    let (span, end_state) = code_of_line(text, state, scratch);
-    let code = span.text(text);
+/// All that can be found out about a chunk without the interner.
+struct Scan {
+    lines: Vec<ScannedLine>,
+    end_state: LexState,
+}
 
-    let comment = &text[span.end as usize..];
-    let has_hint = comment.contains(':') && (comment.contains(COMMENT_PREFIX) || comment.contains("RUN:"));
-    let mut flags = flags_of(code);
-    flags.set(LineFlags::ENDS_IN_COMMENT, end_state == LexState::BlockComment);
-    flags.set(LineFlags::HAS_HINT, has_hint);
-    let indent = u16::try_from(span.start).unwrap_or(u16::MAX);
-    (InternedLine { statement: interner.statement(code, || keep(span.range())), indent, flags }, end_state)
+impl Scan {
+    fn of(chunk: &Chunk, mut state: LexState) -> Scan {
+        let mut scratch = Vec::new();
+        let lines = chunk.lines().map(|text| {
+            let line;
+            (line, state) = ScannedLine::of(text, state, &mut scratch);
+            line
+        });
+        Scan { lines: lines.collect(), end_state: state }
+    }
+
+    fn intern(self, chunk: &Arc<Chunk>, interner: &mut Interner, copies: bool) -> LexedChunk {
+        let lines = self.lines.iter().zip(chunk.ranges()).map(|(line, Range { start, end })| {
+            line.intern(&chunk.text[start..end], interner, |range| {
+                let range = start + range.start..start + range.end;
+                if copies { chunk.text[range].into() } else { Text::new(&chunk.text, range) }
+            })
+        });
+        LexedChunk { _chunk: chunk.clone(), lines: lines.collect(), end_state: self.end_state, is_used: true }
+    }
+}
+
+struct ScannedLine {
+    code: Span,
+    hash: u32,
+    flags: LineFlags,
+}
+
+impl ScannedLine {
+    fn of(text: &str, state: LexState, scratch: &mut Vec<Token>) -> (ScannedLine, LexState) {
+        let (code, end_state) = code_of_line(text, state, scratch);
+        let comment = &text[code.end as usize..];
+        let has_hint = comment.contains(':') && (comment.contains(COMMENT_PREFIX) || comment.contains("RUN:"));
+        let mut flags = flags_of(code.text(text));
+        flags.set(LineFlags::ENDS_IN_COMMENT, end_state == LexState::BlockComment);
+        flags.set(LineFlags::HAS_HINT, has_hint);
+        (ScannedLine { code, hash: hash_text(code.text(text)), flags }, end_state)
+    }
+
+    fn intern(&self, text: &str, interner: &mut Interner, keep: impl FnOnce(Range<usize>) -> Text) -> InternedLine {
+        InternedLine {
+            statement: interner.hashed_statement(self.code.text(text), self.hash, || keep(self.code.range())),
+            indent: u16::try_from(self.code.start).unwrap_or(u16::MAX),
+            flags: self.flags,
+        }
+    }
 }
 
 fn flags_of(code: &str) -> LineFlags {

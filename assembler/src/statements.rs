@@ -117,10 +117,13 @@ impl Interner {
 
     /// `text` runs from the start of a token to the end of one. `keep` is asked for it if it is new.
     pub(crate) fn statement(&mut self, text: &str, keep: impl FnOnce() -> Text) -> StatementId {
+        self.hashed_statement(text, hash_text(text), keep)
+    }
+
+    pub(crate) fn hashed_statement(&mut self, text: &str, hash: u32, keep: impl FnOnce() -> Text) -> StatementId {
         if text.is_empty() {
             return StatementId::EMPTY;
         }
-        let hash = hash_text(text);
         self.find_statement(text, hash).unwrap_or_else(|| StatementId(self.add_statement(keep(), hash)))
     }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use amdgcn_analysis::limits::FILE_BYTES;
 use amdgcn_analysis::{Document, Files};
+use bstr::ByteSlice;
 
 pub(crate) struct Disk;
 
@@ -45,7 +46,7 @@ fn too_large() -> io::Error {
 
 /// Editors do not count a byte order mark as a column, so it is left out.
 pub(crate) fn document_of(bytes: &[u8]) -> Document {
-    Document::new(&String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)))
+    Document::new(&bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).to_str_lossy())
 }
 
 /// One name for a file however it is reached, even if it has not been saved yet.

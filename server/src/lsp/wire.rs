@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::io::{self, BufRead, Read, Write};
 use std::sync::Mutex;
 
+use bstr::ByteSlice;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -22,7 +23,7 @@ tokio::task_local! {
 
 /// `None` at the end of the input.
 pub(super) fn read(input: &mut impl BufRead) -> Option<serde_json::Result<Value>> {
-    let mut message = serde_json::from_str(&String::from_utf8_lossy(&read_body(input)?));
+    let mut message = serde_json::from_str(&read_body(input)?.to_str_lossy());
     message.iter_mut().for_each(|message| lock(&SPELLINGS).escape(message));
     Some(message)
 }
