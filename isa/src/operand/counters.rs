@@ -22,8 +22,15 @@ pub(crate) fn deposit(value: i64, mask: u16) -> u16 {
 
 /// Gathers the bits of a value that lie under a mask.
 pub(crate) fn extract(value: u16, mask: u16) -> u8 {
-    let places = (0..16).rev().filter(|place| mask >> place & 1 != 0);
-    places.fold(0, |count, place| count << 1 | (value >> place & 1) as u8)
+    // The counters have at most two runs of bits, so this goes by runs.
+    let (mut count, mut width, mut rest) = (0, 0, u32::from(mask));
+    while rest != 0 {
+        let shift = rest.trailing_zeros();
+        let length = (rest >> shift).trailing_ones();
+        count |= (u32::from(value) >> shift & !(!0 << length)) << width;
+        (width, rest) = (width + length, rest & !0 << (shift + length));
+    }
+    count as u8
 }
 
 pub(crate) struct DependencyCounter {

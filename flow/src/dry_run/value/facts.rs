@@ -37,8 +37,11 @@ impl Facts {
     pub(crate) fn assuming(&self, value: ValueId, is_set: bool, values: &mut Values) -> Option<Facts> {
         let mut facts = self.clone();
         let zero = Ranges::only(0);
-        facts.learn(value, if is_set { zero.complement() } else { zero }, values, &mut { EFFORT })?;
-        let changed = facts.0.iter().filter(|fact| self.about(fact.0) != Some(&fact.1));
+        let mut effort = EFFORT;
+        facts.learn(value, if is_set { zero.complement() } else { zero }, values, &mut effort)?;
+        // Each step has put at most one fact at the end.
+        let latest = facts.0.iter().rev().take((EFFORT - effort) as usize);
+        let changed = latest.filter(|fact| self.about(fact.0) != Some(&fact.1));
         for new in changed {
             let agrees = |old| Facts::agree(new, old, values) && Facts::agree(old, new, values);
             facts.0.iter().filter(|old| old.0 != new.0).all(agrees).then_some(())?;
@@ -151,8 +154,11 @@ impl Facts {
     /// What holds on both of two paths. `merged` has new values, each with what it stands for on the two.
     pub(crate) fn or(&self, other: &Facts, merged: &[(ValueId, [ValueId; 2])], values: &mut Values) -> Facts {
         let either = |own: &Ranges, other: &Ranges| Ranges::of(own.iter().chain(other.iter()));
+        // Paths that have just parted differ only in their latest facts.
+        let common = self.0.iter().zip(&other.0).take_while(|(own, others)| own == others).count();
         let mut facts = Facts::default();
-        for (subject, _) in self.0.iter().chain(other.0.iter().filter(|fact| self.about(fact.0).is_none())) {
+        let only_others = other.0[common..].iter().filter(|fact| self.about(fact.0).is_none());
+        for (subject, _) in self.0[common..].iter().chain(only_others) {
             let [own, others] = [self, other].map(|side| {
                 side.about(*subject).cloned().or_else(|| {
                     let settled = side.resolve(*subject, values);
@@ -170,6 +176,7 @@ impl Facts {
             let bounds = Ranges::of([values.bounds(*subject)]);
             ranges.shared_with(&bounds) != bounds
         });
+        facts.0.splice(..0, self.0[..common].iter().cloned());
         facts.0.truncate(MOST_FACTS);
         facts
     }

@@ -3,8 +3,15 @@
 use smallvec::{SmallVec, smallvec};
 
 /// Inclusive ranges in rising order that do not touch.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub(super) struct Ranges(SmallVec<[(u32, u32); 2]>);
+
+/// Every branch copies its facts, and the derived clone goes element by element.
+impl Clone for Ranges {
+    fn clone(&self) -> Ranges {
+        Ranges(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Ranges {
     pub(super) fn of(ranges: impl IntoIterator<Item = (u32, u32)>) -> Ranges {
