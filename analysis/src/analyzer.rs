@@ -80,6 +80,7 @@ impl Linter {
         let program = analysis.program();
         if program.is_assembled() {
             let graph = self.graphs.build(program);
+            cancellation.check()?;
             let findings = amdgcn_lints::run(program, &graph, &mut self.cache, cancellation)?;
             analysis.add_lints(graph, findings);
         }

@@ -125,6 +125,7 @@ pub fn run(
     rulebook.learn(&graph.summaries.kinds);
 
     let keys: Vec<FunctionKey> = graph.function_ids().map(|id| graph.key(program, id)).collect();
+    cancellation.check()?;
     let mut current: Vec<Option<Arc<Verdict>>> = keys.iter().map(|key| verdicts.get(key).cloned()).collect();
     let changed = Vec::from_iter(graph.function_ids().filter(|id| current[id.index()].is_none()));
     let judge = |&id: &FunctionId| {
@@ -140,16 +141,21 @@ pub fn run(
             last_vgpr_shift: LastVgprShift::find(function, machine),
         })
     };
-    let judged: Vec<Verdict> = changed.par_iter().with_min_len(LEAST_SHARE).map(judge).collect::<Result<_, _>>()?;
-    for (id, verdict) in changed.into_iter().zip(judged) {
+    let (judged, of_lds) = rayon::join(
+        || changed.par_iter().with_min_len(LEAST_SHARE).map(judge).collect::<Result<Vec<Verdict>, _>>(),
+        || lds::findings(program, graph, cancellation),
+    );
+    for (id, verdict) in changed.into_iter().zip(judged?) {
         current[id.index()] = Some(Arc::new(verdict));
     }
     let current: Vec<Arc<Verdict>> = current.into_iter().flatten().collect();
     let mut findings = findings(program, graph, current.iter().map(Arc::as_ref));
-    findings.extend(across_calls::findings(program, graph, rulebook));
-    findings.extend(kernel::findings(program, graph));
-    findings.extend(lds::findings(program, graph, cancellation)?);
     *verdicts = keys.into_iter().zip(current).collect();
+    cancellation.check()?;
+    findings.extend(across_calls::findings(program, graph, rulebook));
+    cancellation.check()?;
+    findings.extend(kernel::findings(program, graph));
+    findings.extend(of_lds?);
     placement::place_insertions(program, &mut findings);
     Ok(findings)
 }
