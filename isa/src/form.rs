@@ -153,5 +153,6 @@ pub fn mnemonics(target: &Target) -> impl Iterator<Item = &'static str> + use<> 
     let target = *target;
     let is_own =
         move |mnemonic: &&Mnemonic| mnemonic.forms().any(|form| form.is_on(&target) && form.mnemonic() == *mnemonic);
-    MNEMONICS.iter().filter(is_own).map(|mnemonic| mnemonic.name)
+    let is_known = move |mnemonic: &&Mnemonic| ProcessorSet(mnemonic.processors).contains(target.processor());
+    MNEMONICS.iter().filter(is_known).filter(is_own).map(|mnemonic| mnemonic.name)
 }

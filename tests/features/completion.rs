@@ -189,3 +189,15 @@ fn a_modifier_opens_its_values_in_a_client_that_can() {
         assert_eq!(item["command"]["command"], expected);
     }
 }
+
+#[test]
+fn a_client_that_takes_one_range_for_all_items_gets_bare_mnemonics() {
+    let project = project();
+    let capabilities = json!({"textDocument": {"completion": {"completionList": {"itemDefaults": ["editRange"]}}}});
+    let editor = &mut Editor::start_with(&project, capabilities, json!({}));
+    editor.open(MAIN);
+    let answer = ask_while_typing(editor, "completion", IN_CODE, "v_¦mul_f32 v0, v1, v2");
+    let ends = ["start", "end"].map(|side| number(&answer["itemDefaults"]["editRange"][side]["character"]));
+    assert_eq!(ends, [4, 13]);
+    assert!(list(&answer["items"]).contains(&json!({"label": "v_mac_f32", "kind": 3})));
+}

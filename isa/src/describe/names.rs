@@ -11,7 +11,7 @@ use crate::vocabulary::Vocabulary;
 use crate::{Half, Register, RegisterFile, Target};
 use std::sync::LazyLock;
 
-static NAMES: LazyLock<Table> = LazyLock::new(|| Table::new(&[include_str!("text/names.tsv")]));
+pub(super) static NAMES: LazyLock<Table> = LazyLock::new(|| Table::new(&[include_str!("text/names.tsv")]));
 
 /// A modifier, a named value such as `HW_REG_MODE` or `vmcnt`, or a special register, by its name alone.
 pub fn describe_word(word: &str, target: &Target) -> Option<String> {

@@ -50,12 +50,12 @@ impl Backend {
 
     /// For a request about one line. While the document is being assembled, it is answered from what `choose` makes of
     /// the draft, if there is one and it will do. The result is sent as that of [`Backend::answer_large`] is.
-    pub(super) async fn answer_early<T: Serialize>(
+    pub(super) async fn answer_early<T: Serialize, Unused>(
         &self,
         uri: &Uri,
         choose: impl FnOnce(&Draft) -> Option<Context> + Send + 'static,
         feature: impl Fn(&Context) -> Option<T> + Send + Sync + 'static,
-    ) -> Result<Option<T>> {
+    ) -> Result<Option<Unused>> {
         let Some(document) = self.workspace.document(uri) else { return Ok(None) };
         let Some(subscription) = document.subscribe() else { return Ok(None) };
         let written = Arc::new(move |context: &Context| feature(context).map(|result| wire::json(&result)));

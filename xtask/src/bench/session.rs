@@ -35,7 +35,11 @@ impl Session {
         let tokens =
             json!({"requests": {"full": {"delta": true}}, "tokenTypes": [], "tokenModifiers": [], "formats": []});
         let capabilities = json!({
-            "textDocument": {"semanticTokens": tokens, "documentSymbol": {"hierarchicalDocumentSymbolSupport": true}},
+            "textDocument": {
+                "semanticTokens": tokens,
+                "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
+                "completion": {"completionList": {"itemDefaults": ["editRange"]}},
+            },
             "experimental": {"amdgcnSettled": true},
         });
         session.request("initialize", json!({"capabilities": capabilities}))?;

@@ -24,6 +24,12 @@ static OPERATIONS: LazyLock<Table> = LazyLock::new(|| {
     ])
 });
 
+/// Does now what the first description would otherwise have to.
+pub fn index_descriptions() {
+    LazyLock::force(&OPERATIONS);
+    LazyLock::force(&super::names::NAMES);
+}
+
 #[derive(Default)]
 pub(super) struct Text {
     pub(super) sentence: String,
