@@ -55,6 +55,7 @@ pub(in crate::lsp) struct SentTokens {
 
 /// A `SemanticToken` in less room. The lines that get tokens are far shorter than a `u16` can count.
 #[derive(Clone, Copy, PartialEq)]
+#[repr(C, packed)]
 struct Token {
     delta_line: u32,
     delta_start: u16,
@@ -97,15 +98,18 @@ pub(in crate::lsp) fn in_range(context: &Context, range: Range) -> SemanticToken
     let expanded = |[delta_line, delta_start, length, token_type, token_modifiers_bitset]: [u32; NUMBERS_IN_TOKEN]| {
         SemanticToken { delta_line, delta_start, length, token_type, token_modifiers_bitset }
     };
-    let data = tokens(context, lines_of(range)).iter().map(Token::numbers).map(expanded).collect();
+    let data = tokens(context, lines_of(range)).map(|token| expanded(token.numbers())).collect();
     SemanticTokens { result_id: None, data }
 }
 
 /// The tokens, and the JSON of the result: a delta if the client has `previous`.
 pub(in crate::lsp) fn in_full(context: &Context, previous: Option<Arc<SentTokens>>) -> (SentTokens, String) {
     static RESULTS: AtomicU64 = AtomicU64::new(0);
-    let sent =
-        SentTokens { id: RESULTS.fetch_add(1, Ordering::Relaxed).to_string(), tokens: tokens(context, 0..u32::MAX) };
+    // A list that doubles as it grows leaves holes in the heap as large as itself.
+    let expected = previous.as_ref().map_or(0, |old| old.tokens.len() + BATCH_LINES as usize);
+    let id = RESULTS.fetch_add(1, Ordering::Relaxed).to_string();
+    let mut sent = SentTokens { id, tokens: Vec::with_capacity(expected) };
+    sent.tokens.extend(tokens(context, 0..u32::MAX));
     let json = wire::json(&match previous {
         Some(old) => Answer::Delta { result_id: &sent.id, edits: Vec::from_iter(splice(&old.tokens, &sent.tokens)) },
         None => Answer::Full { result_id: &sent.id, data: Data(&sent.tokens) },
@@ -125,11 +129,12 @@ fn splice<'a>(old: &[Token], new: &'a [Token]) -> Option<Splice<'a>> {
     })
 }
 
-fn tokens(context: &Context, lines: std::ops::Range<u32>) -> Vec<Token> {
+fn tokens(context: &Context, lines: std::ops::Range<u32>) -> impl Iterator<Item = Token> {
     let end = lines.end.min(context.document().line_count());
-    let batches = (lines.start..end).step_by(BATCH_LINES as usize).map(|first| first..end.min(first + BATCH_LINES));
+    let batches =
+        (lines.start..end).step_by(BATCH_LINES as usize).map(move |first| first..end.min(first + BATCH_LINES));
     let mut previous = Position::default();
-    let tokens = batches.flat_map(|lines| context.view().colours(lines)).filter_map(|(location, colour)| {
+    batches.flat_map(|lines| context.view().colours(lines)).filter_map(move |(location, colour)| {
         let (kind, modifiers) = style(colour);
         let token_type = TYPES.iter().position(|known| *known == kind)? as u8;
         let Range { start, end } = context.range(location);
@@ -137,6 +142,5 @@ fn tokens(context: &Context, lines: std::ops::Range<u32>) -> Vec<Token> {
         let delta_start = (start.character - if start.line == last.line { last.character } else { 0 }) as u16;
         let length = (end.character - start.character) as u16;
         Some(Token { delta_line: start.line - last.line, delta_start, length, token_type, modifiers })
-    });
-    tokens.collect()
+    })
 }
