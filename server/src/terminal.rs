@@ -23,7 +23,7 @@ impl<W: Write> Guarded<W> {
     fn pass_on(&mut self) -> io::Result<()> {
         let text = std::mem::take(&mut self.unfinished_line);
         let mut rest = &text[..];
-        while let Some((start, length)) = (0..rest.len()).find_map(|at| Some((at, control_length(&rest[at..])?))) {
+        while let Some((start, length)) = first_control(rest) {
             self.stream.write_all(&rest[..start])?;
             self.stream.write_all(spelt(rest[start + length - 1]).as_bytes())?;
             rest = &rest[start + length..];
@@ -53,6 +53,11 @@ impl<W: Write> Drop for Guarded<W> {
         // Whoever wants to hear of a failure has flushed.
         let _ = self.flush();
     }
+}
+
+fn first_control(text: &[u8]) -> Option<(usize, usize)> {
+    let mut suspects = text.iter().enumerate().filter(|(_, byte)| !matches!(byte, b' '..=b'~'));
+    suspects.find_map(|(at, _)| Some((at, control_length(&text[at..])?)))
 }
 
 /// The bytes of the control character that `text` starts with, unless it is one that may pass.
