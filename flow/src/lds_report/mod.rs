@@ -74,6 +74,8 @@ pub struct Racer {
     pub is_copy: bool,
     /// The counter that tells when it has finished.
     pub counter: Counter,
+    /// The last barrier before it.
+    pub after: Option<Position>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use amdgcn_flow::Position;
 use amdgcn_flow::dry_run::lds::{Race, RaceCause, Racer};
 use amdgcn_isa::hardware;
 use amdgcn_isa::semantics::{Direction, Waits};
+use rustc_hash::FxHashMap;
 
 use super::{Subject, as_hint};
 
@@ -20,11 +21,23 @@ pub(crate) const LDS_RACE: FindingCode = FindingCode {
 };
 
 pub(super) fn findings(subject: &Subject, races: &[Race]) -> Vec<Finding> {
-    let mut findings = Vec::from_iter(races.iter().map(|race| (place(race), finding(subject, race))));
+    let mut all = Vec::from_iter(races.iter().map(|race| (race, finding(subject, race))));
     // One place needs one cure: the surest finding, and of those the one with the strictest wait.
-    findings.sort_by_key(|((position, count), finding)| (*position, finding.code.severity == Severity::Hint, *count));
-    findings.dedup_by_key(|((position, _), _)| *position);
-    findings.into_iter().map(|(_, finding)| finding).collect()
+    all.sort_by_key(|(race, finding)| (place(race).0, finding.code.severity == Severity::Hint, place(race).1));
+    all.dedup_by_key(|(race, _)| place(race).0);
+    // Copies that are left in flight meet every later use of their bytes. The first meeting stands for the others.
+    let mut findings: Vec<Finding> = Vec::new();
+    let mut first_meetings = FxHashMap::default();
+    for (Race { first, .. }, finding) in all {
+        let copies = (first.after, first.direction == Direction::Store, finding.code.severity);
+        match first.is_copy.then(|| *first_meetings.entry(copies).or_insert(findings.len())) {
+            Some(index) if index < findings.len() => {
+                findings[index].related.push((finding.site, "those copies may still be in flight here too".into()));
+            }
+            _ => findings.push(finding),
+        }
+    }
+    findings
 }
 
 /// Where the cure goes, and the count that it waits for.

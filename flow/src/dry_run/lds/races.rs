@@ -114,8 +114,8 @@ impl Races {
         let byte = footprints[0].start_of(items[0], extents[0]).max(footprints[1].start_of(items[1], extents[1]));
         let runs = [0, 1].map(|side| footprints[side].run_around(byte, items[side], extents[side]));
         let [first, second] = [0, 1].map(|side| {
-            let (&LdsEvent { position, direction, is_copy, counter, .. }, _) = pair[side];
-            Racer { position, wave: footprints[side].wave_of(items[side]), direction, is_copy, counter }
+            let (&LdsEvent { position, direction, is_copy, counter, after, .. }, _) = pair[side];
+            Racer { position, wave: footprints[side].wave_of(items[side]), direction, is_copy, counter, after }
         });
         let bytes = *runs[0].start().max(runs[1].start())..=*runs[0].end().min(runs[1].end());
         let is_relative = footprints[0].addresses.is_relative;
