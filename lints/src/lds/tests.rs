@@ -193,3 +193,26 @@ fn waves_may_number_themselves_by_their_simd() {
         assert_lds("gfx908", &format!("{write} | ds_read_b32 v5, v2 ; => warning wave 3 reads"));
     }
 }
+
+#[test]
+fn a_write_may_overtake_a_read_ahead_that_goes_unused() {
+    let code = |tail: &str| {
+        format!(
+            "s_waitcnt 0 | ds_read_b32 v3, v2 | again: | s_waitcnt 0 | v_add_u32 v4, v4, v3 | s_barrier
+             ds_read_b32 v3, v2 | s_sub_u32 s5, s5, 1 | s_cbranch_scc0 again | {tail}"
+        )
+    };
+    assert_lds("gfx900", &code("ds_write_b32 v1, v4"));
+    assert_lds("gfx900", &code("ds_write_b32 v1, v4 | SYNC | v_mov_b32 v3, 0 | ds_write_b32 v2, v3"));
+    let racing = "ds_write_b32 v1, v4 ; => warning no barrier between";
+    assert_lds("gfx900", &code(&format!("{racing} | s_waitcnt 0 | v_add_u32 v4, v4, v3")));
+    assert_lds("gfx900", &code(&format!("{racing} | SYNC | s_cbranch_vccz end | ds_write_b32 v2, v3 | end:")));
+}
+
+#[test]
+fn copies_that_are_left_in_flight_are_reported_once() {
+    let copy = "s_lshl_b32 m0, s4, 8 | s_nop 0 | global_load_lds_dword v1, s[0:1]";
+    let uses = "ds_read_b32 v3, v1 ; => warning may still be copying into | SYNC | ds_read_b32 v4, v2";
+    let related = &assert_lds("gfx942", &format!("{copy} | {uses}"))[0].related;
+    assert_eq!(related.last().unwrap().message, "those copies may still be in flight here too");
+}

@@ -11,6 +11,7 @@ use amdgcn_isa::{Instruction, Target, hardware};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footprint::Footprint;
+use super::prefetches::{Fate, Prefetches};
 use super::races::Races;
 use super::traffic::{LdsEvent, Traffic, members};
 use crate::dry_run::action::Action;
@@ -55,8 +56,10 @@ fn lds_access(action: &Action) -> Option<LdsAccess> {
     action.instruction.filter(|_| may_use_lds(action.summary))?.lds_access()
 }
 
-pub(super) struct Inspector {
+pub(super) struct Inspector<'a> {
     target: Target,
+    /// `None` in a run that takes every read to be used.
+    prefetches: Option<Prefetches<'a>>,
     uses: FxHashMap<Position, LdsUse>,
     pub(super) races: Races,
     /// By the addresses' numbers, whether they are relative, the lanes, whether those are exact, and the waves.
@@ -69,13 +72,14 @@ pub(super) struct Inspector {
     pub(super) polls: bool,
 }
 
-impl Inspector {
+impl<'p> Inspector<'p> {
     /// `actions` come with whether they lie in a loop.
     pub(super) fn new<'a>(
         target: Target,
         actions: impl Iterator<Item = (&'a Action<'a>, bool)>,
         follows_data: bool,
-    ) -> Inspector {
+        prefetches: Option<Prefetches<'p>>,
+    ) -> Inspector<'p> {
         let uses = actions.filter_map(|(action, is_in_loop)| {
             let access = lds_access(action)?;
             let is_plain = !access.copy && access.direction != Direction::Atomic;
@@ -96,7 +100,7 @@ impl Inspector {
         let polls = uses
             .values()
             .any(|used| used.access.direction == Direction::Atomic && used.access.base == LdsBase::Unknown);
-        Inspector { target, uses, races, footprints, conflicts, barrier_faults, divergent, polls }
+        Inspector { target, prefetches, uses, races, footprints, conflicts, barrier_faults, divergent, polls }
     }
 
     /// Comes before the action is executed.
@@ -118,6 +122,30 @@ impl Inspector {
         } else if let Some(instruction) = action.instruction.filter(|instruction| instruction.barrier().is_some()) {
             self.barrier(group, path, (action.position, instruction));
         }
+    }
+
+    /// These waves go on at `from`. If they are not followed further, a read that may yet be used counts as used.
+    pub(super) fn arrive(
+        &mut self,
+        group: &mut Workgroup,
+        traffic: &mut Traffic,
+        (waves, from): (u32, Position),
+        is_last: bool,
+    ) {
+        /// A step of the search is that much cheaper than one of the run.
+        const STEPS_PER_OPERATION: usize = 16;
+        let Some(prefetches) = &mut self.prefetches else { return };
+        let fate = |read| match prefetches.fate(read, from) {
+            Fate::Open if is_last => Fate::Used,
+            fate => fate,
+        };
+        let is_blind = traffic.is_blind || self.polls;
+        traffic.settle_prefetches(waves, fate, |first, second| {
+            if !is_blind {
+                self.races.across_waves(first, second, &group.values);
+            }
+        });
+        group.values.work += std::mem::take(&mut prefetches.work) / STEPS_PER_OPERATION;
     }
 
     /// A wave also stalls rather than raise a counter past its capacity.
@@ -296,7 +324,8 @@ impl Inspector {
         });
         self.retire(group, traffic, state.waves, &Waits::NONE);
         traffic.entries.iter().for_each(|entry| self.races.within_waves(entry, (&event, waves), &group.values));
-        traffic.issue(&event, waves);
+        let prefetches = self.prefetches.as_mut().filter(|_| access.direction == Direction::Load && !access.copy);
+        traffic.issue(&event, waves, prefetches.is_some_and(|prefetches| prefetches.is_prefetch(action.position)));
     }
 
     pub(super) fn into_report(self, ran_out_of_budget: bool) -> LdsReport {

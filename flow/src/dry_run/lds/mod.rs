@@ -4,6 +4,7 @@ mod footprint;
 mod inspector;
 mod kernels;
 mod paths;
+mod prefetches;
 mod races;
 mod same_data;
 mod traffic;

@@ -11,6 +11,7 @@ use amdgcn_isa::semantics::{Condition, Direction};
 use rustc_hash::FxHashMap;
 
 use super::inspector::{self, Inspector, Path};
+use super::prefetches::Prefetches;
 use super::traffic::Traffic;
 use crate::dry_run::code::{Block, Ending, KernelSlice};
 use crate::dry_run::schedule::Turn;
@@ -42,7 +43,7 @@ struct Explorer<'r, 'a> {
     code: &'r KernelSlice<'r>,
     needs: &'r [CellSet],
     group: Workgroup<'a>,
-    inspector: Inspector,
+    inspector: Inspector<'a>,
     waiting: Vec<Vec<Path>>,
     /// By turn: whether its innermost loop has no barrier and no store to LDS.
     spins: &'r [bool],
@@ -61,7 +62,8 @@ pub(super) fn explore(
             || summary.accesses.len() < 2 && instruction().is_some_and(|instruction| instruction.barrier().is_some())
     };
     let mut code = KernelSlice::new((program, graph), kernel.entry, None, is_goal);
-    let (spins, mut follows_data) = (spinning_turns(&code), false);
+    // Most kernels have no race, so what is written and what becomes of a read are followed only in a further run.
+    let (spins, mut follows_data, mut follows_reads) = (spinning_turns(&code), false, false);
     loop {
         let needs = slice(&mut code, |action, is_after, needs| {
             if !is_after {
@@ -73,7 +75,12 @@ pub(super) fn explore(
             code.actions[code.blocks[block].actions.clone()].iter().map(move |action| (action, is_in_loop))
         });
         let mut explorer = Explorer {
-            inspector: Inspector::new(*program.target(), actions, follows_data),
+            inspector: Inspector::new(
+                *program.target(),
+                actions,
+                follows_data,
+                follows_reads.then(|| Prefetches::new(program, graph)),
+            ),
             group: Workgroup::new(&kernel.launch, true, &code, cancellation),
             waiting: vec![Vec::new(); code.schedule.turns.len()],
             loops: FxHashMap::default(),
@@ -82,10 +89,12 @@ pub(super) fn explore(
             spins: &spins,
         };
         let is_done = explorer.run()?;
-        if follows_data || explorer.inspector.polls || !explorer.inspector.races.wants_data {
+        let races = &explorer.inspector.races;
+        let wanted = (follows_data || races.wants_data, follows_reads || races.involve_reads());
+        if wanted == (follows_data, follows_reads) || explorer.inspector.polls {
             return Ok(explorer.inspector.into_report(!is_done));
         }
-        follows_data = true;
+        (follows_data, follows_reads) = wanted;
     }
 }
 
@@ -147,6 +156,7 @@ impl Explorer<'_, '_> {
         let is_first_round =
             schedule.loops_around(turn).all(|first| self.loops.get(&first).is_none_or(|run| run.rounds == 0));
         let actions = &self.code.actions[block.actions.clone()];
+        self.inspector.arrive(&mut self.group, &mut path.traffic, (path.state.waves, block.start), false);
         for action in actions {
             self.inspector.visit(&mut self.group, &mut path, action, is_first_round);
             self.group.execute(&mut path.state, action);
@@ -194,6 +204,11 @@ impl Explorer<'_, '_> {
         let schedule = &self.code.schedule;
         for (waves, block) in moves.into_iter().filter(|&(waves, _)| waves != 0) {
             let Some(block) = block else {
+                if let Turn::Block(block) = schedule.turns[from] {
+                    let last = self.code.actions[self.code.blocks[block].actions.clone()].last();
+                    let position = last.map_or(self.code.blocks[block].start, |action| action.position);
+                    self.inspector.arrive(&mut self.group, &mut path.traffic, (waves, position), true);
+                }
                 self.inspector.leave(&self.group, &mut path, waves);
                 continue;
             };

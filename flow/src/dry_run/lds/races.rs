@@ -137,6 +137,11 @@ impl Races {
         })
     }
 
+    pub(super) fn involve_reads(&self) -> bool {
+        let mut racers = self.found.values().flat_map(|race| [&race.first, &race.second]);
+        racers.any(|racer| racer.direction == Direction::Load && !racer.is_copy)
+    }
+
     /// In the order of their second accesses.
     pub(super) fn into_races(self) -> Vec<Race> {
         let mut races = Vec::from_iter(self.found.into_values());

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use amdgcn_isa::semantics::{Counter, Direction};
 use smallvec::SmallVec;
 
+use super::prefetches::Fate;
 use crate::Position;
 use crate::dry_run::value::ValueId;
 
@@ -48,9 +49,15 @@ pub(super) struct Entry {
     pub(super) crossed: SmallVec<[(Position, u8); 1]>,
     /// While it is in flight: the operations behind it on its counter.
     pub(super) younger: Option<u8>,
+    /// A read ahead, of which it is not yet known whether this path uses it. Until then it meets no other access.
+    pub(super) is_prefetch: bool,
 }
 
 impl Entry {
+    fn is_settled(&self) -> bool {
+        self.younger.is_none() && !self.is_prefetch
+    }
+
     /// How many barriers its waves had signalled when it finished.
     fn end(&self) -> i32 {
         self.signalled + self.crossed.len() as i32
@@ -92,7 +99,7 @@ pub(super) fn members(waves: u32) -> impl Iterator<Item = usize> {
 }
 
 impl Traffic {
-    pub(super) fn issue(&mut self, event: &Rc<LdsEvent>, mut waves: u32) {
+    pub(super) fn issue(&mut self, event: &Rc<LdsEvent>, mut waves: u32, is_prefetch: bool) {
         if let Some(skip) = self.skip.as_mut().filter(|skip| skip.absent & waves != 0) {
             skip.access.get_or_insert((event.position, skip.absent & waves));
         }
@@ -107,24 +114,28 @@ impl Traffic {
                 signalled,
                 crossed,
                 younger: Some(0),
+                is_prefetch,
             });
             waves &= !alike;
         }
         if self.entries.len() > MOST_ENTRIES {
             let mut ages = 0..;
-            self.entries.retain(|entry| entry.younger.is_some() || ages.next() > Some(MOST_ENTRIES / 4));
+            self.entries.retain(|entry| !entry.is_settled() || ages.next() > Some(MOST_ENTRIES / 4));
         }
     }
 
-    /// The accesses that these waves have in flight. One that other waves share is split first.
-    fn in_flight(&mut self, waves: u32) -> impl Iterator<Item = (usize, &mut Entry)> {
-        let is_shared =
-            |entry: &Entry| entry.younger.is_some() && entry.waves & waves != 0 && entry.waves & !waves != 0;
+    /// Splits the unsettled accesses that these waves share with others.
+    fn set_apart(&mut self, waves: u32) {
+        let is_shared = |entry: &Entry| !entry.is_settled() && entry.waves & waves != 0 && entry.waves & !waves != 0;
         while let Some(index) = self.entries.iter().position(is_shared).filter(|_| waves != self.running) {
             let others = Entry { waves: self.entries[index].waves & !waves, ..self.entries[index].clone() };
             self.entries[index].waves &= waves;
             self.entries.insert(index, others);
         }
+    }
+
+    fn in_flight(&mut self, waves: u32) -> impl Iterator<Item = (usize, &mut Entry)> {
+        self.set_apart(waves);
         self.entries
             .iter_mut()
             .enumerate()
@@ -144,9 +155,33 @@ impl Traffic {
         let due = self.in_flight(waves).filter(|(_, entry)| entry.younger >= Some(limit(entry.event.counter)));
         for index in Vec::from_iter(due.map(|(index, _)| index)) {
             self.entries[index].younger = None;
-            let (earlier, later) = self.entries.split_at(index + 1);
-            earlier.iter().filter(|other| other.younger.is_none()).for_each(|other| meet(other, &earlier[index]));
-            later.iter().filter(|other| other.younger.is_none()).for_each(|other| meet(&earlier[index], other));
+            self.introduce(index, &mut meet);
+        }
+    }
+
+    /// Drops the prefetches of these waves that go unused. Those that are used go to `meet`, as in [`Traffic::retire`].
+    pub(super) fn settle_prefetches(
+        &mut self,
+        waves: u32,
+        mut fate: impl FnMut(Position) -> Fate,
+        mut meet: impl FnMut(&Entry, &Entry),
+    ) {
+        self.set_apart(waves);
+        let is_due = |entry: &Entry| entry.is_prefetch && entry.waves & waves != 0;
+        self.entries.retain(|entry| !is_due(entry) || fate(entry.event.position) != Fate::Unused);
+        for index in 0..self.entries.len() {
+            if is_due(&self.entries[index]) && fate(self.entries[index].event.position) == Fate::Used {
+                self.entries[index].is_prefetch = false;
+                self.introduce(index, &mut meet);
+            }
+        }
+    }
+
+    fn introduce(&self, index: usize, meet: &mut impl FnMut(&Entry, &Entry)) {
+        let (entry, (earlier, later)) = (&self.entries[index], self.entries.split_at(index + 1));
+        if entry.is_settled() {
+            earlier.iter().filter(|other| other.is_settled()).for_each(|other| meet(other, entry));
+            later.iter().filter(|other| other.is_settled()).for_each(|other| meet(entry, other));
         }
     }
 
@@ -171,9 +206,9 @@ impl Traffic {
     /// Drops what every access to come is ordered after, so that paths that differ only in their past are equal.
     pub(super) fn forget_past(&mut self) {
         let Some(passed) = members(self.running).map(|wave| self.waits[wave]).min() else { return };
-        let in_flight = self.entries.iter().filter(|entry| entry.younger.is_some());
-        let oldest = in_flight.map(|entry| entry.waited).fold(passed, i32::min);
-        self.entries.retain(|entry| entry.younger.is_some() || entry.end() >= oldest);
+        let unsettled = self.entries.iter().filter(|entry| !entry.is_settled());
+        let oldest = unsettled.map(|entry| entry.waited).fold(passed, i32::min);
+        self.entries.retain(|entry| !entry.is_settled() || entry.end() >= oldest);
         for entry in &mut self.entries {
             (entry.waited, entry.signalled) = (entry.waited - passed, entry.signalled - passed);
         }
