@@ -109,7 +109,11 @@ pub(super) const CLASSES: Table<InstructionClass> = &[
     ("s_movrel* ds_*_addtid_b32", INDEXES_BY_M0),
     ("s_cmov* s_bitset* v_writelane_b32", KEEPS_DESTINATION),
     ("v_permlane16_b32 v_permlanex16_b32 v_permlane*_var_b32", KEEPS_DESTINATION),
-    ("v_*mac_* v_dot*c_* v_*swap*", ACCUMULATES),
+    // These fill a half or a byte of their destination.
+    ("v_*_mixlo_* v_*_mixhi_* v_cvt_pk_fp8_f32 v_cvt_pk_bf8_f32 v_cvt_scalef32_f16_*", KEEPS_DESTINATION),
+    ("v_cvt_*sr_fp8_* v_cvt_*sr_bf8_* v_cvt_sr_f16_f32 v_cvt_sr_bf16_f32", KEEPS_DESTINATION),
+    ("v_cvt_scalef32_pk_fp8_* v_cvt_scalef32_pk_bf8_* v_cvt_scalef32_*pk_fp4_*", KEEPS_DESTINATION),
+    ("v_*mac_* v_dot*c_* v_*swap* v_interp_p2_f32", ACCUMULATES),
     ("v_nop", VECTOR_NOP),
     ("v_cmp*", COMPARE),
     ("v_div_fmas_*", DIV_FMAS.union(READS_MASK)),

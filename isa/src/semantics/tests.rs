@@ -40,6 +40,21 @@ fn is_declared(form: Form) -> bool {
     }
 }
 
+/// To take a kept half for an input would make `unset-register` warn of every packing conversion.
+#[test]
+fn every_destination_that_is_read_is_an_input_or_is_kept() {
+    let is_undecided = |form: &Form| {
+        let semantics = form.semantics();
+        form.slot(Role::Vdst).and_then(|slot| slot.value()).is_some_and(|value| value.reads && value.writes)
+            && matches!(semantics.unit, Unit::Valu | Unit::Trans)
+            && !semantics.classes.intersects(ACCUMULATES | KEEPS_DESTINATION | DPP)
+            && !form.is(Property::Sdwa)
+    };
+    let names =
+        std::collections::BTreeSet::from_iter(Form::all().filter(is_undecided).map(|form| form.mnemonic().name));
+    assert!(names.is_empty(), "declare these in semantics/declaration.rs: {names:?}");
+}
+
 #[test]
 fn every_form_has_a_meaning() {
     let mut lacking = Vec::from_iter(Form::all().filter(|&form| !is_declared(form)).map(|form| form.mnemonic().name));

@@ -64,6 +64,15 @@ fn an_unset_register_counts_where_it_has_an_effect() {
 }
 
 #[test]
+fn a_register_may_be_filled_half_by_half() {
+    let pack = "v_cvt_pk_fp8_f32 v9, v0, v0 | v_cvt_pk_fp8_f32 v9, v0, v0 op_sel:[0,0,1]";
+    let mix = "v_fma_mixlo_f16 v9, v0, v0, v0 | v_fma_mixhi_f16 v9, v0, v0, v0";
+    for halves in [pack, mix] {
+        assert_code("gfx942", &format!("{halves} | ds_write_b32 v0, v9"), &[]);
+    }
+}
+
+#[test]
 fn the_message_says_what_the_launch_offers() {
     let read = |register: &str| format!("v_mov_b32 v5, {register} | ds_write_b32 v0, v5");
     assert_code("gfx906", &read("s2"), &[]);
