@@ -49,15 +49,15 @@ fn a_fix_in_an_include_has_to_suit_the_other_files_that_have_it() {
     let project = Project::new().file("new.s", user("gfx942")).file("old.s", user("gfx90a")).file("a.inc", &body);
     assert_eq!(choose(&project, "new.s", "fetch", "quickfix"), None);
     project.write("old.s", user("gfx942"));
-    assert_eq!(choose(&project, "new.s", "fetch", "quickfix").unwrap(), "Replace `glc` with `sc0` in `a.inc`");
-    assert_eq!(read(&project, "a.inc"), body.replace("glc", "sc0"));
+    assert_eq!(choose(&project, "new.s", "fetch", "quickfix").unwrap(), "Replace `glc` with `sc0 sc1` in `a.inc`");
+    assert_eq!(read(&project, "a.inc"), body.replace("glc", "sc0 sc1"));
 }
 
 #[test]
 fn all_fixes_are_one_action() {
     let project = Project::new().file("a.s", for_target("gfx942", &format!("{LOAD} glc\n{USE}")));
     choose(&project, "a.s", LOAD, "source.fixAll").unwrap();
-    assert_eq!(read(&project, "a.s"), for_target("gfx942", &format!("{LOAD} sc0\ns_waitcnt vmcnt(0)\n{USE}")));
+    assert_eq!(read(&project, "a.s"), for_target("gfx942", &format!("{LOAD} sc0 sc1\ns_waitcnt vmcnt(0)\n{USE}")));
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn fix_changes_only_the_lines_that_it_mends() {
     let project = Project::new().file("a.s", file("glc", ""));
     let outcome = project.run("check --fix --target gfx942 a.s");
     assert_eq!(outcome.stderr, "Fixed 2 problems in 1 file.\nChecked 1 file: 0 errors, 0 warnings.\n");
-    assert_eq!((outcome.status, bytes(&project, "a.s")), (0, file("sc0", "s_waitcnt vmcnt(0)\r\n")));
+    assert_eq!((outcome.status, bytes(&project, "a.s")), (0, file("sc0 sc1", "s_waitcnt vmcnt(0)\r\n")));
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn fix_changes_an_include_unless_that_harms_another_file() {
     assert!(outcome.status == 1 && outcome.stderr.contains("old.s` includes it too"), "{outcome:?}");
     assert_eq!(read(&project, "a.inc"), body);
     project.write("old.s", user("gfx950"));
-    assert_eq!((project.run("check --fix .").status, read(&project, "a.inc")), (0, body.replace("glc", "sc0")));
+    assert_eq!((project.run("check --fix .").status, read(&project, "a.inc")), (0, body.replace("glc", "sc0 sc1")));
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn a_numeric_branch_becomes_a_label() {
 #[test]
 fn an_error_in_a_body_is_fixed_there_if_that_suits_every_call() {
     let text = ".macro load first\nglobal_load_dword v[\\first], v[2:3], off glc\n.endm\nload 4\nload 5";
-    assert_eq!(fixed("gfx942", text), [text.replace("glc", "sc0")]);
+    assert_eq!(fixed("gfx942", text), ["sc0 sc1", "sc0"].map(|scope| text.replace("glc", scope)));
     let text = ".macro load op\n\\op v[4:7], v[2:3], off\n.endm\nload global_load_dwordx2\nload global_load_dwordx4";
     assert_eq!(fixed("gfx942", text), [""; 0]);
     let text = ".macro copy to\nbuffer_load_dword \\to, v1, s[8:11], 0 offen lds\n.endm\ncopy v2";
@@ -90,8 +90,9 @@ fn a_body_in_an_include_is_fixed_from_the_call() {
 #[test]
 fn fixing_goes_on_until_nothing_is_left() {
     let text = format!("{LOAD} glc slc\ns_cbranch_scc1 3\n{USE}\nv_readlane_b32 s0, v1, 0\ns_nop 0\ns_endpgm");
-    let expected =
-        format!("{LOAD} sc0 nt\ns_cbranch_scc1 5\n{WAIT}\n{USE}\ns_nop 0\nv_readlane_b32 s0, v1, 0\ns_nop 0\ns_endpgm");
+    let expected = format!(
+        "{LOAD} sc0 sc1 nt\ns_cbranch_scc1 5\n{WAIT}\n{USE}\ns_nop 0\nv_readlane_b32 s0, v1, 0\ns_nop 0\ns_endpgm"
+    );
     assert_eq!(all_fixed("gfx942", &text), expected);
     assert_eq!(Build::new("gfx942", &expected).faults(), [""; 0]);
 }

@@ -4,6 +4,7 @@ use super::words::{encoding_name, joined, modifier_name, modifiers_of, nearest, 
 use super::{Explainer, Finding, codes};
 use crate::form::{Form, Name, Presence, Slot, Syntax};
 use crate::modifier::{HintKind, Modifier};
+use crate::semantics::Direction;
 use crate::{ProcessorSet, Property, Role, Target};
 use amdgcn_syntax::{Span, TokenKind};
 
@@ -100,12 +101,18 @@ impl Explainer<'_> {
         let has = |name: &str| here.iter().any(|modifier| modifier.name == name);
         let both_ways = SAME_BITS.into_iter().flat_map(|(old, new)| [(old, new), (new, old)]);
         if let Some((_, name)) = both_ways.into_iter().find(|&(from, to)| from == modifier.name && has(to)) {
-            self.offer_at(
-                Span::new(self.span.start as usize, self.span.start as usize + modifier.name.len()),
-                name,
-                true,
-            );
-            return (&codes::UNSUPPORTED_MODIFIER, format!("{absent}; here it is `{name}`"));
+            let word = Span::new(self.span.start as usize, self.span.start as usize + modifier.name.len());
+            // On a load or a store, the same bit would make the access coherent with fewer waves.
+            let is_atomic = self
+                .forms_here()
+                .any(|form| form.semantics().memory.is_some_and(|it| it.direction == Direction::Atomic));
+            let narrows = name == "sc0" && !is_atomic;
+            if narrows {
+                self.offer_at(word, "sc0 sc1", true);
+            }
+            self.offer_at(word, name, !narrows);
+            let reach = if narrows { " for a workgroup, `sc1` for the device, or both for the system" } else { "" };
+            return (&codes::UNSUPPORTED_MODIFIER, format!("{absent}; here it is `{name}`{reach}"));
         }
         self.mark_whole_modifier();
         let kind = self.forms_here().next().map(HintKind::of);
