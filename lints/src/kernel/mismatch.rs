@@ -1,5 +1,6 @@
 //! Where a descriptor that assembles disagrees with the kernel's code or its metadata.
 
+use amdgcn_assembler::Severity;
 use amdgcn_assembler::finding::{Change, Finding, Site};
 use amdgcn_assembler::kernel::{DESCRIPTOR_MISMATCH, Descriptor, Entry, Key, MetadataPosition, Stated};
 use amdgcn_assembler::wording::count;
@@ -183,7 +184,12 @@ impl Comparison<'_> {
                 return None;
             }
             let message = format!("`{}` is {declared}, and the metadata's `{name}` is {stated}", key.field().name);
-            Some(self.both_ways(self.finding(key, message, stated, false), entry, (name, position), declared))
+            let mut finding = self.finding(key, message, stated, false);
+            // Tensile's kernels ship with a larger size in the descriptor, and some use all of it.
+            if key == Key::GroupSegment && (1..declared).contains(&stated) {
+                finding.code.severity = Severity::Hint;
+            }
+            Some(self.both_ways(finding, entry, (name, position), declared))
         };
         [
             same(Key::GroupSegment, ".group_segment_fixed_size", kernel.group_segment),

@@ -280,3 +280,11 @@ fn a_launch_comment_that_cannot_be_used_says_why() {
     assert_code("gfx906", "; amdgcn-ls: workgroup-size=64x64", &["warning invalid-launch @ 64x64 @ at most 1024"]);
     assert_code("gfx906", "; amdgcn-ls: arg outt=1", &["warning invalid-launch @ outt @ did you mean `out`?"]);
 }
+
+#[test]
+fn more_lds_in_the_descriptor_than_in_the_metadata_is_a_hint() {
+    let text =
+        |stated: &str| kernel("gfx906", "s_endpgm", "group_segment_fixed_size 4096").replace("size: 4096", stated);
+    assert_text("gfx906", &text("size: 1024"), &["hint descriptor-mismatch @ 4096 @ is 1024"]);
+    assert_text("gfx906", &text("size: 8192"), &["warning descriptor-mismatch @ 4096 @ is 8192"]);
+}
