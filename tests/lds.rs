@@ -66,3 +66,20 @@ fn the_editor_shows_the_conflict_and_its_cure() {
         Value::from_iter(first..first + 8)
     );
 }
+
+#[test]
+fn comparing_the_data_of_many_writes_counts_against_the_budget() {
+    let kernel = |rounds: u32| {
+        format!(
+            "k: ; amdgcn-ls: workgroup-size=128\nv_mov_b32 v1, 0\nv_mov_b32 v2, 5\n.rept {rounds}\n\
+             s_mov_b32 exec_lo, 2\nv_mov_b32 v2, s6\ns_mov_b32 exec_lo, 4\nv_mov_b32 v2, s7\n\
+             s_mov_b32 exec_lo, -1\nds_write_b32 v1, v2\n.endr\ns_endpgm\n.rodata\n\
+             .amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 16\n.end_amdhsa_kernel"
+        )
+    };
+    let runs_out = [10, 200].map(|rounds| {
+        let report = Project::new().file("k.s", kernel(rounds)).run("lds --target gfx900 k.s").stdout;
+        report.contains("The dry run's budget ran out")
+    });
+    assert_eq!(runs_out, [false, true]);
+}

@@ -62,7 +62,7 @@ pub(super) struct Workgroup<'a> {
     /// 1 in the lanes that have a work-item.
     pub(super) staffed: ValueId,
     pub(super) lane_numbers: ValueId,
-    budget: usize,
+    pub(super) budget: usize,
     spent: usize,
     cancellation: &'a Cancellation,
 }

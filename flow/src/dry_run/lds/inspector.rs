@@ -77,7 +77,7 @@ impl<'p> Inspector<'p> {
     pub(super) fn new<'a>(
         target: Target,
         actions: impl Iterator<Item = (&'a Action<'a>, bool)>,
-        follows_data: bool,
+        races: Races,
         prefetches: Option<Prefetches<'p>>,
     ) -> Inspector<'p> {
         let uses = actions.filter_map(|(action, is_in_loop)| {
@@ -93,8 +93,6 @@ impl<'p> Inspector<'p> {
             ))
         });
         let (footprints, conflicts, barrier_faults, divergent) = Default::default();
-        let mut races = Races::default();
-        races.follows_data = follows_data;
         let uses: FxHashMap<Position, LdsUse> = uses.collect();
         // `ds_append` and `ds_consume` count waves in and out of barriers that a kernel builds for itself.
         let polls = uses

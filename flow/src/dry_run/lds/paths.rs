@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::inspector::{self, Inspector, Path};
 use super::prefetches::Prefetches;
+use super::races::Races;
 use super::traffic::Traffic;
 use crate::dry_run::code::{Block, Ending, KernelSlice};
 use crate::dry_run::schedule::Turn;
@@ -74,14 +75,15 @@ pub(super) fn explore(
             let is_in_loop = code.schedule.loops_around(turn).next().is_some();
             code.actions[code.blocks[block].actions.clone()].iter().map(move |action| (action, is_in_loop))
         });
+        let group = Workgroup::new(&kernel.launch, true, &code, cancellation);
         let mut explorer = Explorer {
             inspector: Inspector::new(
                 *program.target(),
                 actions,
-                follows_data,
+                Races::new(follows_data, group.budget),
                 follows_reads.then(|| Prefetches::new(program, graph)),
             ),
-            group: Workgroup::new(&kernel.launch, true, &code, cancellation),
+            group,
             waiting: vec![Vec::new(); code.schedule.turns.len()],
             loops: FxHashMap::default(),
             code: &code,
@@ -126,7 +128,9 @@ impl Explorer<'_, '_> {
             match kind {
                 Turn::Block(block) => {
                     for path in paths {
-                        if !self.group.can_afford(self.code.blocks[block].actions.len())? {
+                        if !self.group.can_afford(self.code.blocks[block].actions.len())?
+                            || self.inspector.races.is_out_of_budget()
+                        {
                             return Ok(false);
                         }
                         self.run_block(turn, &self.code.blocks[block], path);
@@ -143,7 +147,7 @@ impl Explorer<'_, '_> {
             }
             turn += 1;
         }
-        Ok(true)
+        Ok(!self.inspector.races.is_out_of_budget())
     }
 
     fn run_block(&mut self, turn: usize, block: &Block, mut path: Path) {

@@ -19,6 +19,9 @@ enum Fault {
     InFlightInWave(Option<Position>, [bool; 2]),
 }
 
+/// So many steps of judging take as long as one of the run.
+const STEPS_PER_OPERATION: usize = 128;
+
 type Placed = (usize, Extent);
 
 #[derive(Default)]
@@ -30,6 +33,9 @@ pub(super) struct Races {
     pub(super) follows_data: bool,
     /// Two writes have met, and only their data can tell whether that matters.
     pub(super) wants_data: bool,
+    /// A step is a pair of accesses, or an address that is looked at to judge one.
+    steps: usize,
+    most_steps: usize,
 }
 
 fn may_conflict(first: &LdsEvent, second: &LdsEvent) -> bool {
@@ -38,8 +44,18 @@ fn may_conflict(first: &LdsEvent, second: &LdsEvent) -> bool {
 }
 
 impl Races {
+    /// Judging may take as long again as the run, whose budget is given.
+    pub(super) fn new(follows_data: bool, budget: usize) -> Races {
+        Races { follows_data, most_steps: budget * STEPS_PER_OPERATION, ..Races::default() }
+    }
+
+    pub(super) fn is_out_of_budget(&self) -> bool {
+        self.steps > self.most_steps
+    }
+
     /// For two accesses that have finished, in the order of their issue.
     pub(super) fn across_waves(&mut self, first: &Entry, second: &Entry, values: &Values) {
+        self.steps += 1;
         let is_one_wave = (first.waves | second.waves).is_power_of_two();
         if is_one_wave || !may_conflict(&first.event, &second.event) || !first.is_unordered_with(second) {
             return;
@@ -97,7 +113,7 @@ impl Races {
         let improves =
             |known: &Race| if known.rests_on_data == rests_on_data { is_stricter(known) } else { known.rests_on_data };
         let both_write = [first, second].iter().all(|event| event.direction == Direction::Store);
-        if !self.found.get(&fault).is_none_or(improves) || both_write && rests_on_data {
+        if self.is_out_of_budget() || !self.found.get(&fault).is_none_or(improves) || both_write && rests_on_data {
             return;
         }
         let Some((items, extents)) = self.meeting(pair, matches!(cause, RaceCause::InFlightInWave { .. })) else {
@@ -106,7 +122,12 @@ impl Races {
         self.wants_data |= both_write;
         if both_write
             && !(self.follows_data
-                && same_data::differ(values, [&first.data, &second.data], items.map(|item| item as usize)))
+                && same_data::differ(
+                    values,
+                    [&first.data, &second.data],
+                    items.map(|item| item as usize),
+                    &mut self.steps,
+                ))
         {
             return;
         }
@@ -132,7 +153,10 @@ impl Races {
             let moved = [own, other].map(|extent| Extent { offset: extent.offset - own.offset, ..extent });
             let key = ((first.footprint, moved[0]), (second.footprint, moved[1]), in_one_wave);
             let footprints = [first, second].map(|event| &self.footprints[event.footprint]);
-            let find = || footprints[0].meeting(moved[0], (footprints[1], moved[1]), in_one_wave);
+            let find = || {
+                self.steps += footprints[0].addresses.lanes.len();
+                footprints[0].meeting(moved[0], (footprints[1], moved[1]), in_one_wave)
+            };
             Some(((*self.meetings.entry(key).or_insert_with(find))?, [own, other]))
         })
     }

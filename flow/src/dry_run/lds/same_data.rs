@@ -8,14 +8,17 @@ use crate::dry_run::value::{Source, Spread, ValueId, Values};
 
 /// How many values one question may look at.
 const EFFORT: usize = 2048;
+/// A value takes as long as so many pairs of accesses.
+const STEPS_PER_VALUE: usize = 16;
 
-/// True only if the data are made from different numbers, or in different ways.
-pub(super) fn differ(values: &Values, data: [&[ValueId]; 2], items: [usize; 2]) -> bool {
+/// True only if the data are made from different numbers, or in different ways. Its cost is added to `steps`.
+pub(super) fn differ(values: &Values, data: [&[ValueId]; 2], items: [usize; 2], steps: &mut usize) -> bool {
     // With each pair goes whether a difference between the two is sure to show in the data.
     let mut pending = Vec::from_iter(data[0].iter().zip(data[1]).map(|(&left, &right)| ([left, right], true)));
     let mut seen = FxHashSet::default();
     while let Some((pair, shows)) = pending.pop().filter(|_| seen.len() < EFFORT) {
-        let pair = [0, 1].map(|side| chosen(values, pair[side], items[side]));
+        let pair = [0, 1].map(|side| chosen(values, pair[side], items[side], steps));
+        *steps += STEPS_PER_VALUE;
         if !seen.insert((pair, shows)) || pair[0] == pair[1] && values.spread(pair[0]) == Spread::Workgroup {
             continue;
         }
@@ -51,10 +54,11 @@ pub(super) fn differ(values: &Values, data: [&[ValueId]; 2], items: [usize; 2]) 
 }
 
 /// The side of a choice that a work-item is known to take.
-fn chosen(values: &Values, mut value: ValueId, item: usize) -> ValueId {
+fn chosen(values: &Values, mut value: ValueId, item: usize, steps: &mut usize) -> ValueId {
     while let Some(&Source::Apply(Primitive::Select, [flags, if_set, otherwise])) = values.source(value)
         && let Some(flags) = values.numbers(flags)
     {
+        *steps += STEPS_PER_VALUE;
         value = if values.tables.at(flags, item) != 0 { if_set } else { otherwise };
     }
     value
