@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use amdgcn_analysis::ide::Colour;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use serde::{Serialize, Serializer};
 use tower_lsp_server::ls_types::*;
 
@@ -21,13 +23,13 @@ const TYPES: [SemanticTokenType; 7] = [
     SemanticTokenType::COMMENT,
 ];
 const MODIFIERS: [SemanticTokenModifier; 2] = [SemanticTokenModifier::DEFAULT_LIBRARY, SemanticTokenModifier::READONLY];
-const BUILT_IN: u8 = 1;
-const CONSTANT: u8 = 2;
+const BUILT_IN: u32 = 1;
+const CONSTANT: u32 = 2;
 const NUMBERS_IN_TOKEN: usize = 5;
 /// The colours of this many lines are held at one time.
 const BATCH_LINES: u32 = 4096;
 
-fn style(colour: Colour) -> (SemanticTokenType, u8) {
+fn style(colour: Colour) -> (SemanticTokenType, u32) {
     match colour {
         Colour::Mnemonic => (SemanticTokenType::FUNCTION, BUILT_IN),
         Colour::Label => (SemanticTokenType::FUNCTION, 0),
@@ -47,35 +49,24 @@ pub(super) fn provider() -> SemanticTokensServerCapabilities {
     SemanticTokensOptions { legend, range: Some(true), full, ..Default::default() }.into()
 }
 
+type Token = [u32; NUMBERS_IN_TOKEN];
+
 /// A whole document's tokens as the client has them, from which the next delta starts.
 pub(in crate::lsp) struct SentTokens {
     pub(in crate::lsp) id: String,
-    tokens: Vec<Token>,
+    /// Positions are relative, so a large file has few distinct tokens.
+    distinct: IndexSet<Token, FxBuildHasher>,
+    /// Into `distinct`.
+    indices: Vec<u32>,
 }
 
-/// A `SemanticToken` in less room. The lines that get tokens are far shorter than a `u16` can count.
-#[derive(Clone, Copy, PartialEq)]
-#[repr(C, packed)]
-struct Token {
-    delta_line: u32,
-    delta_start: u16,
-    length: u16,
-    token_type: u8,
-    modifiers: u8,
-}
-
-impl Token {
-    fn numbers(&self) -> [u32; NUMBERS_IN_TOKEN] {
-        [self.delta_line, self.delta_start.into(), self.length.into(), self.token_type.into(), self.modifiers.into()]
-    }
-}
-
-/// Serializes as the protocol's flat list of numbers.
-struct Data<'a>(&'a [Token]);
+/// Some of the tokens. It serializes as the protocol's flat list of numbers.
+struct Data<'a>(&'a SentTokens, std::ops::Range<usize>);
 
 impl Serialize for Data<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().flat_map(Token::numbers))
+        let Data(sent, range) = self;
+        serializer.collect_seq(sent.indices[range.clone()].iter().flat_map(|&index| sent.distinct[index as usize]))
     }
 }
 
@@ -95,37 +86,41 @@ struct Splice<'a> {
 }
 
 pub(in crate::lsp) fn in_range(context: &Context, range: Range) -> SemanticTokens {
-    let expanded = |[delta_line, delta_start, length, token_type, token_modifiers_bitset]: [u32; NUMBERS_IN_TOKEN]| {
-        SemanticToken { delta_line, delta_start, length, token_type, token_modifiers_bitset }
+    let expanded = |[delta_line, delta_start, length, token_type, token_modifiers_bitset]: Token| SemanticToken {
+        delta_line,
+        delta_start,
+        length,
+        token_type,
+        token_modifiers_bitset,
     };
-    let data = tokens(context, lines_of(range)).map(|token| expanded(token.numbers())).collect();
+    let data = tokens(context, lines_of(range)).map(expanded).collect();
     SemanticTokens { result_id: None, data }
 }
 
 /// The tokens, and the JSON of the result: a delta if the client has `previous`.
 pub(in crate::lsp) fn in_full(context: &Context, previous: Option<Arc<SentTokens>>) -> (SentTokens, String) {
     static RESULTS: AtomicU64 = AtomicU64::new(0);
+    let mut distinct = previous.as_ref().map(|old| old.distinct.clone()).unwrap_or_default();
     // A list that doubles as it grows leaves holes in the heap as large as itself.
-    let expected = previous.as_ref().map_or(0, |old| old.tokens.len() + BATCH_LINES as usize);
-    let id = RESULTS.fetch_add(1, Ordering::Relaxed).to_string();
-    let mut sent = SentTokens { id, tokens: Vec::with_capacity(expected) };
-    sent.tokens.extend(tokens(context, 0..u32::MAX));
+    let mut indices = Vec::with_capacity(previous.as_ref().map_or(0, |old| old.indices.len() + BATCH_LINES as usize));
+    indices.extend(tokens(context, 0..u32::MAX).map(|token| distinct.insert_full(token).0 as u32));
+    let sent = SentTokens { id: RESULTS.fetch_add(1, Ordering::Relaxed).to_string(), distinct, indices };
     let json = wire::json(&match previous {
-        Some(old) => Answer::Delta { result_id: &sent.id, edits: Vec::from_iter(splice(&old.tokens, &sent.tokens)) },
-        None => Answer::Full { result_id: &sent.id, data: Data(&sent.tokens) },
+        Some(old) => Answer::Delta { result_id: &sent.id, edits: Vec::from_iter(splice(&old.indices, &sent)) },
+        None => Answer::Full { result_id: &sent.id, data: Data(&sent, 0..sent.indices.len()) },
     });
     (sent, json)
 }
 
 /// Replaces what lies between the tokens that both start with and those that both end with.
-fn splice<'a>(old: &[Token], new: &'a [Token]) -> Option<Splice<'a>> {
-    let start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[start..], &new[start..]);
+fn splice<'a>(old: &[u32], sent: &'a SentTokens) -> Option<Splice<'a>> {
+    let start = old.iter().zip(&sent.indices).take_while(|(old, new)| old == new).count();
+    let (old, new) = (&old[start..], &sent.indices[start..]);
     let kept = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
     (old != new).then(|| Splice {
         start: start * NUMBERS_IN_TOKEN,
         delete_count: (old.len() - kept) * NUMBERS_IN_TOKEN,
-        data: Data(&new[..new.len() - kept]),
+        data: Data(sent, start..sent.indices.len() - kept),
     })
 }
 
@@ -136,11 +131,10 @@ fn tokens(context: &Context, lines: std::ops::Range<u32>) -> impl Iterator<Item 
     let mut previous = Position::default();
     batches.flat_map(|lines| context.view().colours(lines)).filter_map(move |(location, colour)| {
         let (kind, modifiers) = style(colour);
-        let token_type = TYPES.iter().position(|known| *known == kind)? as u8;
+        let token_type = TYPES.iter().position(|known| *known == kind)? as u32;
         let Range { start, end } = context.range(location);
         let last = std::mem::replace(&mut previous, start);
-        let delta_start = (start.character - if start.line == last.line { last.character } else { 0 }) as u16;
-        let length = (end.character - start.character) as u16;
-        Some(Token { delta_line: start.line - last.line, delta_start, length, token_type, modifiers })
+        let delta_start = start.character - if start.line == last.line { last.character } else { 0 };
+        Some([start.line - last.line, delta_start, end.character - start.character, token_type, modifiers])
     })
 }
