@@ -51,6 +51,12 @@ fn a_label_in_a_literal_is_relative_unless_it_is_relocated() {
 }
 
 #[test]
+fn a_relocated_symbol_may_have_a_register_s_name() {
+    let text = "s_mov_b32 s0, v0@rel32@lo+4\ns_mov_b32 s0, vcc@rel32@hi+12";
+    assert_eq!(words(text), [MOVE_LITERAL, 0, MOVE_LITERAL, 0]);
+}
+
+#[test]
 fn branches_reach_named_and_numeric_labels() {
     assert_eq!(
         words("1: s_branch 1f\ntop: s_branch 1b\n1: s_branch 1b\ns_branch top"),

@@ -68,20 +68,24 @@ fn fault<T>(fault: RegisterFault, span: Span) -> Parsed<T> {
 
 impl Parser<'_> {
     pub(super) fn is_register_at(&self, distance: usize) -> bool {
-        let token = self.cursor.ahead(distance);
-        match token.kind {
-            TokenKind::Identifier => match start_of(self.cursor.text_of(token.span)) {
-                Some(Start::Prefix(_)) => self.cursor.ahead(distance + 1).kind == TokenKind::LeftBracket,
-                start => start.is_some(),
-            },
-            kind => kind == TokenKind::LeftBracket,
+        match self.start_at(distance) {
+            Some(Start::Prefix(_)) => self.cursor.ahead(distance + 1).kind == TokenKind::LeftBracket,
+            start => start.is_some() || self.cursor.ahead(distance).kind == TokenKind::LeftBracket,
         }
+    }
+
+    /// A compiler writes `a0@rel32@lo` for a variable that happens to be called `a0`.
+    #[inline]
+    fn start_at(&self, distance: usize) -> Option<Start> {
+        let (token, next) = (self.cursor.ahead(distance), self.cursor.ahead(distance + 1));
+        let is_symbol = next.kind == TokenKind::At && next.span.start == token.span.end;
+        (token.kind == TokenKind::Identifier && !is_symbol).then(|| start_of(self.cursor.text_of(token.span)))?
     }
 
     /// `None`, with nothing passed, if no register starts here.
     pub(crate) fn register(&mut self, depth: u8) -> Parsed<Option<Register>> {
         let start = self.cursor.peek().span;
-        let register = match self.cursor.identifier().and_then(start_of) {
+        let register = match self.start_at(0) {
             Some(Start::Whole(register)) => {
                 self.cursor.advance();
                 register
