@@ -142,9 +142,16 @@ impl Comparison<'_> {
     }
 
     fn scratch(&self) -> Option<Finding> {
+        // Around a flat atomic, compilers test whether the address is private, and have a path for one that is.
+        let tests_addresses = || {
+            let mut accesses = self.code.instructions().flat_map(|(_, instruction)| instruction.accesses());
+            accesses
+                .any(|access| matches!(access.register.file, RegisterFile::PrivateBase | RegisterFile::FlatScratchBase))
+        };
         let item = self.usage.scratch?;
         let switch = [Key::EnableScratch, Key::ScratchOffset].into_iter().find(|key| key.field().is_on(self.target))?;
         let finding = if self.value(Key::PrivateSegment)? == 0 && self.value(Key::DynamicStack)? == 0 {
+            (!tests_addresses()).then_some(())?;
             let message = "the code uses scratch memory, and `.amdhsa_private_segment_fixed_size` gives it none";
             Finding { remedies: Vec::new(), ..self.finding(Key::PrivateSegment, message.into(), 0, false) }
         } else if self.value(switch)? == 0 {

@@ -258,6 +258,11 @@ fn the_kernel_must_fit_the_gpu() {
     let spill = "scratch_store_dword off, v0, s2";
     check(spill, "private_segment_fixed_size 4 | enable_private_segment 1", &[]);
     check(spill, "", &["warning descriptor-mismatch @ .amdhsa_kernel @ gives it none"]);
+    check(
+        &format!("s_mov_b64 s[4:5], src_private_base | s_cmp_eq_u32 s5, s1 | s_cbranch_scc0 1f | {spill} | 1:"),
+        "",
+        &[],
+    );
     check(spill, "private_segment_fixed_size 4", &["warning descriptor-mismatch @ .amdhsa_kernel @ a wave gets none"]);
     check("; amdgcn-ls: workgroup-size=512", "next_free_vgpr 256", &[]);
     check("; amdgcn-ls: workgroup-size=512", "next_free_vgpr 257", &["warning descriptor-mismatch @ 257 @ only 4 fit"]);
