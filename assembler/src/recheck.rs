@@ -16,8 +16,8 @@ use crate::pass::{self, Caches, Relaxation, Setup, Surroundings};
 use crate::statements::Interner;
 use crate::symbols::SymbolFlags;
 use crate::{
-    BuildOptions, Cancellation, DefinitionKind, Document, Expansion, FileId, FindingCode, MemoryFiles, Program,
-    SourceFile, codes,
+    Block, BlockKind, BuildOptions, Cancellation, DefinitionKind, Document, Expansion, FileId, FindingCode,
+    MemoryFiles, Program, SourceFile, codes, tokens_of,
 };
 
 /// The most lines, after expansion, that are worth assembling without the memo of a whole pass.
@@ -187,13 +187,23 @@ impl Program {
         let symbols = &self.output.symbols;
         let is_alone = self.output.checkpoints.needed.len() == old.output.checkpoints.needed.len();
         let is_own = |name: &str| {
-            self.find_name(name).is_none_or(|name| {
-                let is_inside = |uses: &Range<u32>| lines.start <= uses.start && uses.end <= lines.end;
-                symbols.latest(name).is_none() && symbols.undefined_uses.get(&name).is_none_or(is_inside)
-            })
+            let is_inside = |uses: &Range<u32>| lines.start <= uses.start && uses.end <= lines.end;
+            let is_used_only_here =
+                |name| symbols.latest(name).is_none() && symbols.undefined_uses.get(&name).is_none_or(is_inside);
+            self.find_name(name).is_none_or(is_used_only_here) && !self.is_in_a_descriptor(name)
         };
         [old, new]
             .iter()
             .all(|run| run.output.checkpoints.needed.iter().all(|&name| is_alone && is_own(run.name(name))))
+    }
+
+    /// Descriptors are read after the pass, which therefore does not know what they use.
+    fn is_in_a_descriptor(&self, name: &str) -> bool {
+        let is_descriptor = |block: &&Block| matches!(block.kind, BlockKind::Descriptor | BlockKind::KernelCode);
+        let lines = self.blocks().iter().filter(is_descriptor).flat_map(|block| &block.body);
+        let values = lines.filter_map(|line| Some(self.text(line.origin).split_once([' ', '\t', '='])?.1));
+        values
+            .filter(|value| value.contains(name))
+            .any(|value| tokens_of(value).iter().any(|token| token.span.text(value) == name))
     }
 }

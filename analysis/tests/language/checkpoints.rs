@@ -66,6 +66,13 @@ fn every_key_of_an_instruction_is_answered_from_its_line_alone() {
 }
 
 #[test]
+fn an_undefined_name_that_a_descriptor_shares_takes_a_whole_analysis() {
+    let text = "k: s_nop 0\ns_nop 0\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr free\n.end_amdhsa_kernel";
+    assert!(recheck(text, 1, "s_mov_b32 s[free], 0").is_none());
+    assert!(recheck(text, 1, "s_mov_b32 s[next], 0").is_some());
+}
+
+#[test]
 fn an_edit_in_a_repeat_takes_the_whole_block() {
     let answer = recheck("s_nop 0\n.rept 2\ns_nop 0\ns_nop 1\n.endr\ns_nop 0", 2, "s_nop 0\nv_bad").unwrap();
     assert_eq!((answer.old_lines, answer.new_lines), (1..5, 1..6));
