@@ -47,6 +47,21 @@ fn a_warning_moves_with_its_line_until_the_lints_have_run() {
 }
 
 #[test]
+fn an_edit_among_equal_lines_has_all_its_errors_at_once() {
+    let project = Project::new();
+    let editor = &mut editor(&project);
+    let wrong = "v_nothing\ns_nop 1\n";
+    for (replaced_to, text, lines) in
+        [(3, wrong.repeat(2), vec![3, 5]), (3, wrong.to_owned(), vec![3, 5, 7]), (5, String::new(), vec![3, 5])]
+    {
+        editor.change("a.s", json!([{"range": range((3, 0), (replaced_to, 0)), "text": text}]));
+        let errors = lines.iter().map(|&line| ("unknown-instruction".to_owned(), line));
+        let expected: Vec<_> = [("missing-wait".to_owned(), 2)].into_iter().chain(errors).collect();
+        assert_eq!(publications(editor)[0], expected);
+    }
+}
+
+#[test]
 fn the_last_publication_equals_that_of_a_fresh_server() {
     let lines = [
         LOAD,

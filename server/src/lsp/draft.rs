@@ -6,10 +6,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use amdgcn_analysis::{Document, Recheck};
-use tower_lsp_server::ls_types::{Diagnostic, NumberOrString};
+use tower_lsp_server::ls_types::{self, Diagnostic, NumberOrString, Position};
 
 use super::context::{Context, RetypedLine};
 use super::diagnostics;
+use super::position::Shift;
 
 pub(super) struct Draft {
     earlier: Arc<Context>,
@@ -32,16 +33,25 @@ impl Draft {
         &self.excerpt
     }
 
+    /// The edit as the draft sees it. Among equal lines, that may be another place than the one that the client named.
+    pub(super) fn shift(&self) -> Shift {
+        let [start, old_end, new_end] =
+            [self.old_lines.start, self.old_lines.end, self.new_lines.end].map(|line| Position::new(line, 0));
+        Shift { replaced: ls_types::Range::new(start, old_end), new_end }
+    }
+
+    /// Whether a diagnostic of the earlier analysis, at its place there, is on a line that the edit left alone.
+    pub(super) fn spares(&self, earlier: &Diagnostic) -> bool {
+        !self.old_lines.contains(&earlier.range.start.line)
+    }
+
     /// `moved` are the assembler's diagnostics of the earlier analysis, at their places in the new text.
-    pub(super) fn errors(&self, moved: &[Diagnostic]) -> Vec<Diagnostic> {
-        let gives_way = |old: &Diagnostic| {
+    pub(super) fn errors_on_edited_lines(&self, moved: &[Diagnostic]) -> impl Iterator<Item = Diagnostic> {
+        let stays = |old: &&Diagnostic| {
             self.new_lines.contains(&old.range.start.line)
-                && matches!(&old.code, Some(NumberOrString::String(code)) if Recheck::replaces(code))
+                && !matches!(&old.code, Some(NumberOrString::String(code)) if Recheck::replaces(code))
         };
-        let mut errors: Vec<_> = moved.iter().filter(|old| !gives_way(old)).cloned().collect();
-        errors.extend(diagnostics::all(&self.excerpt, 0));
-        errors.sort_by_key(|error| error.range.start);
-        errors
+        moved.iter().filter(stays).cloned().chain(diagnostics::all(&self.excerpt, 0))
     }
 
     /// For what reads one line's text and the names that are known there. `None` for a line past the earlier text's end.

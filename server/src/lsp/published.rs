@@ -14,6 +14,8 @@ pub(super) struct Published {
     uri: Uri,
     /// What the assembler found in its last whole pass.
     assembled: Vec<Diagnostic>,
+    /// The same, at their places in the text of that pass.
+    unmoved: Vec<Diagnostic>,
     /// What the lints added in their last run.
     warnings: Vec<Diagnostic>,
     /// What the client has in place of `assembled`, once it has anything for the current revision.
@@ -22,18 +24,12 @@ pub(super) struct Published {
 
 impl Published {
     pub(super) fn new(uri: Uri) -> Published {
-        Published { uri, assembled: Vec::new(), warnings: Vec::new(), shown: None }
+        Published { uri, assembled: Vec::new(), unmoved: Vec::new(), warnings: Vec::new(), shown: None }
     }
 
     pub(super) fn follow(&mut self, shift: Shift) {
-        let follow = |diagnostic: &mut Diagnostic| {
-            for notes in diagnostic.related_information.iter_mut() {
-                notes.retain_mut(|note| note.location.uri != self.uri || shift.apply(&mut note.location.range));
-            }
-            is_notice(diagnostic) || shift.apply(&mut diagnostic.range)
-        };
-        self.assembled.retain_mut(follow);
-        self.warnings.retain_mut(follow);
+        move_all(&mut self.assembled, shift, &self.uri);
+        move_all(&mut self.warnings, shift, &self.uri);
     }
 
     pub(super) fn start_revision(&mut self) {
@@ -42,12 +38,18 @@ impl Published {
 
     pub(super) fn show_draft(&mut self, draft: &Draft, outbox: &Outbox) {
         // Past the limit, an error that goes makes room for one that is not known here.
-        if !self.assembled.iter().any(is_notice) {
-            self.show(draft.errors(&self.assembled), draft.excerpt(), outbox);
+        if self.assembled.iter().any(is_notice) {
+            return;
         }
+        let mut errors: Vec<_> = self.unmoved.iter().filter(|error| draft.spares(error)).cloned().collect();
+        move_all(&mut errors, draft.shift(), &self.uri);
+        errors.extend(draft.errors_on_edited_lines(&self.assembled));
+        errors.sort_by_key(|error| error.range.start);
+        self.show(errors, draft.excerpt(), outbox);
     }
 
     pub(super) fn set_assembled(&mut self, assembled: Vec<Diagnostic>) {
+        self.unmoved.clone_from(&assembled);
         self.assembled = assembled;
     }
 
@@ -81,6 +83,16 @@ impl Published {
         all.sort_by_key(|diagnostic| diagnostic.range.start);
         all
     }
+}
+
+/// Drops those whose text is gone. Only the notes that lie in the document at `uri` move.
+fn move_all(diagnostics: &mut Vec<Diagnostic>, shift: Shift, uri: &Uri) {
+    diagnostics.retain_mut(|diagnostic| {
+        for notes in diagnostic.related_information.iter_mut() {
+            notes.retain_mut(|note| note.location.uri != *uri || shift.apply(&mut note.location.range));
+        }
+        is_notice(diagnostic) || shift.apply(&mut diagnostic.range)
+    });
 }
 
 /// Whether it is about the whole file.
