@@ -1,7 +1,10 @@
 //! Checks the fixes of diagnostics.
 
+use std::cell::LazyCell;
+
 use amdgcn_assembler::{FileId, FrameKind, Location, Program, Severity};
 use amdgcn_ide::{Analysis, Diagnostic, Edit, Fix, Refusal};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checker::{Checker, Depth, Trial, same_file};
 use crate::distance::distances;
@@ -14,6 +17,19 @@ pub fn affordable_trials(analysis: &Analysis) -> usize {
     (TRIAL_BUDGET / analysis.items().len().max(1)).clamp(4, 256)
 }
 
+/// All diagnostics of one file. Putting them into words costs as much as a trial, so the trials share them.
+pub(crate) struct FileReport<'a> {
+    analysis: &'a Analysis,
+    file: FileId,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl FileReport<'_> {
+    pub(crate) fn of(analysis: &Analysis, file: FileId) -> FileReport<'_> {
+        FileReport { analysis, file, diagnostics: analysis.report(file, usize::MAX).diagnostics }
+    }
+}
+
 impl Checker<'_> {
     /// Those of a diagnostic's fixes that work, each with the numeric branches that it has to adjust. `file` is the
     /// one whose report holds the diagnostic. A fix may be in a macro's body in another file.
@@ -22,19 +38,13 @@ impl Checker<'_> {
         let fixes = diagnostic.fixes.iter().chain(&elsewhere);
         let is_lint = analysis.lint_findings().iter().any(|finding| finding.code.name == diagnostic.code.name);
         let depth = if is_lint || diagnostic.severity != Severity::Error { Depth::Lints } else { Depth::Bytes };
-        fixes.filter_map(|fix| self.checked(analysis, file, diagnostic, fix, depth)).collect()
+        let before = LazyCell::new(|| FileReport::of(analysis, file));
+        fixes.filter_map(|fix| self.checked(&before, diagnostic, fix, depth)).collect()
     }
 
-    fn checked(
-        &mut self,
-        analysis: &Analysis,
-        file: FileId,
-        diagnostic: &Diagnostic,
-        fix: &Fix,
-        depth: Depth,
-    ) -> Option<Fix> {
+    fn checked(&mut self, before: &FileReport, diagnostic: &Diagnostic, fix: &Fix, depth: Depth) -> Option<Fix> {
         let mut edits = fix.edits.clone();
-        self.try_fixes(analysis, file, &[diagnostic], &mut edits, fix.preferred, depth).ok()?;
+        self.try_fixes(before, &[diagnostic], &mut edits, fix.preferred, depth).ok()?;
         let title = match edits.len() - fix.edits.len() {
             0 => fix.title.clone(),
             1 => format!("{}, and adjust 1 numeric branch", fix.title),
@@ -57,6 +67,7 @@ impl Checker<'_> {
             has_distances || !location.span.is_empty() && bodies.contains(&(location.file, location.line))
         };
         let mut trials_left = affordable_trials(analysis);
+        let mut reports = FxHashMap::default();
         let mut worst_first = Vec::from_iter(diagnostics);
         worst_first.sort_by_key(|diagnostic| diagnostic.severity);
         for diagnostic in worst_first {
@@ -65,7 +76,9 @@ impl Checker<'_> {
                     return Some(fix);
                 }
                 trials_left = trials_left.checked_sub(1)?;
-                self.checked(analysis, diagnostic.location.file, diagnostic, &fix, Depth::Bytes)
+                let file = diagnostic.location.file;
+                let before = reports.entry(file).or_insert_with(|| FileReport::of(analysis, file));
+                self.checked(before, diagnostic, &fix, Depth::Bytes)
             });
             diagnostic.fixes = fixes.collect();
         }
@@ -83,26 +96,25 @@ impl Checker<'_> {
         trial.adds_no_fault(&before.diagnostics(), &trial.after.diagnostics(), &[], Severity::Warning)
     }
 
-    /// Tries edits that are meant to remove the `mended` diagnostics of the report on `file`.
+    /// Tries edits that are meant to remove the `mended` diagnostics of the `report`.
     pub(crate) fn try_fixes<'b>(
         &mut self,
-        before: &'b Analysis,
-        file: FileId,
+        report: &FileReport<'b>,
         mended: &[&Diagnostic],
         edits: &mut Vec<Edit>,
         is_preferred: bool,
         depth: Depth,
     ) -> Result<Trial<'b>, Refusal> {
+        let &FileReport { analysis: before, file, diagnostics: ref old } = report;
         let trial = self.try_keeping_distances(before, edits)?;
         self.deepen(&trial.after, depth);
-        let report = |analysis: &Analysis, file: FileId| analysis.report(file, usize::MAX).diagnostics;
         let new_file = same_file(before, file, &trial.after).ok_or("The file would no longer be included.")?;
-        let (old, new) = (report(before, file), report(&trial.after, new_file));
-        trial.removes(&old, &new, mended)?;
+        let new = FileReport::of(&trial.after, new_file).diagnostics;
+        trial.removes(old, &new, mended)?;
         // The lints see nothing of a line with an error, so mending it may bring a warning to light.
         let mends_error = mended.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         let least_fault = if is_preferred && !mends_error { Severity::Warning } else { Severity::Error };
-        trial.adds_no_fault(&old, &new, mended, least_fault)?;
+        trial.adds_no_fault(old, &new, mended, least_fault)?;
         if file != FileId::MAIN && !mends_error {
             trial.adds_no_fault(&before.diagnostics(), &trial.after.diagnostics(), &[], least_fault)?;
         }
@@ -117,7 +129,7 @@ impl Trial<'_> {
             (line, found.code.name, (found.severity == Severity::Error).then(|| found.message.clone()))
         };
         let old_key = |found: &Diagnostic| key(found, Some((found.location.file, found.location.line)));
-        let mut fewer: rustc_hash::FxHashMap<_, isize> = Default::default();
+        let mut fewer: FxHashMap<_, isize> = Default::default();
         old.iter().for_each(|found| *fewer.entry(old_key(found)).or_default() += 1);
         for found in new {
             *fewer.entry(key(found, self.old_line(found.location.file, found.location.line))).or_default() -= 1;
@@ -164,7 +176,7 @@ fn share_a_block(program: &Program, place: Location, file: FileId, line: u32) ->
 }
 
 /// The lines of macros and repeats that emit something.
-fn lines_in_bodies(program: &Program) -> rustc_hash::FxHashSet<(FileId, u32)> {
+fn lines_in_bodies(program: &Program) -> FxHashSet<(FileId, u32)> {
     let runs = program.items().iter().map(|item| (program.frame(item.origin.frame), item.origin.line));
     runs.filter(|(frame, _)| frame.kind != FrameKind::File).map(|(frame, line)| (frame.file, line)).collect()
 }

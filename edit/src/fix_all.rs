@@ -5,6 +5,7 @@ use amdgcn_ide::{Analysis, Diagnostic, Fix};
 use rustc_hash::FxHashSet;
 
 use crate::checker::{Checker, Depth, same_file};
+use crate::fix::FileReport;
 use crate::rewrite::{LineMap, Rewrite};
 
 /// Bounds the work where many fixes fail their check, each of which takes a few trials to single out.
@@ -57,8 +58,9 @@ impl Checker<'_> {
         while trials < MOST_TRIALS {
             let lines = LineMap::of(&fixed.rewrite);
             let name = |found: &Diagnostic, fix: &Fix| (lines.old_line(found.location.line), fix.title.clone());
-            let diagnostics = fixed.analysis.report(file, usize::MAX).diagnostics;
-            let fixable = diagnostics.iter().filter(|found| found.severity <= Severity::Warning && is_wanted(found));
+            let report = FileReport::of(&fixed.analysis, file);
+            let fixable =
+                report.diagnostics.iter().filter(|found| found.severity <= Severity::Warning && is_wanted(found));
             let fixable = fixable.filter_map(|found| Some((found, preferred_fix(found, file)?)));
             let batch = batch_of(fixable.filter(|(found, fix)| !refused.contains(&name(found, fix))).collect());
             let mut parts = if batch.is_empty() { return } else { vec![&batch[..]] };
@@ -67,7 +69,7 @@ impl Checker<'_> {
                 trials += 1;
                 let mended = Vec::from_iter(part.iter().map(|(found, _)| *found));
                 let mut edits = Vec::from_iter(part.iter().flat_map(|(_, fix)| fix.edits.clone()));
-                let trial = self.try_fixes(&fixed.analysis, file, &mended, &mut edits, true, depth).ok();
+                let trial = self.try_fixes(&report, &mended, &mut edits, true, depth).ok();
                 match (trial.filter(|trial| trial.rewrites.keys().eq([&file])), part) {
                     (Some(mut trial), _) => {
                         success = trial.rewrites.remove(&file).map(|rewrite| (rewrite, trial.after, part.len()));
