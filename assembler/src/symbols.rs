@@ -60,8 +60,8 @@ pub(crate) struct Symbols {
     pub(crate) missing: FxHashMap<NameId, u32>,
     /// For each name, the lines of the main file from the first to the last that found it undefined.
     pub(crate) undefined_uses: FxHashMap<NameId, Range<u32>>,
-    /// A register count has been read.
-    pub(crate) has_read_count: bool,
+    /// A register count has been read, or an operand has read a distance. Both depend on the lines above.
+    pub(crate) has_read_position: bool,
     /// How many pieces of the current section so far have a size that llvm-mc settles at the end.
     pub(crate) fragment: u32,
     /// Something that was not seen, such as a missing include, may have defined any name.
@@ -158,14 +158,15 @@ impl Symbols {
         if self.can_settle(index) {
             self.settle(interner, index);
         }
-        self.has_read_count |= self.states[index].flags.contains(SymbolFlags::IS_COUNT);
+        let (flags, is_label) = (self.states[index].flags, self.definitions[index].kind == DefinitionKind::Label);
+        // A distance becomes unknown once a line within it has an error.
+        let is_distance = flags.contains(SymbolFlags::FROM_LAYOUT) && !is_label;
+        self.has_read_position |= flags.contains(SymbolFlags::IS_COUNT) || is_distance;
         match self.states[index] {
             SymbolState { value: value @ Value::Number(_), flags, .. } if !flags.contains(SymbolFlags::FROM_LAYOUT) => {
                 value
             }
-            SymbolState { value: Value::Unknown, .. } if self.definitions[index].kind != DefinitionKind::Label => {
-                Value::Unknown
-            }
+            SymbolState { value: Value::Unknown, .. } if !is_label => Value::Unknown,
             _ => Value::Deferred,
         }
     }
@@ -182,7 +183,7 @@ impl Symbols {
         for &span in &evaluation.unbound {
             self.note_undefined_use(interner.name(cursor.text_of(span).trim_matches('"')));
         }
-        self.has_read_count |= evaluation.flags.contains(SymbolFlags::IS_COUNT);
+        self.has_read_position |= evaluation.flags.contains(SymbolFlags::IS_COUNT);
         evaluation
     }
 

@@ -85,5 +85,8 @@ fn an_edit_that_other_lines_may_notice_is_left_to_the_whole_pass() {
     assert!(recheck("x = 1\nv_mov_b32 v[x], 0", 0, "x = 2 - 1").is_some());
     assert!(recheck(".macro m\ns_nop 0\n.endm\nm", 1, "v_bad").is_none());
     assert!(recheck("a: s_nop 0\ns_nop 0\n.if . - a > 8\n.error\n.endif", 1, "s_nop 0\ns_nop 0").is_none());
+    for (old, new) in [("s_nop 0", "v_bad"), ("v_bad", "s_nop 0")] {
+        assert!(recheck(&format!("a: s_nop 0\n{old}\nsize = . - a\ns_mov_b32 s[size], 0"), 1, new).is_none());
+    }
     assert!(recheck("s_nop 0\ns_nop 0", 0, "/*").is_none());
 }

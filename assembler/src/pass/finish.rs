@@ -28,7 +28,7 @@ impl Pass<'_> {
         self.report_needs();
         let checkpoints = &mut self.output.checkpoints;
         checkpoints.reads_version = self.observations.reads_version;
-        checkpoints.depends_on_position |= self.output.symbols.has_read_count;
+        checkpoints.depends_on_position |= self.output.symbols.has_read_position;
         if self.setup.dialect != Dialect::Llvm || self.setup.preprocessed.is_some() || !self.setup.bare_parameters {
             checkpoints.clear();
         }
