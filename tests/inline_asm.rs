@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::harness::{Editor, Project, codes};
 
 const KERNEL: &str = "void f() {\n  /* é */ asm(\"v_mov_b32 v200, 0\\n s_nopp 0\");\n}\n";
-const COMPILED: &str = "\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\nf:\n\t.file 0 \"/work\" \"src/k.hip\"\n\t.loc 0 7 3\n\
+const COMPILED: &str = "\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\nf:\n\t.file 0 \"/proj\" \"src/k.hip\"\n\t.loc 0 7 3\n\
     \tglobal_load_dword v1, v[2:3], off\n\t.loc 0 8 14 is_stmt 1\n\tv_add_u32 v1, 1, v1\n\ts_endpgm\n";
 
 #[test]
@@ -42,13 +42,13 @@ fn a_define_may_have_no_value_or_any_text() {
 #[test]
 fn compiler_output_leads_back_to_its_source() {
     let project = Project::new();
-    assert!(project.run_with_input("check -", COMPILED).stdout.contains("compiled from /work/src/k.hip:8:14"));
+    assert!(project.run_with_input("check -", COMPILED).stdout.contains("compiled from /proj/src/k.hip:8:14"));
     let places = |input: &str| -> Vec<Value> {
         let related = project.run_with_input("check --format json -", input).records()[0]["related"].clone();
         let sources = related.as_array().unwrap().iter().filter(|note| note["file"] != "<stdin>");
         sources.map(|note| json!([note["file"], note["line"]])).collect()
     };
-    assert_eq!(places(COMPILED), [json!(["/work/src/k.hip", 8]), json!(["/work/src/k.hip", 7])]);
+    assert_eq!(places(COMPILED), [json!(["/proj/src/k.hip", 8]), json!(["/proj/src/k.hip", 7])]);
     assert_eq!(
         places("# 1 \"<built-in>\" 1\n# 20 \"caf\\303\\251.S\" 2\ns_nop 0\ns_nopp 0\n"),
         [json!(["café.S", 21])]
@@ -62,9 +62,9 @@ fn an_instruction_links_to_its_source_line() {
     let mut editor = Editor::start_with(&project, capabilities, Value::Null);
     editor.open("k.s");
     let source = &editor.diagnostics("k.s")[0]["relatedInformation"][1]["location"];
-    assert_eq!(json!([source["uri"], source["range"]["start"]["line"]]), json!(["file:///work/src/k.hip", 7]));
+    assert_eq!(json!([source["uri"], source["range"]["start"]["line"]]), json!(["file:///proj/src/k.hip", 7]));
     let hover = editor.request("textDocument/hover", editor.at("k.s", "v_add_u32"));
-    assert!(hover["contents"]["value"].as_str().unwrap().contains("[`k.hip:8`](file:///work/src/k.hip#L8)"), "{hover}");
+    assert!(hover["contents"]["value"].as_str().unwrap().contains("[`k.hip:8`](file:///proj/src/k.hip#L8)"), "{hover}");
     assert_eq!(&editor.request("textDocument/definition", editor.at("k.s", "v_add_u32")), source);
 }
 
