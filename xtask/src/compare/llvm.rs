@@ -11,7 +11,7 @@ const BATCH: usize = 2000;
 const SEPARATOR: ([u8; 4], &str) = ([0x5c, 0x7a, 0x80, 0xbf], "s_nop 0x7a5c");
 
 /// The bytes of a line, or the message that refuses it.
-pub(super) type Assembled = Result<Vec<u8>, String>;
+pub(crate) type Assembled = Result<Vec<u8>, String>;
 
 pub(crate) fn attributes(target: &Target) -> String {
     let true16 = match (target.has(Feature::True16), target.uses_true16()) {
@@ -56,7 +56,7 @@ fn surviving<Input, Answer>(
     Ok(surviving(first, ask)?.into_iter().chain(surviving(second, ask)?).collect())
 }
 
-pub(super) fn assemble(target: &Target, lines: &[&str]) -> Result<Vec<Option<Assembled>>> {
+pub(crate) fn assemble(target: &Target, lines: &[&str]) -> Result<Vec<Option<Assembled>>> {
     // The blank lines stop llvm-mc from reading on into the next case after an error.
     const LINES_PER_CASE: usize = 4;
     surviving(lines, &|lines| {

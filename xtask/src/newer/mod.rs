@@ -80,10 +80,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let [errors, differences] =
         [&tally.errors, &tally.differences].map(|causes| causes.values().map(Vec::len).sum::<usize>());
     println!(
-        "{} lines; LLVM 24 takes {}: {errors} get an error, {differences} a note or other bytes",
+        "{} lines; LLVM 24 takes {}: {errors} that only it takes get an error, and {differences} differ otherwise",
         tally.lines, tally.accepted
     );
-    ensure!(errors == 0, "lines that LLVM 24 takes get an error");
+    ensure!(errors == 0, "lines that only LLVM 24 takes get an error");
     Ok(())
 }
 
@@ -146,10 +146,15 @@ fn random_lines(
     let text = format!("{heading} ; amdgcn-ls: features={features}\n{body}");
     let analysis = analyze(&text, &Options { skip_lints: true, ..Options::default() }, &MemoryFiles::default());
     let case = |line: u32| &accepted[line as usize - 1];
+    let older_takes = |line: &str| llvm::assemble(target, &[line]).map(|results| matches!(results[..], [Some(Ok(_))]));
     // A slip may leave a name that only the linker could find, which LLVM 22 takes too.
     for diagnostic in analysis.diagnostics().iter().filter(|found| found.location.line > 0) {
         let (causes, cause) = match (diagnostic.severity, diagnostic.code.name) {
             (Severity::Error, "undefined-symbol" | "undefined-label") => continue,
+            // `compare` judges these, most of which are refused on purpose.
+            (Severity::Error, _) if older_takes(case(diagnostic.location.line).0)? => {
+                (&mut tally.differences, "refused, though LLVM 22 takes it too".to_owned())
+            }
             (Severity::Error, code) => (&mut tally.errors, format!("false error {code}")),
             (_, "newer-syntax") => (&mut tally.differences, "taken as newer syntax".to_owned()),
             _ => continue,
