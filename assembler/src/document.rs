@@ -107,7 +107,8 @@ impl Document {
 
     /// The lines of this document, and of `later`, between those that the two start and end with. It is quick where
     /// `later` came of this one by edits, since shared chunks are not read.
-    pub(crate) fn difference(&self, later: &Document) -> (Range<u32>, Range<u32>) {
+    #[doc(hidden)]
+    pub fn difference(&self, later: &Document) -> (Range<u32>, Range<u32>) {
         let is_shared = |(one, other): &(&Arc<Chunk>, &Arc<Chunk>)| Arc::ptr_eq(one, other);
         let first = self.chunks.iter().zip(later.chunks.iter()).take_while(is_shared).count();
         let from_the_end = self.chunks[first..].iter().rev().zip(later.chunks[first..].iter().rev());

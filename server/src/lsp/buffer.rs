@@ -28,7 +28,8 @@ impl Buffer {
     pub(super) fn apply(&mut self, change: &TextDocumentContentChangeEvent, encoding: Encoding) -> Shift {
         let Some(range) = change.range else {
             let old = std::mem::replace(self, Buffer::new(&change.text));
-            return shift_between(&old.document, &self.document);
+            let (replaced, new) = old.document.difference(&self.document);
+            return Shift::of_lines(replaced, new.end);
         };
         let [start, end] = [range.start, range.end].map(|position| self.point(position, encoding));
         let ((start_line, start), (end_line, end)) = (start.min(end), start.max(end));
@@ -74,17 +75,6 @@ fn breaks_of(text: &str) -> String {
         breaks.extend([if ends_pair { "" } else { " " }, line_break]);
     }
     breaks
-}
-
-/// As one edit of the lines between those that the two start and end with.
-fn shift_between(old: &Document, new: &Document) -> Shift {
-    let same_above = old.lines().zip(new.lines()).take_while(|(old, new)| old == new).count() as u32;
-    let (mut old_end, mut new_end) = (old.line_count(), new.line_count());
-    while old_end.min(new_end) > same_above && old.line(old_end - 1) == new.line(new_end - 1) {
-        (old_end, new_end) = (old_end - 1, new_end - 1);
-    }
-    let [start, old_end, new_end] = [same_above, old_end, new_end].map(|line| Position::new(line, 0));
-    Shift { replaced: Range::new(start, old_end), new_end }
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use amdgcn_analysis::{Document, Recheck};
-use tower_lsp_server::ls_types::{self, Diagnostic, NumberOrString, Position};
+use tower_lsp_server::ls_types::{Diagnostic, NumberOrString};
 
 use super::context::{Context, RetypedLine};
 use super::diagnostics;
@@ -35,9 +35,7 @@ impl Draft {
 
     /// The edit as the draft sees it. Among equal lines, that may be another place than the one that the client named.
     pub(super) fn shift(&self) -> Shift {
-        let [start, old_end, new_end] =
-            [self.old_lines.start, self.old_lines.end, self.new_lines.end].map(|line| Position::new(line, 0));
-        Shift { replaced: ls_types::Range::new(start, old_end), new_end }
+        Shift::of_lines(self.old_lines.clone(), self.new_lines.end)
     }
 
     /// Whether a diagnostic of the earlier analysis, at its place there, is on a line that the edit left alone.

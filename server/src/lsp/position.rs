@@ -67,6 +67,12 @@ pub(super) struct Shift {
 }
 
 impl Shift {
+    /// Whole lines give way to others, which end before line `new_end`.
+    pub(super) fn of_lines(replaced: std::ops::Range<u32>, new_end: u32) -> Shift {
+        let [start, old_end, new_end] = [replaced.start, replaced.end, new_end].map(|line| Position::new(line, 0));
+        Shift { replaced: Range::new(start, old_end), new_end }
+    }
+
     /// Moves the range to where its text now is, and tells whether any of that is left.
     pub(super) fn apply(self, range: &mut Range) -> bool {
         let end = if range.end <= self.replaced.start { range.end } else { self.moved_position(range.end) };
