@@ -15,7 +15,9 @@ pub(super) static ASSEMBLY: Pool = Pool::new("assembly", 4);
 pub(super) static LINTS: Pool = Pool::new("lints", 3);
 pub(super) static REQUESTS: Pool = Pool::new("requests", 6);
 
-type Job = Box<dyn FnOnce() + Send>;
+/// Returns the step that hands its result on.
+type Job = Box<dyn FnOnce() -> Delivery + Send>;
+type Delivery = Box<dyn FnOnce()>;
 
 /// Starts a thread only when all that it has are busy.
 pub(super) struct Pool {
@@ -39,12 +41,25 @@ impl Pool {
         }
     }
 
-    pub(super) fn run(&'static self, job: impl FnOnce() + Send + 'static) {
+    pub(super) fn run(&'static self, work: impl FnOnce() + Send + 'static) {
+        self.run_then(work, drop);
+    }
+
+    /// `deliver` must be quick. The thread counts as idle by then, so a job that the result leads to starts no other.
+    pub(super) fn run_then<T: 'static>(
+        &'static self,
+        work: impl FnOnce() -> T + Send + 'static,
+        deliver: impl FnOnce(T) + Send + 'static,
+    ) {
+        let job: Job = Box::new(|| {
+            let result = work();
+            Box::new(|| deliver(result))
+        });
         let mut threads = lock(&self.threads);
         if let Some(idle) = threads.idle.pop() {
-            return idle.send(Box::new(job)).expect("a thread of the pool never ends");
+            return idle.send(job).expect("a thread of the pool never ends");
         }
-        threads.backlog.push_back(Box::new(job));
+        threads.backlog.push_back(job);
         if threads.count < self.most_threads {
             let thread = std::thread::Builder::new().name(self.name.into()).stack_size(crate::STACK_BYTES);
             match thread.spawn(|| self.work()) {
@@ -56,14 +71,16 @@ impl Pool {
 
     fn work(&self) {
         let (sender, jobs) = channel();
+        let mut delivery: Option<Delivery> = None;
         loop {
             let mut threads = lock(&self.threads);
             let waiting = threads.backlog.pop_front();
             threads.idle.extend(waiting.is_none().then(|| sender.clone()));
             drop(threads);
+            delivery.into_iter().for_each(|deliver| deliver());
             let job = waiting.unwrap_or_else(|| jobs.recv().expect("this thread holds a sender"));
             // The panic has gone to stderr.
-            let _ = catch_unwind(AssertUnwindSafe(job));
+            delivery = catch_unwind(AssertUnwindSafe(job)).ok();
         }
     }
 }
@@ -90,16 +107,21 @@ impl<S: Send + 'static> Queue<S> {
     pub(super) fn push(&self, job: impl FnOnce(&mut S) + Send + 'static) {
         let mut shared = lock(&self.shared);
         shared.jobs.push_back(Box::new(job));
-        let Some(mut state) = shared.state.take() else { return };
-        let shared = self.shared.clone();
-        self.pool.run(move || {
-            loop {
-                let mut shared = lock(&shared);
-                let Some(job) = shared.jobs.pop_front() else { return shared.state = Some(state) };
-                drop(shared);
-                job(&mut state);
-            }
-        });
+        if let Some(state) = shared.state.take() {
+            drop(shared);
+            Queue { pool: self.pool, shared: self.shared.clone() }.run_next(state);
+        }
+    }
+
+    fn run_next(self, mut state: S) {
+        let mut shared = lock(&self.shared);
+        let Some(job) = shared.jobs.pop_front() else { return shared.state = Some(state) };
+        drop(shared);
+        let work = move || {
+            job(&mut state);
+            state
+        };
+        self.pool.run_then(work, |state| self.run_next(state));
     }
 }
 
@@ -108,6 +130,17 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
+
+    #[test]
+    fn a_job_that_follows_a_result_stays_on_the_thread() {
+        static POOL: Pool = Pool::new("test", 4);
+        let ask = |_| {
+            let (sender, answer) = channel();
+            POOL.run_then(|| std::thread::current().id(), move |thread| sender.send(thread).unwrap());
+            answer.recv().unwrap()
+        };
+        assert_eq!(HashSet::<_>::from_iter((0..2000).map(ask)).len(), 1);
+    }
 
     #[test]
     fn many_queues_keep_their_order_on_few_threads() {

@@ -122,12 +122,11 @@ async fn wait_for(subscription: Subscription, tier: Tier) -> Result<Arc<Context>
 
 async fn guarded<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     let (sender, outcome) = oneshot::channel();
-    pool::REQUESTS.run(move || {
+    pool::REQUESTS.run_then(
         // Nobody waits for a request that was cancelled.
-        if !sender.is_closed() {
-            let _ = sender.send(catch_unwind(AssertUnwindSafe(work)));
-        }
-    });
+        || (!sender.is_closed()).then(|| (sender, catch_unwind(AssertUnwindSafe(work)))),
+        |done| done.into_iter().for_each(|(sender, result)| drop(sender.send(result))),
+    );
     outcome.await.map_err(|_| Error::request_cancelled())?.map_err(panic_error)
 }
 
