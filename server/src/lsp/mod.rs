@@ -43,6 +43,12 @@ use handlers::Backend;
 
 pub(crate) fn serve() -> ExitCode {
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
+    // Drafts are assembled on the thread that takes the messages, and the main thread's stack may be as small as 1 MiB.
+    let thread = std::thread::Builder::new().name("messages".into()).stack_size(crate::STACK_BYTES);
+    thread.spawn(take_messages).expect("a thread can be started").join().unwrap_or(ExitCode::FAILURE)
+}
+
+fn take_messages() -> ExitCode {
     let runtime = tokio::runtime::Builder::new_current_thread().build();
     let runtime = runtime.expect("a runtime without drivers needs nothing of the system");
     let shut_down = Arc::new(AtomicBool::new(false));
