@@ -51,24 +51,25 @@ impl<'a> View<'a> {
 
     /// What a wait waits for, or where an LDS access goes.
     fn flow_page(self, item: u32, instruction: &Instruction) -> Page {
-        let is_lds = instruction.lds_access().is_some();
-        if !is_lds && !instruction.classes().contains(class::WAIT) && instruction.waits().limits().next().is_none() {
+        if !has_flow_page(instruction) {
             Page::default()
         } else if !self.knows_flow() {
             Page::of("More follows once the file's last edit is analysed.")
-        } else if is_lds {
+        } else if instruction.lds_access().is_some() {
             self.analysis.lds_view(item, None).map(|view| view.page()).unwrap_or_default()
         } else {
             self.wait_page(item)
         }
     }
 
-    /// Whether the point is on the mnemonic of an instruction that is assembled once and holds no address.
+    /// Whether the point is on the mnemonic of an instruction that is assembled once, and its hover reads no other line.
     #[doc(hidden)]
     pub fn has_local_hover(self, point: Point) -> bool {
         let line = self.line(point.line);
-        let is_local =
-            |run: Run| run.item.is_some() && run.instruction.fixup().is_none() && !run.instruction.has_unknown();
+        let is_local = |Run { item, instruction, .. }: Run| {
+            let reads_flow = self.knows_flow() && has_flow_page(&instruction);
+            item.is_some() && instruction.fixup().is_none() && !instruction.has_unknown() && !reads_flow
+        };
         line.token_at(point.column) == Some(line.head)
             && self.runs_once(point.line)
             && self.run(&line).is_some_and(is_local)
@@ -87,6 +88,11 @@ impl<'a> View<'a> {
         });
         Page::of(sentence.unwrap_or_default())
     }
+}
+
+fn has_flow_page(instruction: &Instruction) -> bool {
+    let is_wait = instruction.classes().contains(class::WAIT) || instruction.waits().limits().next().is_some();
+    is_wait || instruction.lds_access().is_some()
 }
 
 /// With registers and numbers resolved, unless that would hide a label or show a guess.

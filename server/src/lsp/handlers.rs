@@ -8,7 +8,7 @@ use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use super::draft::Draft;
+use super::context::Context;
 use super::outbox::Outbox;
 use super::revision::Tier;
 use super::session::Session;
@@ -99,6 +99,11 @@ fn capabilities(session: &Session) -> ServerCapabilities {
     features::advertise(&mut capabilities);
     edits::advertise(&mut capabilities, &session.client);
     capabilities
+}
+
+/// In C++, a question about one line may assemble a whole asm statement.
+fn is_assembly(context: &Context) -> bool {
+    context.analysis.inline_asm().is_none()
 }
 
 impl LanguageServer for Backend {
@@ -195,19 +200,21 @@ impl LanguageServer for Backend {
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        let choose = move |draft: &Draft| {
-            Some(draft.with_instruction_at(position.line))
-                .filter(|context| features::hover::is_local(context, position))
-        };
-        self.answer_early(&text_document.uri, choose, move |context| features::hover::answer(context, position)).await
+        self.answer_about_line(
+            &text_document.uri,
+            |draft| Some(draft.with_instruction_at(position.line)),
+            |context| features::hover::is_local(context, position),
+            move |context| features::hover::answer(context, position),
+        )
+        .await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let uri = params.text_document_position.text_document.uri.clone();
         *self.completed_in.lock().unwrap() = Some(uri.clone());
         let line = params.text_document_position.position.line;
-        let choose = move |draft: &Draft| draft.with_retyped(line);
-        self.answer_early(&uri, choose, move |context| features::completion::answer(context, &params)).await
+        let answer = move |context: &Context| features::completion::answer(context, &params);
+        self.answer_about_line(&uri, |draft| draft.with_retyped(line), is_assembly, answer).await
     }
 
     async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
@@ -220,11 +227,8 @@ impl LanguageServer for Backend {
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        let choose = move |draft: &Draft| draft.with_retyped(position.line);
-        self.answer_early(&text_document.uri, choose, move |context| {
-            features::signature_help::answer(context, position)
-        })
-        .await
+        let answer = move |context: &Context| features::signature_help::answer(context, position);
+        self.answer_about_line(&text_document.uri, |draft| draft.with_retyped(position.line), is_assembly, answer).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {

@@ -1,4 +1,4 @@
-//! Answers a request from the analysis of the text that it saw, off the async thread and with panics caught.
+//! Answers a request from the analysis of the text that it saw, off the async thread unless it is quick.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -48,27 +48,29 @@ impl Backend {
         Ok(None)
     }
 
-    /// For a request about one line. While the document is being assembled, it is answered from what `choose` makes of
-    /// the draft, if there is one and it will do. The result is sent as that of [`Backend::answer_large`] is.
-    pub(super) async fn answer_early<T: Serialize, Unused>(
+    /// For a request about one line, whose result is sent as that of [`Backend::answer_large`] is.
+    ///
+    /// Where `is_local` says that the answer reads no more than the line and the names, it takes less time than waking a
+    /// thread and is made on this one. It then comes from the draft too, while the document is being assembled.
+    pub(super) async fn answer_about_line<T: Serialize, Unused>(
         &self,
         uri: &Uri,
-        choose: impl FnOnce(&Draft) -> Option<Context> + Send + 'static,
-        feature: impl Fn(&Context) -> Option<T> + Send + Sync + 'static,
+        from_draft: impl FnOnce(&Draft) -> Option<Context>,
+        is_local: impl Fn(&Context) -> bool,
+        feature: impl FnOnce(&Context) -> Option<T> + Send + 'static,
     ) -> Result<Option<Unused>> {
         let Some(document) = self.workspace.document(uri) else { return Ok(None) };
         let Some(subscription) = document.subscribe() else { return Ok(None) };
-        let written = Arc::new(move |context: &Context| feature(context).map(|result| wire::json(&result)));
-        let mut json = None;
-        if let Some(draft) = document.draft().filter(|_| subscription.is_pending()) {
-            let written = written.clone();
-            json = guarded(move || choose(&draft).map(|context| written(&context))).await?;
-        }
-        if json.is_none() {
-            let context = wait_for(subscription, Tier::Assembled).await?;
-            json = Some(guarded(move || written(&context)).await?);
-        }
-        WRITTEN_RESULT.with(|result| result.set(json.flatten()));
+        let written = move |context: &Context| feature(context).map(|result| wire::json(&result));
+        let draft = document.draft().filter(|_| subscription.is_pending());
+        let json = match draft.and_then(|draft| from_draft(&draft)).filter(&is_local) {
+            Some(context) => written(&context),
+            None => match wait_for(subscription, Tier::Assembled).await? {
+                context if is_local(&context) => written(&context),
+                context => guarded(move || written(&context)).await?,
+            },
+        };
+        WRITTEN_RESULT.with(|result| result.set(json));
         Ok(None)
     }
 
