@@ -10,12 +10,13 @@ use tower_lsp_server::ls_types::{self as lsp, DiagnosticRelatedInformation, Diag
 
 use super::context::Context;
 use super::outbox::Outbox;
+use super::placed::Placed;
 use super::position::Encoding;
 use crate::config::{Configuration, Mistake};
 
 const SOURCE: &str = "amdgcn-ls";
 
-pub(super) fn all(context: &Context, omitted: usize) -> Vec<lsp::Diagnostic> {
+pub(super) fn all(context: &Context, omitted: usize) -> Vec<Placed> {
     let cap = (omitted > 0).then(|| {
         notice(format!(
             "{omitted} more diagnostics are not shown: the setting `amdgcn.maxDiagnostics` is {}. `amdgcn-ls check` \
@@ -23,7 +24,8 @@ pub(super) fn all(context: &Context, omitted: usize) -> Vec<lsp::Diagnostic> {
             context.settings.max_diagnostics
         ))
     });
-    cap.into_iter().chain(context.diagnostics.iter().map(|diagnostic| convert(context, diagnostic))).collect()
+    let converted = context.diagnostics.iter().map(|diagnostic| convert(context, diagnostic));
+    cap.into_iter().chain(converted).map(Placed::new).collect()
 }
 
 pub(super) fn convert(context: &Context, diagnostic: &Diagnostic) -> lsp::Diagnostic {
@@ -84,7 +86,7 @@ impl ConfigurationReports {
                 let range = encoding.range(configuration.document.line(*line), *line, *span);
                 coded(range, Severity::Error, Mistake::CODE, message)
             });
-            uri_of(&configuration.path).iter().for_each(|uri| outbox.publish(uri, &diagnostic, None));
+            uri_of(&configuration.path).iter().for_each(|uri| outbox.publish(uri, diagnostic.as_ref(), None));
         };
         let old = self.0.remove(document);
         if let Some(new) = configuration.filter(|new| new.mistake.is_some()) {

@@ -10,6 +10,7 @@ use tower_lsp_server::ls_types::{Diagnostic, NumberOrString};
 
 use super::context::{Context, RetypedLine};
 use super::diagnostics;
+use super::placed::Placed;
 use super::position::Shift;
 
 pub(super) struct Draft {
@@ -44,8 +45,8 @@ impl Draft {
     }
 
     /// `moved` are the assembler's diagnostics of the earlier analysis, at their places in the new text.
-    pub(super) fn errors_on_edited_lines(&self, moved: &[Diagnostic]) -> impl Iterator<Item = Diagnostic> {
-        let stays = |old: &&Diagnostic| {
+    pub(super) fn errors_on_edited_lines(&self, moved: &[Placed]) -> impl Iterator<Item = Placed> {
+        let stays = |old: &&Placed| {
             self.new_lines.contains(&old.range.start.line)
                 && !matches!(&old.code, Some(NumberOrString::String(code)) if Recheck::replaces(code))
         };

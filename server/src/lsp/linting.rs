@@ -4,10 +4,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use amdgcn_analysis::{Cancelled, Linter};
-use tower_lsp_server::ls_types::Diagnostic;
 
 use super::context::Context;
 use super::document::OpenDocument;
+use super::placed::Placed;
 use super::revision::{Revision, Tier};
 use super::workspace::Workspace;
 use super::{diagnostics, extensions, panic_message};
@@ -31,7 +31,7 @@ impl LintJob {
             }
             Err(panic) => {
                 *linter = Linter::default();
-                let notice = diagnostics::notice(panic_message(panic));
+                let notice = Placed::new(diagnostics::notice(panic_message(panic)));
                 (self.context.clone(), [notice].into_iter().chain(diagnostics::all(&self.context, 0)).collect())
             }
         };
@@ -43,7 +43,7 @@ impl LintJob {
         });
     }
 
-    fn lint(&self, linter: &mut Linter) -> Result<(Arc<Context>, Vec<Diagnostic>), Cancelled> {
+    fn lint(&self, linter: &mut Linter) -> Result<(Arc<Context>, Vec<Placed>), Cancelled> {
         let Context { analysis, file, settings, .. } = &*self.context;
         self.revision.superseded.check()?;
         linter.lint(analysis, &self.revision.superseded)?;
@@ -51,6 +51,11 @@ impl LintJob {
         let report = analysis.report(*file, settings.max_diagnostics);
         let context = Arc::new(Context { diagnostics: report.diagnostics, ..self.context.without_diagnostics() });
         let all = diagnostics::all(&context, report.omitted);
+        // Written now, while no edit waits for the document's lock.
+        all.iter().try_for_each(|diagnostic| {
+            diagnostic.json();
+            self.revision.superseded.check()
+        })?;
         Ok((context, all))
     }
 }

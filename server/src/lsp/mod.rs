@@ -18,6 +18,7 @@ mod handlers;
 mod includers;
 mod linting;
 mod outbox;
+mod placed;
 mod pool;
 mod position;
 mod published;

@@ -14,22 +14,13 @@ pub(super) struct Outbox {
     runtime: Handle,
 }
 
-/// As `PublishDiagnosticsParams`, without a copy of the diagnostics.
-#[derive(Serialize)]
-struct Publication<'a> {
-    uri: &'a Uri,
-    diagnostics: Vec<&'a Diagnostic>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    version: Option<i32>,
-}
-
 impl Outbox {
     pub(super) fn new(client: Client) -> Outbox {
         Outbox { client, runtime: Handle::current() }
     }
 
     pub(super) fn notify(&self, method: &str, params: &impl Serialize) {
-        wire::write_notification(method, params);
+        wire::write_notification(method, &[&wire::json(params)]);
     }
 
     /// Sends a request whose answer does not matter.
@@ -38,16 +29,23 @@ impl Outbox {
         self.runtime.spawn(async move { client.send_request::<R>(()).await.is_ok() });
     }
 
-    pub(super) fn publish<'a>(
+    pub(super) fn publish(&self, uri: &Uri, diagnostic: Option<&Diagnostic>, version: Option<i32>) {
+        self.publish_written(uri, diagnostic.map(wire::json).as_deref(), version);
+    }
+
+    /// Each of the diagnostics is JSON already.
+    pub(super) fn publish_written<'a>(
         &self,
-        uri: &'a Uri,
-        diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
+        uri: &Uri,
+        diagnostics: impl IntoIterator<Item = &'a str>,
         version: Option<i32>,
     ) {
-        self.notify(
-            PublishDiagnostics::METHOD,
-            &Publication { uri, diagnostics: Vec::from_iter(diagnostics), version },
-        );
+        let start = format!(r#"{{"uri":{},"diagnostics":["#, wire::json(uri));
+        let end = version.map_or("]}".into(), |version| format!(r#"],"version":{version}}}"#));
+        let mut params = vec![start.as_str()];
+        params.extend(diagnostics.into_iter().flat_map(|diagnostic| [",", diagnostic]).skip(1));
+        params.push(&end);
+        wire::write_notification(PublishDiagnostics::METHOD, &params);
     }
 
     pub(super) fn warn(&self, message: String) {

@@ -3,23 +3,24 @@
 
 use std::collections::HashSet;
 
-use tower_lsp_server::ls_types::{Diagnostic, Uri};
+use tower_lsp_server::ls_types::Uri;
 
 use super::context::Context;
 use super::draft::Draft;
 use super::outbox::Outbox;
+use super::placed::Placed;
 use super::position::Shift;
 
 pub(super) struct Published {
     uri: Uri,
     /// What the assembler found in its last whole pass.
-    assembled: Vec<Diagnostic>,
+    assembled: Vec<Placed>,
     /// The same, at their places in the text of that pass.
-    unmoved: Vec<Diagnostic>,
+    unmoved: Vec<Placed>,
     /// What the lints added in their last run.
-    warnings: Vec<Diagnostic>,
+    warnings: Vec<Placed>,
     /// What the client has in place of `assembled`, once it has anything for the current revision.
-    shown: Option<Vec<Diagnostic>>,
+    shown: Option<Vec<Placed>>,
 }
 
 impl Published {
@@ -38,7 +39,7 @@ impl Published {
 
     pub(super) fn show_draft(&mut self, draft: &Draft, outbox: &Outbox) {
         // Past the limit, an error that goes makes room for one that is not known here.
-        if self.assembled.iter().any(is_notice) {
+        if self.assembled.iter().any(Placed::is_notice) {
             return;
         }
         let mut errors: Vec<_> = self.unmoved.iter().filter(|error| draft.spares(error)).cloned().collect();
@@ -48,7 +49,7 @@ impl Published {
         self.show(errors, draft.excerpt(), outbox);
     }
 
-    pub(super) fn set_assembled(&mut self, assembled: Vec<Diagnostic>) {
+    pub(super) fn set_assembled(&mut self, assembled: Vec<Placed>) {
         self.unmoved.clone_from(&assembled);
         self.assembled = assembled;
     }
@@ -58,44 +59,35 @@ impl Published {
     }
 
     /// `all` has the assembler's diagnostics and the lints'.
-    pub(super) fn show_linted(&mut self, mut all: Vec<Diagnostic>, context: &Context, outbox: &Outbox) {
+    pub(super) fn show_linted(&mut self, mut all: Vec<Placed>, context: &Context, outbox: &Outbox) {
         if !self.shown.as_ref().is_some_and(|shown| self.with_warnings(shown, context).into_iter().eq(&all)) {
-            outbox.publish(&self.uri, &all, Some(context.version));
+            outbox.publish_written(&self.uri, all.iter().map(Placed::json), Some(context.version));
         }
         let known: HashSet<_> = self.assembled.iter().map(|found| (found.range, &found.message)).collect();
         all.retain(|found| !known.contains(&(found.range, &found.message)));
         self.warnings = all;
     }
 
-    fn show(&mut self, errors: Vec<Diagnostic>, context: &Context, outbox: &Outbox) {
+    fn show(&mut self, errors: Vec<Placed>, context: &Context, outbox: &Outbox) {
         if self.shown.as_ref() != Some(&errors) {
-            outbox.publish(&self.uri, self.with_warnings(&errors, context), Some(context.version));
+            let all = self.with_warnings(&errors, context);
+            outbox.publish_written(&self.uri, all.into_iter().map(Placed::json), Some(context.version));
             self.shown = Some(errors);
         }
     }
 
     /// With as many as the limit leaves room for, in the order of the text.
-    fn with_warnings<'a>(&'a self, errors: &'a [Diagnostic], context: &Context) -> Vec<&'a Diagnostic> {
+    fn with_warnings<'a>(&'a self, errors: &'a [Placed], context: &Context) -> Vec<&'a Placed> {
         let room = context.settings.max_diagnostics.saturating_sub(errors.len());
-        let notice = self.warnings.iter().filter(|warning| is_notice(warning) && room > 0);
-        let warnings = self.warnings.iter().filter(|warning| !is_notice(warning)).take(room);
+        let notice = self.warnings.iter().filter(|warning| warning.is_notice() && room > 0);
+        let warnings = self.warnings.iter().filter(|warning| !warning.is_notice()).take(room);
         let mut all: Vec<_> = notice.chain(errors).chain(warnings).collect();
         all.sort_by_key(|diagnostic| diagnostic.range.start);
         all
     }
 }
 
-/// Drops those whose text is gone. Only the notes that lie in the document at `uri` move.
-fn move_all(diagnostics: &mut Vec<Diagnostic>, shift: Shift, uri: &Uri) {
-    diagnostics.retain_mut(|diagnostic| {
-        for notes in diagnostic.related_information.iter_mut() {
-            notes.retain_mut(|note| note.location.uri != *uri || shift.apply(&mut note.location.range));
-        }
-        is_notice(diagnostic) || shift.apply(&mut diagnostic.range)
-    });
-}
-
-/// Whether it is about the whole file.
-fn is_notice(diagnostic: &Diagnostic) -> bool {
-    diagnostic.code.is_none()
+/// Drops those whose text is gone.
+fn move_all(diagnostics: &mut Vec<Placed>, shift: Shift, uri: &Uri) {
+    diagnostics.retain_mut(|diagnostic| diagnostic.follow(shift, uri));
 }

@@ -11,6 +11,9 @@ use serde_json::Value;
 use super::lock;
 use super::spelling::Spellings;
 
+/// What a pipe holds on Linux.
+const PIPE_BYTES: usize = 64 << 10;
+
 static SPELLINGS: Mutex<Spellings> = Mutex::new(Spellings::new());
 
 tokio::task_local! {
@@ -50,8 +53,9 @@ pub(super) fn write(message: &impl Serialize) {
     write_json(&[&json(message)]);
 }
 
-pub(super) fn write_notification(method: &str, params: &impl Serialize) {
-    write_json(&[r#"{"jsonrpc":"2.0","method":"#, &json(&method), r#","params":"#, &json(params), "}"]);
+/// `params` are the pieces of one JSON text.
+pub(super) fn write_notification(method: &str, params: &[&str]) {
+    write_json(&[&[r#"{"jsonrpc":"2.0","method":"#, &json(&method), r#","params":"#], params, &["}"]].concat());
 }
 
 /// `result` is JSON already.
@@ -60,9 +64,13 @@ pub(super) fn write_result(id: &impl Serialize, result: &str) {
 }
 
 fn write_json(parts: &[&str]) {
-    let parts: Vec<_> = parts.iter().map(|part| lock(&SPELLINGS).restore(part)).collect();
+    // Standard output holds back what follows the last line break, so without one the client would wake twice.
+    let parts = parts.iter().chain(&["\n"]);
+    let spellings = lock(&SPELLINGS);
+    let parts: Vec<_> = parts.map(|part| spellings.restore(part)).collect();
+    drop(spellings);
     let header = format!("Content-Length: {}\r\n\r\n", parts.iter().map(|part| part.len()).sum::<usize>());
-    let mut output = io::BufWriter::new(io::stdout().lock());
+    let mut output = io::BufWriter::with_capacity(PIPE_BYTES, io::stdout().lock());
     let mut frame = [header.as_str()].into_iter().chain(parts.iter().map(|part| &**part));
     // If the client has gone, the end of the input follows.
     let _ = frame.try_for_each(|part| output.write_all(part.as_bytes())).and_then(|()| output.flush());

@@ -65,7 +65,7 @@ impl Worker {
             revision.reach(Tier::Linted, Err(message.clone()));
             document.if_current(&revision, |_| {
                 let (uri, outbox) = (&document.uri, &self.workspace.outbox);
-                outbox.publish(uri, [&diagnostics::notice(message)], Some(revision.version));
+                outbox.publish(uri, Some(&diagnostics::notice(message)), Some(revision.version));
                 extensions::announce_settled(&self.workspace.session().client, uri, revision.version, outbox);
             });
         }

@@ -130,7 +130,7 @@ impl Workspace {
         self.invalidate_readers_of(&document);
         self.report_configuration(&uri, None);
         if !document.is_configuration() {
-            self.outbox.publish(&uri, [], None);
+            self.outbox.publish(&uri, None, None);
         }
     }
 
