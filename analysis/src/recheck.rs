@@ -31,7 +31,8 @@ impl Recheck {
     /// `None` if they may change what is found on other lines, as a new value for a symbol does.
     pub fn of(analysis: &Analysis, document: &Document) -> Option<Recheck> {
         let Reassembly { old_lines, new_lines, excerpt, .. } = analysis.program().reassemble(document)?;
-        let excerpt = Analysis::of(excerpt);
+        let marks = analysis.source_marks(FileId::MAIN).map(|marks| marks.after_edit(old_lines.end, new_lines.end));
+        let excerpt = Analysis::of(excerpt).with_source_marks(marks);
         Some(Recheck {
             old_lines,
             new_lines,

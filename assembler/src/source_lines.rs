@@ -2,6 +2,7 @@
 //! line markers of `clang -E`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use amdgcn_syntax::TokenKind;
 use rustc_hash::FxHashMap;
@@ -36,8 +37,15 @@ struct Mark {
 }
 
 /// The marks of one file.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct SourceMarks {
+    marks: Arc<Marks>,
+    /// Where an edit ends, in the text that the marks were read from and in the present one.
+    edit_ends: (u32, u32),
+}
+
+#[derive(Debug, Default)]
+struct Marks {
     paths: Vec<PathBuf>,
     /// Each holds up to the next.
     locs: Vec<Mark>,
@@ -64,9 +72,9 @@ fn marker(line: &str) -> Option<(u32, &str)> {
     numbered(line, "#").or_else(|| numbered(line, "#line")).filter(|(_, rest)| rest.trim_start().starts_with('"'))
 }
 
-impl SourceMarks {
-    pub fn of(file: &SourceFile) -> SourceMarks {
-        let mut marks = SourceMarks::default();
+impl Marks {
+    fn of(file: &SourceFile) -> Marks {
+        let mut marks = Marks::default();
         let lines = || file.document.lines().map(str::trim_start);
         if !lines().take(OPENING_LINES).any(|line| numbered(line, ".file").or_else(|| marker(line)).is_some()) {
             return marks;
@@ -103,16 +111,33 @@ impl SourceMarks {
         }
         marks
     }
+}
+
+impl SourceMarks {
+    pub fn of(file: &SourceFile) -> SourceMarks {
+        SourceMarks { marks: Arc::new(Marks::of(file)), edit_ends: (0, 0) }
+    }
+
+    /// For the text after one edit, without reading it. The edited lines are taken to have the marks that they had.
+    pub fn after_edit(&self, old_end: u32, new_end: u32) -> SourceMarks {
+        SourceMarks { marks: self.marks.clone(), edit_ends: (old_end, new_end) }
+    }
 
     pub fn compiled_from(&self, line: u32) -> Option<CompiledFrom> {
+        let (Marks { paths, locs, markers }, (old_end, new_end)) = (&*self.marks, self.edit_ends);
+        let moved = |mark: &Mark| {
+            let at = mark.at.checked_sub(old_end).map_or(mark.at.min(new_end), |below| new_end + below);
+            Mark { at, ..*mark }
+        };
         let last = |marks: &[Mark]| {
-            marks[..marks.partition_point(|mark| mark.at <= line)].last().copied().filter(|mark| mark.line > 0)
+            let above = &marks[..marks.partition_point(|mark| moved(mark).at <= line)];
+            above.last().map(moved).filter(|mark| mark.line > 0)
         };
         let counted = || {
-            let marker = last(&self.markers)?;
+            let marker = last(markers)?;
             Some(Mark { line: marker.line.saturating_add((line - marker.at).saturating_sub(1)), ..marker })
         };
-        let mark = last(&self.locs).or_else(counted)?;
-        Some(CompiledFrom { path: self.paths[mark.path].clone(), line: mark.line, column: mark.column.max(1) })
+        let mark = last(locs).or_else(counted)?;
+        Some(CompiledFrom { path: paths[mark.path].clone(), line: mark.line, column: mark.column.max(1) })
     }
 }

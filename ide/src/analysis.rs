@@ -25,8 +25,7 @@ pub struct Analysis {
     lint_findings: OnceLock<Vec<Finding>>,
     inline_asm: Option<InlineAsm>,
     pub(crate) index: QueryTables,
-    /// By file.
-    source_marks: OnceLock<Vec<SourceMarks>>,
+    source_marks: Vec<(FileId, OnceLock<SourceMarks>)>,
 }
 
 /// For the project's own crates.
@@ -36,12 +35,12 @@ impl Analysis {
     pub fn of(mut program: Program) -> Analysis {
         amdgcn_lints::offer_register_counts(&mut program);
         Analysis {
+            source_marks: program.files().map(|(file, _)| (file, OnceLock::new())).collect(),
             program,
             graph: OnceLock::new(),
             lint_findings: OnceLock::new(),
             inline_asm: None,
             index: QueryTables::default(),
-            source_marks: OnceLock::new(),
         }
     }
 
@@ -56,9 +55,20 @@ impl Analysis {
 
     /// Where a line of compiler output came from, if the compiler says so.
     pub fn compiled_from(&self, file: FileId, line: u32) -> Option<CompiledFrom> {
-        let position = self.files().position(|(other, _)| other == file).filter(|_| self.program.is_assembled())?;
-        let marks = self.source_marks.get_or_init(|| self.files().map(|(_, file)| SourceMarks::of(file)).collect());
-        marks[position].compiled_from(line)
+        self.source_marks(file)?.compiled_from(line)
+    }
+
+    /// The first call for a file reads all of it.
+    pub fn source_marks(&self, file: FileId) -> Option<&SourceMarks> {
+        let (_, marks) = self.source_marks.iter().find(|(other, _)| *other == file)?;
+        self.program.is_assembled().then(|| marks.get_or_init(|| SourceMarks::of(self.file(file))))
+    }
+
+    /// Spares it the reading of the main file.
+    pub fn with_source_marks(mut self, marks: Option<SourceMarks>) -> Analysis {
+        let main = self.source_marks.iter_mut().find(|(file, _)| *file == FileId::MAIN);
+        main.into_iter().zip(marks).for_each(|((_, own), marks)| *own = marks.into());
+        self
     }
 
     /// Where a diagnostic's places came from, each with a note.

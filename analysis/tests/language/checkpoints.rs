@@ -1,6 +1,6 @@
 //! An edit is assembled from the checkpoint above it, and gives what a fresh analysis gives.
 
-use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, Options, Recheck};
+use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, Options, Recheck};
 
 use crate::agreement::recheck_agrees;
 use crate::{files, grammar, on};
@@ -89,4 +89,12 @@ fn an_edit_that_other_lines_may_notice_is_left_to_the_whole_pass() {
         assert!(recheck(&format!("a: s_nop 0\n{old}\nsize = . - a\ns_mov_b32 s[size], 0"), 1, new).is_none());
     }
     assert!(recheck("s_nop 0\ns_nop 0", 0, "/*").is_none());
+}
+
+#[test]
+fn an_error_in_compiler_output_names_its_source_line_after_lines_have_moved() {
+    let text = ".file 1 \"k.hip\"\n.loc 1 7 1\ns_nop 0\n.loc 1 20 1\ns_nop 1";
+    let answer = recheck(text, 2, "s_nop 2\ns_nop 2\nv_bad").unwrap();
+    let source_line = |line| answer.excerpt.compiled_from(FileId::MAIN, line).map(|source| source.line);
+    assert_eq!([0, 2, 4, 5, 6].map(source_line), [None, Some(7), Some(7), Some(20), Some(20)]);
 }

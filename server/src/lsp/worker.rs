@@ -104,6 +104,8 @@ impl Worker {
         revision.reach(Tier::Assembled, Ok(context.clone()));
         let assembled = diagnostics::all(&context, report.omitted);
         let is_large = context.analysis.items().len() >= LEAST_ITEMS_FOR_TWO_TIERS;
+        // Drafts start from these, and must not be the ones to read the file for them.
+        context.analysis.source_marks(file);
         document.if_current(revision, |findings| {
             workspace.report_configuration(&document.uri, self.configuration.clone());
             findings.base = (is_large && file == FileId::MAIN).then(|| context.clone());
