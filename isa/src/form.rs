@@ -3,6 +3,7 @@
 pub(crate) use crate::slot::{Constants, Immediate, Presence, Slot, SourceModifiers, Syntax, ValueSlot};
 use crate::tables::row::{BitField, Row, SUFFIXES};
 use crate::tables::{self, ENCODINGS, IMPLICIT, Implicit, MNEMONICS, Mnemonic, PROPERTY_BITS, SLOTS, SPELLINGS};
+use crate::target::PerTarget;
 use crate::{Encoding, ProcessorSet, Property, Role, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -150,9 +151,9 @@ pub fn processors_with(mnemonic: &str) -> ProcessorSet {
 
 /// The target's own mnemonics, in alphabetical order, without suffixes and aliases.
 pub fn mnemonics(target: &Target) -> impl Iterator<Item = &'static str> + use<> {
-    let target = *target;
-    let is_own =
-        move |mnemonic: &&Mnemonic| mnemonic.forms().any(|form| form.is_on(&target) && form.mnemonic() == *mnemonic);
-    let is_known = move |mnemonic: &&Mnemonic| ProcessorSet(mnemonic.processors).contains(target.processor());
-    MNEMONICS.iter().filter(is_known).filter(is_own).map(|mnemonic| mnemonic.name)
+    static NAMES: PerTarget<Vec<&str>> = PerTarget::new();
+    let is_own = |mnemonic: &&Mnemonic| mnemonic.forms().any(|form| form.is_on(target) && form.mnemonic() == *mnemonic);
+    let is_known = |mnemonic: &&Mnemonic| ProcessorSet(mnemonic.processors).contains(target.processor());
+    let list = || MNEMONICS.iter().filter(is_known).filter(is_own).map(|mnemonic| mnemonic.name).collect();
+    NAMES.get_or_init(target, list).iter().copied()
 }

@@ -46,7 +46,7 @@ mod vocabulary;
 pub use complete::{Completion, CompletionKind, Completions, SignatureHelp, complete, signature_help};
 pub use decode::{Field, decode};
 #[doc(hidden)]
-pub use describe::index_descriptions;
+pub use describe::build_indices;
 pub use describe::{
     Description, Fact, Meaning, Parameter, Signature, describe, describe_instruction, describe_word, meaning_at,
     summary,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::{BitAnd, BitOr};
+use std::sync::OnceLock;
 
 struct ProcessorFacts {
     name: &'static str,
@@ -262,6 +263,20 @@ impl Target {
     #[inline]
     pub(crate) fn mode_bit(&self) -> u8 {
         1 << (u8::from(self.wave_size() == 32) + 2 * u8::from(self.uses_true16()))
+    }
+}
+
+/// A value for each processor and mode, made on first use.
+pub(crate) struct PerTarget<T>([[OnceLock<T>; 4]; 64]);
+
+impl<T> PerTarget<T> {
+    pub(crate) const fn new() -> PerTarget<T> {
+        PerTarget([const { [const { OnceLock::new() }; 4] }; 64])
+    }
+
+    pub(crate) fn get_or_init(&self, target: &Target, make: impl FnOnce() -> T) -> &T {
+        let processor = ProcessorSet::from_iter([target.processor()]).0.trailing_zeros();
+        self.0[processor as usize][target.mode_bit().trailing_zeros() as usize].get_or_init(make)
     }
 }
 

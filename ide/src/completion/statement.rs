@@ -22,9 +22,11 @@ impl View<'_> {
         }
         // `v_` is in `ds_bvh_stack_rtn_b32` too, but a whole family's prefix says which family is meant.
         let family = typed.find('_').map_or("", |end| &typed[..=end]);
-        let mut mnemonics: Vec<&str> = amdgcn_isa::mnemonics(target).filter(|name| fits(typed, name)).collect();
-        if mnemonics.iter().any(|name| starts_with(name, family)) {
-            mnemonics.retain(|name| starts_with(name, family));
+        let fitting =
+            |start| amdgcn_isa::mnemonics(target).filter(move |name| starts_with(name, start) && fits(typed, name));
+        let mut mnemonics: Vec<&str> = fitting(family).collect();
+        if mnemonics.is_empty() {
+            mnemonics.extend(fitting(""));
         }
         candidates.extend(mnemonics.into_iter().map(|name| Candidate::new(name, CandidateKind::Mnemonic)));
         if fits(typed, TEMPLATE_LABEL) {

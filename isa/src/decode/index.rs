@@ -2,9 +2,9 @@
 
 use crate::form::Form;
 use crate::tables::MNEMONICS;
-use crate::{Encoding, Role, Target};
+use crate::target::PerTarget;
+use crate::{Encoding, ProcessorSet, Role, Target};
 use std::cmp::Reverse;
-use std::sync::OnceLock;
 
 type Words = [u32; 5];
 
@@ -38,12 +38,11 @@ pub(super) fn forms_matching(bytes: &[u8], target: &Target) -> impl Iterator<Ite
     tree(target).patterns_for(words[0]).iter().filter(matches).map(|pattern| pattern.form)
 }
 
-/// Built on first use, for each processor and mode.
 fn tree(target: &Target) -> &'static Node {
-    static TREES: [[OnceLock<Node>; 4]; 64] = [const { [const { OnceLock::new() }; 4] }; 64];
-    let processor = crate::ProcessorSet::from_iter([target.processor()]).0.trailing_zeros();
-    TREES[processor as usize][target.mode_bit().trailing_zeros() as usize].get_or_init(|| {
-        let on_target = MNEMONICS.iter().filter(|mnemonic| mnemonic.processors >> processor & 1 != 0);
+    static TREES: PerTarget<Node> = PerTarget::new();
+    TREES.get_or_init(target, || {
+        let on_target =
+            MNEMONICS.iter().filter(|mnemonic| ProcessorSet(mnemonic.processors).contains(target.processor()));
         let forms = on_target.flat_map(|mnemonic| mnemonic.forms()).filter(|form| form.is_on(target));
         Node::new(forms.map(|form| Pattern::of(form, target)).collect(), 0, target)
     })

@@ -19,7 +19,7 @@ pub(crate) use immediates::describe_attribute;
 pub use meaning::{Meaning, meaning_at};
 pub(crate) use names::describe_register;
 pub use names::describe_word;
-pub use operation::index_descriptions;
+pub use operation::build_indices;
 pub use signature::{Parameter, Signature};
 use std::fmt;
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
 use amdgcn_analysis::{Analysis, Analyzer, Cancelled, Document, FileId, Files, Linter};
 use amdgcn_assembler::is_c_family;
@@ -46,9 +46,6 @@ pub(super) fn open(workspace: &Arc<Workspace>, item: TextDocumentItem) {
         analyses: Vec::new(),
         answered_version: None,
     };
-    // Otherwise the first hover would wait for a thread, and for the descriptions to be indexed.
-    static WARM_UP: Once = Once::new();
-    WARM_UP.call_once(|| pool::REQUESTS.run(amdgcn_isa::index_descriptions));
     let queue = Queue::new(&pool::ASSEMBLY, worker);
     let submit = move |document, revision| queue.push(move |worker| worker.process(&document, revision));
     workspace.open(OpenDocument::new(item, Box::new(submit)));
@@ -81,6 +78,11 @@ impl Worker {
     ) -> Result<(), Cancelled> {
         let (workspace, session) = (self.workspace.clone(), self.workspace.session());
         let (analysis, file) = self.assemble(document, revision)?;
+        let target = *analysis.target();
+        if self.analyses.last().is_none_or(|last| *last.target() != target) {
+            // Otherwise the first hover or completion would take ten times as long as the next.
+            pool::REQUESTS.run(move || amdgcn_isa::build_indices(&target));
+        }
         self.analyses.push(analysis.clone());
         workspace.forget_unused_dependencies(document);
         let settings = session.settings_for(document.path.as_deref()).clone();

@@ -24,8 +24,10 @@ static OPERATIONS: LazyLock<Table> = LazyLock::new(|| {
     ])
 });
 
-/// Does now what the first description would otherwise have to.
-pub fn index_descriptions() {
+/// Does now what the first description or list of mnemonics would otherwise have to.
+pub fn build_indices(target: &Target) {
+    crate::decode(&[0; 4], target);
+    crate::mnemonics(target).next();
     LazyLock::force(&OPERATIONS);
     LazyLock::force(&super::names::NAMES);
 }
