@@ -26,8 +26,8 @@ impl Chunk {
             .map(|(start, &end)| start as usize..end as usize)
     }
 
-    pub(crate) fn lines(&self) -> impl Iterator<Item = &str> {
-        self.ranges().map(|range| &self.text[range])
+    pub(crate) fn lines(&self) -> impl DoubleEndedIterator<Item = &str> + Clone {
+        (0..self.ends.len()).map(|index| self.line(index))
     }
 }
 
@@ -65,10 +65,9 @@ impl Document {
         let first = self.chunk_of(start).min(last_chunk);
         let last = self.chunk_of(end).min(last_chunk);
         let inserted: Vec<_> = lines.into_iter().collect();
-        let kept = |lines: Range<u32>| lines.map(|line| self.line(line));
-        let lines: Vec<&str> = kept(self.chunk_start(first)..start)
+        let lines: Vec<&str> = (self.chunks[first].lines().take((start - self.chunk_start(first)) as usize))
             .chain(inserted.iter().map(|line| line.as_ref().trim_end_matches(['\n', '\r'])))
-            .chain(kept(end..self.chunk_ends[last]))
+            .chain(self.chunks[last].lines().skip((end - self.chunk_start(last)) as usize))
             .collect();
         // Even shares, so that typing at the end of a full chunk does not leave a trail of tiny ones.
         let share = lines.len().div_ceil(lines.len().div_ceil(CHUNK_LINES).max(1));
@@ -115,12 +114,14 @@ impl Document {
         let last = from_the_end.take_while(is_shared).count();
         let [mut end, mut later_end] = [self, later].map(|document| document.chunk_start(document.chunks.len() - last));
         let mut start = self.chunk_start(first);
-        while start < end.min(later_end) && self.line(start) == later.line(start) {
-            start += 1;
-        }
-        while start < end.min(later_end) && self.line(end - 1) == later.line(later_end - 1) {
-            (end, later_end) = (end - 1, later_end - 1);
-        }
+        let [lines, later_lines] = [self, later].map(|document| {
+            document.chunks[first..document.chunks.len() - last].iter().flat_map(|chunk| chunk.lines())
+        });
+        let is_equal = |(one, other): &(&str, &str)| one == other;
+        start += lines.clone().zip(later_lines.clone()).take_while(is_equal).count() as u32;
+        let from_the_end = lines.rev().zip(later_lines.rev()).take((end.min(later_end) - start) as usize);
+        let equal = from_the_end.take_while(is_equal).count() as u32;
+        (end, later_end) = (end - equal, later_end - equal);
         (start..end, start..later_end)
     }
 
