@@ -11,9 +11,21 @@ use std::sync::{Arc, Mutex};
 use super::lock;
 
 // Each kind of work has threads of its own, so that it never waits for a slower kind.
-pub(super) static ASSEMBLY: Pool = Pool::new("assembly", 4);
-pub(super) static LINTS: Pool = Pool::new("lints", 3);
-pub(super) static REQUESTS: Pool = Pool::new("requests", 6);
+pub(super) static ASSEMBLY: Pool = Pool::new("assembly", 4, || {});
+pub(super) static LINTS: Pool = Pool::new("lints", 3, leave_a_core_free);
+pub(super) static REQUESTS: Pool = Pool::new("requests", 6, || {});
+
+/// More threads than these do not make the lints of one file end sooner.
+const MOST_LINT_THREADS: usize = 4;
+
+/// Gives this thread's parallel work fewer threads than there are cores. With all cores busy, the next keystroke would
+/// wait for the system's scheduler, which takes longer than its errors do.
+fn leave_a_core_free() {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = rayon::ThreadPoolBuilder::new().num_threads((cores - 1).clamp(1, MOST_LINT_THREADS));
+    // The thread belongs to this pool for good. Where none can be started, it uses the common one.
+    std::mem::forget(threads.stack_size(crate::STACK_BYTES).use_current_thread().build());
+}
 
 /// Returns the step that hands its result on.
 type Job = Box<dyn FnOnce() -> Delivery + Send>;
@@ -23,6 +35,8 @@ type Delivery = Box<dyn FnOnce()>;
 pub(super) struct Pool {
     name: &'static str,
     most_threads: usize,
+    /// Each thread runs it first.
+    set_up: fn(),
     threads: Mutex<Threads>,
 }
 
@@ -33,10 +47,11 @@ struct Threads {
 }
 
 impl Pool {
-    const fn new(name: &'static str, most_threads: usize) -> Pool {
+    const fn new(name: &'static str, most_threads: usize, set_up: fn()) -> Pool {
         Pool {
             name,
             most_threads,
+            set_up,
             threads: Mutex::new(Threads { count: 0, idle: Vec::new(), backlog: VecDeque::new() }),
         }
     }
@@ -70,6 +85,7 @@ impl Pool {
     }
 
     fn work(&self) {
+        (self.set_up)();
         let (sender, jobs) = channel();
         let mut delivery: Option<Delivery> = None;
         loop {
@@ -133,7 +149,7 @@ mod tests {
 
     #[test]
     fn a_job_that_follows_a_result_stays_on_the_thread() {
-        static POOL: Pool = Pool::new("test", 4);
+        static POOL: Pool = Pool::new("test", 4, || {});
         let ask = |_| {
             let (sender, answer) = channel();
             POOL.run_then(|| std::thread::current().id(), move |thread| sender.send(thread).unwrap());
@@ -144,7 +160,7 @@ mod tests {
 
     #[test]
     fn many_queues_keep_their_order_on_few_threads() {
-        static POOL: Pool = Pool::new("test", 2);
+        static POOL: Pool = Pool::new("test", 2, || {});
         let queues: Vec<_> = (0..50).map(|_| Queue::new(&POOL, 0)).collect();
         let (sender, results) = channel();
         for turn in 0..20 {
