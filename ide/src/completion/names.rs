@@ -1,5 +1,7 @@
 //! The names that the file defines.
 
+use std::collections::BinaryHeap;
+
 use amdgcn_assembler::DefinitionKind;
 use amdgcn_syntax::Value;
 
@@ -28,32 +30,31 @@ impl View<'_> {
             return Vec::new();
         }
         let here = self.lookup_origin(line);
-        let mut ranked = Vec::new();
-        for (index, definition) in (0..).zip(program.definitions()) {
+        let definitions = program.definitions();
+        let moment = here.moment.min(definitions.len() as u32);
+        let mut best = BinaryHeap::new();
+        // Outwards from here, so that the rank of most is too low to need a search of their names.
+        for index in (0..moment).rev().chain(moment..definitions.len() as u32) {
+            let definition = &definitions[index as usize];
             let is_label = definition.kind == DefinitionKind::Label;
             let is_predefined = definition.kind == DefinitionKind::Predefined;
-            if is_label && wanted == Wanted::Index
-                || is_predefined && typed.is_empty()
-                || !program.is_first_definition(index)
-            {
+            if is_label && wanted == Wanted::Index || is_predefined && typed.is_empty() {
                 continue;
             }
             let name = program.name(definition.name);
-            if !name.starts_with(|first: char| first.is_ascii_digit()) && fits(typed, name) {
-                let rank = (
-                    !starts_with(name, typed),
-                    is_predefined,
-                    is_label != (wanted == Wanted::Label),
-                    index.abs_diff(here.moment),
-                );
-                ranked.push((rank, name, is_label));
+            let is_other_kind = is_label != (wanted == Wanted::Label);
+            let rank = (!starts_with(name, typed), is_predefined, is_other_kind, index.abs_diff(here.moment));
+            if best.len() == MOST_SYMBOLS && best.peek() < Some(&(rank, name, is_label)) {
+                continue;
+            }
+            let is_numeric = name.starts_with(|first: char| first.is_ascii_digit());
+            if !is_numeric && fits(typed, name) && program.is_first_definition(index) {
+                best.push((rank, name, is_label));
+                if best.len() > MOST_SYMBOLS {
+                    best.pop();
+                }
             }
         }
-        if ranked.len() > MOST_SYMBOLS {
-            ranked.select_nth_unstable(MOST_SYMBOLS);
-            ranked.truncate(MOST_SYMBOLS);
-        }
-        ranked.sort_unstable();
         let candidate = |(_, name, is_label): (_, &str, bool)| {
             let binding = program.binding(name, here);
             let detail = match binding.map(|index| program.value_of(index)) {
@@ -67,7 +68,7 @@ impl View<'_> {
                 ..Candidate::new(name, if is_label { CandidateKind::Label } else { CandidateKind::Symbol })
             }
         };
-        ranked.into_iter().map(candidate).collect()
+        best.into_sorted_vec().into_iter().map(candidate).collect()
     }
 
     pub(super) fn macro_names(self) -> Vec<Candidate> {
