@@ -126,8 +126,11 @@ impl Traffic {
 
     /// Splits the unsettled accesses that these waves share with others.
     fn set_apart(&mut self, waves: u32) {
+        if waves == self.running {
+            return;
+        }
         let is_shared = |entry: &Entry| !entry.is_settled() && entry.waves & waves != 0 && entry.waves & !waves != 0;
-        while let Some(index) = self.entries.iter().position(is_shared).filter(|_| waves != self.running) {
+        while let Some(index) = self.entries.iter().position(is_shared) {
             let others = Entry { waves: self.entries[index].waves & !waves, ..self.entries[index].clone() };
             self.entries[index].waves &= waves;
             self.entries.insert(index, others);
