@@ -4,7 +4,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 const CHUNK_LINES: usize = 256;
+/// A thread splits about this much of a large text at one time.
+const PART_BYTES: usize = 256 << 10;
 
 #[derive(Debug)]
 pub(crate) struct Chunk {
@@ -42,7 +46,9 @@ pub struct Document {
 
 impl Document {
     pub fn new(text: &str) -> Document {
-        Document::from_chunks(chunks_of(split_lines(text), CHUNK_LINES), first_line_break(text).unwrap_or("\n"))
+        let parts = Vec::from_iter(parts_of(text));
+        let chunks = parts.into_par_iter().flat_map_iter(|part| chunks_of(split_lines(part), CHUNK_LINES));
+        Document::from_chunks(chunks.collect(), first_line_break(text).unwrap_or("\n"))
     }
 
     fn from_chunks(mut chunks: Vec<Arc<Chunk>>, line_break: &'static str) -> Document {
@@ -147,6 +153,18 @@ fn first_line_break(text: &str) -> Option<&'static str> {
     ["\r\n", "\n", "\r"].into_iter().find(|line_break| rest.starts_with(line_break))
 }
 
+/// Runs of whole lines, each without its last line break.
+fn parts_of(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let far = text.as_bytes().get(PART_BYTES..).and_then(|far| memchr::memchr(b'\n', far));
+        let Some(end) = far.map(|far| PART_BYTES + far) else { return Some(text) };
+        rest = Some(&text[end + 1..]);
+        Some(text[..end].strip_suffix('\r').unwrap_or(&text[..end]))
+    })
+}
+
 fn split_lines(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
@@ -181,6 +199,16 @@ mod tests {
     fn every_line_break_ends_a_line() {
         assert_eq!(Document::new("a\r\nb\rc\n").lines().collect::<Vec<_>>(), ["a", "b", "c", ""]);
         assert_eq!(["a", "a\r\nb\n", "a\nb\r\n"].map(|text| Document::new(text).line_break()), ["\n", "\r\n", "\n"]);
+    }
+
+    #[test]
+    fn a_large_text_has_the_same_lines_wherever_it_is_split() {
+        for length in PART_BYTES - 8..PART_BYTES + 2 {
+            for tail in ["", "\n", "\r\n", "é\r\r\n\n\rb\r\n\r\nc"] {
+                let text = ("a".repeat(length) + tail).repeat(2);
+                assert!(Document::new(&text).lines().eq(split_lines(&text)), "{length} {tail:?}");
+            }
+        }
     }
 
     #[test]
