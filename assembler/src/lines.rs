@@ -18,8 +18,8 @@ use crate::{Document, FileId, StatementId};
 /// What a comment for the language server starts with.
 pub const COMMENT_PREFIX: &str = "amdgcn-ls:";
 
-/// Fewer chunks are not worth another core.
-const LEAST_SHARE: usize = 32;
+/// How many chunks of a new file are interned while other cores scan the next.
+const BATCH: usize = 32;
 
 /// Whether the line has an `amdgcn-ls: allow(code)` comment.
 pub fn allows(line: &str, code: &str) -> bool {
@@ -103,18 +103,33 @@ impl LineCache {
     pub(crate) fn lines(&mut self, document: &Document, interner: &mut Interner) -> Arc<Vec<InternedLine>> {
         let mut lines = Vec::with_capacity(document.line_count() as usize);
         let mut state = LexState::Code;
-        // Nearly every chunk starts outside a comment, so a new file can be scanned on all cores.
-        let new_chunks = if self.chunks.is_empty() { document.chunks() } else { &[] };
-        let scans = new_chunks.par_iter().with_min_len(LEAST_SHARE).map(|chunk| Scan::of(chunk, LexState::Code));
-        let mut scans = Vec::from_par_iter(scans).into_iter();
-        for chunk in document.chunks() {
-            let ahead = scans.next().filter(|_| state == LexState::Code);
-            let lexed = self.chunks.entry((Arc::as_ptr(chunk) as usize, state)).or_insert_with(|| {
-                ahead.unwrap_or_else(|| Scan::of(chunk, state)).intern(chunk, interner, self.is_editing)
-            });
-            lexed.is_used = true;
-            lines.extend_from_slice(&lexed.lines);
-            state = lexed.end_state;
+        let is_new = self.chunks.is_empty();
+        if is_new {
+            interner.reserve(lines.capacity() / 2);
+        }
+        let mut batches = document.chunks().chunks(BATCH).peekable();
+        let mut next_scans = Vec::new();
+        while let Some(batch) = batches.next() {
+            let mut scans = std::mem::take(&mut next_scans).into_iter();
+            let mut intern = || {
+                for chunk in batch {
+                    let ahead = scans.next().filter(|_| state == LexState::Code);
+                    let lexed = self.chunks.entry((Arc::as_ptr(chunk) as usize, state)).or_insert_with(|| {
+                        ahead.unwrap_or_else(|| Scan::of(chunk, state)).intern(chunk, interner, self.is_editing)
+                    });
+                    lexed.is_used = true;
+                    lines.extend_from_slice(&lexed.lines);
+                    state = lexed.end_state;
+                }
+            };
+            match batches.peek().filter(|_| is_new) {
+                // Nearly every chunk starts outside a comment, so it can be scanned before those above it.
+                Some(next) => rayon::in_place_scope(|scope| {
+                    scope.spawn(|_| next_scans = next.par_iter().map(|it| Scan::of(it, LexState::Code)).collect());
+                    intern();
+                }),
+                None => intern(),
+            }
         }
         Arc::new(lines)
     }

@@ -99,6 +99,10 @@ impl Interner {
         self.bytes + 80 * (self.tables.statements.len() + self.tables.names.len())
     }
 
+    pub(crate) fn reserve(&mut self, statements: usize) {
+        self.statement_ids.reserve(statements);
+    }
+
     pub(crate) fn name(&mut self, name: &str) -> NameId {
         self.name_kept_as(name, || name.into())
     }

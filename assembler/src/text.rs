@@ -63,6 +63,10 @@ impl TextIndex {
         self.0.find(widen(hash), |entry| entry.0 == hash && is_match(entry.1)).map(|entry| entry.1)
     }
 
+    pub(crate) fn reserve(&mut self, additional: usize) {
+        self.0.reserve(additional, |entry| widen(entry.0));
+    }
+
     pub(crate) fn insert(&mut self, hash: u32, id: u32) {
         self.0.insert_unique(widen(hash), (hash, id), |entry| widen(entry.0));
     }
