@@ -25,13 +25,12 @@ impl<T> SharedVec<T> {
         self.full_pages.len() * PAGE + self.last_page.len()
     }
 
-    /// Takes over the full pages of `other`, if this vector ends at a page's end. Returns how many elements it took.
-    pub fn adopt_pages(&mut self, other: SharedVec<T>) -> usize {
-        let length = self.len();
-        if self.last_page.is_empty() {
-            self.full_pages.extend(other.full_pages);
-        }
-        self.len() - length
+    /// Takes over the full pages of `other` without copying them. This vector must end at a page's end. Returns the
+    /// elements that are left.
+    pub(crate) fn adopt_pages(&mut self, other: SharedVec<T>) -> Vec<T> {
+        assert!(self.last_page.is_empty());
+        self.full_pages.extend(other.full_pages);
+        other.last_page
     }
 
     /// Returns the new element's index.

@@ -83,16 +83,22 @@ impl Memo {
 
     /// Fills an empty memo with the statements of a large file that read no symbol.
     pub(crate) fn assemble_in_parallel(&mut self, lines: &[InternedLine], tables: &Tables) {
-        if !self.latest.is_empty() {
+        if !self.latest.is_empty() || self.instructions.len() > 0 {
             return;
         }
+        let mut rest = Vec::new();
         for share in parallel::assemble(lines, tables, &self.target) {
             self.latest.resize(tables.statement_count(), MemoEntry::EMPTY);
             let first = self.instructions.len() as u32;
-            let adopted = self.instructions.adopt_pages(share.instructions);
-            for (index, &(statement, entry)) in (first..).zip(&share.entries[..adopted]) {
+            let left = self.instructions.adopt_pages(share.instructions);
+            let mut entries = share.entries.into_iter();
+            for (index, (statement, entry)) in (first..self.instructions.len() as u32).zip(&mut entries) {
                 self.latest[statement.0 as usize] = MemoEntry { index, ..entry };
             }
+            rest.push(entries.zip(left));
+        }
+        for ((statement, entry), instruction) in rest.into_iter().flatten() {
+            self.latest[statement.0 as usize] = MemoEntry { index: self.instructions.push(instruction), ..entry };
         }
     }
 

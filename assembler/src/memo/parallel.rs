@@ -12,7 +12,9 @@ use crate::shared_vec::SharedVec;
 use crate::statements::{StatementKind, Tables};
 
 /// The statements that a thread takes at one time.
-const SHARE: usize = 8192;
+const SHARE: usize = 4096;
+/// Fewer lines are not worth another core.
+const LEAST_LINES: usize = 16384;
 /// A thread gives up when the statements that it has to leave to the pass outnumber the others by this many.
 const PATIENCE: usize = 256;
 
@@ -38,14 +40,14 @@ impl Scope for Tripwire {
 
 /// Nothing for a small file.
 pub(super) fn assemble(lines: &[InternedLine], tables: &Tables, target: &Target) -> Vec<Share> {
-    if lines.len() < 2 * SHARE {
+    if lines.len() < LEAST_LINES {
         return Vec::new();
     }
     let mut is_listed = vec![false; tables.statement_count()];
     let statements = lines.iter().map(|line| line.statement);
     let distinct: Vec<StatementId> =
         statements.filter(|statement| !std::mem::replace(&mut is_listed[statement.0 as usize], true)).collect();
-    distinct.par_chunks(SHARE).map(|part| assemble_all(part, tables, target)).collect()
+    distinct.par_chunks(SHARE).with_max_len(1).map(|part| assemble_all(part, tables, target)).collect()
 }
 
 fn assemble_all(statements: &[StatementId], tables: &Tables, target: &Target) -> Share {
