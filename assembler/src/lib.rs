@@ -64,3 +64,9 @@ pub use severity::Severity;
 pub use source_lines::{CompiledFrom, SourceMarks};
 pub use statements::tokens_of;
 pub use target_choice::{TargetChoice, TargetSource};
+
+/// The capacity for a list that grows with the file. One that doubles at the first edit leaves a hole of its old size in
+/// the heap, while room that is never used takes no memory.
+fn with_room_for_edits(length: usize) -> usize {
+    length + length / 8
+}

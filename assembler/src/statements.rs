@@ -62,6 +62,10 @@ impl Tables {
         self.statements.len()
     }
 
+    pub(crate) fn name_count(&self) -> usize {
+        self.names.len()
+    }
+
     pub(crate) fn text(&self, statement: StatementId) -> &Text {
         &self.statements[statement.0].text
     }

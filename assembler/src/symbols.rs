@@ -87,6 +87,13 @@ impl Symbols {
         self.definitions.len() as u32
     }
 
+    /// Makes room for one definition of each name.
+    pub(crate) fn reserve(&mut self, names: usize) {
+        self.definitions.reserve(names);
+        self.states.reserve(names);
+        self.by_name.reserve(names);
+    }
+
     pub(crate) fn define(&mut self, definition: Definition, state: SymbolState) {
         let slot = definition.name.0 as usize;
         if self.by_name.len() <= slot {

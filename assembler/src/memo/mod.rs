@@ -19,7 +19,7 @@ use crate::lines::InternedLine;
 use crate::shared_vec::SharedVec;
 use crate::statements::{Interner, StatementKind, Tables};
 use crate::symbols::Symbols;
-use crate::{InstructionId, NameId, StatementId};
+use crate::{InstructionId, NameId, StatementId, with_room_for_edits};
 use failure::SymbolRead;
 
 /// The most words that one instruction has.
@@ -86,6 +86,7 @@ impl Memo {
         if !self.latest.is_empty() || self.instructions.len() > 0 {
             return;
         }
+        self.latest.reserve(with_room_for_edits(tables.statement_count()));
         let mut rest = Vec::new();
         for share in parallel::assemble(lines, tables, &self.target) {
             self.latest.resize(tables.statement_count(), MemoEntry::EMPTY);

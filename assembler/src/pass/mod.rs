@@ -35,7 +35,7 @@ pub use statement::string_value;
 pub(crate) use surroundings::Surroundings;
 
 use crate::output::PassOutput;
-use crate::{Cancelled, FrameId, Item, Origin};
+use crate::{Cancelled, FrameId, Item, Origin, with_room_for_edits};
 use context::Pass;
 
 /// `spare_items` is empty, and lends its room.
@@ -44,8 +44,12 @@ pub(crate) fn run<'a>(
     caches: Caches<'a>,
     mut spare_items: Vec<Item>,
 ) -> Result<(PassOutput, Observations), Cancelled> {
-    spare_items.reserve(setup.lines.len());
-    let mut pass = Pass::new(setup, caches, PassOutput { items: spare_items, ..PassOutput::default() });
+    if spare_items.capacity() < setup.lines.len() {
+        spare_items = Vec::with_capacity(with_room_for_edits(setup.lines.len()));
+    }
+    let mut output = PassOutput { items: spare_items, ..PassOutput::default() };
+    output.symbols.reserve(with_room_for_edits(caches.interner.tables.name_count()));
+    let mut pass = Pass::new(setup, caches, output);
     pass.open_text_section();
     pass.predefine();
     pass.open_main_file();
