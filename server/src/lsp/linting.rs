@@ -8,6 +8,7 @@ use amdgcn_analysis::{Cancelled, Linter};
 use super::context::Context;
 use super::document::OpenDocument;
 use super::placed::Placed;
+use super::pool::Queue;
 use super::revision::{Revision, Tier};
 use super::workspace::Workspace;
 use super::{diagnostics, extensions, panic_message};
@@ -22,13 +23,23 @@ pub(super) struct LintJob {
 }
 
 impl LintJob {
-    pub(super) fn run(self, linter: &mut Linter) {
+    /// One that is outdated already does not wait its turn, since it would keep its analysis in memory until then.
+    pub(super) fn submit(self, lints: &Queue<Linter>) {
+        match self.revision.superseded.check() {
+            Ok(()) => lints.push(|linter| self.run(linter)),
+            Err(Cancelled) => self.give_up(),
+        }
+    }
+
+    fn give_up(self) {
+        let tier = if self.is_large { Tier::Settled } else { Tier::Linted };
+        self.revision.reach(tier, Ok(self.context));
+    }
+
+    fn run(self, linter: &mut Linter) {
         let (context, all) = match catch_unwind(AssertUnwindSafe(|| self.lint(linter))) {
             Ok(Ok(linted)) => linted,
-            Ok(Err(Cancelled)) => {
-                let tier = if self.is_large { Tier::Settled } else { Tier::Linted };
-                return self.revision.reach(tier, Ok(self.context));
-            }
+            Ok(Err(Cancelled)) => return self.give_up(),
             Err(panic) => {
                 *linter = Linter::default();
                 let notice = Placed::new(diagnostics::notice(panic_message(panic)));

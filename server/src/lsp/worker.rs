@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use amdgcn_analysis::{Analysis, Analyzer, Cancelled, Document, FileId, Files, Linter};
 use amdgcn_assembler::is_c_family;
+use amdgcn_isa::Target;
 use tower_lsp_server::ls_types::request::{CodeLensRefresh, InlayHintRefreshRequest, SemanticTokensRefresh};
 use tower_lsp_server::ls_types::{ClientCapabilities, TextDocumentItem, Uri};
 
@@ -30,8 +31,9 @@ struct Worker {
     is_c: bool,
     lints: Queue<Linter>,
     configuration: Option<Arc<Configuration>>,
-    /// The latest, and the one before it until that is recycled.
+    /// Until nothing else uses them. Their memory then goes to the next.
     analyses: Vec<Arc<Analysis>>,
+    target: Option<Target>,
     /// The last version that a request may have been answered for.
     answered_version: Option<i32>,
 }
@@ -44,6 +46,7 @@ pub(super) fn open(workspace: &Arc<Workspace>, item: TextDocumentItem) {
         lints: Queue::new(&pool::LINTS, Linter::default()),
         configuration: None,
         analyses: Vec::new(),
+        target: None,
         answered_version: None,
     };
     let queue = Queue::new(&pool::ASSEMBLY, worker);
@@ -56,6 +59,7 @@ impl Worker {
         if revision.unwanted.check().is_err() {
             return;
         }
+        self.recycle_unused();
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.assemble_and_publish(document, &revision))) {
             let message = panic_message(panic);
             self.analyzer = Analyzer::default();
@@ -67,8 +71,16 @@ impl Worker {
             });
         }
         // Freeing an analysis takes a while, so it is done here and after the next one is published.
-        let earlier = self.analyses.drain(..self.analyses.len().saturating_sub(1));
-        earlier.filter_map(Arc::into_inner).for_each(|analysis| self.analyzer.recycle(analysis));
+        self.recycle_unused();
+    }
+
+    fn recycle_unused(&mut self) {
+        for analysis in std::mem::take(&mut self.analyses) {
+            match Arc::try_unwrap(analysis) {
+                Ok(unused) => self.analyzer.recycle(unused),
+                Err(used) => self.analyses.push(used),
+            }
+        }
     }
 
     fn assemble_and_publish(
@@ -79,7 +91,7 @@ impl Worker {
         let (workspace, session) = (self.workspace.clone(), self.workspace.session());
         let (analysis, file) = self.assemble(document, revision)?;
         let target = *analysis.target();
-        if self.analyses.last().is_none_or(|last| *last.target() != target) {
+        if self.target.replace(target) != Some(target) {
             // Otherwise the first hover or completion would take ten times as long as the next.
             pool::REQUESTS.run(move || amdgcn_isa::build_indices(&target));
         }
@@ -123,7 +135,7 @@ impl Worker {
             self.ask_for_refresh(&session.client);
         }
         let job = LintJob { workspace, document: document.clone(), revision: revision.clone(), context, is_large };
-        self.lints.push(|linter| job.run(linter));
+        job.submit(&self.lints);
         Ok(())
     }
 
