@@ -56,7 +56,7 @@ impl View<'_> {
             })
         });
         let mut entries: Vec<OutlineEntry> = symbols.chain(macros).collect();
-        entries.sort_by_key(|entry| entry.location.line);
+        entries.sort_by_cached_key(|entry| entry.location.line);
         let mut outline: Vec<OutlineEntry> = Vec::new();
         for entry in entries {
             match outline.last_mut() {

@@ -13,7 +13,7 @@ use super::outbox::Outbox;
 use super::revision::Tier;
 use super::session::Session;
 use super::uri::{path_of, uri_of};
-use super::wire::WRITTEN_RESULT;
+use super::wire;
 use super::workspace::Workspace;
 use super::{code_lens, edits, features, lock, worker};
 use crate::config::Settings;
@@ -56,7 +56,7 @@ impl Backend {
             self.answer(uri, move |context| Some(features::semantic_tokens::in_full(context, previous))).await?;
         let (sent, json) = answer.unzip();
         *lock(&document.sent_tokens) = sent.map(Arc::new);
-        WRITTEN_RESULT.with(|result| result.set(json));
+        wire::set_result(json);
         Ok(())
     }
 
@@ -257,7 +257,10 @@ impl LanguageServer for Backend {
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        self.answer_large(Tier::Assembled, &params.text_document.uri, features::symbols::in_document).await
+        let json =
+            self.answer(&params.text_document.uri, |context| Some(features::symbols::in_document(context))).await?;
+        wire::set_result(json.unwrap_or_default());
+        Ok(None)
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {

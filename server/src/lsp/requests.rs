@@ -14,8 +14,7 @@ use super::context::Context;
 use super::draft::Draft;
 use super::handlers::Backend;
 use super::revision::{Subscription, Tier};
-use super::wire::{self, WRITTEN_RESULT};
-use super::{panic_message, pool};
+use super::{panic_message, pool, wire};
 
 impl Backend {
     /// A document that is not open gets a null result.
@@ -36,7 +35,7 @@ impl Backend {
         self.answer_at(Tier::Settled, uri, |context| Ok(feature(context))).await
     }
 
-    /// For a result that grows with the file. It goes to the client as [`WRITTEN_RESULT`], and the handler returns none.
+    /// For a result that grows with the file. It goes to the client through [`wire::set_result`], and the handler returns none.
     pub(super) async fn answer_large<T: Serialize>(
         &self,
         tier: Tier,
@@ -44,7 +43,7 @@ impl Backend {
         feature: impl FnOnce(&Context) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let json = self.answer_at(tier, uri, |context| Ok(feature(context).map(|result| wire::json(&result)))).await?;
-        WRITTEN_RESULT.with(|result| result.set(json));
+        wire::set_result(json);
         Ok(None)
     }
 
@@ -70,7 +69,7 @@ impl Backend {
                 context => guarded(move || written(&context)).await?,
             },
         };
-        WRITTEN_RESULT.with(|result| result.set(json));
+        wire::set_result(json);
         Ok(None)
     }
 

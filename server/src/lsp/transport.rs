@@ -64,7 +64,9 @@ fn handle(service: &mut LspService<Backend>, request: Request) -> impl Future<Ou
     let handling = AssertUnwindSafe(service.call(request)).catch_unwind().map(move |outcome| {
         let Some(id) = id else { return };
         match (outcome, WRITTEN_RESULT.with(Cell::take)) {
-            (Ok(Ok(Some(response))), Some(result)) if response.is_ok() => wire::write_result(&id, &result),
+            (Ok(Ok(Some(response))), result) if response.is_ok() && !result.is_empty() => {
+                wire::write_result(&id, &result)
+            }
             (Ok(Ok(Some(response))), _) => wire::write(&response),
             // The library drops an unknown `$/` request, as is right only for a notification.
             (Ok(Ok(None)), _) if method.starts_with("$/") => {
@@ -74,7 +76,7 @@ fn handle(service: &mut LspService<Backend>, request: Request) -> impl Future<Ou
             (Err(panic), _) => wire::write(&Response::from_error(id, panic_error(panic))),
         }
     });
-    WRITTEN_RESULT.scope(Cell::new(None), handling)
+    WRITTEN_RESULT.scope(Cell::default(), handling)
 }
 
 fn parse(message: serde_json::Result<Value>) -> Incoming {
