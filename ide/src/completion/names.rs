@@ -10,7 +10,7 @@ use crate::View;
 use crate::macros::{declared_parameters, parameter_text};
 
 /// Typing more of a name brings up those that are left out.
-const MOST_SYMBOLS: usize = 100;
+const MOST_SYMBOLS: usize = 50;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Wanted {

@@ -77,9 +77,9 @@ pub(in crate::lsp) fn answer(context: &Context, params: &CompletionParams) -> Op
         let snippet = candidate.snippet.filter(|_| takes_snippets);
         let insert_text_format = snippet.is_some().then_some(InsertTextFormat::SNIPPET);
         let awaits_value = candidate.text.is_none() && candidate.label.ends_with([':', '(']);
-        let new_text = || snippet.or(candidate.text).unwrap_or_else(|| candidate.label.clone());
+        let new_text = snippet.or(candidate.text).or_else(|| (!shares_range).then(|| candidate.label.clone()));
         Item::Full(Box::new(CompletionItem {
-            text_edit: (!is_bare).then(|| TextEdit::new(range, new_text()).into()),
+            text_edit: new_text.filter(|_| !is_bare).map(|text| TextEdit::new(range, text).into()),
             sort_text: (!is_bare).then(|| format!("{rank:04}")),
             insert_text_format,
             command: suggest.clone().filter(|_| awaits_value),
