@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use amdgcn_analysis::Document;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
@@ -22,6 +23,10 @@ use crate::disk;
 
 const C_LANGUAGES: [&str; 6] = ["c", "cpp", "cuda", "cuda-cpp", "hip", "opencl"];
 
+/// An editor asks for a completion or a signature straight after a keystroke, and the draft answers those. The whole pass
+/// starts this much later, or the scheduler may let it take their core.
+const HEAD_START: Duration = Duration::from_millis(2);
+
 pub(super) struct OpenDocument {
     pub(super) uri: Uri,
     pub(super) path: Option<PathBuf>,
@@ -34,8 +39,8 @@ pub(super) struct OpenDocument {
     state: Mutex<Option<DocumentState>>,
 }
 
-/// Has a revision analysed, without waiting for it.
-pub(super) type Submit = Box<dyn Fn(Arc<OpenDocument>, Arc<Revision>) + Send>;
+/// Has a revision analysed no sooner than a time, without waiting for it.
+pub(super) type Submit = Box<dyn Fn(Arc<OpenDocument>, Arc<Revision>, Instant) + Send>;
 
 struct DocumentState {
     buffer: Buffer,
@@ -121,7 +126,8 @@ impl OpenDocument {
 
     fn submit(self: &Arc<Self>, state: &DocumentState) {
         if !self.is_configuration() {
-            (state.submit)(self.clone(), state.current.clone());
+            let delay = if state.draft.is_some() { HEAD_START } else { Duration::ZERO };
+            (state.submit)(self.clone(), state.current.clone(), Instant::now() + delay);
         }
     }
 

@@ -4,6 +4,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use amdgcn_analysis::{Analysis, Analyzer, Cancelled, Document, FileId, Files, Linter};
 use amdgcn_assembler::is_c_family;
@@ -50,12 +51,15 @@ pub(super) fn open(workspace: &Arc<Workspace>, item: TextDocumentItem) {
         answered_version: None,
     };
     let queue = Queue::new(&pool::ASSEMBLY, worker);
-    let submit = move |document, revision| queue.push(move |worker| worker.process(&document, revision));
+    let submit = move |document, revision, start| queue.push(move |worker| worker.process(&document, revision, start));
     workspace.open(OpenDocument::new(item, Box::new(submit)));
 }
 
 impl Worker {
-    fn process(&mut self, document: &Arc<OpenDocument>, revision: Arc<Revision>) {
+    fn process(&mut self, document: &Arc<OpenDocument>, revision: Arc<Revision>, start: Instant) {
+        if revision.unwanted.check().is_ok() {
+            std::thread::sleep(start.saturating_duration_since(Instant::now()));
+        }
         if revision.unwanted.check().is_err() {
             return;
         }
