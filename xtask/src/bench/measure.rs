@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::{Command, Output};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::session::{Session, TYPED, milliseconds_since};
 
@@ -100,7 +100,7 @@ fn edit(mut session: Session, text: &str, samples: &mut Samples, random: &mut fa
     // The body of a macro has a row of its own.
     let is_rolled = text.contains(".macro");
     for line in session.some_lines(if is_rolled { &["BLOCK"] } else { &["v_"] }, PLACES, random) {
-        type_instruction(&mut session, line, samples)?;
+        type_instruction(&mut session, line, samples, random)?;
     }
     for line in session.some_lines(&["ds_read"], if is_rolled { 0 } else { PLACES }, random) {
         break_and_mend(&mut session, line, samples);
@@ -118,20 +118,28 @@ fn edit(mut session: Session, text: &str, samples: &mut Samples, random: &mut fa
 }
 
 /// Types on a new line, each key as soon as the last has its errors. Then takes the line back key by key, with requests.
-fn type_instruction(session: &mut Session, line: usize, samples: &mut Samples) -> Result<()> {
+fn type_instruction(
+    session: &mut Session,
+    line: usize,
+    samples: &mut Samples,
+    random: &mut fastrand::Rng,
+) -> Result<()> {
     session.replace((line, 0), (line, 0), "\n");
     samples.add(Measure::Keystroke, [session.wait_for_errors()]);
     for (column, key) in TYPED.char_indices() {
         session.replace((line, column), (line, column), &key.to_string());
         samples.add(Measure::Keystroke, [session.wait_for_errors()]);
     }
-    samples.add(Measure::Warnings, [session.wait_for_warnings()]);
+    let to_warnings = session.wait_for_warnings();
+    samples.add(Measure::Warnings, [to_warnings]);
     session.redraw(line)?;
     for column in (1..TYPED.len()).rev() {
         session.replace((line, column), (line, column + 1), "");
-        // Some requests come straight after the edit, and some once the second tier is under way.
+        // Half of the requests come straight after the edit. The others, and the keys after them, come at any moment of
+        // the whole pass or of the lints.
         if column % 4 < 2 {
-            session.wait_for_errors();
+            samples.add(Measure::Keystroke, [session.wait_for_errors()]);
+            std::thread::sleep(Duration::from_secs_f64(random.f64() * to_warnings / 1000.0));
         }
         match column % 2 {
             0 => samples.add(Measure::BusyCompletion, [session.ask_at("completion", (line, column))?]),
