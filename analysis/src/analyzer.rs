@@ -1,6 +1,8 @@
 //! Runs the two tiers of an analysis, the assembler and the lints, and holds their caches.
 
-use amdgcn_assembler::{Assembler, BuildOptions, Cancellation, Cancelled, Document, Files};
+use std::cell::Cell;
+
+use amdgcn_assembler::{Assembler, BuildOptions, Cancellation, Cancelled, Document, Files, Program};
 use amdgcn_flow::GraphBuilder;
 use amdgcn_ide::Analysis;
 use amdgcn_inline::InlineChecker;
@@ -40,10 +42,20 @@ impl Analyzer {
         files: &dyn Files,
         cancellation: &Cancellation,
     ) -> Result<Analysis, Cancelled> {
-        let analysis = self.assemble(document, options, files, cancellation)?;
-        if !options.skip_lints {
-            self.linter.lint(&analysis, cancellation)?;
+        if options.skip_lints {
+            return self.assemble(document, options, files, cancellation);
         }
+        let graphs = Cell::new(Some(&mut self.linter.graphs));
+        let program = rayon::in_place_scope(|scope| {
+            let prepare = |preview| {
+                if let Some(graphs) = graphs.take() {
+                    scope.spawn(|_| graphs.prepare(preview));
+                }
+            };
+            self.assembler.assemble_with_preview(document, options, files, cancellation, &prepare)
+        })?;
+        let analysis = self.add_inline_asm(program, options, files, cancellation)?;
+        self.linter.lint(&analysis, cancellation)?;
         Ok(analysis)
     }
 
@@ -57,6 +69,16 @@ impl Analyzer {
         cancellation: &Cancellation,
     ) -> Result<Analysis, Cancelled> {
         let program = self.assembler.assemble(document, options, files, cancellation)?;
+        self.add_inline_asm(program, options, files, cancellation)
+    }
+
+    fn add_inline_asm(
+        &mut self,
+        program: Program,
+        options: &BuildOptions,
+        files: &dyn Files,
+        cancellation: &Cancellation,
+    ) -> Result<Analysis, Cancelled> {
         let inline_asm = self.inline_checker.check(&program, options, files, cancellation)?;
         Ok(Analysis::of(program).with_inline_asm(inline_asm))
     }

@@ -11,7 +11,7 @@ use crate::finding::Finding;
 use crate::limits::FILE_BYTES;
 use crate::lines::LineCache;
 use crate::listing::Listing;
-use crate::memo::Memo;
+use crate::memo::{Memo, Preview};
 use crate::model::line_origin;
 use crate::pass::{self, Caches, Relaxation, Setup};
 use crate::preprocess::{self, Preprocessed};
@@ -56,6 +56,19 @@ impl Assembler {
         files: &dyn Files,
         cancellation: &Cancellation,
     ) -> Result<Program, Cancelled> {
+        self.assemble_with_preview(document, options, files, cancellation, &drop)
+    }
+
+    /// `on_preview` may be called before the first pass over a large file. The pass uses one core, and leaves the others
+    /// free for work on the instructions.
+    pub fn assemble_with_preview(
+        &mut self,
+        document: &Document,
+        options: &BuildOptions,
+        files: &dyn Files,
+        cancellation: &Cancellation,
+        on_preview: &dyn Fn(Preview),
+    ) -> Result<Program, Cancelled> {
         if self.first_weight.is_some_and(|first| self.weight() > 2 * first + CACHE_SLACK) {
             *self = Assembler::default();
         }
@@ -90,6 +103,7 @@ impl Assembler {
             options,
             files,
             cancellation,
+            on_preview,
             dialect,
             listing: listing.as_ref(),
             version: None,
@@ -198,8 +212,9 @@ impl Assembler {
     fn run_pass(&mut self, setup: Setup, target: Target, stated: &Stated) -> Result<Trial, Cancelled> {
         self.use_memo(target, None);
         let (memo, kernel_cache) = self.memos.last_mut().expect("it was just put there");
-        if setup.error_budget == usize::MAX {
-            memo.assemble_in_parallel(setup.lines, &self.interner.tables);
+        if setup.error_budget == usize::MAX && memo.assemble_in_parallel(setup.lines, &self.interner.tables) {
+            let (id_space, instructions) = (memo.id_space.clone(), memo.instructions.clone());
+            (setup.on_preview)(Preview { id_space, instructions, target, xnack: stated.feature("xnack") });
         }
         let items = std::mem::take(&mut self.spare_items);
         let caches = Caches { interner: &mut self.interner, lines: &mut self.line_cache, memo };

@@ -21,7 +21,8 @@ impl<T> Default for SharedVec<T> {
 }
 
 impl<T> SharedVec<T> {
-    pub(crate) fn len(&self) -> usize {
+    #[expect(clippy::len_without_is_empty, reason = "nothing asks")]
+    pub fn len(&self) -> usize {
         self.full_pages.len() * PAGE + self.last_page.len()
     }
 

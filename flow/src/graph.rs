@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use amdgcn_assembler::{IdSpace, Place, Program, Reference};
+use amdgcn_assembler::{IdSpace, InstructionId, Place, Preview, Program, Reference};
 
 use crate::function::Call;
 use crate::launch::KernelEntry;
@@ -50,12 +50,22 @@ pub struct GraphBuilder(Option<(IdSpace, Summaries, LdsCache)>);
 
 impl GraphBuilder {
     pub fn build(&mut self, program: &Program) -> Graph {
-        let machine = Machine::of(program);
-        self.0.take_if(|(ids, summaries, _)| ids != program.id_space() || summaries.machine != machine);
-        let (_, summaries, lds_cache) =
-            self.0.get_or_insert_with(|| (program.id_space().clone(), Summaries::new(machine), LdsCache::default()));
-        summaries.update(program);
+        let (summaries, lds_cache) = self.caches(program.id_space(), Machine::of(program));
+        summaries.update(program.instruction_count(), |id| program.instruction(InstructionId(id)));
         Graph::new(program, summaries.clone(), lds_cache.for_next_graph())
+    }
+
+    /// Does a part of [`GraphBuilder::build`] ahead. It is lost if the program turns out to be for another machine.
+    pub fn prepare(&mut self, Preview { id_space, instructions, target, xnack, .. }: Preview) {
+        let (summaries, _) = self.caches(&id_space, Machine { target, candidates: vec![target], xnack });
+        summaries.update(instructions.len(), |id| &instructions[id]);
+    }
+
+    fn caches(&mut self, id_space: &IdSpace, machine: Machine) -> (&mut Summaries, &mut LdsCache) {
+        self.0.take_if(|(ids, summaries, _)| ids != id_space || summaries.machine != machine);
+        let (_, summaries, lds_cache) =
+            self.0.get_or_insert_with(|| (id_space.clone(), Summaries::new(machine), LdsCache::default()));
+        (summaries, lds_cache)
     }
 }
 

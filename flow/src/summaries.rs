@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use amdgcn_assembler::shared_vec::SharedVec;
-use amdgcn_assembler::{InstructionId, Program};
+use amdgcn_isa::Instruction;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -31,8 +31,9 @@ impl Summaries {
         Summaries { machine, kinds: Kind::FIXED.to_vec(), kind_indices, summaries, exits }
     }
 
-    pub fn update(&mut self, program: &Program) {
-        let instruction = |id: usize| program.instruction(InstructionId(id as u32));
+    /// Adds those of the instructions with ids below `count` that it lacks.
+    pub(crate) fn update<'a>(&mut self, count: usize, instruction: impl Fn(u32) -> &'a Instruction + Sync) {
+        let instruction = |id: usize| instruction(id as u32);
         let kinds = Mutex::new((&mut self.kind_indices, &mut self.kinds));
         let kind_index = |kind: Kind| {
             let (indices, kinds) = &mut *kinds.lock().unwrap_or_else(PoisonError::into_inner);
@@ -41,7 +42,6 @@ impl Summaries {
                 kinds.len() as u32 - 1
             })
         };
-        let count = program.instruction_count();
         // Each core remembers the kinds that it has met, since waiting for the lock would take longer than the work.
         self.summaries.fill_to(count, |met: &mut FxHashMap<Kind, u32>, id| {
             Summary::new(instruction(id), &self.machine, |kind| *met.entry(kind).or_insert_with(|| kind_index(kind)))

@@ -128,3 +128,15 @@ fn a_file_that_is_large_enough_for_several_threads() {
         .map(|number| if number % 100 == 1 { number - 1 } else { number });
     assert!(crate::words(&text.join("\n")).into_iter().eq(literals.flat_map(|literal| [0xbe80_00ff, literal])));
 }
+
+#[test]
+fn a_large_file_has_the_same_warnings_whether_or_not_its_target_is_known_ahead() {
+    let body: String = (1000..21_000).map(|number| format!("s_mov_b32 s0, {number}\n")).collect();
+    let fault = "global_load_dword v1, v[2:3], off\nv_mov_b32 v0, v1\ns_endpgm";
+    for header in ["", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n"] {
+        let analysis = analyze(&format!("{header}{body}{fault}"), &Options::default(), &files(&[]));
+        let found = analysis.report(FileId::MAIN, usize::MAX).diagnostics;
+        let waits = found.iter().filter(|found| found.code == "missing-wait").map(|found| found.location.line);
+        assert_eq!(Vec::from_iter(waits), [20_001 + header.lines().count() as u32]);
+    }
+}

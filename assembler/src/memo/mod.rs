@@ -35,6 +35,18 @@ impl PartialEq for IdSpace {
     }
 }
 
+/// The instructions of a large file that read no symbol, which are assembled before its first pass.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Preview {
+    pub id_space: IdSpace,
+    /// By id.
+    pub instructions: SharedVec<Instruction>,
+    /// As far as it is known before the pass, as is the next.
+    pub target: Target,
+    pub xnack: Option<bool>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Memo {
     pub(crate) target: Target,
@@ -81,10 +93,10 @@ impl Memo {
         Memo { instructions, ..Memo::new(target) }
     }
 
-    /// Fills an empty memo with the statements of a large file that read no symbol.
-    pub(crate) fn assemble_in_parallel(&mut self, lines: &[InternedLine], tables: &Tables) {
+    /// Fills an empty memo with the statements of a large file that read no symbol. Says whether it did.
+    pub(crate) fn assemble_in_parallel(&mut self, lines: &[InternedLine], tables: &Tables) -> bool {
         if !self.latest.is_empty() || self.instructions.len() > 0 {
-            return;
+            return false;
         }
         self.latest.reserve(with_room_for_edits(tables.statement_count()));
         let mut rest = Vec::new();
@@ -101,6 +113,7 @@ impl Memo {
         for ((statement, entry), instruction) in rest.into_iter().flatten() {
             self.latest[statement.0 as usize] = MemoEntry { index: self.instructions.push(instruction), ..entry };
         }
+        self.instructions.len() > 0
     }
 
     /// Roughly the memory in use, in bytes.
