@@ -89,6 +89,7 @@ pub struct Cache(Option<Memory>);
 struct Memory {
     ids: IdSpace,
     machine: Machine,
+    checks_registers: bool,
     rulebook: Rulebook,
     /// The functions of the last run.
     verdicts: FxHashMap<FunctionKey, Arc<Verdict>>,
@@ -115,10 +116,14 @@ pub fn run(
         return Ok(Vec::new());
     }
     let machine = &graph.summaries.machine;
-    cache.0.take_if(|memory| memory.ids != *program.id_space() || memory.machine != *machine);
+    let checks_registers = reports_any(program, &registers::CODES);
+    cache.0.take_if(|memory| {
+        memory.ids != *program.id_space() || memory.machine != *machine || memory.checks_registers != checks_registers
+    });
     let Memory { rulebook, verdicts, .. } = cache.0.get_or_insert_with(|| Memory {
         ids: program.id_space().clone(),
         machine: machine.clone(),
+        checks_registers,
         rulebook: Rulebook::new(machine),
         verdicts: FxHashMap::default(),
     });
@@ -137,7 +142,10 @@ pub fn run(
             missing,
             redundant: RedundantWaits::of(function, graph.extent(id).setting.starts_kernel, machine),
             hazards: hazards::check(function, rulebook),
-            registers: registers::check(function, graph.kernels_in(program, id), machine),
+            registers: match checks_registers {
+                true => registers::check(function, graph.kernels_in(program, id), machine),
+                false => Vec::new(),
+            },
             last_vgpr_shift: LastVgprShift::find(function, machine),
         })
     };
@@ -158,6 +166,11 @@ pub fn run(
     findings.extend(of_lds?);
     placement::place_insertions(program, &mut findings);
     Ok(findings)
+}
+
+/// Whether the configuration leaves any of these on. If not, the analysis behind them is not run.
+fn reports_any(program: &Program, codes: &[FindingCode]) -> bool {
+    codes.iter().any(|&code| program.severity(code).is_some())
 }
 
 /// `verdicts` has one for each function.

@@ -136,7 +136,23 @@ fn a_large_file_has_the_same_warnings_whether_or_not_its_target_is_known_ahead()
     for header in ["", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n"] {
         let analysis = analyze(&format!("{header}{body}{fault}"), &Options::default(), &files(&[]));
         let found = analysis.report(FileId::MAIN, usize::MAX).diagnostics;
-        let waits = found.iter().filter(|found| found.code == "missing-wait").map(|found| found.location.line);
+        let waits = found.iter().filter(|found| found.code.name == "missing-wait").map(|found| found.location.line);
         assert_eq!(Vec::from_iter(waits), [20_001 + header.lines().count() as u32]);
+    }
+}
+
+#[test]
+fn a_lint_that_is_turned_on_again_reports_while_the_others_of_its_analysis_are_off() {
+    let text = "k:\nv_lshlrev_b32 v2, 7, v0\nds_write_b32 v2, v9\ns_endpgm\n.rodata\n.amdhsa_kernel k\n\
+        .amdhsa_next_free_vgpr 10\n.amdhsa_next_free_sgpr 8\n.amdhsa_group_segment_fixed_size 64\n.end_amdhsa_kernel";
+    let all_on = Options { skip_lints: false, ..on("gfx900") };
+    let all = analyze(text, &all_on, &files(&[])).diagnostics();
+    let (document, mut analyzer) = (Document::new(text), Analyzer::default());
+    for kept in ["", "unset-register", "lds-out-of-range"] {
+        let others = amdgcn_lints::CODES.iter().filter(|code| code.name != kept);
+        let options = Options { severities: others.map(|code| (code.name.into(), None)).collect(), ..all_on.clone() };
+        let found = analyzer.analyze(&document, &options, &files(&[]), &Cancellation::default()).unwrap().diagnostics();
+        assert_eq!(found, Vec::from_iter(all.iter().filter(|found| found.code.name == kept).cloned()));
+        assert_eq!(found.is_empty(), kept.is_empty(), "{kept}");
     }
 }

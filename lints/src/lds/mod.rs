@@ -17,7 +17,7 @@ use amdgcn_flow::{Graph, Position};
 use amdgcn_isa::launch::{Axis, LaunchValue};
 use rayon::prelude::*;
 
-use crate::Listing;
+use crate::{Listing, reports_any};
 pub(crate) use bank_conflict::BANK_CONFLICT;
 pub use bank_conflict::{conflict_summary, cure_text};
 pub(crate) use barrier_mismatch::BARRIER_MISMATCH;
@@ -36,6 +36,9 @@ pub(crate) fn findings(
     graph: &Graph,
     cancellation: &Cancellation,
 ) -> Result<Vec<Finding>, Cancelled> {
+    if !reports_any(program, &[LDS_RACE, BARRIER_MISMATCH, LDS_OUT_OF_RANGE, BANK_CONFLICT]) {
+        return Ok(Vec::new());
+    }
     let check = |kernel: &KernelEntry| {
         let report = graph.lds_report(program, kernel, cancellation)?;
         let subject = Subject { program, graph, launch: &kernel.launch };

@@ -29,6 +29,9 @@ use lost_result::{Overwritten, Unread};
 pub(crate) use missing_end::MISSING_ENDPGM;
 pub(crate) use unset::UNSET_REGISTER;
 
+pub(crate) const CODES: [FindingCode; 6] =
+    [UNSET_REGISTER, LOST_RESULT, LOST_CARRY, KERNARG_MISMATCH, BUFFER_RESOURCE, MISSING_ENDPGM];
+
 /// Kernels that branch into each other are one function, which is checked once for each.
 const MOST_KERNELS: usize = 8;
 
