@@ -18,7 +18,8 @@ const LOOSE_ENDS: EntryFlags = EntryFlags::HAS_FIXUP.union(EntryFlags::HAS_WARNI
 
 impl Pass<'_> {
     /// The fast path: passes over the lines ahead for as long as each is empty, or an instruction with nothing to it
-    /// but its remembered size. It does exactly what the pass would do for them, and returns their number.
+    /// but its remembered size. It does exactly what the pass would do for them, and returns their number. Without it,
+    /// a pass after an edit takes a third to a half longer.
     pub(super) fn replay_instructions(&mut self) -> u64 {
         let is_plain = !self.state.conditions.is_skipping
             && self.state.conditions.doubt == 0
