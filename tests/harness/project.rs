@@ -62,6 +62,8 @@ impl Project {
     pub(crate) fn run_within_memory(&self, bytes: u64, arguments: &str) -> Completed {
         let mut command = Command::new("prlimit");
         command.arg(format!("--as={bytes}")).arg(self.command().get_program()).current_dir(self.folder.path());
+        // Each thread reserves 80 MiB that it hardly uses, so the room that is left would depend on the machine.
+        command.env("RAYON_NUM_THREADS", "2");
         Completed::of(command, arguments, "")
     }
 }

@@ -127,7 +127,9 @@ fn print_to_stderr(text: &str) {
 pub(crate) fn run(command: Command) -> ExitCode {
     let threads =
         rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_BYTES).start_handler(|_| widen_heap()).build();
-    let threads = threads.map_err(|error| Failure::new(&format!("cannot start threads: {error}")));
+    let threads = threads.map_err(|error| {
+        Failure::new(&format!("cannot start a thread for each core: {error}; set RAYON_NUM_THREADS to fewer"))
+    });
     let status = threads.and_then(|threads| threads.install(|| dispatch(&command)));
     ExitCode::from(status.unwrap_or_else(|failure| failure.print()) as u8)
 }
