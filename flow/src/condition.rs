@@ -1,13 +1,15 @@
 //! What the branches taken so far say about scalar registers. Kernels often skip a load, and later its use, on the same
 //! condition, so that no wave runs the path through only one of the two.
 
+use std::cmp::Reverse;
+
 use amdgcn_isa::semantics::class::{OPAQUE, WRITES_SCALAR, WRITES_SCC};
 use amdgcn_isa::semantics::{Condition, Control};
 use smallvec::SmallVec;
 
 use super::{Summary, Test};
 
-/// The oldest facts give way beyond this.
+/// Beyond this, the register with the most facts loses its oldest. A countdown would otherwise crowd out all others.
 const MOST_FACTS: usize = 8;
 
 impl Test {
@@ -54,7 +56,9 @@ impl Facts {
     fn learn(&mut self, test: Test) {
         self.0.retain(|other| *other != test);
         if self.0.len() == MOST_FACTS {
-            self.0.remove(0);
+            let count = |fact: &Test| self.0.iter().filter(|other| other.registers == fact.registers).count();
+            let oldest = (0..MOST_FACTS).min_by_key(|&index| Reverse(count(&self.0[index])));
+            self.0.remove(oldest.unwrap_or(0));
         }
         self.0.push(test);
     }

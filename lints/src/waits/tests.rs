@@ -188,6 +188,19 @@ fn a_path_whose_conditions_contradict_each_other_is_not_followed() {
 }
 
 #[test]
+fn a_countdown_does_not_crowd_out_what_is_known_of_other_registers() {
+    let countdown = "s_sub_i32 s5, s5, 1; s_cmp_eq_i32 s5, 0; s_cbranch_scc1 counted;".repeat(16);
+    for (excluded, mark) in [(1, ""), (2, "; => missing-wait v1")] {
+        // The call keeps the dry run from being asked.
+        let code = format!(
+            "s_swappc_b64 s[30:31], s[2:3]; s_cmp_eq_u32 s4, {excluded}; s_cbranch_scc1 end; {countdown} counted:;\
+             ds_read_b32 v1, v0; s_cmp_eq_u32 s4, 1; s_cbranch_scc1 use; s_waitcnt lgkmcnt(0); use:"
+        );
+        assert_lints("gfx900", &format!("{}\nv_mov_b32 v2, v1 {mark}\nend: s_endpgm", code.replace(';', "\n")));
+    }
+}
+
+#[test]
 fn a_count_may_rely_on_loads_that_its_own_condition_guarantees() {
     assert_lints(
         "gfx90a",
