@@ -55,8 +55,12 @@ impl GraphBuilder {
         Graph::new(program, summaries.clone(), lds_cache.for_next_graph())
     }
 
-    /// Does a part of [`GraphBuilder::build`] ahead. It is lost if the program turns out to be for another machine.
+    /// Does a part of the first [`GraphBuilder::build`] ahead. It is lost if the program is for another machine.
     pub fn prepare(&mut self, Preview { id_space, instructions, target, xnack, .. }: Preview) {
+        // The lints' caches rest on the summaries that it holds, and a guess must not replace those.
+        if self.0.is_some() {
+            return;
+        }
         let (summaries, _) = self.caches(&id_space, Machine { target, candidates: vec![target], xnack });
         summaries.update(instructions.len(), |id| &instructions[id]);
     }
