@@ -35,9 +35,8 @@ impl Code {
 
     /// Every code, sorted by name.
     pub fn all() -> Vec<Code> {
-        let declared = amdgcn_assembler::all_codes()
-            .chain(amdgcn_lints::CODES.iter().copied())
-            .chain([amdgcn_inline::ASM_CONSTRAINT]);
+        let declared =
+            amdgcn_assembler::all_codes().chain(amdgcn_lints::codes()).chain([amdgcn_inline::ASM_CONSTRAINT]);
         let mut codes: Vec<Code> = declared.map(Code::of).collect();
         codes.sort_by_key(|code| code.name);
         codes.dedup();

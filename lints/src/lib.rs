@@ -58,23 +58,10 @@ const HAZARD: FindingCode = FindingCode {
         output do without the distance, or where it needs xnack and the target does not say.",
 };
 
-pub const CODES: &[FindingCode] = &[
-    MISSING_WAIT,
-    REDUNDANT_WAIT,
-    HAZARD,
-    registers::UNSET_REGISTER,
-    registers::LOST_RESULT,
-    registers::LOST_CARRY,
-    registers::KERNARG_MISMATCH,
-    registers::BUFFER_RESOURCE,
-    registers::MISSING_ENDPGM,
-    kernel::MISALIGNED_KERNEL,
-    kernel::INVALID_LAUNCH,
-    lds::LDS_RACE,
-    lds::BARRIER_MISMATCH,
-    lds::LDS_OUT_OF_RANGE,
-    lds::BANK_CONFLICT,
-];
+pub fn codes() -> impl Iterator<Item = FindingCode> {
+    let of_kernels = [kernel::MISALIGNED_KERNEL, kernel::INVALID_LAUNCH];
+    [MISSING_WAIT, REDUNDANT_WAIT, HAZARD].into_iter().chain(registers::CODES).chain(of_kernels).chain(lds::CODES)
+}
 
 /// Fewer functions than this are not worth another core.
 const LEAST_SHARE: usize = 4;

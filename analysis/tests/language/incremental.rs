@@ -149,7 +149,7 @@ fn a_lint_that_is_turned_on_again_reports_while_the_others_of_its_analysis_are_o
     let all = analyze(text, &all_on, &files(&[])).diagnostics();
     let (document, mut analyzer) = (Document::new(text), Analyzer::default());
     for kept in ["", "unset-register", "lds-out-of-range"] {
-        let others = amdgcn_lints::CODES.iter().filter(|code| code.name != kept);
+        let others = amdgcn_lints::codes().filter(|code| code.name != kept);
         let options = Options { severities: others.map(|code| (code.name.into(), None)).collect(), ..all_on.clone() };
         let found = analyzer.analyze(&document, &options, &files(&[]), &Cancellation::default()).unwrap().diagnostics();
         assert_eq!(found, Vec::from_iter(all.iter().filter(|found| found.code.name == kept).cloned()));

@@ -18,11 +18,13 @@ use amdgcn_isa::launch::{Axis, LaunchValue};
 use rayon::prelude::*;
 
 use crate::{Listing, reports_any};
-pub(crate) use bank_conflict::BANK_CONFLICT;
+use bank_conflict::BANK_CONFLICT;
 pub use bank_conflict::{conflict_summary, cure_text};
-pub(crate) use barrier_mismatch::BARRIER_MISMATCH;
-pub(crate) use out_of_range::LDS_OUT_OF_RANGE;
-pub(crate) use race::LDS_RACE;
+use barrier_mismatch::BARRIER_MISMATCH;
+use out_of_range::LDS_OUT_OF_RANGE;
+use race::LDS_RACE;
+
+pub(crate) const CODES: [FindingCode; 4] = [LDS_RACE, BARRIER_MISMATCH, LDS_OUT_OF_RANGE, BANK_CONFLICT];
 
 /// One kernel, as the checks speak of it.
 struct Subject<'a> {
@@ -36,7 +38,7 @@ pub(crate) fn findings(
     graph: &Graph,
     cancellation: &Cancellation,
 ) -> Result<Vec<Finding>, Cancelled> {
-    if !reports_any(program, &[LDS_RACE, BARRIER_MISMATCH, LDS_OUT_OF_RANGE, BANK_CONFLICT]) {
+    if !reports_any(program, &CODES) {
         return Ok(Vec::new());
     }
     let check = |kernel: &KernelEntry| {

@@ -17,17 +17,17 @@ use amdgcn_flow::{Function, Machine};
 use amdgcn_isa::semantics::class::{SMEM, VMEM};
 
 use crate::listing::Listing;
-pub(crate) use buffer_resource::BUFFER_RESOURCE;
+use buffer_resource::BUFFER_RESOURCE;
 use buffer_resource::BadResource;
 use kernarg::BadLoad;
 pub(crate) use kernarg::KERNARG_MISMATCH;
 pub use kernarg::describe_argument_bytes;
-pub(crate) use lost_carry::LOST_CARRY;
+use lost_carry::LOST_CARRY;
 use lost_carry::LostCarry;
-pub(crate) use lost_result::LOST_RESULT;
+use lost_result::LOST_RESULT;
 use lost_result::{Overwritten, Unread};
-pub(crate) use missing_end::MISSING_ENDPGM;
-pub(crate) use unset::UNSET_REGISTER;
+use missing_end::MISSING_ENDPGM;
+use unset::UNSET_REGISTER;
 
 pub(crate) const CODES: [FindingCode; 6] =
     [UNSET_REGISTER, LOST_RESULT, LOST_CARRY, KERNARG_MISMATCH, BUFFER_RESOURCE, MISSING_ENDPGM];
