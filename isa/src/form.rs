@@ -4,7 +4,7 @@ pub(crate) use crate::slot::{Constants, Immediate, Presence, Slot, SourceModifie
 use crate::tables::row::{BitField, Row, SUFFIXES};
 use crate::tables::{self, ENCODINGS, IMPLICIT, Implicit, MNEMONICS, Mnemonic, PROPERTY_BITS, SLOTS, SPELLINGS};
 use crate::target::PerTarget;
-use crate::{Encoding, ProcessorSet, Property, Role, Target};
+use crate::{Encoding, Processor, ProcessorSet, Property, Role, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Form(pub(crate) u16);
@@ -131,6 +131,10 @@ impl Name {
 const FOREIGN_ALIAS: u8 = SUFFIXES.len() as u8;
 
 impl Mnemonic {
+    pub(crate) fn known_to(processor: Processor) -> impl Iterator<Item = &'static Mnemonic> + Clone {
+        MNEMONICS.iter().filter(move |mnemonic| ProcessorSet(mnemonic.processors).contains(processor))
+    }
+
     #[inline]
     pub(crate) fn forms(&self) -> impl Iterator<Item = Form> + Clone + use<> {
         self.rows.clone().map(Form)
@@ -153,7 +157,6 @@ pub fn processors_with(mnemonic: &str) -> ProcessorSet {
 pub fn mnemonics(target: &Target) -> impl Iterator<Item = &'static str> + use<> {
     static NAMES: PerTarget<Vec<&str>> = PerTarget::new();
     let is_own = |mnemonic: &&Mnemonic| mnemonic.forms().any(|form| form.is_on(target) && form.mnemonic() == *mnemonic);
-    let is_known = |mnemonic: &&Mnemonic| ProcessorSet(mnemonic.processors).contains(target.processor());
-    let list = || MNEMONICS.iter().filter(is_known).filter(is_own).map(|mnemonic| mnemonic.name).collect();
+    let list = || Mnemonic::known_to(target.processor()).filter(is_own).map(|mnemonic| mnemonic.name).collect();
     NAMES.get_or_init(target, list).iter().copied()
 }

@@ -1,9 +1,9 @@
 //! Finds the forms whose fixed bits some bytes have.
 
 use crate::form::Form;
-use crate::tables::MNEMONICS;
+use crate::tables::Mnemonic;
 use crate::target::PerTarget;
-use crate::{Encoding, ProcessorSet, Role, Target};
+use crate::{Encoding, Role, Target};
 use std::cmp::Reverse;
 
 type Words = [u32; 5];
@@ -41,8 +41,7 @@ pub(super) fn forms_matching(bytes: &[u8], target: &Target) -> impl Iterator<Ite
 fn tree(target: &Target) -> &'static Node {
     static TREES: PerTarget<Node> = PerTarget::new();
     TREES.get_or_init(target, || {
-        let on_target =
-            MNEMONICS.iter().filter(|mnemonic| ProcessorSet(mnemonic.processors).contains(target.processor()));
+        let on_target = Mnemonic::known_to(target.processor());
         let forms = on_target.flat_map(|mnemonic| mnemonic.forms()).filter(|form| form.is_on(target));
         Node::new(forms.map(|form| Pattern::of(form, target)).collect(), 0, target)
     })

@@ -5,7 +5,7 @@ use super::words::{joined, nearest, quoted};
 use super::{Explainer, Finding, codes};
 use crate::form::{Form, Name, Slot, Syntax};
 use crate::tables::row::SUFFIXES;
-use crate::tables::{MNEMONICS, Mnemonic, SLOTS};
+use crate::tables::{Mnemonic, SLOTS};
 use crate::{ProcessorSet, Target, processors_with};
 use amdgcn_syntax::{Span, TokenKind};
 
@@ -31,7 +31,7 @@ impl Explainer<'_> {
             return self.second_half_only();
         }
         let processor = self.target.processor();
-        let here = MNEMONICS.iter().filter(|mnemonic| ProcessorSet(mnemonic.processors).contains(processor));
+        let here = Mnemonic::known_to(processor);
         let near = nearest(stem, here.map(|mnemonic| mnemonic.name));
         let fitting = Vec::from_iter(
             near.iter().take(8).copied().filter(|name| self.offer_instead(&format!("{name}{suffix}"), false)),
