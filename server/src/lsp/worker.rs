@@ -34,6 +34,7 @@ struct Worker {
     configuration: Option<Arc<Configuration>>,
     /// Until nothing else uses them. Their memory then goes to the next.
     analyses: Vec<Arc<Analysis>>,
+    /// The last one whose indices were asked for.
     target: Option<Target>,
     /// The last version that a request may have been answered for.
     answered_version: Option<i32>,
@@ -122,11 +123,14 @@ impl Worker {
         revision.reach(Tier::Assembled, Ok(context.clone()));
         let assembled = diagnostics::all(&context, report.omitted);
         let is_large = context.analysis.items().len() >= LEAST_ITEMS_FOR_TWO_TIERS;
-        // Drafts start from these, and must not be the ones to read the file for them.
-        context.analysis.source_marks(file);
+        let base = (is_large && file == FileId::MAIN).then(|| context.clone());
+        if base.is_some() {
+            // Drafts start from these, and must not be the ones to read the file for them.
+            context.analysis.source_marks(file);
+        }
         document.if_current(revision, |findings| {
             workspace.report_configuration(&document.uri, self.configuration.clone());
-            findings.base = (is_large && file == FileId::MAIN).then(|| context.clone());
+            findings.base = base;
             findings.published.set_assembled(assembled);
             if is_large {
                 findings.published.show_assembled(&context, &workspace.outbox);
