@@ -105,7 +105,7 @@ impl LineCache {
         let mut state = LexState::Code;
         let is_new = self.chunks.is_empty();
         if is_new {
-            interner.reserve(lines.capacity() / 2);
+            interner.reserve(document.line_count() as usize / 2);
         }
         let mut batches = document.chunks().chunks(BATCH).peekable();
         let mut next_scans = Vec::new();

@@ -21,7 +21,10 @@ impl<T> Default for SharedVec<T> {
 }
 
 impl<T> SharedVec<T> {
-    #[expect(clippy::len_without_is_empty, reason = "nothing asks")]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     pub fn len(&self) -> usize {
         self.full_pages.len() * PAGE + self.last_page.len()
     }

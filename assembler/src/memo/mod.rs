@@ -95,7 +95,7 @@ impl Memo {
 
     /// Fills an empty memo with the statements of a large file that read no symbol. Says whether it did.
     pub(crate) fn assemble_in_parallel(&mut self, lines: &[InternedLine], tables: &Tables) -> bool {
-        if !self.latest.is_empty() || self.instructions.len() > 0 {
+        if !self.latest.is_empty() || !self.instructions.is_empty() {
             return false;
         }
         self.latest.reserve(with_room_for_edits(tables.statement_count()));
@@ -113,7 +113,7 @@ impl Memo {
         for ((statement, entry), instruction) in rest.into_iter().flatten() {
             self.latest[statement.0 as usize] = MemoEntry { index: self.instructions.push(instruction), ..entry };
         }
-        self.instructions.len() > 0
+        !self.instructions.is_empty()
     }
 
     /// Roughly the memory in use, in bytes.

@@ -35,7 +35,7 @@ impl Backend {
         self.answer_at(Tier::Settled, uri, |context| Ok(feature(context))).await
     }
 
-    /// For a result that grows with the file. It goes to the client through [`wire::set_result`], and the handler returns none.
+    /// For a result that grows with the file. It is sent through [`wire::set_result`], and the handler returns none.
     pub(super) async fn answer_large<T: Serialize>(
         &self,
         tier: Tier,

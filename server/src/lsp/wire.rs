@@ -17,7 +17,7 @@ const PIPE_BYTES: usize = 64 << 10;
 static SPELLINGS: Mutex<Spellings> = Mutex::new(Spellings::new());
 
 tokio::task_local! {
-    /// The JSON of the running handler's result, in pieces, where that is to be sent in place of what the handler returns.
+    /// The JSON of the running handler's result, in pieces, where that is sent in place of what the handler returns.
     ///
     /// The protocol library builds a tree of `Value`s from each result. For a large file's semantic tokens or outline,
     /// that tree takes more memory than the whole analysis.
