@@ -1,7 +1,7 @@
 //! After any edits, a run from a checkpoint, and an analyzer that has seen every version, agree with a new analyzer.
 #![no_main]
 
-#[path = "../../analysis/tests/language/agreement.rs"]
+#[path = "../../crates/analysis/tests/language/agreement.rs"]
 mod agreement;
 mod support;
 

@@ -1,7 +1,7 @@
 //! What the targets that analyse whole files share.
 #![allow(dead_code, reason = "each target uses a part")]
 
-#[path = "../../analysis/tests/language/grammar.rs"]
+#[path = "../../crates/analysis/tests/language/grammar.rs"]
 pub mod grammar;
 
 use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, MemoryFiles, Options, TargetSetting};

@@ -28,7 +28,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let mut rng = Rng::with_seed(arguments.seed);
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("isa/tests/instructions/labelled");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("crates/isa/tests/instructions/labelled");
     std::fs::create_dir_all(&folder)?;
     for name in PROCESSORS {
         let processor = Processor::from_name(name).with_context(|| format!("unknown processor `{name}`"))?;

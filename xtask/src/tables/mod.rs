@@ -1,4 +1,4 @@
-//! `cargo xtask tables`: derives `isa/tables/` from Debian's LLVM 22 packages.
+//! `cargo xtask tables`: derives `crates/isa/tables/` from Debian's LLVM 22 packages.
 
 mod facts;
 mod numbering;
@@ -18,11 +18,11 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let facts = facts::gather(tempfile::tempdir()?.path())?;
-    let folder = crate::dist::root().join("isa/tables");
+    let folder = crate::dist::root().join("crates/isa/tables");
     for (name, text) in render::render(&facts, rows::rows(&facts)?) {
         let path = folder.join(&name);
         if arguments.check {
-            ensure!(fs::read_to_string(path)? == text, "isa/tables/{name} is stale: run `cargo xtask tables`");
+            ensure!(fs::read_to_string(path)? == text, "crates/isa/tables/{name} is stale: run `cargo xtask tables`");
         } else {
             fs::create_dir_all(path.parent().unwrap_or(&folder))?;
             fs::write(path, &text)?;

@@ -1,4 +1,4 @@
-//! Writes the facts as the text of `isa/tables/`. The format is described in `docs/tables.md`.
+//! Writes the facts as the text of `crates/isa/tables/`. The format is described in `docs/tables.md`.
 
 use super::facts::{Facts, RegisterClass};
 use super::rows::Row;

@@ -6,9 +6,9 @@ use amdgcn_object::{code_objects, is_binary};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 
-const FAULTY: &[u8] = include_bytes!("../../tests/objects/faulty.co");
-const LINKED: &[u8] = include_bytes!("../../tests/objects/linked.co");
-const HOST: &[u8] = include_bytes!("../../tests/objects/kernels.o");
+const FAULTY: &[u8] = include_bytes!("../../../tests/objects/faulty.co");
+const LINKED: &[u8] = include_bytes!("../../../tests/objects/linked.co");
+const HOST: &[u8] = include_bytes!("../../../tests/objects/kernels.o");
 
 fn source(file: &[u8], index: usize, kernel: Option<&str>) -> String {
     code_objects(file).unwrap()[index].disassemble(kernel).unwrap().text

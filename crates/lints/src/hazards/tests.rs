@@ -78,7 +78,7 @@ fn the_manual_lists_the_table() {
         let level = if rule.doubt.is_some() { " (hint)" } else { "" };
         writeln!(rows, "| {}{level} | {needs} | {processors}{mode} |", rule.name).unwrap();
     }
-    let manual = include_str!("../../../docs/hazards.md").replace('\r', "");
+    let manual = include_str!("../../../../docs/hazards.md").replace('\r', "");
     assert!(manual.contains(&format!("\n{rows}\n")), "docs/hazards.md must hold this table:\n{rows}");
 }
 
