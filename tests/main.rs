@@ -15,6 +15,7 @@ mod lds;
 mod limits;
 mod load;
 mod paths;
+mod performance;
 mod protocol;
 mod stray_characters;
 mod tiers;

@@ -3,7 +3,8 @@
 
 mod support;
 
-use amdgcn_analysis::{Analyzer, Document, FileId, Options};
+use amdgcn_analysis::{Analyzer};
+use amdgcn_assembler::{BuildOptions, Document, FileId};
 use support::Choices;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -27,6 +28,6 @@ kernel: ; amdgcn-ls: workgroup-size={size}
   .amdhsa_accum_offset 8
 .end_amdhsa_kernel"
     );
-    let analysis = support::analyse(&mut Analyzer::default(), &Document::new(&text), &Options::default());
+    let analysis = support::analyse(&mut Analyzer::default(), &Document::new(&text), &BuildOptions::default());
     support::check_places(&analysis, FileId::MAIN);
 });

@@ -5,7 +5,8 @@
 mod agreement;
 mod support;
 
-use amdgcn_analysis::{Analysis, Analyzer, Document, FileId};
+use amdgcn_analysis::{Analysis, Analyzer};
+use amdgcn_assembler::{Document, FileId};
 use support::{Choices, grammar};
 
 const EDITS: usize = 3;

@@ -3,7 +3,8 @@
 
 mod support;
 
-use amdgcn_analysis::{MemoryFiles, Options, TargetSetting, analyze};
+use amdgcn_assembler::{BuildOptions, MemoryFiles, TargetSetting};
+use amdgcn_analysis::{analyze};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
@@ -11,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let files = MemoryFiles([("part.h".into(), header.to_owned())].into());
     let command_line = TargetSetting { target: Some("gfx942".into()), ..TargetSetting::default() };
     let options =
-        Options { path: Some("main.S".into()), command_line, defines: vec![("K".into(), 3)], ..Options::default() };
+        BuildOptions { path: Some("main.S".into()), command_line, defines: vec![("K".into(), 3)], ..BuildOptions::default() };
     let analysis = analyze(&text, &options, &files);
     analysis.files().for_each(|(file, _)| support::check_places(&analysis, file));
 });

@@ -3,11 +3,12 @@
 
 mod support;
 
-use amdgcn_analysis::ide::{Point, View};
-use amdgcn_analysis::{FileId, MemoryFiles, Options, analyze};
+use amdgcn_ide::{Point, View};
+use amdgcn_assembler::{BuildOptions, FileId, MemoryFiles};
+use amdgcn_analysis::{analyze};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let options = Options { path: Some("main.hip".into()), ..Options::default() };
+    let options = BuildOptions { path: Some("main.hip".into()), ..BuildOptions::default() };
     let analysis = analyze(&String::from_utf8_lossy(bytes), &options, &MemoryFiles::default());
     support::check_places(&analysis, FileId::MAIN);
     let (view, document) = (View::new(&analysis, FileId::MAIN), &analysis.file(FileId::MAIN).document);

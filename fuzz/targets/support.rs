@@ -4,7 +4,8 @@
 #[path = "../../crates/analysis/tests/language/grammar.rs"]
 pub mod grammar;
 
-use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, MemoryFiles, Options, TargetSetting};
+use amdgcn_analysis::{Analysis, Analyzer};
+use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId, MemoryFiles, TargetSetting};
 
 pub const SHOWN: usize = 20;
 
@@ -29,14 +30,14 @@ impl Choices<'_> {
     }
 
     /// Mostly with a target, since inferring one takes many passes.
-    pub fn options(&mut self) -> Options {
+    pub fn options(&mut self) -> BuildOptions {
         let target = ["gfx942", "gfx1010", "gfx1100"].into_iter().cycle().take(15).nth(self.next(16));
         let command_line = TargetSetting { target: target.map(String::from), ..TargetSetting::default() };
-        Options { path: Some("main.s".into()), command_line, skip_lints: self.next(4) > 0, ..Options::default() }
+        BuildOptions { path: Some("main.s".into()), command_line, skip_lints: self.next(4) > 0, ..BuildOptions::default() }
     }
 }
 
-pub fn analyse(analyzer: &mut Analyzer, document: &Document, options: &Options) -> Analysis {
+pub fn analyse(analyzer: &mut Analyzer, document: &Document, options: &BuildOptions) -> Analysis {
     let part = ".macro .part n=0\n  v_mov_b32 v\\n, base\n.endm\n.set base, 2\n.part 1\n";
     let files = MemoryFiles([("part.inc".into(), part.to_owned())].into());
     analyzer.analyze(document, options, &files, &Cancellation::default()).expect("nothing cancels it")

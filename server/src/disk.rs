@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use amdgcn_analysis::limits::FILE_BYTES;
-use amdgcn_analysis::{Document, Files};
+use amdgcn_assembler::limits::FILE_BYTES;
+use amdgcn_assembler::{Document, Files};
 use bstr::ByteSlice;
 
 pub(crate) struct Disk;

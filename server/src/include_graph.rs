@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use amdgcn_analysis::{Document, Files};
+use amdgcn_assembler::{Document, Files};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 

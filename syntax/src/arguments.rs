@@ -38,7 +38,6 @@ pub enum ArgumentError {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Argument<'a> {
     /// The value as it is written. An omitted one is empty, and stands where it would be typed.
     pub span: Span,

@@ -206,7 +206,6 @@ fn specifier(cursor: &mut Cursor, scope: &mut dyn Scope, value: Value) -> Evalua
     )
 }
 
-#[doc(hidden)]
 pub fn is_function(name: &str) -> bool {
     matches!(name, "max" | "min" | "or" | "instprefsize" | "alignto" | "extrasgprs" | "totalnumvgprs" | "occupancy")
 }

@@ -31,7 +31,6 @@ pub enum LexState {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Comment {
     /// With its marks.
     pub span: Span,

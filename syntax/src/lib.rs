@@ -1,7 +1,6 @@
 //! Text to tokens and expressions, with spans. Any input lexes, and nothing here knows a target or an opcode.
 
 mod arguments;
-#[doc(hidden)]
 pub mod c;
 mod cursor;
 mod expression;
@@ -20,7 +19,6 @@ pub use number::{parse_integer, parse_real};
 pub use token::{Span, Token, TokenKind};
 
 // For the other crates of the workspace, and free to change.
-#[doc(hidden)]
 pub use {
     arguments::{Argument, ArgumentError, ArgumentForm, Arguments, MacroParameter},
     lexer::Comment,

@@ -128,7 +128,6 @@ impl SpanMap {
 
 /// Builds an expanded text and its map together.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct MappedText {
     pub text: String,
     pub map: SpanMap,

@@ -7,7 +7,6 @@ use crate::substitution::pasted_length;
 use crate::{Cursor, LexState, Span, Token, TokenKind};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct LineTree<'a> {
     pub text: &'a str,
     /// The code. A word with a substitution in it, such as `loop_\@`, is one token of the kind `Backslash`.
@@ -21,7 +20,6 @@ pub struct LineTree<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum PieceKind {
     Token(TokenKind),
     Comment,
@@ -31,7 +29,6 @@ pub enum PieceKind {
 
 /// A leaf of the tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Piece {
     pub kind: PieceKind,
     pub span: Span,

@@ -19,7 +19,7 @@ const EXTENSION_FILES: [&str; 5] =
     ["package.json", "README.md", "language-configuration.json", "syntaxes", "out/extension.cjs"];
 
 pub(crate) fn run() -> Result<()> {
-    let server = build_server("release")?;
+    let server = build_server("dist")?;
     let folder = root().join("target/dist");
     fs::create_dir_all(&folder)?;
     println!("{}", archive(&server, &folder)?.display());

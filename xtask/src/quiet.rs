@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use amdgcn_analysis::{MemoryFiles, Options, Severity, TargetSetting, analyze};
+use amdgcn_analysis::analyze;
+use amdgcn_assembler::{BuildOptions, MemoryFiles, Severity, TargetSetting};
 use anyhow::{Result, ensure};
 
 use crate::corpus;
@@ -30,8 +31,10 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let features = Some(arguments.mattr.clone()).filter(|features| !features.is_empty());
-    let options =
-        Options { command_line: TargetSetting { features, ..TargetSetting::default() }, ..Options::default() };
+    let options = BuildOptions {
+        command_line: TargetSetting { features, ..TargetSetting::default() },
+        ..BuildOptions::default()
+    };
     let mut total = 0;
     for processor in &arguments.processors {
         let functions =
@@ -46,7 +49,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
 }
 
 /// Prints the first errors and warnings of a file, and counts them all.
-fn noise_in(path: &Path, options: &Options) -> Result<usize> {
+fn noise_in(path: &Path, options: &BuildOptions) -> Result<usize> {
     let text = fs::read_to_string(path)?;
     let analysis = analyze(&text, options, &MemoryFiles::default());
     let instructions = analysis.items().iter().filter_map(|item| item.instruction()).count();

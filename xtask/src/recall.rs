@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 
-use amdgcn_analysis::{MemoryFiles, Options, Severity, analyze};
+use amdgcn_analysis::analyze;
+use amdgcn_assembler::{BuildOptions, MemoryFiles, Severity};
 use anyhow::{Context, Result, ensure};
 
 use crate::corpus;
@@ -84,7 +85,7 @@ fn functions(text: &str) -> impl Iterator<Item = Vec<&str>> {
 /// The lines and the words of the missing waits and hazards. `None` if the code does not assemble by itself.
 fn findings(header: &str, code: &[&str]) -> Option<BTreeSet<(u32, String)>> {
     let text = format!("{header}\n{}\n", code.join("\n"));
-    let diagnostics = analyze(&text, &Options::default(), &MemoryFiles::default()).diagnostics();
+    let diagnostics = analyze(&text, &BuildOptions::default(), &MemoryFiles::default()).diagnostics();
     let lints = diagnostics.iter().filter(|found| matches!(found.code.name, "missing-wait" | "hazard"));
     let assembles = diagnostics.iter().all(|found| found.severity != Severity::Error);
     assembles.then(|| lints.map(|found| (found.location.line, found.message.clone())).collect())

@@ -4,10 +4,9 @@ use std::cell::Cell;
 
 use amdgcn_assembler::{Assembler, BuildOptions, Cancellation, Cancelled, Document, Files, Program};
 use amdgcn_flow::GraphBuilder;
-use amdgcn_ide::Analysis;
-use amdgcn_inline::InlineChecker;
 
-use crate::Options;
+use crate::Analysis;
+use crate::inline::InlineChecker;
 
 /// Holds what one analysis of a document saves for the next. The result never depends on what is held.
 #[derive(Debug, Default)]
@@ -18,24 +17,13 @@ pub struct Analyzer {
 }
 
 /// Analyses a text once.
-pub fn analyze(text: &str, options: &Options, files: &dyn Files) -> Analysis {
+pub fn analyze(text: &str, options: &BuildOptions, files: &dyn Files) -> Analysis {
     let analysis = Analyzer::default().analyze(&Document::new(text), options, files, &Cancellation::default());
     analysis.expect("nothing can cancel it")
 }
 
 impl Analyzer {
     pub fn analyze(
-        &mut self,
-        document: &Document,
-        options: &Options,
-        files: &dyn Files,
-        cancellation: &Cancellation,
-    ) -> Result<Analysis, Cancelled> {
-        self.analyze_build(document, &options.to_build_options(), files, cancellation)
-    }
-
-    #[doc(hidden)]
-    pub fn analyze_build(
         &mut self,
         document: &Document,
         options: &BuildOptions,
@@ -60,7 +48,6 @@ impl Analyzer {
     }
 
     /// The first tier alone. It takes in all of a C or C++ file's asm statements.
-    #[doc(hidden)]
     pub fn assemble(
         &mut self,
         document: &Document,

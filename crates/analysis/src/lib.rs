@@ -1,48 +1,25 @@
-//! One whole file of AMD GPU assembly: symbols, macros, includes, layout, target, kernels, lints and editor queries.
+//! The driver: it assembles a file, lints it, and keeps the caches that make the next analysis of that file cheap.
 //!
-//! An [`Analyzer`] turns a [`Document`] into an [`Analysis`]. It knows nothing of LSP, and reaches other files only
-//! through [`Files`].
-//!
-//! ```
-//! use amdgcn_analysis::{Analyzer, Cancellation, Document, MemoryFiles, Options};
-//!
-//! let mut analyzer = Analyzer::default();
-//! let mut document = Document::new(".if 1\n.error \"stop\"\n.endif\n");
-//! let mut count = |document: &Document| {
-//!     let analysis = analyzer.analyze(document, &Options::default(), &MemoryFiles::default(), &Cancellation::default());
-//!     analysis.unwrap().diagnostics().len()
-//! };
-//! assert_eq!(count(&document), 1);
-//! document.replace_lines(0..1, [".if 0"]);
-//! assert_eq!(count(&document), 0);
-//! ```
+//! An [`Analyzer`] turns a document into an [`Analysis`], which gives the file's diagnostics. Nothing here knows an editor.
 
+mod analysis;
 mod analyzer;
-pub mod ide;
-mod options;
+mod code;
+mod diagnostic;
+mod fix;
+pub mod inline;
+mod inline_report;
+mod loops;
+mod pasted;
+mod query_tables;
 mod recheck;
+mod report;
 
-/// The registers, LDS and wave slots that kernels take.
-pub mod kernel {
-    pub use amdgcn_flow::{KernelResources, Limit};
-}
-
-/// How far an analysis goes.
-pub mod limits {
-    pub use amdgcn_assembler::limits::FILE_BYTES;
-}
-
-pub use amdgcn_assembler::{
-    Cancellation, Cancelled, Dialect, Document, FileId, Files, InstructionId, Item, ItemKind, Location, MemoryFiles,
-    Origin, Place, Section, SectionId, Severity, SourceFile, TargetChoice, TargetSetting, TargetSource,
-};
-pub use amdgcn_flow::Live;
-pub use amdgcn_ide::{Analysis, Code, Diagnostic, Edit, Fix, Related, Report};
-#[doc(hidden)]
-pub use amdgcn_inline::registers_named;
-#[doc(hidden)]
-pub use analyzer::Linter;
-pub use analyzer::{Analyzer, analyze};
-pub use options::Options;
-#[doc(hidden)]
+pub use analysis::Analysis;
+pub use analyzer::{Analyzer, Linter, analyze};
+pub use code::Code;
+pub use diagnostic::{Diagnostic, Edit, Fix, Related};
+pub use inline_report::InlineReport;
+pub use query_tables::QueryTables;
 pub use recheck::Recheck;
+pub use report::Report;

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use amdgcn_assembler::{Document, FileId, Reassembly};
 
-use amdgcn_ide::{Analysis, Diagnostic};
+use crate::{Analysis, Diagnostic};
 
 /// What an edit changes. Every other diagnostic stands, and moves with its line.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Recheck {
     /// In the analysed text.
     pub old_lines: Range<u32>,

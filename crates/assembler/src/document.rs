@@ -85,7 +85,6 @@ impl Document {
     }
 
     /// What ends the first line, and so should end the lines that an edit adds.
-    #[doc(hidden)]
     pub fn line_break(&self) -> &'static str {
         self.line_break
     }
@@ -105,14 +104,12 @@ impl Document {
     }
 
     /// The whole text, with `\n` between its lines.
-    #[doc(hidden)]
     pub fn joined(&self) -> String {
         self.lines().collect::<Vec<_>>().join("\n")
     }
 
     /// The lines of this document, and of `later`, between those that the two start and end with. It is quick where
     /// `later` came of this one by edits, since shared chunks are not read.
-    #[doc(hidden)]
     pub fn difference(&self, later: &Document) -> (Range<u32>, Range<u32>) {
         let is_shared = |(one, other): &(&Arc<Chunk>, &Arc<Chunk>)| Arc::ptr_eq(one, other);
         let first = self.chunks.iter().zip(later.chunks.iter()).take_while(is_shared).count();

@@ -12,12 +12,10 @@ pub struct Site {
 }
 
 impl Origin {
-    #[doc(hidden)]
     pub fn whole(self) -> Site {
         Site { origin: self, span: None }
     }
 
-    #[doc(hidden)]
     pub fn at(self, span: Span) -> Site {
         Site { origin: self, span: Some(span) }
     }

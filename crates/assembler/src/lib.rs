@@ -1,5 +1,3 @@
-//! Internal to `amdgcn-ls`; `amdgcn-analysis` is the offered API.
-//!
 //! Source to a [`Program`], as llvm-mc reads it: symbols, macros, includes, layout, descriptors and the choice of target.
 //! It knows no lint, and reaches other files only through [`Files`].
 

@@ -56,17 +56,13 @@ pub type SectionId = u32;
 
 /// One run of one statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Origin {
-    #[doc(hidden)]
     pub frame: FrameId,
     /// In the frame's file: for a statement of a macro, a line of the macro's body.
     pub line: u32,
     /// The text after substitution.
-    #[doc(hidden)]
     pub statement: StatementId,
     /// How many definitions came before, which settles every symbol's value.
-    #[doc(hidden)]
     pub moment: u32,
 }
 

@@ -39,7 +39,6 @@ type VisibleDefinition<'a> = (&'a str, DefinitionKind, Option<Value>, SymbolFlag
 
 /// Some lines of the main file, assembled again after an edit.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Reassembly {
     pub old_lines: Range<u32>,
     /// What took their place. They start on the same line.

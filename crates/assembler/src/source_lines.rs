@@ -16,7 +16,6 @@ use crate::statements::tokens_of;
 const OPENING_LINES: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct CompiledFrom {
     /// As the compiler gave it, or else beside the assembly. The file may not exist on this machine.
     pub path: PathBuf,

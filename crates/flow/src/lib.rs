@@ -1,5 +1,3 @@
-//! Internal to `amdgcn-ls`; `amdgcn-analysis` is the offered API.
-//!
 //! The expanded code as a graph: what each instruction does to registers and counters, and where control goes.
 
 mod addressing;

@@ -14,7 +14,6 @@ const STRAY_ARITHMETIC: u32 = 3;
 
 /// The figures count one wave, and the instructions that every round runs. A loop inside counts as one round.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct LoopCost {
     /// The item at which a round starts.
     pub header: u32,

@@ -3,18 +3,17 @@
 
 use std::ops::Range;
 
-use amdgcn_assembler::{FileId, Location, allows};
-use amdgcn_inline::{AsmFix, AsmProblem, InlineAsm, OperandKind, STAND_IN_PREFIX, Spot, Statement};
+use amdgcn_analysis::inline::{InlineAsm, OperandKind, STAND_IN_PREFIX, Spot, Statement};
+use amdgcn_analysis::{Analysis, InlineReport};
+use amdgcn_assembler::{FileId, Location};
 use amdgcn_isa::semantics::class;
 use amdgcn_isa::{RegisterFile, SignatureHelp};
 use amdgcn_syntax::Span;
 use amdgcn_syntax::c::asm::{Asm, HOLE, PieceKind};
-use rustc_hash::FxHashSet;
 
 use crate::hover::mnemonic_page;
 use crate::page::code;
-use crate::{Analysis, Candidate, CandidateKind, Code, Colour, Completions, Diagnostic, Edit, Fix, Hover, Page, Point};
-use crate::{Related, Report, View};
+use crate::{Candidate, CandidateKind, Colour, Completions, Hover, Page, Point, View};
 
 /// The statements of a file, with the analysis of the file itself.
 #[derive(Clone, Copy)]
@@ -55,67 +54,8 @@ impl<'a> View<'a> {
 }
 
 impl<'a> InlineView<'a> {
-    fn location(self, span: Span) -> Location {
-        let (line, span) = self.inline.lines.place(span);
-        Location { file: FileId::MAIN, line, span }
-    }
-
-    fn locate(self, statement: &Statement, spot: Spot) -> Location {
-        self.location(match spot {
-            Spot::Template(span) => statement.source.map.source_of(span),
-            Spot::Operand(operand) => statement.source.places[operand].constraint,
-        })
-    }
-
-    pub(crate) fn report(self, limit: usize) -> Report {
-        let problems =
-            self.inline.statements.iter().flat_map(|one| one.problems.iter().map(move |problem| (one, problem)));
-        let mut diagnostics =
-            Vec::from_iter(problems.filter_map(|(statement, problem)| self.diagnostic(statement, problem)));
-        // A fault in a macro is found in its definition, and again in each use.
-        let mut seen = FxHashSet::default();
-        diagnostics.retain(|found| seen.insert((found.location, found.code.name, found.message.clone())));
-        diagnostics.sort_by_key(|found| (found.severity, found.location.line));
-        let omitted = diagnostics.len().saturating_sub(limit);
-        diagnostics.truncate(limit);
-        diagnostics.sort_by_key(|found| (found.location.line, found.location.span.start));
-        Report { diagnostics, omitted }
-    }
-
-    fn diagnostic(self, statement: &Statement, problem: &AsmProblem) -> Option<Diagnostic> {
-        let (location, head) = (self.locate(statement, problem.spot), self.location(statement.source.head));
-        let document = &self.host.file(FileId::MAIN).document;
-        let is_allowed = [location, head].iter().any(|place| allows(document.line(place.line), problem.code.name));
-        let note = |(spot, message): &(Spot, String)| Related {
-            location: self.locate(statement, *spot),
-            message: message.clone(),
-        };
-        let mut related: Vec<Related> = problem.related.iter().map(note).collect();
-        if location.line < head.line {
-            related.push(Related { location: head, message: "the macro is used here".into() });
-        }
-        Some(Diagnostic {
-            code: Code::of(problem.code),
-            severity: self.host.program().severity(problem.code).filter(|_| !is_allowed)?,
-            location,
-            message: problem.message.clone(),
-            related,
-            fixes: problem.fixes.iter().filter_map(|fix| self.fix(statement, fix)).collect(),
-        })
-    }
-
-    fn fix(self, statement: &Statement, fix: &AsmFix) -> Option<Fix> {
-        let mut edits: Vec<Edit> = Vec::new();
-        for repair in &fix.repairs {
-            for (span, text) in statement.source.edits(repair, &self.inline.text)? {
-                let location = self.location(span);
-                match edits.last_mut().filter(|last| last.location == location) {
-                    Some(last) => last.text += &text,
-                    None => edits.push(Edit { location, text }),
-                }
-            }
-        }
-        Some(Fix { title: fix.title.clone(), preferred: fix.preferred, edits })
+    fn places(self) -> InlineReport<'a> {
+        InlineReport { host: self.host, inline: self.inline }
     }
 
     fn cursor(self, point: Point) -> Option<Cursor<'a>> {
@@ -142,7 +82,7 @@ impl<'a> InlineView<'a> {
 
     /// From a statement's own file into the strings.
     fn carried_back(self, statement: &Statement, location: Location) -> Option<Location> {
-        Some(self.locate(statement, Spot::Template(statement.rendering().template_span(location)?)))
+        Some(self.places().locate(statement, Spot::Template(statement.rendering().template_span(location)?)))
     }
 
     pub(crate) fn hover(self, point: Point) -> Option<Hover> {
@@ -167,7 +107,7 @@ impl<'a> InlineView<'a> {
                 .as_ref()
                 .and_then(|help| help.signatures.get(help.active_signature)?.parameters.get(help.active_parameter?));
             page.prose(parameter.map_or("", |parameter| &parameter.description));
-            return Some(Hover { location: self.locate(statement, Spot::Template(span)), page });
+            return Some(Hover { location: self.places().locate(statement, Spot::Template(span)), page });
         }
         // The hover of a name would speak of lines that the user does not see.
         let mut hover = view.hover(cursor.point).filter(|_| view.definition(cursor.point).is_none())?;
@@ -184,7 +124,7 @@ impl<'a> InlineView<'a> {
     pub(crate) fn definition(self, point: Point) -> Option<Location> {
         let cursor = self.cursor(point)?;
         match cursor.operand() {
-            Some((operand, _)) => Some(self.location(cursor.statement.source.places[operand].whole)),
+            Some((operand, _)) => Some(self.places().location(cursor.statement.source.places[operand].whole)),
             None => self.carried_back(cursor.statement, cursor.view().definition(cursor.point)?),
         }
     }
@@ -223,7 +163,8 @@ impl<'a> InlineView<'a> {
         // An empty span may lie between two strings, and the cursor says in which.
         let at_cursor =
             Location { file: FileId::MAIN, line: point.line, span: Span { start: point.column, end: point.column } };
-        let replaced = if replaced.is_empty() { at_cursor } else { self.location(map.verbatim_source_of(replaced)?) };
+        let replaced =
+            if replaced.is_empty() { at_cursor } else { self.places().location(map.verbatim_source_of(replaced)?) };
         Some(Completions { replaced, candidates })
     }
 
@@ -247,8 +188,9 @@ impl<'a> InlineView<'a> {
             let operands =
                 source.asm.pieces().into_iter().filter(|piece| matches!(piece.kind, PieceKind::Operand { .. }));
             let spans = own.chain(operands.map(|piece| (piece.span, Colour::Parameter)));
-            let placed =
-                spans.filter_map(|(span, colour)| Some((self.location(source.map.verbatim_source_of(span)?), colour)));
+            let placed = spans.filter_map(|(span, colour)| {
+                Some((self.places().location(source.map.verbatim_source_of(span)?), colour))
+            });
             colours.extend(placed.filter(|(location, _)| lines.contains(&location.line)));
         }
         colours.sort_by_key(|(location, _)| (location.line, location.span.start));

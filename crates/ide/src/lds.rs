@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use amdgcn_analysis::Analysis;
 use amdgcn_assembler::{Cancellation, wording};
 use amdgcn_flow::dry_run::lds::{LdsReport, LdsUse};
 use amdgcn_flow::launch::Launch;
 use amdgcn_isa::banks::{BankRule, Conflicts, Evidence};
 use amdgcn_lints::{conflict_summary, cure_text, guessed_workgroup};
 
-use crate::{Analysis, Hint, Page, Point, View};
+use crate::{Hint, Page, Point, View};
 
 /// A line that stands for more code, as an include does, is judged by its start.
 const MOST_ITEMS_A_LINE: usize = 1024;
@@ -59,10 +60,17 @@ impl BankGrid {
     }
 }
 
-#[doc(hidden)]
-impl Analysis {
+/// What the dry run found of a file's LDS accesses.
+pub trait LdsQueries {
     /// The kernels that use LDS.
-    pub fn lds_kernels(&self) -> Vec<KernelLds> {
+    fn lds_kernels(&self) -> Vec<KernelLds>;
+
+    /// `None` unless the item is an LDS access of some kernel. `near` saves the search for the kernel.
+    fn lds_view(&self, item: u32, near: Option<&LdsView>) -> Option<LdsView>;
+}
+
+impl LdsQueries for Analysis {
+    fn lds_kernels(&self) -> Vec<KernelLds> {
         let (program, graph) = (self.program(), self.graph());
         let kernels = graph.kernels(program).iter().filter_map(|kernel| {
             let report = graph.lds_report(program, kernel, &Cancellation::default()).ok()?;
@@ -79,8 +87,7 @@ impl Analysis {
         kernels.collect()
     }
 
-    /// `None` unless the item is an LDS access of some kernel. `near` saves the search for the kernel.
-    pub fn lds_view(&self, item: u32, near: Option<&LdsView>) -> Option<LdsView> {
+    fn lds_view(&self, item: u32, near: Option<&LdsView>) -> Option<LdsView> {
         let position = self.graph().position_of(self.program(), item)?;
         let (launch, report) = match near.filter(|near| near.report.at(position).is_some()) {
             Some(near) => (near.launch.clone(), near.report.clone()),
@@ -96,7 +103,6 @@ impl Analysis {
 
 impl View<'_> {
     /// An inlay hint such as "4-way" after each line that has a conflict. A line of several accesses shows its worst.
-    #[doc(hidden)]
     pub fn conflict_hints(self, lines: Range<u32>) -> Vec<Hint> {
         let mut latest = None;
         let hint = |number: u32| {

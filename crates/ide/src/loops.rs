@@ -1,78 +1,11 @@
 //! The cost of each loop, in words.
 
-use std::cell::OnceCell;
-use std::ops::Range;
-
+use amdgcn_analysis::Analysis;
 use amdgcn_assembler::wording::{count, list};
 use amdgcn_flow::LoopCost;
 
-use crate::Analysis;
-
 /// A sentence names the lines of this many waits.
 const WAITS_NAMED: usize = 4;
-
-#[doc(hidden)]
-impl Analysis {
-    /// The loops that start at one of these items, in the order of their headers.
-    pub fn loop_costs(&self, items: Range<u32>) -> Vec<LoopCost> {
-        let (program, graph) = (self.program(), self.graph());
-        let function_at = |item: u32| graph.position_of(program, item).map(|position| position.function);
-        let (Some(first), Some(last)) = (function_at(items.start), items.clone().last().and_then(function_at)) else {
-            return Vec::new();
-        };
-        let mut costs = Vec::new();
-        for id in graph.function_ids().filter(|id| (first..=last).contains(id)) {
-            let (function, report) = (graph.function(program, id), OnceCell::new());
-            let conflict_cycles = |step: usize| {
-                let position = function.position(step);
-                let (_, report) = report.get_or_init(|| graph.lds_report_at(program, position)).as_ref()?;
-                Some(report.at(position)?.conflicts()?.cycles)
-            };
-            costs.extend(function.loop_costs(program.target(), conflict_cycles));
-        }
-        costs.retain(|cost| items.contains(&cost.header));
-        costs.sort_by_key(|cost| cost.header);
-        costs
-    }
-
-    /// The line of the main file that leads to an item, counted from 1.
-    pub fn line_number_of(&self, item: u32) -> u32 {
-        self.main_line(self.items()[item as usize].origin) + 1
-    }
-
-    /// Sentences of plain text that follow [`loop_summary`].
-    pub fn loop_details(&self, cost: &LoopCost) -> Vec<String> {
-        let units = cost.instructions.iter().map(|(unit, amount)| format!("{amount} {}", unit.name()));
-        let conditional = match cost.conditional_instructions {
-            0 => String::new(),
-            more => format!(" Some rounds run up to {more} more, which no figure counts."),
-        };
-        let mut sentences = vec![format!("Instructions: {}.{conditional}", list(units, "and"))];
-        if cost.matrix_cycles > 0 {
-            sentences.push(format!("Matrix products take {}.", count(cost.matrix_cycles, "cycle")));
-        }
-        if cost.lds_bytes > 0 {
-            let unknown = match cost.unknown_lds_accesses {
-                0 => String::new(),
-                unknown => format!(" The conflicts of {} are not known.", count(unknown, "instruction")),
-            };
-            let (cycles, lost) = (count(cost.lds_cycles, "cycle"), cost.lds_conflict_cycles);
-            sentences
-                .push(format!("LDS moves {} bytes in {cycles}, {lost} of them conflicts.{unknown}", cost.lds_bytes));
-        }
-        let intensity = operations_per_byte(cost).map_or(String::new(), |ratio| format!(": {ratio:.1} for each byte"));
-        let (bytes, operations) = (count(cost.memory_bytes, "byte"), count(cost.operations, "operation"));
-        sentences.push(format!("Memory moves {bytes}, for {operations}{intensity}."));
-        for &(wait, load) in cost.exposed_waits.iter().take(WAITS_NAMED) {
-            let (wait, load) = (self.line_number_of(wait), self.line_number_of(load));
-            sentences.push(format!("The wait on line {wait} directly follows its load on line {load}."));
-        }
-        if let more @ 1.. = cost.exposed_waits.len().saturating_sub(WAITS_NAMED) {
-            sentences.push(format!("So it is with {} more.", count(more, "wait")));
-        }
-        sentences
-    }
-}
 
 pub fn operations_per_byte(cost: &LoopCost) -> Option<f64> {
     (cost.memory_bytes > 0).then(|| cost.operations as f64 / cost.memory_bytes as f64)
@@ -90,4 +23,36 @@ pub fn loop_summary(cost: &LoopCost) -> String {
             .then(|| format!("{} right after a load", count(cost.exposed_waits.len(), "wait"))),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(" · ")
+}
+
+/// Sentences of plain text that follow [`loop_summary`].
+pub fn loop_details(analysis: &Analysis, cost: &LoopCost) -> Vec<String> {
+    let units = cost.instructions.iter().map(|(unit, amount)| format!("{amount} {}", unit.name()));
+    let conditional = match cost.conditional_instructions {
+        0 => String::new(),
+        more => format!(" Some rounds run up to {more} more, which no figure counts."),
+    };
+    let mut sentences = vec![format!("Instructions: {}.{conditional}", list(units, "and"))];
+    if cost.matrix_cycles > 0 {
+        sentences.push(format!("Matrix products take {}.", count(cost.matrix_cycles, "cycle")));
+    }
+    if cost.lds_bytes > 0 {
+        let unknown = match cost.unknown_lds_accesses {
+            0 => String::new(),
+            unknown => format!(" The conflicts of {} are not known.", count(unknown, "instruction")),
+        };
+        let (cycles, lost) = (count(cost.lds_cycles, "cycle"), cost.lds_conflict_cycles);
+        sentences.push(format!("LDS moves {} bytes in {cycles}, {lost} of them conflicts.{unknown}", cost.lds_bytes));
+    }
+    let intensity = operations_per_byte(cost).map_or(String::new(), |ratio| format!(": {ratio:.1} for each byte"));
+    let (bytes, operations) = (count(cost.memory_bytes, "byte"), count(cost.operations, "operation"));
+    sentences.push(format!("Memory moves {bytes}, for {operations}{intensity}."));
+    for &(wait, load) in cost.exposed_waits.iter().take(WAITS_NAMED) {
+        let (wait, load) = (analysis.line_number_of(wait), analysis.line_number_of(load));
+        sentences.push(format!("The wait on line {wait} directly follows its load on line {load}."));
+    }
+    if let more @ 1.. = cost.exposed_waits.len().saturating_sub(WAITS_NAMED) {
+        sentences.push(format!("So it is with {} more.", count(more, "wait")));
+    }
+    sentences
 }

@@ -78,7 +78,6 @@ impl Page {
     }
 
     /// Says near the top where compiler output came from. `uri` is that of the source file.
-    #[doc(hidden)]
     pub fn link_to_source(&mut self, source: &CompiledFrom, uri: &str) {
         let place = format!("{}:{}", source.path.file_name().unwrap_or_default().display(), source.line);
         let link = Part::Link { lead: "Compiled from", place, address: format!("{uri}#L{}", source.line) };

@@ -7,6 +7,7 @@ use amdgcn_isa::banks::{BANK_BYTES, BankRule};
 use amdgcn_isa::semantics::matrix_layout::{Axis, Element, Matrix, MatrixLayout};
 use amdgcn_isa::{Instruction, Register, Role};
 
+use crate::LdsQueries;
 use crate::hover::live_text;
 use crate::layout_page::{caveats, shuffle_note};
 use crate::{Point, View};
@@ -74,7 +75,6 @@ pub struct LivePicture {
 }
 
 impl View<'_> {
-    #[doc(hidden)]
     pub fn pictures(self, point: Point) -> Pictures {
         let Some(line) = self.assembly_line(point.line) else { return Pictures::default() };
         let distances = 0..LINES_SEARCHED;

@@ -38,7 +38,6 @@ impl<'a> View<'a> {
     }
 
     /// As [`View::rename`], for a name that another file may define.
-    #[doc(hidden)]
     pub fn rename_shared(self, point: Point, new_name: &str) -> Result<Vec<Occurrence>, Refusal> {
         let (name, location) = self.renamable(point)?;
         let occurrences = self.occurrences(name);

@@ -1,9 +1,10 @@
 //! One file of an analysis, as the queries see it.
 
+use amdgcn_analysis::Analysis;
 use amdgcn_assembler::{Document, FileId, Item, Origin, Program};
 
 use crate::line::SourceLine;
-use crate::{Analysis, page};
+use crate::page;
 
 /// What an editor asks for unbidden (colours, hints, the outline) passes over lines of more bytes than this.
 pub(crate) const LONGEST_LINE: usize = 4096;
@@ -34,7 +35,6 @@ impl<'a> View<'a> {
     }
 
     /// With other text on one line, for completion and signature help before that text is analysed.
-    #[doc(hidden)]
     pub fn with_line(self, number: u32, text: &'a str) -> View<'a> {
         View { retyped: Some((number, text)), ..self }
     }

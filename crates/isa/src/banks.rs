@@ -7,7 +7,6 @@ pub const BANK_BYTES: u32 = 4;
 
 /// How well a rule is founded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub enum Evidence {
     /// It reproduces published measurements.
     Measured,
@@ -37,7 +36,6 @@ const EIGHTS: Grouping = Grouping::Quads([0, 1, 2, 3, 1, 0, 3, 2]);
 const SIXTEENS: Grouping = Grouping::Quads([0, 1, 1, 0, 1, 0, 0, 1]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct BankRule {
     pub banks: u32,
     pub evidence: Evidence,
@@ -48,7 +46,6 @@ pub struct BankRule {
 
 /// What one wave's access costs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Conflicts {
     /// The cycles of the slowest group. 1 means no conflict.
     pub ways: u32,

@@ -114,7 +114,6 @@ pub fn lds_bytes_per_workgroup(target: &Target) -> u32 {
 
 /// The SIMDs that the waves of one workgroup are spread over, and what they share.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct ComputeUnit {
     pub simds: u32,
     pub barriers: u32,

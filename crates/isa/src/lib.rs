@@ -1,38 +1,30 @@
 //! Targets and instructions, one instruction at a time: matching, rules, encoding, decoding and explanations.
 //! Nothing here reads a file or knows a macro.
 
-#[doc(hidden)]
 pub mod banks;
 mod complete;
 mod decode;
 mod describe;
-#[doc(hidden)]
 pub mod descriptor;
 mod encode;
 mod explain;
 mod form;
-#[doc(hidden)]
 pub mod hardware;
 mod instruction;
-#[doc(hidden)]
 pub mod launch;
 mod matching;
 mod modifier;
 mod newer;
 mod operand;
-#[doc(hidden)]
 pub mod operation;
 mod parse;
-#[doc(hidden)]
 pub mod port;
 mod print;
 mod problem;
 mod register;
 mod role;
 mod rules;
-#[doc(hidden)]
 pub mod sample;
-#[doc(hidden)]
 pub mod semantics;
 mod slot;
 mod symbolic;
@@ -45,7 +37,6 @@ mod vocabulary;
 
 pub use complete::{Completion, CompletionKind, Completions, SignatureHelp, complete, signature_help};
 pub use decode::{Field, decode};
-#[doc(hidden)]
 pub use describe::build_indices;
 pub use describe::{
     Description, Fact, Meaning, Parameter, Signature, describe, describe_instruction, describe_word, meaning_at,
@@ -55,13 +46,11 @@ pub use explain::{Code, Explanation, Fix, codes, explain};
 pub use form::{mnemonics, processors_with};
 pub use instruction::{Access, Fixup, FixupKind, Instruction, Operand, OperandValue};
 pub use matching::assemble;
-#[doc(hidden)]
 pub use newer::NewerProcessor;
 pub use operand::system::MICROCODE_VERSIONS;
 pub use parse::is_register_name;
 pub use problem::Problem;
 pub use register::{Half, Register, RegisterFile};
 pub use role::{Encoding, Property, Role};
-#[doc(hidden)]
 pub use symbolic::Addition;
 pub use target::{Feature, Processor, ProcessorSet, Target, UnknownFeature};

@@ -11,7 +11,6 @@ const TWINS: [(&str, (u8, u8, u8), &str); 3] = [
 
 /// A processor that the tables lack, and the one that is used in its place.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct NewerProcessor {
     pub name: String,
     pub version: (u8, u8, u8),

@@ -133,7 +133,6 @@ impl Problem {
     }
 
     /// Whether it is about a name that a later LLVM may know on this processor.
-    #[doc(hidden)]
     pub fn may_be_new(&self) -> bool {
         matches!(
             self.kind,

@@ -5,7 +5,6 @@ use crate::{Instruction, OperandValue};
 
 /// Which part of a 64-bit sum a scalar addition makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Addition {
     Low,
     /// It takes the carry of the low half.
@@ -15,7 +14,6 @@ pub enum Addition {
 
 impl Instruction {
     /// The bytes from the end of a branch or a call to its target.
-    #[doc(hidden)]
     pub fn branch_distance(&self) -> Option<i64> {
         match self.operands[self.branch_operand()?].value {
             OperandValue::Number(words) => Some(4 * i64::from(words as i16)),
@@ -24,7 +22,6 @@ impl Instruction {
     }
 
     /// The text with a `?` in place of the branch distance or the literal, if it has one.
-    #[doc(hidden)]
     pub fn text_with_hole(&self) -> Option<String> {
         let literal = || self.operands.iter().position(|operand| matches!(operand.value, OperandValue::Literal(_)));
         let index = self.branch_operand().or_else(literal)?;
@@ -33,7 +30,6 @@ impl Instruction {
         Some(holed.text())
     }
 
-    #[doc(hidden)]
     pub fn scalar_addition(&self) -> Option<Addition> {
         match self.mnemonic() {
             "s_add_u32" | "s_add_i32" | "s_add_co_u32" | "s_add_co_i32" => Some(Addition::Low),

@@ -1,5 +1,3 @@
-//! Internal to `amdgcn-ls`; `amdgcn-analysis` is the offered API.
-//!
 //! Checks for code that assembles and then goes wrong on the GPU. Where something is not known, they assume what raises
 //! no alarm.
 

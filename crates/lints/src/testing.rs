@@ -1,12 +1,13 @@
 //! Runs the lints on annotated text.
 
-use amdgcn_analysis::{Analysis, Diagnostic, MemoryFiles, Options, Severity, TargetSetting};
+use amdgcn_analysis::{Analysis, Diagnostic};
+use amdgcn_assembler::{BuildOptions, MemoryFiles, Severity, TargetSetting};
 
 /// `target` is a processor and perhaps features, as in `gfx90a +xnack`, or empty.
 pub(crate) fn analyse(target: &str, text: &str) -> Analysis {
     let mut words = target.split_whitespace().map(String::from);
     let command_line = TargetSetting { target: words.next(), features: words.next(), triple: None };
-    amdgcn_analysis::analyze(text, &Options { command_line, ..Options::default() }, &MemoryFiles::default())
+    amdgcn_analysis::analyze(text, &BuildOptions { command_line, ..BuildOptions::default() }, &MemoryFiles::default())
 }
 
 /// The diagnostics with one code, of a text that has no error.

@@ -1,4 +1,4 @@
-//! Internal to amdgcn-ls, with no stable API. Turns code objects, and the bundles and host files that hold them, into
+//! Turns code objects, and the bundles and host files that hold them, into
 //! source that llvm-mc assembles to the same contents.
 //!
 //! Every input is untrusted: no size in a header is believed before the bytes are there, and no name or string from
@@ -21,6 +21,7 @@ mod pieces;
 mod reference;
 mod source;
 mod target_id;
+pub mod trace;
 mod writer;
 
 pub use container::{CodeObject, MAGIC_BYTES, code_objects, is_binary};

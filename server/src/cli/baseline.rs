@@ -35,7 +35,7 @@ impl Fingerprint {
 }
 
 /// A file's path from `folder`, with `/` on every system, so that it is the same in every checkout.
-pub(super) fn name_from(folder: &Path, analysis: &Analysis, file: amdgcn_analysis::FileId) -> String {
+pub(super) fn name_from(folder: &Path, analysis: &Analysis, file: amdgcn_assembler::FileId) -> String {
     let Some(path) = &analysis.file(file).path else { return file_name(analysis, file) };
     let path = disk::identity(path);
     let shared = folder.components().zip(path.components()).take_while(|(ours, theirs)| ours == theirs).count();

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use amdgcn_analysis::{Analysis, Diagnostic, Document};
-use amdgcn_assembler::BuildOptions;
+use amdgcn_analysis::{Analysis, Diagnostic};
 use amdgcn_assembler::wording::list;
+use amdgcn_assembler::{BuildOptions, Document};
 use amdgcn_object::limits::FILE_BYTES;
 use amdgcn_object::{CodeObject, Location, MAGIC_BYTES, Source, is_binary};
 use rayon::prelude::*;

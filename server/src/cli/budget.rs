@@ -1,6 +1,6 @@
 //! The limits on a kernel's resources that make `stats` fail.
 
-use amdgcn_analysis::kernel::KernelResources;
+use amdgcn_flow::KernelResources;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Budgets, which fail the run")]

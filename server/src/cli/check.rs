@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use amdgcn_analysis::{Analysis, Diagnostic, Severity};
-use amdgcn_assembler::BuildOptions;
+use amdgcn_analysis::{Analysis, Diagnostic};
 use amdgcn_assembler::wording::count;
+use amdgcn_assembler::{BuildOptions, Severity};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::baseline::Baseline;

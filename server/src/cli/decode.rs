@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use amdgcn_analysis::{Document, FileId};
+use amdgcn_assembler::{Document, FileId};
 use amdgcn_syntax::Span;
 use serde_json::json;
 

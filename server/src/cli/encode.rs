@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use amdgcn_analysis::{Analysis, ItemKind};
+use amdgcn_analysis::Analysis;
+use amdgcn_assembler::ItemKind;
 
 use super::input::{self, Flags, Lints};
 use super::{Failure, Format, Status, section};

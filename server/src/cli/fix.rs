@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Diagnostic, Document, FileId, Files, Severity};
+use amdgcn_analysis::{Analysis, Analyzer, Diagnostic};
 use amdgcn_assembler::wording::count;
-use amdgcn_assembler::{BuildOptions, TargetSetting};
-use amdgcn_edit::{Checker, Rewrite};
+use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId, Files, Severity, TargetSetting};
+use amdgcn_ide::edit::{Checker, Rewrite};
 
 use super::input::{self, Flags};
 use super::paths::{self, Paths};
@@ -129,7 +129,7 @@ fn fix_own_lines(path: &Path, flags: &Flags) -> Result<OwnFixes, Failure> {
 impl Changes {
     fn analyse(&self, path: &Path, options: &BuildOptions) -> Result<Analysis, Failure> {
         let document = self.read(path).map_err(|error| input::unreadable(path, &error))?;
-        let analysis = Analyzer::default().analyze_build(&document, options, self, &Cancellation::default());
+        let analysis = Analyzer::default().analyze(&document, options, self, &Cancellation::default());
         Ok(analysis.expect("nothing cancels it"))
     }
 

@@ -3,10 +3,9 @@
 use std::io::Write;
 use std::path::Path;
 
-use amdgcn_analysis::FileId;
-use amdgcn_assembler::BuildOptions;
 use amdgcn_assembler::wording::count;
-use amdgcn_edit::{Checker, Indentation, Rewrite, can_be_formatted};
+use amdgcn_assembler::{BuildOptions, FileId};
+use amdgcn_ide::edit::{Checker, Indentation, Rewrite, can_be_formatted};
 
 use super::input::{self, Flags};
 use super::paths::{self, Paths};

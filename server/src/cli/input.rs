@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, Severity};
-use amdgcn_assembler::{BuildOptions, LaunchSetting};
+use amdgcn_analysis::{Analysis, Analyzer};
+use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId, LaunchSetting, Severity};
 
 use super::{Failure, Format, Status, snippet};
 use crate::config::values::{Features, SymbolName, SymbolValue, TargetName, Triple};
@@ -132,7 +132,7 @@ fn absolute(path: &Path) -> PathBuf {
 
 pub(super) fn analyse(document: &Document, options: &BuildOptions) -> Analysis {
     let mut analyzer = Analyzer::default();
-    let analysis = analyzer.analyze_build(document, options, &Disk, &Cancellation::default());
+    let analysis = analyzer.analyze(document, options, &Disk, &Cancellation::default());
     free_later(analyzer);
     analysis.expect("nothing cancels it")
 }

@@ -1,6 +1,7 @@
 //! Diagnostics as JSON, one object a line.
 
-use amdgcn_analysis::{Analysis, Diagnostic, Location};
+use amdgcn_analysis::{Analysis, Diagnostic};
+use amdgcn_assembler::Location;
 use serde::Serialize;
 use serde_json::json;
 

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use amdgcn_analysis::Analysis;
+use amdgcn_ide::LdsQueries;
 use amdgcn_ide::{BankGrid, KernelLds, LdsView};
 use annotate_snippets::normalize_untrusted_str;
 use clap::builder::styling::{AnsiColor, Style};

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use amdgcn_analysis::Severity;
-use amdgcn_assembler::BuildOptions;
 use amdgcn_assembler::wording::count;
-use amdgcn_edit::{Checker, Destination};
+use amdgcn_assembler::{BuildOptions, Severity};
+use amdgcn_ide::edit::{Checker, Destination};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::input::{self, Flags, file_name};

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use amdgcn_analysis::{Analysis, Diagnostic, FileId, Severity};
+use amdgcn_analysis::{Analysis, Diagnostic};
 use amdgcn_assembler::wording::list;
+use amdgcn_assembler::{FileId, Severity};
 use amdgcn_syntax::Span;
 use rayon::prelude::*;
 

@@ -5,7 +5,8 @@ use std::hash::Hasher;
 use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, Path};
 
-use amdgcn_analysis::{Analysis, Code, Diagnostic, Severity};
+use amdgcn_analysis::{Analysis, Code, Diagnostic};
+use amdgcn_assembler::Severity;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::Uri;

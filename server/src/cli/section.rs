@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, Edit, FileId, Files, ItemKind, Location, SectionId};
-use amdgcn_assembler::BuildOptions;
-use amdgcn_edit::Checker;
+use amdgcn_analysis::{Analysis, Analyzer, Edit};
+use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId, Files, ItemKind, Location, SectionId};
+use amdgcn_ide::edit::Checker;
 use amdgcn_syntax::{LineTree, Span};
 
 use super::input::{self, Flags, STDIN, file_name};
@@ -36,7 +36,7 @@ pub(super) fn write(input: &Path, flags: &Flags, name: Option<&str>, output: &Pa
     }
     let source = Source::read(input)?;
     let (options, inputs) = (BuildOptions { skip_lints: true, ..flags.options_for(input)? }, Inputs::default());
-    let analysis = Analyzer::default().analyze_build(&source.document, &options, &inputs, &Cancellation::default());
+    let analysis = Analyzer::default().analyze(&source.document, &options, &inputs, &Cancellation::default());
     let analysis = analysis.expect("nothing cancels it");
     let identity = disk::identity(output);
     if !is_stdout && (identity == disk::identity(input) || identity.ends_with(CONFIGURATION_NAME)) {
@@ -119,7 +119,7 @@ fn unread_characters(analysis: &Analysis, main: &Source) -> Vec<Location> {
 
 fn chosen_section(analysis: &Analysis, name: Option<&str>) -> Result<SectionId, String> {
     let sections = analysis.sections();
-    let listed = |is_wanted: &dyn Fn(&amdgcn_analysis::Section) -> bool| {
+    let listed = |is_wanted: &dyn Fn(&amdgcn_assembler::Section) -> bool| {
         let names = sections.iter().filter(|section| is_wanted(section)).map(|section| format!("`{}`", section.name));
         Vec::from_iter(names.take(8)).join(", ")
     };

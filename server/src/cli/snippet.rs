@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use amdgcn_analysis::{Analysis, Diagnostic, Fix, Location, Severity};
+use amdgcn_analysis::{Analysis, Diagnostic, Fix};
+use amdgcn_assembler::{Location, Severity};
 use amdgcn_syntax::Span;
 use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
 

@@ -4,8 +4,8 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use amdgcn_analysis::Document;
-use amdgcn_edit::Rewrite;
+use amdgcn_assembler::Document;
+use amdgcn_ide::edit::Rewrite;
 
 use super::input::{self, STDIN};
 use super::{Failure, Output};
@@ -61,7 +61,7 @@ impl Source {
             return Ok(());
         }
         let new = self.rewritten(rewrite)?;
-        match amdgcn_analysis::Files::read_bytes(&disk::Disk, &self.path) {
+        match amdgcn_assembler::Files::read_bytes(&disk::Disk, &self.path) {
             // One file may be named twice.
             Ok(now) if now == new => Ok(()),
             Ok(now) if now == self.bytes => write(&self.path, &new),

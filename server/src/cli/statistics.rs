@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use amdgcn_analysis::Severity;
+use amdgcn_assembler::Severity;
 use serde_json::json;
 
 use super::reported::Reported;

@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use amdgcn_analysis::kernel::KernelResources;
-use amdgcn_analysis::{Analysis, FileId, Live};
-use amdgcn_flow::LoopCost;
+use amdgcn_analysis::Analysis;
+use amdgcn_assembler::FileId;
+use amdgcn_flow::{KernelResources, Live, LoopCost};
 use amdgcn_ide::{loop_summary, operations_per_byte};
 use serde_json::{Map, Value, json};
 
@@ -109,7 +109,9 @@ impl Figures<'_> {
             let indent = "  ".repeat(cost.depth.min(8) as usize);
             let (first, last) = (analysis.line_number_of(cost.first), analysis.line_number_of(cost.last));
             lines.push(format!("{indent}Loop on lines {first} to {last}: {}", loop_summary(cost)));
-            lines.extend(analysis.loop_details(cost).iter().map(|sentence| format!("{indent}  {sentence}")));
+            lines.extend(
+                amdgcn_ide::loop_details(analysis, cost).iter().map(|sentence| format!("{indent}  {sentence}")),
+            );
         }
         lines.join("\n  ")
     }

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use amdgcn_analysis::{Analysis, Dialect, FileId, TargetSource};
+use amdgcn_analysis::Analysis;
+use amdgcn_assembler::{Dialect, FileId, TargetSource};
 use amdgcn_isa::{Feature, Processor, Target};
 use serde_json::{Value, json};
 

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use amdgcn_analysis::ide::View;
-use amdgcn_analysis::{Analysis, FileId};
-use amdgcn_ide::RegisterReport;
+use amdgcn_analysis::Analysis;
+use amdgcn_assembler::FileId;
+use amdgcn_ide::{RegisterReport, View};
 use serde_json::json;
 
 use super::input::{self, Flags, Lints};

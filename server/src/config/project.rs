@@ -6,8 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use amdgcn_analysis::{Document, Files};
-use amdgcn_assembler::BuildOptions;
+use amdgcn_assembler::{BuildOptions, Document, Files};
 use amdgcn_syntax::Span;
 use dashmap::DashMap;
 use globset::{GlobBuilder, GlobMatcher};

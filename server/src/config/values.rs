@@ -1,7 +1,7 @@
 //! The values that options take. Each is checked as it is read, so that a mistake is reported where it was made.
 
-use amdgcn_analysis::{Code, Severity, TargetSetting};
-use amdgcn_assembler::LaunchSetting;
+use amdgcn_analysis::Code;
+use amdgcn_assembler::{LaunchSetting, Severity, TargetSetting};
 use serde::Deserialize;
 
 /// Defines a string that has passed a check, for both clap and serde.
@@ -67,7 +67,7 @@ fn check_code(text: &str) -> Result<Code, String> {
 
 fn check_registers(text: &str) -> Result<(), String> {
     let complaint = || format!("`{text}` is no register or range, such as `m0`, `s8` or `v[64:255]`");
-    amdgcn_analysis::registers_named(text).map(drop).ok_or_else(complaint)
+    amdgcn_analysis::inline::registers_named(text).map(drop).ok_or_else(complaint)
 }
 
 fn check_symbol(text: &str) -> Result<(), String> {

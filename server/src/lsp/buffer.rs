@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use amdgcn_analysis::Document;
+use amdgcn_assembler::Document;
 use ropey::Rope;
 use tower_lsp_server::ls_types::{Position, Range, TextDocumentContentChangeEvent};
 

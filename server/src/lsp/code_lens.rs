@@ -1,6 +1,6 @@
 //! A kernel's resources above its label, with the way to its pictures, and each loop's cost above its start.
 
-use amdgcn_analysis::Origin;
+use amdgcn_assembler::Origin;
 use serde_json::json;
 use tower_lsp_server::ls_types::{CodeLens, Command};
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use amdgcn_analysis::{Analysis, Diagnostic, Document, FileId, Location};
+use amdgcn_analysis::{Analysis, Diagnostic};
+use amdgcn_assembler::{Document, FileId, Location};
 use tower_lsp_server::ls_types::{self as lsp, ClientCapabilities, Position, Range, Uri};
 
 use super::position::Encoding;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
-use amdgcn_analysis::{Document, Files};
+use amdgcn_assembler::{Document, Files};
 
 use super::lock;
 use crate::disk::{self, Disk};

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use amdgcn_analysis::{Diagnostic, Severity};
-use amdgcn_assembler::CompiledFrom;
+use amdgcn_analysis::Diagnostic;
+use amdgcn_assembler::{CompiledFrom, Severity};
 use tower_lsp_server::ls_types::{self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Uri};
 
 use super::context::Context;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use amdgcn_analysis::{Document, Recheck};
+use amdgcn_analysis::Recheck;
+use amdgcn_assembler::Document;
 use tower_lsp_server::ls_types::{Diagnostic, NumberOrString};
 
 use super::context::{Context, RetypedLine};

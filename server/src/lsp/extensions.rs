@@ -11,7 +11,7 @@ pub(super) const PICTURES_REQUEST: &str = "amdgcn/pictures";
 
 pub(super) fn announce_target(context: &Context, uri: &Uri, outbox: &Outbox) {
     if capability(&context.client, "amdgcnTarget") == true {
-        let includes = context.uris.iter().filter(|(file, _)| *file != amdgcn_analysis::FileId::MAIN);
+        let includes = context.uris.iter().filter(|(file, _)| *file != amdgcn_assembler::FileId::MAIN);
         let mut params = crate::cli::target_record(&context.analysis);
         params["uri"] = json!(uri);
         params["includes"] = includes.map(|(_, uri)| json!(uri)).collect();

@@ -3,7 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use amdgcn_analysis::{Cancelled, Linter};
+use amdgcn_analysis::Linter;
+use amdgcn_assembler::Cancelled;
 
 use super::context::Context;
 use super::document::OpenDocument;

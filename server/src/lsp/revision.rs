@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use amdgcn_analysis::{Cancellation, Document};
+use amdgcn_assembler::{Cancellation, Document};
 use tokio::sync::watch;
 
 use super::context::Context;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use amdgcn_analysis::{Analysis, Analyzer, Cancelled, Document, FileId, Files, Linter};
-use amdgcn_assembler::is_c_family;
+use amdgcn_analysis::{Analysis, Analyzer, Linter};
+use amdgcn_assembler::{Cancelled, Document, FileId, Files, is_c_family};
 use amdgcn_isa::Target;
 use tower_lsp_server::ls_types::request::{CodeLensRefresh, InlayHintRefreshRequest, SemanticTokensRefresh};
 use tower_lsp_server::ls_types::{ClientCapabilities, TextDocumentItem, Uri};

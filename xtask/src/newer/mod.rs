@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 
-use amdgcn_analysis::{Analysis, ItemKind, MemoryFiles, Options, Severity, analyze};
+use amdgcn_analysis::{Analysis, analyze};
+use amdgcn_assembler::{BuildOptions, ItemKind, MemoryFiles, Severity};
 use amdgcn_isa::{NewerProcessor, Processor, Target};
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
@@ -106,7 +107,7 @@ fn kernels() -> Result<String> {
 }
 
 fn analyse(text: &str) -> Analysis {
-    analyze(text, &Options::default(), &MemoryFiles::default())
+    analyze(text, &BuildOptions::default(), &MemoryFiles::default())
 }
 
 /// Checks LLVM 24's output for a small program, and gives its `.amdgcn_target` line.
@@ -144,7 +145,8 @@ fn random_lines(
 
     let body = String::from_iter(accepted.iter().map(|(line, _)| format!("{line}\n")));
     let text = format!("{heading} ; amdgcn-ls: features={features}\n{body}");
-    let analysis = analyze(&text, &Options { skip_lints: true, ..Options::default() }, &MemoryFiles::default());
+    let analysis =
+        analyze(&text, &BuildOptions { skip_lints: true, ..BuildOptions::default() }, &MemoryFiles::default());
     let case = |line: u32| &accepted[line as usize - 1];
     let older_takes = |line: &str| llvm::assemble(target, &[line]).map(|results| matches!(results[..], [Some(Ok(_))]));
     // A slip may leave a name that only the linker could find, which LLVM 22 takes too.

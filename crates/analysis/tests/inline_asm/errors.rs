@@ -1,4 +1,5 @@
-use amdgcn_analysis::{Dialect, MemoryFiles, Options, analyze};
+use amdgcn_analysis::analyze;
+use amdgcn_assembler::{BuildOptions, Dialect, MemoryFiles};
 
 use crate::{analyse, assert_mended, assert_silent, found, options};
 
@@ -65,14 +66,15 @@ fn a_fault_in_a_macro_is_reported_once_and_one_in_an_argument_at_the_argument() 
 #[test]
 fn a_comment_or_a_setting_silences_a_code() {
     assert_silent("gfx942", &["asm( // amdgcn-ls: allow(asm-constraint)\n\"s_barrier\");"]);
-    let off = Options { severities: vec![("asm-constraint".into(), None)], ..options("gfx942") };
+    let off = BuildOptions { severities: vec![("asm-constraint".into(), None)], ..options("gfx942") };
     assert_eq!(analyze("asm(\"s_barrier\");", &off, &MemoryFiles::default()).diagnostics(), []);
 }
 
 #[test]
 fn a_header_is_assembly_only_if_assembly_stands_in_it() {
     let dialect = |text: &str| {
-        analyze(text, &Options { path: Some("a.h".into()), ..options("gfx942") }, &MemoryFiles::default()).dialect()
+        analyze(text, &BuildOptions { path: Some("a.h".into()), ..options("gfx942") }, &MemoryFiles::default())
+            .dialect()
     };
     assert_eq!(dialect("#define N 4\n.macro clear\n  v_mov_b32 v0, N\n.endm"), Dialect::Llvm);
     assert_eq!(dialect("/*\n s_nop 0\n*/\nvoid f() {\n asm(R\"(\n s_nop 0\n)\");\n s_nop (1);\n}"), Dialect::Foreign);

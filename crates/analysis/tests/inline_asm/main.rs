@@ -6,12 +6,13 @@ mod queries;
 mod targets;
 mod waits;
 
-use amdgcn_analysis::{Analysis, Diagnostic, Fix, MemoryFiles, Options, TargetSetting, analyze};
+use amdgcn_analysis::{Analysis, Diagnostic, Fix, analyze};
+use amdgcn_assembler::{BuildOptions, MemoryFiles, TargetSetting};
 
 /// An empty target is none.
-fn options(target: &str) -> Options {
+fn options(target: &str) -> BuildOptions {
     let command_line = TargetSetting { target: Some(target.into()), ..TargetSetting::default() };
-    Options { path: Some("/project/src/kernel.hip".into()), command_line, ..Options::default() }
+    BuildOptions { path: Some("/project/src/kernel.hip".into()), command_line, ..BuildOptions::default() }
 }
 
 fn analyse(target: &str, text: &str) -> Analysis {

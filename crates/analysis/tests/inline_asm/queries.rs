@@ -1,5 +1,6 @@
-use amdgcn_analysis::ide::{Colour, Point, View};
-use amdgcn_analysis::{Analysis, FileId};
+use amdgcn_analysis::Analysis;
+use amdgcn_assembler::FileId;
+use amdgcn_ide::{Colour, Point, View};
 
 use crate::analyse;
 

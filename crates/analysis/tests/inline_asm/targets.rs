@@ -1,4 +1,5 @@
-use amdgcn_analysis::{MemoryFiles, Options, analyze};
+use amdgcn_analysis::analyze;
+use amdgcn_assembler::{BuildOptions, MemoryFiles};
 
 use crate::{assert_silent, found, options};
 
@@ -30,7 +31,7 @@ fn a_condition_on_the_processor_decides() {
 fn compile_commands_name_the_processors_last() {
     let errors = |target: &str, file: &str, database: &str| {
         let files = MemoryFiles([("/project/build/compile_commands.json".into(), database.to_owned())].into());
-        analyze(CDNA3_ONLY, &Options { path: Some(file.into()), ..options(target) }, &files).diagnostics().len()
+        analyze(CDNA3_ONLY, &BuildOptions { path: Some(file.into()), ..options(target) }, &files).diagnostics().len()
     };
     let database = r#"[
         {"directory": "/project/build", "file": "../a.hip", "command": "hipcc --offload-arch=gfx90a:xnack-,gfx942 -c ../a.hip"},

@@ -6,15 +6,16 @@ mod metadata;
 mod mismatches;
 mod resources;
 
-use amdgcn_analysis::{Analysis, Diagnostic, MemoryFiles, Options, Severity, TargetSetting};
+use amdgcn_analysis::{Analysis, Diagnostic};
 use amdgcn_assembler::kernel::kernel_template;
+use amdgcn_assembler::{BuildOptions, MemoryFiles, Severity, TargetSetting};
 use amdgcn_isa::{Processor, Target};
 
 /// `target` may be empty, and may end in features: `gfx1100 +wavefrontsize64`.
 fn analyze(target: &str, text: &str) -> Analysis {
     let mut words = target.split_whitespace().map(str::to_owned);
     let command_line = TargetSetting { target: words.next(), features: words.next(), triple: None };
-    amdgcn_analysis::analyze(text, &Options { command_line, ..Options::default() }, &MemoryFiles::default())
+    amdgcn_analysis::analyze(text, &BuildOptions { command_line, ..BuildOptions::default() }, &MemoryFiles::default())
 }
 
 fn diagnostics(target: &str, text: &str) -> Vec<Diagnostic> {

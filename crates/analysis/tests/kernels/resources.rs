@@ -1,4 +1,4 @@
-use amdgcn_analysis::kernel::{KernelResources, Limit};
+use amdgcn_flow::{KernelResources, Limit};
 
 use super::*;
 

@@ -1,6 +1,7 @@
 //! Compares the errors straight after an edit with those of a whole analysis. The fuzzers use this file too.
 
-use amdgcn_analysis::{Analysis, Diagnostic, FileId, Location, Recheck};
+use amdgcn_analysis::{Analysis, Diagnostic, Recheck};
+use amdgcn_assembler::{FileId, Location};
 
 /// Panics unless the old diagnostics, moved and renewed by a `Recheck`, are those of `fresh`. Says whether it answered.
 pub(crate) fn recheck_agrees(old: &Analysis, fresh: &Analysis) -> bool {

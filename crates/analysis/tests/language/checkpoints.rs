@@ -1,17 +1,18 @@
 //! An edit is assembled from the checkpoint above it, and gives what a fresh analysis gives.
 
-use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, Options, Recheck};
+use amdgcn_analysis::{Analysis, Analyzer, Recheck};
+use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId};
 
 use crate::agreement::recheck_agrees;
 use crate::{files, grammar, on};
 
-fn analyse(document: &Document, options: &Options) -> Analysis {
+fn analyse(document: &Document, options: &BuildOptions) -> Analysis {
     let files = files(&[("/kernels/part.inc", ".macro .part a=0, b\nv_mov_b32 v[\\a], base\n.endm\nz = 2")]);
     Analyzer::default().analyze(document, options, &files, &Cancellation::default()).unwrap()
 }
 
 /// The share of random edits that were answered from a checkpoint, in percent.
-fn answered(seeds: std::ops::Range<u64>, options: &Options) -> usize {
+fn answered(seeds: std::ops::Range<u64>, options: &BuildOptions) -> usize {
     const EDITS: usize = 8;
     let (count, mut answered) = (seeds.clone().count() * EDITS, 0);
     for seed in seeds {
@@ -40,7 +41,7 @@ fn with_a_target() {
 #[test]
 fn with_a_wave_size_or_a_target_to_infer() {
     assert!(answered(1000..1040, &on("gfx1030")) > 10);
-    assert!(answered(2000..2010, &Options { command_line: Default::default(), ..on("") }) > 10);
+    assert!(answered(2000..2010, &BuildOptions { command_line: Default::default(), ..on("") }) > 10);
 }
 
 fn recheck(text: &str, line: u32, new: &str) -> Option<Recheck> {

@@ -1,7 +1,8 @@
 //! Columns that survive substitution and errors.
 
-use amdgcn_analysis::ide::{Point, View};
-use amdgcn_analysis::{Analysis, FileId, Location, MemoryFiles, analyze};
+use amdgcn_analysis::{Analysis, analyze};
+use amdgcn_assembler::{FileId, Location, MemoryFiles};
+use amdgcn_ide::{Point, View};
 
 use crate::on;
 

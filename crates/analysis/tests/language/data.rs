@@ -1,6 +1,6 @@
 //! Sections, alignment and data.
 
-use amdgcn_analysis::ItemKind;
+use amdgcn_assembler::ItemKind;
 
 use crate::{check, words};
 

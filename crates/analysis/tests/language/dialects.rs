@@ -1,11 +1,12 @@
 //! Files that are not plain LLVM assembly.
 
-use amdgcn_analysis::{Dialect, Options, analyze};
+use amdgcn_analysis::analyze;
+use amdgcn_assembler::{BuildOptions, Dialect};
 
 use crate::{check, files};
 
 fn judge(text: &str) -> (Dialect, Vec<&'static str>) {
-    let analysis = analyze(text, &Options::default(), &files(&[]));
+    let analysis = analyze(text, &BuildOptions::default(), &files(&[]));
     (analysis.dialect(), analysis.diagnostics().iter().map(|found| found.code.name).collect())
 }
 

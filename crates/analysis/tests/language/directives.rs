@@ -1,6 +1,7 @@
 //! Unusual uses of the assembler's language, against what llvm-mc makes of them.
 
-use amdgcn_analysis::{MemoryFiles, Severity, analyze};
+use amdgcn_analysis::analyze;
+use amdgcn_assembler::{MemoryFiles, Severity};
 
 use crate::{check, check_with, on};
 

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use amdgcn_analysis::Options;
+use amdgcn_assembler::BuildOptions;
 
 use crate::{check, check_with, files, on, text_words};
 
-fn named(path: &str) -> Options {
-    Options { path: Some(path.into()), ..on("gfx900") }
+fn named(path: &str) -> BuildOptions {
+    BuildOptions { path: Some(path.into()), ..on("gfx900") }
 }
 
 #[test]
@@ -18,7 +18,7 @@ fn includes_are_found_beside_the_file_in_folders_and_beside_their_includer() {
         ("/lib/sub/c.inc", ".long 2"),
         ("/kernels/raw", "xabcd"),
     ]);
-    let options = Options { include_folders: vec!["/lib".into()], ..on("gfx900") };
+    let options = BuildOptions { include_folders: vec!["/lib".into()], ..on("gfx900") };
     let analysis =
         check_with(".include \"../kernels/a.inc\"\n.include \"sub/b.inc\"\n.incbin \"raw\", 1", &options, &files);
     assert_eq!(text_words(&analysis), [1, 2, u32::from_le_bytes(*b"abcd")]);

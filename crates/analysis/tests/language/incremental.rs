@@ -1,7 +1,8 @@
 //! After any edits, an analyzer that has seen the earlier versions gives what a new one gives.
 
-use amdgcn_analysis::ide::View;
-use amdgcn_analysis::{Analysis, Analyzer, Cancellation, Document, FileId, Options, analyze};
+use amdgcn_analysis::{Analysis, Analyzer, analyze};
+use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId};
+use amdgcn_ide::View;
 
 use crate::{files, on};
 
@@ -75,7 +76,7 @@ fn summary(analysis: &Analysis) -> String {
     )
 }
 
-fn holds_for(seed: u64, options: &Options) {
+fn holds_for(seed: u64, options: &BuildOptions) {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut analyzer = Analyzer::default();
     // Blank lines put the edits on both sides of a chunk's end.
@@ -106,13 +107,14 @@ fn holds_for(seed: u64, options: &Options) {
 
 #[test]
 fn with_a_target() {
-    (0..30).for_each(|seed| holds_for(seed, &Options { skip_lints: false, ..on("gfx942") }));
+    (0..30).for_each(|seed| holds_for(seed, &BuildOptions { skip_lints: false, ..on("gfx942") }));
 }
 
 #[test]
 fn without_a_target() {
-    (100..110)
-        .for_each(|seed| holds_for(seed, &Options { path: Some("/kernels/main.s".into()), ..Options::default() }));
+    (100..110).for_each(|seed| {
+        holds_for(seed, &BuildOptions { path: Some("/kernels/main.s".into()), ..BuildOptions::default() })
+    });
 }
 
 #[test]
@@ -134,7 +136,7 @@ fn a_large_file_has_the_same_warnings_whether_or_not_its_target_is_known_ahead()
     let body: String = (1000..21_000).map(|number| format!("s_mov_b32 s0, {number}\n")).collect();
     let fault = "global_load_dword v1, v[2:3], off\nv_mov_b32 v0, v1\ns_endpgm";
     for header in ["", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n"] {
-        let analysis = analyze(&format!("{header}{body}{fault}"), &Options::default(), &files(&[]));
+        let analysis = analyze(&format!("{header}{body}{fault}"), &BuildOptions::default(), &files(&[]));
         let found = analysis.report(FileId::MAIN, usize::MAX).diagnostics;
         let waits = found.iter().filter(|found| found.code.name == "missing-wait").map(|found| found.location.line);
         assert_eq!(Vec::from_iter(waits), [20_001 + header.lines().count() as u32]);
@@ -145,12 +147,13 @@ fn a_large_file_has_the_same_warnings_whether_or_not_its_target_is_known_ahead()
 fn a_lint_that_is_turned_on_again_reports_while_the_others_of_its_analysis_are_off() {
     let text = "k:\nv_lshlrev_b32 v2, 7, v0\nds_write_b32 v2, v9\ns_endpgm\n.rodata\n.amdhsa_kernel k\n\
         .amdhsa_next_free_vgpr 10\n.amdhsa_next_free_sgpr 8\n.amdhsa_group_segment_fixed_size 64\n.end_amdhsa_kernel";
-    let all_on = Options { skip_lints: false, ..on("gfx900") };
+    let all_on = BuildOptions { skip_lints: false, ..on("gfx900") };
     let all = analyze(text, &all_on, &files(&[])).diagnostics();
     let (document, mut analyzer) = (Document::new(text), Analyzer::default());
     for kept in ["", "unset-register", "lds-out-of-range"] {
         let others = amdgcn_lints::codes().filter(|code| code.name != kept);
-        let options = Options { severities: others.map(|code| (code.name.into(), None)).collect(), ..all_on.clone() };
+        let options =
+            BuildOptions { severities: others.map(|code| (code.name.into(), None)).collect(), ..all_on.clone() };
         let found = analyzer.analyze(&document, &options, &files(&[]), &Cancellation::default()).unwrap().diagnostics();
         assert_eq!(found, Vec::from_iter(all.iter().filter(|found| found.code.name == kept).cloned()));
         assert_eq!(found.is_empty(), kept.is_empty(), "{kept}");

@@ -1,6 +1,7 @@
 //! Each limit gives one error, and the rest of the file is still checked.
 
-use amdgcn_analysis::{Analyzer, Cancellation, Cancelled, Document, FileId, analyze};
+use amdgcn_analysis::{Analyzer, analyze};
+use amdgcn_assembler::{Cancellation, Cancelled, Document, FileId};
 
 use crate::{check, check_with, files, on};
 

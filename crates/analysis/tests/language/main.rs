@@ -16,18 +16,19 @@ mod preprocessor;
 mod symbols;
 mod targets;
 
-use amdgcn_analysis::{Analysis, MemoryFiles, Options, Severity, TargetSetting, analyze};
+use amdgcn_analysis::{Analysis, analyze};
+use amdgcn_assembler::{BuildOptions, MemoryFiles, Severity, TargetSetting};
 
 fn setting(target: &str) -> TargetSetting {
     TargetSetting { target: Some(target.into()), ..TargetSetting::default() }
 }
 
-fn on(target: &str) -> Options {
-    Options {
+fn on(target: &str) -> BuildOptions {
+    BuildOptions {
         command_line: setting(target),
         path: Some("/kernels/main.s".into()),
         skip_lints: true,
-        ..Options::default()
+        ..BuildOptions::default()
     }
 }
 
@@ -38,7 +39,7 @@ fn files(entries: &[(&str, &str)]) -> MemoryFiles {
 /// A line that ends in `; => CODE WORD...` must get one diagnostic, of that code and with those words; no other line may
 /// get an error or a warning.
 #[track_caller]
-fn check_with(text: &str, options: &Options, files: &MemoryFiles) -> Analysis {
+fn check_with(text: &str, options: &BuildOptions, files: &MemoryFiles) -> Analysis {
     let analysis = analyze(text, options, files);
     let mut found = analysis.diagnostics();
     found.retain(|diagnostic| diagnostic.severity <= Severity::Warning);

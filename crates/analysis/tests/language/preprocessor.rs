@@ -1,14 +1,15 @@
 //! The C preprocessor. Expected bytes are clang 22's.
 
-use amdgcn_analysis::ide::{Colour, Point, View};
-use amdgcn_analysis::{Analysis, FileId, MemoryFiles, Options, analyze};
+use amdgcn_analysis::{Analysis, analyze};
+use amdgcn_assembler::{BuildOptions, FileId, MemoryFiles};
+use amdgcn_ide::{Colour, Point, View};
 
 use crate::{check_with, files, on, text_words};
 
 const NOP: u32 = 0xbf80_0000;
 
-fn capital_s(target: &str) -> Options {
-    Options { path: Some("/kernels/main.S".into()), ..on(target) }
+fn capital_s(target: &str) -> BuildOptions {
+    BuildOptions { path: Some("/kernels/main.S".into()), ..on(target) }
 }
 
 fn with_header(text: &str, header: &str) -> Analysis {
@@ -34,7 +35,7 @@ fn a_small_s_file_is_preprocessed_only_if_it_asks() {
 
 #[test]
 fn a_define_of_the_build_is_a_macro_and_a_symbol() {
-    let options = Options { defines: vec![("K".into(), 3)], ..capital_s("gfx900") };
+    let options = BuildOptions { defines: vec![("K".into(), 3)], ..capital_s("gfx900") };
     let words = |text: &str| text_words(&check_with(text, &options, &MemoryFiles::default()));
     assert_eq!(
         words(".ifdef K\ns_nop K\n.endif\n#if K == 3\ns_nop 1\n#endif\n.set K, 5\ns_nop K"),
@@ -69,7 +70,7 @@ fn a_missing_header_makes_things_unknown() {
 
 #[test]
 fn the_target_is_inferred_through_conditions() {
-    let options = Options { path: Some("main.S".into()), ..Options::default() };
+    let options = BuildOptions { path: Some("main.S".into()), ..BuildOptions::default() };
     let analysis = check_with("#ifndef __gfx1030__\n#error wrong\n#endif\ns_endpgm", &options, &MemoryFiles::default());
     assert_eq!(analysis.target().processor().name(), "gfx1030");
 }

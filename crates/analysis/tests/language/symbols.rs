@@ -1,6 +1,6 @@
 //! Expressions, symbols, labels and conditions.
 
-use amdgcn_analysis::{MemoryFiles, Options};
+use amdgcn_assembler::{BuildOptions, MemoryFiles};
 
 use crate::{check, check_with, on, text_words, words};
 
@@ -179,7 +179,7 @@ fn a_symbol_from_the_build_gives_one_warning() {
     check("base = first + 1\nv_mov_b32 v[base], 0 ; => undefined-symbol first\nv_mov_b32 v[base + 1], 0");
     check(".text\nv_mad_u32_u24 v0, v1, stride, v2 ; => undefined-symbol stride");
     check("count = count + 1 ; => undefined-symbol count\n.rept count\n.endr");
-    let options = Options { defines: vec![("tile".into(), 256)], ..on("gfx900") };
+    let options = BuildOptions { defines: vec![("tile".into(), 256)], ..on("gfx900") };
     check_with("v_mov_b32 v[tile], 0 ; => error 256", &options, &MemoryFiles::default());
 }
 
@@ -227,8 +227,13 @@ fn a_comment_or_a_setting_silences_a_code() {
     check(
         ".warning \"a\" ; amdgcn-ls: allow(hazard, user-warning)\n.macro m\n.warning \"b\"\n.endm\nm // amdgcn-ls: allow(user-warning)\nm ; => user-warning",
     );
-    let severities = vec![("user-warning".into(), Some(amdgcn_analysis::Severity::Error)), ("user-error".into(), None)];
-    check_with(".warning \"a\" ; => error\n.err", &Options { severities, ..on("gfx900") }, &MemoryFiles::default());
+    let severities =
+        vec![("user-warning".into(), Some(amdgcn_assembler::Severity::Error)), ("user-error".into(), None)];
+    check_with(
+        ".warning \"a\" ; => error\n.err",
+        &BuildOptions { severities, ..on("gfx900") },
+        &MemoryFiles::default(),
+    );
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! The choice of target.
 
-use amdgcn_analysis::{Analysis, Options, TargetSetting, TargetSource};
+use amdgcn_analysis::Analysis;
+use amdgcn_assembler::{BuildOptions, TargetSetting, TargetSource};
 
 use crate::{check, check_with, files, on, setting, text_words};
 
 #[track_caller]
 fn unnamed(text: &str) -> Analysis {
-    check_with(text, &Options { skip_lints: true, ..Options::default() }, &files(&[]))
+    check_with(text, &BuildOptions { skip_lints: true, ..BuildOptions::default() }, &files(&[]))
 }
 
 fn choice(analysis: &Analysis) -> (&'static str, TargetSource) {
@@ -16,8 +17,8 @@ fn choice(analysis: &Analysis) -> (&'static str, TargetSource) {
 #[test]
 fn sources_apply_in_order() {
     let run_line = "// RUN: llvm-mc -triple=amdgcn -mcpu=tonga %s\ns_nop 0";
-    let mut options = Options::default();
-    let choose = |text: &str, options: &Options| choice(&amdgcn_analysis::analyze(text, options, &files(&[])));
+    let mut options = BuildOptions::default();
+    let choose = |text: &str, options: &BuildOptions| choice(&amdgcn_analysis::analyze(text, options, &files(&[])));
     assert_eq!(choose(run_line, &options), ("gfx802", TargetSource::RunLine));
     options.editor = setting("gfx900");
     assert_eq!(choose(run_line, &options), ("gfx900", TargetSource::Editor));
@@ -34,7 +35,7 @@ fn sources_apply_in_order() {
 #[test]
 fn a_declaration_counts_wherever_it_stands_if_it_is_reached() {
     let files = files(&[("/k/target.inc", ".macro name gpu\n.amdgcn_target \"amdgcn-amd-amdhsa--\\gpu\"\n.endm")]);
-    let options = Options { path: Some("/k/a.s".into()), ..Options::default() };
+    let options = BuildOptions { path: Some("/k/a.s".into()), ..BuildOptions::default() };
     let text = "v_mac_f32 v2, v0, v1 ; => error gfx1030\n.include \"target.inc\"\n.if 0\n.amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n.endif\nname gfx1030";
     let analysis = check_with(text, &options, &files);
     assert_eq!(analysis.target_choice().reason, "from `.amdgcn_target` on line 6");
@@ -44,12 +45,15 @@ fn a_declaration_counts_wherever_it_stands_if_it_is_reached() {
 fn features_merge_and_only_a_conflict_is_reported() {
     let features = |list: &str| TargetSetting { features: Some(list.into()), ..TargetSetting::default() };
     let text = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1010:xnack-\"";
-    let analysis =
-        check_with(text, &Options { editor: features("+wavefrontsize64"), ..Options::default() }, &files(&[]));
+    let analysis = check_with(
+        text,
+        &BuildOptions { editor: features("+wavefrontsize64"), ..BuildOptions::default() },
+        &files(&[]),
+    );
     assert_eq!((analysis.target().wave_size(), analysis.target_choice().xnack), (64, Some(false)));
     check_with(
         &format!("{text} ; => target-conflict xnack+"),
-        &Options { command_line: features("+xnack"), ..Options::default() },
+        &BuildOptions { command_line: features("+xnack"), ..BuildOptions::default() },
         &files(&[]),
     );
     check(&format!("{text} ; => target-conflict gfx1010 gfx900"));
@@ -84,7 +88,7 @@ fn inference_reports_only_what_is_wrong_on_all_of_the_best() {
 fn inference_follows_the_files_own_tests_and_its_path() {
     let text = ".if .amdgcn.gfx_generation_number != 8\n.error \"gfx8 only\"\n.end\n.endif\nv_mov_b32 v[0:1], 0 ; => error v[0:1]";
     assert_eq!(unnamed(text).target().generation(), 8);
-    let options = Options { path: Some("/kernels/gemm_gfx1100.s".into()), ..Options::default() };
+    let options = BuildOptions { path: Some("/kernels/gemm_gfx1100.s".into()), ..BuildOptions::default() };
     assert_eq!(choice(&check_with("s_endpgm", &options, &files(&[]))), ("gfx1100", TargetSource::Inferred));
 }
 

@@ -1,11 +1,12 @@
 //! What disassemblers, debuggers and compiler drivers print.
 
-use amdgcn_analysis::ide::{HintKinds, Point, View};
-use amdgcn_analysis::{Analysis, Dialect, FileId, MemoryFiles, Options, TargetSetting, analyze};
+use amdgcn_analysis::{Analysis, analyze};
+use amdgcn_assembler::{BuildOptions, Dialect, FileId, MemoryFiles, TargetSetting};
+use amdgcn_ide::{HintKinds, Point, View};
 
 fn analysed(target: &str, text: &str) -> Analysis {
     let command_line = TargetSetting { target: Some(target.into()), ..TargetSetting::default() };
-    let options = Options { command_line, ..Options::default() };
+    let options = BuildOptions { command_line, ..BuildOptions::default() };
     let analysis = analyze(text, &options, &MemoryFiles::default());
     let saved_on_windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     assert_eq!(found(&analyze(&saved_on_windows, &options, &MemoryFiles::default())), found(&analysis));

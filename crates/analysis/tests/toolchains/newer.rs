@@ -1,9 +1,10 @@
 //! Output of an LLVM that is newer than the tables.
 
-use amdgcn_analysis::{Analysis, MemoryFiles, Options, analyze};
+use amdgcn_analysis::{Analysis, analyze};
+use amdgcn_assembler::{BuildOptions, MemoryFiles};
 
 fn analysed(target: &str, body: &str) -> Analysis {
-    analyze(&format!(".amdgcn_target \"{target}\"\n{body}"), &Options::default(), &MemoryFiles::default())
+    analyze(&format!(".amdgcn_target \"{target}\"\n{body}"), &BuildOptions::default(), &MemoryFiles::default())
 }
 
 /// Each diagnostic's line, counted from 1, and its code.

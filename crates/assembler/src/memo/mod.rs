@@ -37,7 +37,6 @@ impl PartialEq for IdSpace {
 
 /// The instructions of a large file that read no symbol, which are assembled before its first pass.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Preview {
     pub id_space: IdSpace,
     /// By id.

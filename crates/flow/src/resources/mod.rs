@@ -15,7 +15,6 @@ pub use occupancy::Limit;
 pub use usage::{Highest, KernelCode, Usage};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct KernelResources {
     pub name: String,
     /// `None` if the code is in another file.

@@ -7,7 +7,6 @@ use amdgcn_isa::{Target, hardware};
 
 /// Something that keeps another wave off the SIMD.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Limit {
     /// One more wave fits if no more than `goal` are allocated. AGPRs count where they share the allocation.
     Vgprs { allocated: u32, goal: u32 },

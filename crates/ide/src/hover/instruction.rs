@@ -10,6 +10,7 @@ use amdgcn_isa::{
 use amdgcn_syntax::{NoSymbols, Span, TokenKind};
 
 use super::Answer;
+use crate::LdsQueries;
 use crate::layout_page::operand_layout_page;
 use crate::line::SourceLine;
 use crate::page::code;
@@ -63,7 +64,6 @@ impl<'a> View<'a> {
     }
 
     /// Whether the point is on the mnemonic of an instruction that is assembled once, and its hover reads no other line.
-    #[doc(hidden)]
     pub fn has_local_hover(self, point: Point) -> bool {
         let line = self.line(point.line);
         let is_local = |Run { item, instruction, .. }: Run| {

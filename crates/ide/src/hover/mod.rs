@@ -46,7 +46,6 @@ impl<'a> View<'a> {
     }
 
     /// Whether a hover at this place is about the line's mnemonic, directive or macro.
-    #[doc(hidden)]
     pub fn is_operation(self, location: Location) -> bool {
         self.line(location.line).statement().start == location.span.start
     }

@@ -29,7 +29,6 @@ fn label(launch: &Launch, bytes: Range<i64>) -> Option<String> {
 }
 
 impl View<'_> {
-    #[doc(hidden)]
     pub fn argument_hints(self, lines: Range<u32>) -> Vec<Hint> {
         if self.program.kernels().iter().all(|kernel| kernel.metadata.is_none()) {
             return Vec::new();

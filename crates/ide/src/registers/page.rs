@@ -25,7 +25,6 @@ const MOST_LINES: usize = 6;
 
 /// One register of one instruction, as it is read or as it is written.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct RegisterReport {
     /// An index among the items.
     pub item: u32,
@@ -56,7 +55,6 @@ impl<'a> View<'a> {
     }
 
     /// Every register of the line's instruction, or of the first instructions of its macro call.
-    #[doc(hidden)]
     pub fn register_reports(self, line: u32) -> Vec<RegisterReport> {
         let own = self.own_items(line).next();
         let items = own.map_or_else(|| self.reach(line), |item| item..item + 1).take(MOST_INSTRUCTIONS);
@@ -64,7 +62,6 @@ impl<'a> View<'a> {
     }
 
     /// The launch of the kernel whose label is on the line.
-    #[doc(hidden)]
     pub fn launch_on(self, line: u32) -> Option<Page> {
         let is_here = |origin| self.program.chain(origin).any(|link| self.is_on_line(link, line));
         let kernel = self.program.kernels().iter().position(|kernel| kernel.label.is_some_and(is_here))?;

@@ -23,7 +23,6 @@ const FILLERS: [Filler; 5] = [
 
 impl Instruction {
     /// Like [`decode`], which follows LLVM 22's disassembler, but as the hardware reads the bytes.
-    #[doc(hidden)]
     pub fn from_machine_code(bytes: &[u8], target: &Target) -> Option<Instruction> {
         let strict = decode(bytes, target);
         let first = u32::from_le_bytes(*bytes.first_chunk()?);

@@ -10,7 +10,6 @@ use crate::{Register, Role};
 
 /// A step that looks beyond its own lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum CrossLane {
     /// The first operand as the lane has it that the second names.
     Gather,
@@ -53,7 +52,6 @@ pub enum Node {
 
 /// A single register gets a node's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Assignment {
     pub register: Register,
     pub role: Option<Role>,
@@ -64,7 +62,6 @@ pub struct Assignment {
 
 /// All nodes are worked out before any assignment is made.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Formula {
     pub nodes: Vec<Node>,
     pub assignments: SmallVec<[Assignment; 2]>,

@@ -79,7 +79,6 @@ pub enum Permutation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Operation {
     /// Also a conversion between integers, which extends its source.
     Move,
@@ -158,7 +157,6 @@ pub struct NumberKind {
 
 /// What an instruction computes, or one half of a dual-issue pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Computation {
     pub operation: Operation,
     /// Of the first source. Where the operation is packed, of each element.
@@ -171,14 +169,12 @@ pub struct Computation {
 
 impl Instruction {
     /// None, one, or one for each declared half of a dual-issue pair.
-    #[doc(hidden)]
     pub fn computations(&self) -> impl Iterator<Item = Computation> + use<> {
         names::computations(self).into_iter().flatten()
     }
 
     /// `None` if nothing is declared for the instruction or for one of its modifiers, or an operand is unknown. It
     /// leaves out what an undeclared half of a dual-issue pair writes.
-    #[doc(hidden)]
     pub fn formula(&self) -> Option<Formula> {
         lowering::formula(self)
     }

@@ -4,7 +4,6 @@ use super::Relation;
 
 /// A comparison gives 0 or 1, and a shift takes the low 5 bits of its amount.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 #[rustfmt::skip]
 pub enum Primitive {
     Add, Subtract, Multiply, MultiplyHigh, MultiplyHighSigned,

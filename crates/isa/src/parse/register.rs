@@ -47,7 +47,6 @@ pub fn is_register_name(name: &str) -> bool {
 
 impl Register {
     /// The known registers among the tokens, whatever else stands there. It serves lines that do not assemble.
-    #[doc(hidden)]
     pub fn all_named(cursor: Cursor, target: &Target, scope: &mut dyn Scope) -> Vec<(Register, Span)> {
         let (mut parser, mut named) = (Parser::new(cursor, target, scope), Vec::new());
         while !parser.cursor.at_end() && named.len() < MOST_ITEMS {

@@ -4,7 +4,6 @@ use crate::launch::{Axis, LaunchValue, WORK_ITEM_ID_BITS};
 use crate::{Register, RegisterFile};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct EntryCode {
     pub instructions: Vec<String>,
     /// Each value that the instructions move: its old place and its new one.

@@ -57,7 +57,6 @@ impl Route {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Counterpart {
     /// In order, and apart from each other. A line break starts another instruction, and no text at all removes this one.
     /// Where the result still does not assemble, it is as near as is known.

@@ -8,7 +8,6 @@ use crate::{Encoding, Feature, Instruction, Property, Role};
 
 /// The bytes of LDS that each active lane touches.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct LdsAccess {
     /// As LDS sees it: a load from memory into LDS is a store.
     pub direction: Direction,
@@ -31,7 +30,6 @@ pub enum LdsBase {
     Unknown,
 }
 
-#[doc(hidden)]
 impl Instruction {
     pub fn memory(&self) -> Option<MemoryAccess> {
         let memory = self.form.semantics().memory?;

@@ -28,7 +28,6 @@ fn when(holds: bool, class: InstructionClass) -> InstructionClass {
     if holds { class } else { InstructionClass::empty() }
 }
 
-#[doc(hidden)]
 impl Instruction {
     pub fn classes(&self) -> InstructionClass {
         self.classes_and_uses(|_| {})

@@ -34,7 +34,6 @@ pub fn takes_label(mnemonic: &str, target: &Target) -> bool {
     forms.take(1).any(|form| form.semantics().control.has_label())
 }
 
-#[doc(hidden)]
 impl Instruction {
     pub fn opcode(&self) -> Opcode {
         Opcode(self.form.row().mnemonic)

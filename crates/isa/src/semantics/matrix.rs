@@ -5,7 +5,6 @@ use crate::form::Form;
 use crate::{Feature, Property, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct MatrixProduct {
     /// A is `rows` by `depth`, and B `depth` by `columns`.
     pub rows: u16,

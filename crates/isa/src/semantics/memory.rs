@@ -5,7 +5,6 @@ use crate::form::Form;
 use crate::{Encoding, Half, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct MemoryAccess {
     pub space: Space,
     /// Once for the wave, through the scalar cache.

@@ -88,7 +88,6 @@ impl Form {
     }
 }
 
-#[doc(hidden)]
 impl Instruction {
     /// The queues that it stays in until it has finished.
     pub fn queues(&self) -> Queues {

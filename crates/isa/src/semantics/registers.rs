@@ -10,7 +10,6 @@ use crate::form::Form;
 use crate::{Access, Encoding, Feature, Half, Instruction, Property, Register, RegisterFile, Role, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct RegisterUse {
     pub register: Register,
     /// `None` if no operand names the register.
@@ -76,7 +75,6 @@ impl Form {
     }
 }
 
-#[doc(hidden)]
 impl Instruction {
     /// Operands first, then implicit registers. The destination of a sparse product comes twice, since it is its
     /// accumulator too.

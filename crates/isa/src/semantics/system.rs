@@ -6,7 +6,6 @@ use crate::{Instruction, Role, Target};
 
 /// The operand `hwreg(id, offset, size)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct HardwareRegister {
     pub id: u8,
     pub offset: u8,
@@ -48,7 +47,6 @@ impl VgprAddressing {
     pub const BANK_SIZE: u16 = 256;
 }
 
-#[doc(hidden)]
 impl Instruction {
     /// What an `s_setreg` or `s_getreg` names, if that is known.
     pub fn hardware_register(&self) -> Option<HardwareRegister> {

@@ -12,7 +12,6 @@ pub fn simds_per_lds(target: &Target) -> u32 {
     if target.generation() < 10 { 4 } else { 2 }
 }
 
-#[doc(hidden)]
 impl Instruction {
     /// The unit that it holds up on its SIMD, and for how many cycles at least. For LDS that is without conflicts.
     /// `None` for units that have no known rate.

@@ -1,4 +1,5 @@
-use amdgcn_analysis::{Diagnostic, Severity};
+use amdgcn_analysis::Diagnostic;
+use amdgcn_assembler::Severity;
 
 use crate::testing::{analyse, fixed};
 

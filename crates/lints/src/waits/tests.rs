@@ -1,4 +1,4 @@
-use amdgcn_analysis::Severity;
+use amdgcn_assembler::Severity;
 
 use crate::testing::{analyse, assert_lints, lints};
 

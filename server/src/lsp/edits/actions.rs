@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use amdgcn_analysis::{Diagnostic, Edit, FileId};
-use amdgcn_edit::{Checker, Refusal, has_numeric_branch, names_target};
+use amdgcn_analysis::{Diagnostic, Edit};
+use amdgcn_assembler::FileId;
+use amdgcn_ide::Refusal;
+use amdgcn_ide::edit::{Checker, has_numeric_branch, names_target};
 use tower_lsp_server::ls_types::{
     CodeAction, CodeActionContext, CodeActionKind, CodeActionOptions, CodeActionOrCommand, CodeActionParams,
     CodeActionTriggerKind, WorkspaceEdit,
@@ -79,7 +81,7 @@ impl Offer<'_> {
             !found.fixes.is_empty() || found.related.first().is_some_and(|note| note.location.file != *file)
         };
         let covered = self.context.diagnostics.iter().filter(|found| lines.contains(&found.location.line));
-        for diagnostic in covered.filter(may_have_fix).take(amdgcn_edit::affordable_trials(analysis)) {
+        for diagnostic in covered.filter(may_have_fix).take(amdgcn_ide::edit::affordable_trials(analysis)) {
             for fix in self.checker.fixes(analysis, *file, diagnostic) {
                 let action = self.harmless(&fix.edits).map(|edit| CodeAction {
                     diagnostics: Some(vec![diagnostics::convert(self.context, diagnostic)]),

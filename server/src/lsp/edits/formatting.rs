@@ -1,6 +1,7 @@
 //! `textDocument/formatting` and `textDocument/rangeFormatting`
 
-use amdgcn_edit::{Indentation, Refusal, can_be_formatted};
+use amdgcn_ide::Refusal;
+use amdgcn_ide::edit::{Indentation, can_be_formatted};
 use tower_lsp_server::ls_types::{FormattingOptions, Range, TextEdit};
 
 use super::snapshot::Snapshot;

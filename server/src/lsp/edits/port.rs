@@ -1,7 +1,9 @@
 //! The code actions that port a file. Each is worked out only when it is chosen, through `codeAction/resolve`.
 
-use amdgcn_analysis::{Dialect, Edit, FileId, Location};
-use amdgcn_edit::{Destination, Refusal};
+use amdgcn_analysis::Edit;
+use amdgcn_assembler::{Dialect, FileId, Location};
+use amdgcn_ide::Refusal;
+use amdgcn_ide::edit::Destination;
 use amdgcn_syntax::Span;
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, Uri, WorkspaceEdit};
@@ -70,7 +72,7 @@ pub(in crate::lsp) fn edit(
         Edit { location, text: format!("; TODO(port): {words}\n") }
     }));
     let mut rewrite = ported.rewrite;
-    rewrite.extend(context.document(), &amdgcn_edit::Rewrite::of_edits(document, &comments).unwrap_or_default());
+    rewrite.extend(context.document(), &amdgcn_ide::edit::Rewrite::of_edits(document, &comments).unwrap_or_default());
     let edits = rewrite.edits(FileId::MAIN, context.document());
     workspace_edit::of(workspace, None, &[FileEdits { build: context, file: FileId::MAIN, edits }])
 }

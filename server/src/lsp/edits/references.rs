@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use amdgcn_analysis::FileId;
-use amdgcn_analysis::ide::{Occurrence, Point, View};
-use amdgcn_edit::Refusal;
+use amdgcn_assembler::FileId;
+use amdgcn_ide::{Occurrence, Point, Refusal, View};
 use tower_lsp_server::ls_types::{Location, ReferenceParams, Uri};
 
 use super::snapshot::{Snapshot, files_at, in_build};

@@ -1,8 +1,8 @@
 //! `textDocument/prepareRename` and `textDocument/rename`
 
-use amdgcn_analysis::ide::{Point, View};
-use amdgcn_analysis::{Edit, FileId, Location};
-use amdgcn_edit::Refusal;
+use amdgcn_analysis::Edit;
+use amdgcn_assembler::{FileId, Location};
+use amdgcn_ide::{Point, Refusal, View};
 use tower_lsp_server::ls_types::{
     ClientCapabilities, OneOf, Position, PrepareRenameResponse, RenameOptions, RenameParams, WorkspaceEdit,
 };

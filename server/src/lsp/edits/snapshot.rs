@@ -6,9 +6,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use amdgcn_analysis::{Analyzer, Cancellation, Document, Edit, FileId, Files, Location};
-use amdgcn_assembler::BuildOptions;
-use amdgcn_edit::{Checker, Refusal};
+use amdgcn_analysis::{Analyzer, Edit};
+use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId, Files, Location};
+use amdgcn_ide::Refusal;
+use amdgcn_ide::edit::Checker;
 use tower_lsp_server::ls_types::Uri;
 
 use crate::disk::{self, Disk};
@@ -70,7 +71,7 @@ impl<'a> Snapshot<'a> {
     /// Assembles a file as if it were open, without the lints.
     pub(super) fn build(&self, path: &Path) -> io::Result<Context> {
         let options = BuildOptions { skip_lints: true, ..self.workspace.options_for(Some(path), self).0 };
-        let analysis = Analyzer::default().analyze_build(&self.read(path)?, &options, self, &Cancellation::default());
+        let analysis = Analyzer::default().analyze(&self.read(path)?, &options, self, &Cancellation::default());
         let analysis = Arc::new(analysis.expect("nothing cancels it"));
         let uri_of = |path: &Path| self.workspace.uri_of(&disk::identity(path));
         let uris = analysis.files().filter_map(|(id, file)| Some((id, uri_of(file.path.as_deref()?)?))).collect();

@@ -1,7 +1,8 @@
 //! Edits in the protocol's form. Each is bound to the text that it was computed from, or else refused.
 
-use amdgcn_analysis::{Document, Edit, FileId, Files, Location};
-use amdgcn_edit::Refusal;
+use amdgcn_analysis::Edit;
+use amdgcn_assembler::{Document, FileId, Files, Location};
+use amdgcn_ide::Refusal;
 use amdgcn_syntax::Span;
 use tower_lsp_server::ls_types::{
     DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, Position, Range, TextDocumentEdit, TextEdit,

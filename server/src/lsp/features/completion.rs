@@ -1,6 +1,6 @@
 //! `textDocument/completion` and `completionItem/resolve`
 
-use amdgcn_analysis::ide::{Candidate, CandidateKind};
+use amdgcn_ide::{Candidate, CandidateKind};
 use serde::Serialize;
 use tower_lsp_server::ls_types::*;
 

@@ -1,7 +1,7 @@
 //! `textDocument/inlayHint`
 
-use amdgcn_analysis::Location;
-use amdgcn_analysis::ide::{Hint, HintKinds};
+use amdgcn_assembler::Location;
+use amdgcn_ide::{Hint, HintKinds};
 use amdgcn_syntax::Span;
 use tower_lsp_server::ls_types::{InlayHint, Range};
 

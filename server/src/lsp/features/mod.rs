@@ -14,7 +14,7 @@ pub(super) mod symbols;
 
 use std::ops::Range;
 
-use amdgcn_analysis::ide::{Page, Point, View};
+use amdgcn_ide::{Page, Point, View};
 use tower_lsp_server::ls_types::{self as lsp, *};
 
 use super::context::Context;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use amdgcn_analysis::ide::Colour;
+use amdgcn_ide::Colour;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde::{Serialize, Serializer};

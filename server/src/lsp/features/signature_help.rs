@@ -1,6 +1,6 @@
 //! `textDocument/signatureHelp`
 
-use amdgcn_analysis::ide::Page;
+use amdgcn_ide::Page;
 use amdgcn_isa::{Parameter, Signature};
 use tower_lsp_server::ls_types::{ParameterInformation, ParameterLabel, Position, SignatureHelp, SignatureInformation};
 

@@ -5,8 +5,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use amdgcn_analysis::Location;
-use amdgcn_analysis::ide::{OutlineEntry, OutlineKind, View, fits};
+use amdgcn_assembler::Location;
+use amdgcn_ide::{OutlineEntry, OutlineKind, View, fits};
 use amdgcn_syntax::Span;
 use tower_lsp_server::ls_types::{
     DocumentSymbol, Position, Range, SymbolInformation, SymbolKind, WorkspaceSymbolResponse,

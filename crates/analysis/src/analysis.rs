@@ -1,0 +1,194 @@
+//! The result of analysing one file: a snapshot that is `Send` and `Sync`.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use amdgcn_assembler::finding::Finding;
+use amdgcn_assembler::{
+    CompiledFrom, Dialect, FileId, InstructionId, Item, Location, Origin, Program, Section, SectionId, SourceFile,
+    SourceMarks, TargetChoice,
+};
+use amdgcn_flow::{Graph, GraphBuilder, KernelResources, Live};
+use amdgcn_isa::{Instruction, Target};
+use amdgcn_syntax::Span;
+
+use crate::Diagnostic;
+use crate::inline::InlineAsm;
+use crate::query_tables::QueryTables;
+
+/// One file, assembled and checked.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    program: Program,
+    graph: OnceLock<Graph>,
+    lint_findings: OnceLock<Vec<Finding>>,
+    inline_asm: Option<InlineAsm>,
+    pub index: QueryTables,
+    source_marks: Vec<(FileId, OnceLock<SourceMarks>)>,
+}
+
+impl Analysis {
+    /// It has no findings of lints yet.
+    pub fn of(mut program: Program) -> Analysis {
+        amdgcn_lints::offer_register_counts(&mut program);
+        Analysis {
+            source_marks: program.files().map(|(file, _)| (file, OnceLock::new())).collect(),
+            program,
+            graph: OnceLock::new(),
+            lint_findings: OnceLock::new(),
+            inline_asm: None,
+            index: QueryTables::default(),
+        }
+    }
+
+    pub fn with_inline_asm(self, inline_asm: Option<InlineAsm>) -> Analysis {
+        Analysis { inline_asm, ..self }
+    }
+
+    /// `None` unless the file is C or C++, and has asm statements for an AMD GPU.
+    pub fn inline_asm(&self) -> Option<&InlineAsm> {
+        self.inline_asm.as_ref()
+    }
+
+    /// Where a line of compiler output came from, if the compiler says so.
+    pub fn compiled_from(&self, file: FileId, line: u32) -> Option<CompiledFrom> {
+        self.source_marks(file)?.compiled_from(line)
+    }
+
+    /// The first call for a file reads all of it.
+    pub fn source_marks(&self, file: FileId) -> Option<&SourceMarks> {
+        let (_, marks) = self.source_marks.iter().find(|(other, _)| *other == file)?;
+        self.program.is_assembled().then(|| marks.get_or_init(|| SourceMarks::of(self.file(file))))
+    }
+
+    /// Spares it the reading of the main file.
+    pub fn with_source_marks(mut self, marks: Option<SourceMarks>) -> Analysis {
+        let main = self.source_marks.iter_mut().find(|(file, _)| *file == FileId::MAIN);
+        main.into_iter().zip(marks).for_each(|((_, own), marks)| *own = marks.into());
+        self
+    }
+
+    /// Where a diagnostic's places came from, each with a note.
+    pub fn source_notes(&self, diagnostic: &Diagnostic) -> Vec<(CompiledFrom, String)> {
+        let related = diagnostic.related.iter().map(|related| (related.location, Some(&related.message)));
+        let note = |(location, message): (Location, Option<&String>)| {
+            let source = self.compiled_from(location.file, location.line)?;
+            let note = format!("compiled from {}:{}:{}", source.path.display(), source.line, source.column);
+            Some((source, message.map_or(note.clone(), |message| format!("{note}: {message}"))))
+        };
+        [(diagnostic.location, None)].into_iter().chain(related).filter_map(note).collect()
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub fn into_program(self) -> Program {
+        self.program
+    }
+
+    /// The lints leave it here. Without them it is built on first use.
+    pub fn graph(&self) -> &Graph {
+        self.graph.get_or_init(|| GraphBuilder::default().build(&self.program))
+    }
+
+    pub fn has_graph(&self) -> bool {
+        self.graph.get().is_some()
+    }
+
+    /// Others may be reading the analysis meanwhile. Only the first call counts.
+    pub fn add_lints(&self, graph: Graph, findings: Vec<Finding>) {
+        self.graph.get_or_init(|| graph);
+        self.lint_findings.get_or_init(|| findings);
+    }
+
+    pub fn lint_findings(&self) -> &[Finding] {
+        self.lint_findings.get().map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Analysis {
+    pub fn target(&self) -> &Target {
+        self.program.target()
+    }
+
+    pub fn target_choice(&self) -> &TargetChoice {
+        self.program.target_choice()
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.program.dialect()
+    }
+
+    /// The main file and all that it includes, each once.
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        self.program.files()
+    }
+
+    pub fn file(&self, file: FileId) -> &SourceFile {
+        self.program.file(file)
+    }
+
+    pub fn file_at(&self, path: &Path) -> Option<FileId> {
+        self.program.file_at(path)
+    }
+
+    /// The statement after substitution, without labels before it or a comment after it.
+    pub fn text(&self, origin: Origin) -> &str {
+        self.program.text(origin)
+    }
+
+    /// The expanded code in the order of assembly. Sections may alternate.
+    pub fn items(&self) -> &[Item] {
+        self.program.items()
+    }
+
+    pub fn instruction(&self, id: InstructionId) -> &Instruction {
+        self.program.instruction(id)
+    }
+
+    pub fn sections(&self) -> &[Section] {
+        self.program.sections()
+    }
+
+    /// The encoding of an instruction with its label filled in; empty for other items.
+    pub fn item_bytes(&self, item: &Item) -> Vec<u8> {
+        self.program.item_bytes(item)
+    }
+
+    /// With zeros where a relocation would go. They equal llvm-mc's if the file has no error and no gap.
+    pub fn section_bytes(&self, section: SectionId) -> Vec<u8> {
+        self.program.section_bytes(section)
+    }
+
+    /// The statement of `file` that leads to `origin`: the outermost macro call or include there, or else the statement.
+    pub fn anchor(&self, origin: Origin, file: FileId) -> Option<Origin> {
+        self.program.anchor(origin, file)
+    }
+
+    /// The line of the main file that leads to `origin`.
+    pub fn main_line(&self, origin: Origin) -> u32 {
+        self.program.main_line(origin)
+    }
+
+    /// Where a span of the statement's text stands in its own source line. Without a span, the whole statement.
+    pub fn locate(&self, origin: Origin, span: Option<Span>) -> Location {
+        self.program.locate(origin, span)
+    }
+
+    /// Those with `.amdhsa_kernel` in the order of their descriptors, then those with `.amd_kernel_code_t`.
+    pub fn kernels(&self) -> Vec<KernelResources> {
+        self.program.kernels().iter().map(|kernel| self.graph().resources(&self.program, kernel)).collect()
+    }
+
+    /// The live registers at one of [`Analysis::items`]. What a caller or a callee needs is not counted.
+    pub fn live_registers(&self, item: u32) -> Option<Live> {
+        self.graph().live_registers(&self.program, item)
+    }
+
+    /// The first of these items at which the most registers are live.
+    pub fn peak_of_live_registers(&self, items: Range<u32>) -> Option<(u32, Live)> {
+        self.graph().peak_of_live_registers(&self.program, items)
+    }
+}

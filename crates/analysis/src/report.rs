@@ -1,0 +1,194 @@
+//! Turns findings into the diagnostics of one file: placed on its lines, merged, silenced and given their severity.
+
+use amdgcn_assembler::failure::{self, Failure};
+use amdgcn_assembler::finding::{Finding, Site};
+use amdgcn_assembler::{FileId, FrameKind, Origin, Severity};
+use amdgcn_isa::Problem;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Analysis, Code, Diagnostic, Related};
+
+/// Characters of an expanded statement that a message quotes.
+const QUOTE_LENGTH: usize = 120;
+/// Links of a chain of macros and includes that a diagnostic shows.
+const CHAIN_LENGTH: usize = 12;
+/// Fewer diagnostics are not worth another core.
+const LEAST_SHARE: usize = 1024;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    /// In the order of their lines.
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many more there are. None of them is more severe than one that is shown.
+    pub omitted: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Subject<'a> {
+    Finding(&'a Finding),
+    Failure(&'a Failure),
+    Warning(&'a Problem),
+}
+
+impl Analysis {
+    /// All diagnostics of the main file.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.report(FileId::MAIN, usize::MAX).diagnostics
+    }
+
+    /// At most `limit` diagnostics on the lines of `file`. For an included file, they are its own and those that it
+    /// leads to, in the context of the main file.
+    pub fn report(&self, file: FileId, limit: usize) -> Report {
+        self.report_in(|_, _| file, limit)
+    }
+
+    /// Every diagnostic, each in the file whose line leads to it. What is wrong in an include stands there, where
+    /// [`Analysis::diagnostics`] puts it on the `.include`.
+    pub fn diagnostics_of_all_files(&self) -> Vec<Diagnostic> {
+        let program = self.program();
+        let innermost_file = |origin: Origin, in_body: Option<Origin>| {
+            let mut frames = program.chain(in_body.unwrap_or(origin)).map(|link| program.frame(link.frame));
+            frames
+                .find(|frame| in_body.is_some() || frame.kind == FrameKind::File)
+                .map_or(FileId::MAIN, |frame| frame.file)
+        };
+        self.report_in(innermost_file, usize::MAX).diagnostics
+    }
+
+    /// `file_of` is also told the statement of a macro's body that is at fault by itself.
+    fn report_in(&self, file_of: impl Fn(Origin, Option<Origin>) -> FileId, limit: usize) -> Report {
+        if let Some(inline) = self.inline_asm() {
+            return crate::InlineReport { host: self, inline }.report(limit);
+        }
+        let program = self.program();
+        let findings = program.findings().iter().map(|finding| (finding.site.origin, Subject::Finding(finding), None));
+        let lints = self.lint_findings().iter();
+        let lints = lints.map(|lint| (lint.site.origin, Subject::Finding(lint), self.statement_in_body(lint)));
+        let failures = program.failures().map(|(origin, failure)| (origin, Subject::Failure(failure), None));
+        let warnings = program.warnings().map(|(origin, problem)| (origin, Subject::Warning(problem), None));
+        let mut first_runs = FxHashMap::default();
+        let mut seen = FxHashSet::default();
+        let mut entries = Vec::new();
+        for (origin, subject, in_body) in findings.chain(lints).chain(failures).chain(warnings) {
+            let file = file_of(origin, in_body);
+            let Some(call) = program.anchor(origin, file) else { continue };
+            let anchor = in_body.filter(|statement| program.frame(statement.frame).file == file).unwrap_or(call);
+            let (severity, kind, span, message) = match subject {
+                Subject::Finding(finding) => {
+                    (program.severity(finding.code), finding.code.name, finding.site.span, &*finding.message)
+                }
+                Subject::Failure(_) => (Some(Severity::Error), "failure", None, ""),
+                Subject::Warning(_) => (Some(Severity::Warning), "warning", None, ""),
+            };
+            // The rounds of a repeat merge, and so do the calls of a faulty body. What one run has to say does not.
+            let way = (in_body.is_some(), in_body.unwrap_or(anchor).line);
+            let position = (file, way, program.frame(origin.frame).file, origin.line, kind);
+            if *first_runs.entry(position).or_insert(origin) == origin && seen.insert((position, span, message)) {
+                entries.extend(severity.map(|severity| (severity, anchor, origin, subject, file)));
+            }
+        }
+        entries.sort_by_key(|(severity, anchor, ..)| (*severity, anchor.line));
+        let show = |&(_, anchor, origin, subject, file): &(Severity, Origin, Origin, Subject, FileId)| match subject {
+            Subject::Finding(finding) => self.diagnostic(finding, anchor, file),
+            Subject::Failure(failure) => self.diagnostic(&failure.explain(program, origin), anchor, file),
+            Subject::Warning(problem) => {
+                self.diagnostic(&failure::explain_warning(problem, program, origin), anchor, file)
+            }
+        };
+        let (mut diagnostics, mut rest) = (Vec::new(), &entries[..]);
+        // Some turn out to be silenced, and leave room for more.
+        while diagnostics.len() < limit && !rest.is_empty() {
+            let batch;
+            (batch, rest) = rest.split_at(rest.len().min(limit - diagnostics.len()));
+            diagnostics.par_extend(batch.par_iter().with_min_len(LEAST_SHARE).filter_map(show));
+        }
+        diagnostics.sort_by_key(|Diagnostic { location, .. }| (location.file, location.line, location.span.start));
+        Report { diagnostics, omitted: rest.len() }
+    }
+
+    /// Where a lint's cause and its effect lie in one call of a macro, the fault is the macro's and not the caller's.
+    /// This is then the statement of that macro's body that leads to the effect.
+    fn statement_in_body(&self, lint: &Finding) -> Option<Origin> {
+        let program = self.program();
+        let is_allowed = program.is_allowed(lint.site.origin, lint.code);
+        let cause = lint.related.first().filter(|_| !is_allowed)?.0.origin;
+        let (mut statement, mut is_in_repeat) = (lint.site.origin, false);
+        for link in program.chain(lint.site.origin) {
+            let kind = program.frame(link.frame).kind;
+            statement = if is_in_repeat { statement } else { link };
+            if matches!(kind, FrameKind::Macro(_)) && program.chain(cause).any(|other| other.frame == link.frame) {
+                return Some(statement);
+            }
+            is_in_repeat = kind == FrameKind::Repeat;
+        }
+        None
+    }
+
+    fn diagnostic(&self, finding: &Finding, anchor: Origin, file: FileId) -> Option<Diagnostic> {
+        let reworded = crate::pasted::reworded(self.program(), finding);
+        let finding = reworded.as_ref().unwrap_or(finding);
+        let site = finding.site;
+        let program = self.program();
+        let severity = program.severity(finding.code).filter(|_| !program.is_allowed(site.origin, finding.code))?;
+        let is_direct = anchor == site.origin;
+        let mut message = finding.message.clone();
+        let text = self.program().text(site.origin);
+        if !text.is_empty() && (!is_direct || !self.program().is_verbatim(site.origin)) {
+            let words: Vec<&str> = text.split_whitespace().take(QUOTE_LENGTH).collect();
+            let mut quote = words.join(" ");
+            if let Some((end, _)) = quote.char_indices().nth(QUOTE_LENGTH) {
+                quote.replace_range(end.., "...");
+            }
+            message = format!("{message} (in `{quote}`)");
+        }
+        let mut related = self.chain_notes(site, anchor);
+        for (other, note) in &finding.related {
+            let location = self.program().locate(other.origin, other.span);
+            related.push(Related { location, message: note.clone() });
+            if let Some(call) = self
+                .program()
+                .anchor(other.origin, file)
+                .filter(|call| *call != other.origin && call.line != anchor.line)
+            {
+                related
+                    .push(Related { location: self.program().locate(call, None), message: "reached from here".into() });
+            }
+        }
+        Some(Diagnostic {
+            code: Code::of(finding.code),
+            severity,
+            location: if is_direct {
+                self.program().locate(site.origin, site.span)
+            } else {
+                self.program().locate(anchor, None)
+            },
+            message,
+            related,
+            fixes: finding
+                .remedies
+                .iter()
+                .filter_map(|remedy| crate::fix::fix_of(self.program(), remedy, file))
+                .collect(),
+        })
+    }
+
+    /// The way from the statement at fault out to the line that carries the diagnostic.
+    fn chain_notes(&self, site: Site, anchor: Origin) -> Vec<Related> {
+        let mut notes: Vec<Related> = Vec::new();
+        for link in self.program().chain(site.origin).take_while(|link| *link != anchor) {
+            let message = match self.program().frame(link.frame).kind {
+                FrameKind::Macro(index) => {
+                    format!("in the macro `{}`", self.program().name(self.program().macros()[index as usize].name))
+                }
+                FrameKind::File => "in this included file".into(),
+                FrameKind::Repeat => "in this repeated block".into(),
+            };
+            let location = self.program().locate(link, site.span.filter(|_| link == site.origin));
+            if notes.len() < CHAIN_LENGTH && notes.iter().all(|note| note.location != location) {
+                notes.push(Related { location, message });
+            }
+        }
+        notes
+    }
+}

@@ -1,0 +1,21 @@
+//! Edits to a user's file. None leaves this crate before a [`Checker`] has assembled its result: a rename or a reformat
+//! gives the same bytes, and a fix removes its diagnostic, adds none, and leaves every branch on its instruction.
+
+mod checker;
+mod distance;
+mod equivalence;
+mod fix;
+mod fix_all;
+mod format;
+mod labels;
+mod port;
+mod rename;
+mod rewrite;
+
+pub use checker::Checker;
+pub use fix::affordable_trials;
+pub use fix_all::Fixed;
+pub use format::{Indentation, can_be_formatted};
+pub use labels::has_numeric_branch;
+pub use port::{Destination, Leftover, Ported, names_target};
+pub use rewrite::Rewrite;

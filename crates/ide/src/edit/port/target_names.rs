@@ -1,0 +1,67 @@
+//! The places where a file names its target.
+
+use amdgcn_analysis::Edit;
+use amdgcn_assembler::{COMMENT_PREFIX, FileId, Location, Program, TargetChoice, TargetSetting};
+use amdgcn_isa::{Feature, Target};
+use amdgcn_syntax::Span;
+
+use super::Round;
+
+const NAMING: [&str; 4] = [".amdgcn_target", ".amd_amdgpu_isa", "amdhsa.target", COMMENT_PREFIX];
+
+/// The target id that was asked for. Unless it has features of its own, it gets those of the old one that it can have.
+pub(super) fn new_id(old: &TargetChoice, asked: &str, to: &Target) -> String {
+    let asked = asked.rsplit("--").next().unwrap_or(asked);
+    if let Some((_, features)) = asked.split_once(':') {
+        return format!("{}:{features}", to.processor());
+    }
+    let features = [("sramecc", old.sramecc, Feature::SrameccSupport), ("xnack", old.xnack, Feature::XnackSupport)];
+    let kept = features.into_iter().filter(|(.., support)| to.has(*support));
+    let kept = kept.filter_map(|(name, is_on, _)| Some(format!(":{name}{}", if is_on? { '+' } else { '-' })));
+    format!("{}{}", to.processor(), String::from_iter(kept))
+}
+
+pub fn names_target(line: &str) -> bool {
+    target_id_in(line).is_some()
+}
+
+/// Where a line names a processor, with its features.
+fn target_id_in(line: &str) -> Option<(Span, Target)> {
+    let after_keyword = NAMING.iter().find_map(|keyword| Some(line.find(keyword)? + keyword.len()))?;
+    let start = after_keyword + line[after_keyword..].find("gfx")?;
+    let is_in_id = |c: char| c.is_ascii_alphanumeric() || matches!(c, ':' | '+' | '-');
+    let span = Span::new(start, line[start..].find(|c| !is_in_id(c)).map_or(line.len(), |length| start + length));
+    Some((span, TargetSetting { target: Some(span.text(line).into()), ..TargetSetting::default() }.to_target()?))
+}
+
+pub(super) fn port(program: &Program, id: &str, to: &Target, round: &mut Round) {
+    let (from, mut first) = (program.target(), None);
+    let inactive = Vec::from_iter(program.inactive_lines(FileId::MAIN));
+    for (line, text) in (0..).zip(program.file(FileId::MAIN).document.lines()) {
+        let Some((span, named)) = target_id_in(text) else { continue };
+        if named.processor() == from.processor() && !inactive.iter().any(|lines| lines.contains(&line)) {
+            round.add(Edit { location: Location { file: FileId::MAIN, line, span }, text: id.to_owned() });
+            first.get_or_insert(line);
+        }
+    }
+    let (processor, default) = (to.processor(), Target::new(to.processor()));
+    let mut caveats = Vec::new();
+    if from.wave_size() != to.wave_size() {
+        caveats.push(format!(
+            "waves now have {} lanes: check the masks that are kept in SGPRs, work across lanes, and every use of {}",
+            to.wave_size(),
+            from.wave_size()
+        ));
+    }
+    if to.wave_size() != default.wave_size() {
+        caveats.push(format!("the code is for wave64, so assemble it for {processor} with `-mattr=+wavefrontsize64`"));
+    }
+    if to.uses_true16() != default.uses_true16() {
+        let sign = if to.uses_true16() { '+' } else { '-' };
+        caveats.push(format!(
+            "the code keeps its form of 16-bit operands, so assemble it with `-mattr={sign}real-true16`"
+        ));
+    }
+    let location = Location { file: FileId::MAIN, line: first.unwrap_or(0), span: Span::default() };
+    round.caveats.extend(caveats.into_iter().map(|caveat| (location, caveat)));
+}

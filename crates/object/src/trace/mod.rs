@@ -1,0 +1,1 @@
+//! Instruction traces that rocprofv3 wrote.

@@ -1,0 +1,1 @@
+//! Issues a path's instructions on a model of a compute unit.

@@ -1,0 +1,1 @@
+//! Traces, timelines and comparisons of builds.
