@@ -170,7 +170,8 @@ fn completing_inside_a_word_replaces_it() {
         ("v_mov_b32 v0, v1 row_sh¦r:1", "row_shl:", "v_mov_b32 v0, v1 row_shl:1"),
         ("s_getreg_b32 s0, hw¦reg(1)", "hwreg(", "s_getreg_b32 s0, hwreg(1)"),
         ("v_m¦ul_f32 v0, v1, v2", "v_mac_f32", "v_mac_f32 v0, v1, v2"),
-        ("v_mov_b32 v[t¦ole+1], 0", "tile", "v_mov_b32 v[tile+1], 0"),
+        ("v_mov_b32 v[t¦ile+1], 0", "tile", "v_mov_b32 v[tile+1], 0"),
+        ("v_ad¦_f32 v0, v1, v2", "v_add_f32", "v_add_f32 v0, v1, v2"),
         ("scale v1, fa¦ctor=2", "factor=", "scale v1, factor=2"),
     ] {
         assert_eq!(accepted(editor, line, Some(label)), expected);
@@ -191,13 +192,69 @@ fn a_modifier_opens_its_values_in_a_client_that_can() {
 }
 
 #[test]
-fn a_client_that_takes_one_range_for_all_items_gets_bare_mnemonics() {
+fn the_next_word_is_kept_and_the_cursor_stays_in_front_of_it() {
     let project = project();
-    let capabilities = json!({"textDocument": {"completion": {"completionList": {"itemDefaults": ["editRange"]}}}});
-    let editor = &mut Editor::start_with(&project, capabilities, json!({}));
-    editor.open(MAIN);
-    let answer = ask_while_typing(editor, "completion", IN_CODE, "v_¦mul_f32 v0, v1, v2");
-    let ends = ["start", "end"].map(|side| number(&answer["itemDefaults"]["editRange"][side]["character"]));
-    assert_eq!(ends, [4, 13]);
-    assert!(list(&answer["items"]).contains(&json!({"label": "v_mac_f32", "kind": 3})));
+    let editor = &mut editor(&project);
+    for (line, label, expected) in [
+        ("v_mov_b32 v0, v1 row_shl:1 row_m¦bank_mask:0x3", "row_mask:", "row_shl:1 row_mask:$0 bank_mask:0x3"),
+        ("v_mov_b32 v0, v1 row_shl:1 ¦bank_mask:0x3", "row_mask:", "row_shl:1 row_mask:$0 bank_mask:0x3"),
+        ("v_mov_b32 v0, v1 row_shl:1 row_mask:¦bank_mask:0x3", "0xf", "row_shl:1 row_mask:0xf$0 bank_mask:0x3"),
+        ("global_load_dword v1, v0, s[2:3] gl¦slc", "glc", "s[2:3] glc$0 slc"),
+        ("s_waitcnt vm¦lgkmcnt(0)", "vmcnt(", "s_waitcnt vmcnt($0 lgkmcnt(0)"),
+        ("s_no¦v_mov_b32 v0, 0", "s_nop", "s_nop$0 v_mov_b32 v0, 0"),
+        ("s_mov_b32 s0, ti¦elsewhere", "tile", "s0, tile$0 elsewhere"),
+    ] {
+        let found = accepted(editor, line, Some(label));
+        assert!(found.ends_with(expected), "{found}");
+    }
+    assert_offers(editor, IN_CODE, "v_mov_b32 v0, v1 row_shl:1 ¦bank_mask:0x3", &["row_mask:"], &["bank_mask:"]);
+    assert!(items(editor, IN_CODE, "s_mov_b64 s¦[tile:tile+1], 0").is_empty());
+}
+
+#[test]
+fn a_value_replaces_the_one_that_is_there() {
+    let project = project();
+    let editor = &mut editor(&project);
+    for (line, label, expected) in [
+        ("v_mov_b32 v0, v1 dst_sel:¦WORD_1", "BYTE_0", "v_mov_b32 v0, v1 dst_sel:BYTE_0"),
+        ("v_mov_b32 v0, v1 dst_sel:BY¦WORD_1", "BYTE_0", "v_mov_b32 v0, v1 dst_sel:BYTE_0"),
+        ("v_mov_b32 v0, v1 row_shl:1 row_mask:¦3", "0xf", "v_mov_b32 v0, v1 row_shl:1 row_mask:0xf"),
+        ("v_mov_b32 v0, v1 quad_perm:¦[0,0,1,1] ; x", "[3,2,1,0]", "v_mov_b32 v0, v1 quad_perm:[3,2,1,0] ; x"),
+        ("s_getreg_b32 s0, hwreg(¦HW_REG_STATUS, 0, 1)", "HW_REG_MODE", "s_getreg_b32 s0, hwreg(HW_REG_MODE, 0, 1)"),
+    ] {
+        assert_eq!(accepted(editor, line, Some(label)), expected);
+    }
+}
+
+#[test]
+fn the_closing_bracket_is_left_to_the_user() {
+    let project = project();
+    let editor = &mut editor(&project);
+    assert_eq!(accepted(editor, "s_waitcnt vm¦", None), "s_waitcnt vmcnt(");
+    assert_eq!(accepted(editor, "s_getreg_b32 s0, hw¦", None), "s_getreg_b32 s0, hwreg(");
+}
+
+#[test]
+fn the_list_closes_once_the_word_is_whole() {
+    let project = project();
+    let editor = &mut editor(&project);
+    let (invoked, typed_on) = (1, 3);
+    let cases = [("global_load_dwor¦d", typed_on), ("global_load_dword¦", invoked), ("global_load_dword¦", typed_on)];
+    let has_list = cases.map(|(cursor, kind)| {
+        let mut params = at(editor, MAIN, cursor);
+        params["context"] = json!({"triggerKind": kind});
+        !editor.request("textDocument/completion", params).is_null()
+    });
+    assert_eq!(has_list, [true, true, false]);
+}
+
+#[test]
+fn a_whole_mnemonic_offers_its_encodings() {
+    let project = project();
+    let editor = &mut editor(&project);
+    let all = ["v_add_f32_dpp", "v_add_f32_e32", "v_add_f32_e64", "v_add_f32_sdwa"];
+    assert_offers(editor, IN_CODE, "v_add_f32_¦", &all, &["v_add_f32_e64_dpp"]);
+    assert_offers(editor, IN_CODE, "v_add_f32_d¦", &all[..1], &all[1..3]);
+    assert_offers(editor, IN_CODE, "v_add_¦", &["v_add_f32"], &all);
+    assert_offers(editor, IN_CODE, "v_fma_f32¦", &["v_fma_f32"], &["v_fma_f32_e32", "v_fma_f32_dpp"]);
 }

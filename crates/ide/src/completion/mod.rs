@@ -1,17 +1,19 @@
 //! What can be typed at a place.
 
+mod following;
 mod names;
 mod statement;
 
 use amdgcn_assembler::directive::Directive;
 use amdgcn_assembler::tokens_of;
 use amdgcn_assembler::{BlockKind, Location};
-use amdgcn_isa::{CompletionKind, complete};
+use amdgcn_isa::{CompletionKind, complete, is_register_name};
 use amdgcn_syntax::{Span, TokenKind};
 
 use super::hover::mnemonic_page;
-use super::line::{SourceLine, is_name_character, name_length};
+use super::line::{SourceLine, is_name_character};
 use super::{Page, Point, View};
+use following::{is_rival_value, leading_word};
 use names::Wanted;
 
 /// A longer list comes without descriptions, which [`View::describe_candidate`] gives one at a time.
@@ -58,14 +60,6 @@ impl Candidate {
     fn new(label: impl Into<String>, kind: CandidateKind) -> Candidate {
         Candidate { label: label.into(), kind, text: None, snippet: None, detail: String::new(), page: Page::default() }
     }
-
-    /// Leaves out the `:`, `(` or `=` that the text after the word starts with already.
-    fn adapt_to(&mut self, rest: &str) {
-        let mark = rest.chars().next().filter(|mark| matches!(mark, ':' | '(' | '='));
-        if let Some(name) = mark.and_then(|mark| self.label.strip_suffix(mark)) {
-            (self.text, self.snippet) = (Some(name.to_owned()), None);
-        }
-    }
 }
 
 impl<'a> View<'a> {
@@ -73,6 +67,37 @@ impl<'a> View<'a> {
         if let Some(inline) = self.analysis.inline_asm() {
             return self.inline(inline).complete(point);
         }
+        let (mut replaced, mut candidates) = self.all_candidates(point)?;
+        let line = self.line(point.line);
+        let (before, after) = line.text.split_at(point.column as usize);
+        let (typed, following) = (&before[replaced.start as usize..], leading_word(after));
+        if following.starts_with('[') && is_register_name(&format!("{typed}0")) {
+            // The cursor is between a register file's letter and its indices, where nothing can be inserted.
+            return None;
+        } else if !following.is_empty() {
+            let is_one_word =
+                !typed.is_empty() && self.is_known_word(point.line, &format!("{typed}{following}"), &candidates);
+            if is_one_word || is_rival_value(following, &candidates) {
+                replaced.end += following.len() as u32;
+            } else {
+                // What fits here depends on the next word, so the line is read again with the two words apart.
+                let spaced = format!("{before} {after}");
+                candidates = self.with_line(point.line, &spaced).all_candidates(point)?.1;
+            }
+        }
+        candidates.retain(|candidate| fits(typed, &candidate.label));
+        put_typed_first(&mut candidates, typed);
+        if candidates.len() <= MOST_DESCRIBED {
+            for candidate in candidates.iter_mut().filter(|candidate| candidate.page.is_empty()) {
+                candidate.page = self.short_description(candidate).unwrap_or_default();
+            }
+        }
+        candidates.iter_mut().for_each(|candidate| candidate.adapt_to(&line.text[replaced.end as usize..]));
+        Some(Completions { replaced: line.location(replaced), candidates })
+    }
+
+    /// The span of what has been typed up to the point, and the candidates for its place. Not all of them fit its letters.
+    fn all_candidates(self, point: Point) -> Option<(Span, Vec<Candidate>)> {
         let line = self.assembly_line(point.line).filter(|line| !line.is_in_comment(point.column))?;
         let before = line.text.get(..point.column as usize)?;
         let mut replaced = Span::new(before.trim_end_matches(is_name_character).len(), before.len());
@@ -94,25 +119,13 @@ impl<'a> View<'a> {
             None if self.is_instruction(&line) => self.operands(&line, &mut replaced),
             None => self.arguments(&line, words_before, typed),
         };
-        let typed = replaced.text(line.text);
-        if !typed.is_empty() {
+        if !replaced.is_empty() {
             candidates.extend(self.define_candidates());
         }
-        candidates.retain(|candidate| fits(typed, &candidate.label));
-        put_typed_first(&mut candidates, typed);
-        if candidates.len() <= MOST_DESCRIBED {
-            for candidate in candidates.iter_mut().filter(|candidate| candidate.page.is_empty()) {
-                candidate.page = self.short_description(candidate).unwrap_or_default();
-            }
-        }
-        if !typed.is_empty() {
-            replaced.end += name_length(&line.text[before.len()..]) as u32;
-            candidates.iter_mut().for_each(|candidate| candidate.adapt_to(&line.text[replaced.end as usize..]));
-        }
-        Some(Completions { replaced: line.location(replaced), candidates })
+        Some((replaced, candidates))
     }
 
-    /// In full, for the candidate that is selected.
+    /// The full description, which an editor asks for once the candidate is selected.
     pub fn describe_candidate(self, label: &str, kind: CandidateKind) -> Option<Page> {
         if let Some(inline) = self.analysis.inline_asm() {
             return self.inline(inline).describe_candidate(label, kind);
@@ -162,7 +175,7 @@ impl<'a> View<'a> {
         candidates
     }
 
-    /// Of a directive, an assignment or a macro call.
+    /// The candidates for the arguments of a directive, an assignment or a macro call.
     fn arguments(self, line: &SourceLine<'a>, words_before: usize, typed: &str) -> Vec<Candidate> {
         use Directive::*;
         let called = self.called_macro(line);
@@ -198,7 +211,7 @@ impl<'a> View<'a> {
 fn put_typed_first(candidates: &mut Vec<Candidate>, typed: &str) {
     let kind = match typed {
         _ if amdgcn_syntax::parse_integer(typed).is_some() => Some(CandidateKind::Value),
-        _ if typed.ends_with(|last: char| last.is_ascii_digit()) && amdgcn_isa::is_register_name(typed) => {
+        _ if typed.ends_with(|last: char| last.is_ascii_digit()) && is_register_name(typed) => {
             Some(CandidateKind::Register)
         }
         _ => None,

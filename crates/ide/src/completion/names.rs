@@ -38,7 +38,7 @@ impl View<'_> {
             let definition = &definitions[index as usize];
             let is_label = definition.kind == DefinitionKind::Label;
             let is_predefined = definition.kind == DefinitionKind::Predefined;
-            if is_label && wanted == Wanted::Index || is_predefined && typed.is_empty() {
+            if is_label && wanted == Wanted::Index || is_predefined && (typed.is_empty() || wanted == Wanted::Label) {
                 continue;
             }
             let name = program.name(definition.name);

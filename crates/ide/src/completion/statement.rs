@@ -29,6 +29,12 @@ impl View<'_> {
             mnemonics.extend(fitting(""));
         }
         candidates.extend(mnemonics.into_iter().map(|name| Candidate::new(name, CandidateKind::Mnemonic)));
+        // A mnemonic's encodings are listed only once it has been typed in full, or they would triple the list.
+        for name in amdgcn_isa::mnemonics(target).filter(|name| starts_with(typed, name)) {
+            let suffixes = target.encoding_suffixes(name).into_iter();
+            candidates
+                .extend(suffixes.map(|suffix| Candidate::new(format!("{name}{suffix}"), CandidateKind::Mnemonic)));
+        }
         if fits(typed, TEMPLATE_LABEL) {
             candidates.push(Candidate {
                 text: Some(kernel_template(target, TEMPLATE_NAME)),

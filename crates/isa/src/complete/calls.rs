@@ -26,11 +26,7 @@ impl Site<'_> {
         let needs_bar = vocabulary == Vocabulary::DelayField && self.before.last()?.kind == TokenKind::RightParen;
         let lead = if needs_bar { "| " } else { "" };
         let absent = vocabulary.entries(self.target).into_iter().filter(|(name, _)| !self.has_word(name));
-        let items = absent.map(|(name, _)| {
-            let argument = if vocabulary == Vocabulary::DelayField { "$1" } else { "${1:0}" };
-            let snippet = Some(format!("{lead}{name}({argument})"));
-            Completion { label: format!("{lead}{name}("), snippet, ..self.function(name) }
-        });
+        let items = absent.map(|(name, _)| Completion { label: format!("{lead}{name}("), ..self.function(name) });
         Some(Completions { takes_expression: is_first, ..self.offer(items.collect()) })
     }
 

@@ -11,7 +11,7 @@ mod trial;
 
 use crate::Target;
 use crate::describe::describe_word;
-use crate::form::Form;
+use crate::form::{Form, Name};
 use crate::matching::ParsedLine;
 use amdgcn_syntax::{Scope, Span, Token, TokenKind};
 use partial::Lenient;
@@ -53,6 +53,17 @@ pub fn complete(text: &str, tokens: &[Token], cursor: u32, target: &Target, scop
     let before = &tokens[..tokens.partition_point(|token| token.span.end <= word.start)];
     let mut site = Site { text, tokens, before, word, target, scope: Lenient(scope) };
     site.complete().unwrap_or(Completions { span: word, ..Completions::default() })
+}
+
+impl Target {
+    /// The suffixes that choose among a mnemonic's encodings here, such as `_e32` and `_dpp`, in alphabetical order.
+    pub fn encoding_suffixes(&self, mnemonic: &str) -> Vec<&'static str> {
+        let forms = Name::look_up(mnemonic, self).into_iter().flat_map(|name| name.forms(self));
+        let mut suffixes = Vec::from_iter(forms.map(Form::printed_suffix).filter(|suffix| !suffix.is_empty()));
+        suffixes.sort_unstable();
+        suffixes.dedup();
+        suffixes
+    }
 }
 
 /// The name or number that is being typed. `2D` is two tokens.
@@ -169,9 +180,9 @@ impl<'a> Site<'a> {
         Completion::new(kind, name, describe_word(name, self.target).unwrap_or_default())
     }
 
+    /// The closing bracket is left to the user. An editor types over one only if it has inserted that one itself.
     fn function(&self, name: &str) -> Completion {
-        let item = self.named(CompletionKind::Function, name);
-        Completion { label: format!("{name}("), snippet: Some(format!("{name}($1)")), ..item }
+        Completion { label: format!("{name}("), ..self.named(CompletionKind::Function, name) }
     }
 }
 

@@ -1,7 +1,6 @@
 //! `textDocument/completion` and `completionItem/resolve`
 
 use amdgcn_ide::{Candidate, CandidateKind};
-use serde::Serialize;
 use tower_lsp_server::ls_types::*;
 
 use super::{Context, documentation};
@@ -24,31 +23,7 @@ const KINDS: [(CandidateKind, CompletionItemKind); 12] = [
     (CandidateKind::Template, CompletionItemKind::SNIPPET),
 ];
 
-/// As `CompletionList`, which in the protocol library has no `itemDefaults`.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(in crate::lsp) struct List {
-    is_incomplete: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    item_defaults: Option<ItemDefaults>,
-    items: Vec<Item>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct ItemDefaults {
-    edit_range: Range,
-}
-
-/// Mnemonics make by far the longest list, and in a long list they have nothing to say but their names.
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Item {
-    Name { label: String, kind: CompletionItemKind },
-    Full(Box<CompletionItem>),
-}
-
-pub(in crate::lsp) fn answer(context: &Context, params: &CompletionParams) -> Option<List> {
+pub(in crate::lsp) fn answer(context: &Context, params: &CompletionParams) -> Option<CompletionResponse> {
     let position = params.text_document_position.position;
     let cursor = context.cursor(position);
     let completions = context.view().complete(cursor)?;
@@ -59,27 +34,25 @@ pub(in crate::lsp) fn answer(context: &Context, params: &CompletionParams) -> Op
     if is_triggered && (before.split_whitespace().nth(1).is_none() || before.rfind('[') > before.rfind(']')) {
         return None;
     }
+    let typed = completions.replaced.span.text(line);
+    let ends_at_cursor = completions.replaced.span.end == cursor.column;
+    if ends_at_cursor && closes_list(params, typed, &completions.candidates) {
+        return None;
+    }
     let range = context.range(completions.replaced);
-    let is_plain_word = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let replaces_a_word =
-        is_plain_word(completions.replaced.span.text(line)) && completions.replaced.span.end == cursor.column;
-    let defaults =
-        context.capability(|client| client.completion.as_ref()?.completion_list.as_ref()?.item_defaults.as_ref());
-    let shares_range = defaults.is_some_and(|names| names.iter().any(|name| name == "editRange"));
+    let replaces_a_word = ends_at_cursor && typed.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let suggest = client_command(&context.client, "Suggest values", SUGGEST_COMMAND);
     let takes_snippets = item_capability(context).and_then(|item| item.snippet_support) == Some(true);
     let item = |(rank, candidate): (usize, Candidate)| {
-        // Mnemonics are in alphabetical order, and any editor finds the start of a plain word.
-        let is_bare = candidate.kind == CandidateKind::Mnemonic && (replaces_a_word || shares_range);
-        if is_bare && candidate.page.is_empty() {
-            return Item::Name { label: candidate.label, kind: CompletionItemKind::FUNCTION };
-        }
+        // Mnemonics make by far the longest list. They need no rank, since they are in alphabetical order, and no range,
+        // since any editor finds the start of a plain word.
+        let is_bare = candidate.kind == CandidateKind::Mnemonic && replaces_a_word && candidate.text.is_none();
         let snippet = candidate.snippet.filter(|_| takes_snippets);
         let insert_text_format = snippet.is_some().then_some(InsertTextFormat::SNIPPET);
-        let awaits_value = candidate.text.is_none() && candidate.label.ends_with([':', '(']);
-        let new_text = snippet.or(candidate.text).or_else(|| (!shares_range).then(|| candidate.label.clone()));
-        Item::Full(Box::new(CompletionItem {
-            text_edit: new_text.filter(|_| !is_bare).map(|text| TextEdit::new(range, text).into()),
+        let new_text = snippet.or(candidate.text).unwrap_or_else(|| candidate.label.clone());
+        let awaits_value = new_text.split("$0").next().is_some_and(|before_cursor| before_cursor.ends_with([':', '(']));
+        CompletionItem {
+            text_edit: (!is_bare).then(|| TextEdit::new(range, new_text).into()),
             sort_text: (!is_bare).then(|| format!("{rank:04}")),
             insert_text_format,
             command: suggest.clone().filter(|_| awaits_value),
@@ -88,11 +61,19 @@ pub(in crate::lsp) fn answer(context: &Context, params: &CompletionParams) -> Op
             documentation: documentation(&candidate.page, formats(context)),
             label: candidate.label,
             ..Default::default()
-        }))
+        }
     };
     // The list is cut to what has been typed, so the client has to ask again as that changes.
     let items = completions.candidates.into_iter().enumerate().map(item).collect();
-    Some(List { is_incomplete: true, item_defaults: shares_range.then_some(ItemDefaults { edit_range: range }), items })
+    Some(CompletionList { is_incomplete: true, items }.into())
+}
+
+/// An open list takes the Tab key, so it closes once the word is whole. The next letter opens it again, and a user who
+/// asks for it still gets the longer names.
+fn closes_list(params: &CompletionParams, typed: &str, candidates: &[Candidate]) -> bool {
+    let is_whole = candidates.first().is_some_and(|first| first.label == typed);
+    let Some(trigger) = params.context.as_ref().filter(|_| is_whole) else { return false };
+    trigger.trigger_kind == CompletionTriggerKind::TRIGGER_FOR_INCOMPLETE_COMPLETIONS || candidates.len() == 1
 }
 
 /// The full description of an item of the latest list.
