@@ -77,6 +77,7 @@ fn settings_are_asked_for_where_the_client_allows() {
     editor.notify("workspace/didChangeConfiguration", json!({"settings": null}));
     editor.diagnostics_when("a.s", |found| found.len() == 1);
     editor.notification("workspace/inlayHint/refresh", |_| true);
+    assert!(editor.received.iter().all(|message| message.get("params") != Some(&Value::Null)));
     assert!(editor.received.iter().all(|message| message["method"] != "window/showMessage"));
 }
 
@@ -198,4 +199,22 @@ fn each_folder_has_its_own_settings() {
     editor.diagnostics_when("old/a.s", |found| found.len() == 1);
     editor.replace("new/a.s", "s_code", " s_code");
     assert!(editor.diagnostics("new/a.s").is_empty());
+}
+
+#[test]
+fn a_client_without_code_action_literals_gets_commands_that_apply_the_edit() {
+    let project = Project::new();
+    let mut editor = Editor::start_with_only(&project, json!({"workspace": {"applyEdit": true}}), Value::Null);
+    editor.open_text("a.s", &for_target("gfx900", WRONG_SIZE));
+    let mut params = editor.document("a.s");
+    (params["range"], params["context"]) = (editor.range_of("a.s", "v[3:6]"), json!({"diagnostics": []}));
+    let command = editor.request("textDocument/codeAction", params)[0].take();
+    assert!(command.get("edit").is_none() && command["title"].is_string(), "{command}");
+    assert_eq!(editor.capabilities["executeCommandProvider"]["commands"], json!([command["command"]]));
+    assert_eq!(editor.capabilities["codeActionProvider"], true);
+    editor.request("workspace/executeCommand", command);
+    let applied = editor.notification("workspace/applyEdit", |_| true);
+    assert_eq!(applied["edit"]["changes"][project.uri("a.s")][0]["newText"], "v[3:5]");
+    let unknown = editor.try_request("workspace/executeCommand", json!({"command": "other"}));
+    assert_eq!(unknown.unwrap_err()["code"], -32602);
 }

@@ -26,12 +26,18 @@ struct Buffer {
 }
 
 impl<'a> Editor<'a> {
-    /// An editor with no optional capability and no setting.
+    /// An editor with no setting, and no optional capability but that of taking code actions with their edits.
     pub(crate) fn start(project: &'a Project) -> Editor<'a> {
         Editor::start_with(project, json!({}), Value::Null)
     }
 
-    pub(crate) fn start_with(project: &'a Project, capabilities: Value, settings: Value) -> Editor<'a> {
+    pub(crate) fn start_with(project: &'a Project, mut capabilities: Value, settings: Value) -> Editor<'a> {
+        capabilities["textDocument"]["codeAction"]["codeActionLiteralSupport"] =
+            json!({"codeActionKind": {"valueSet": []}});
+        Editor::start_with_only(project, capabilities, settings)
+    }
+
+    pub(crate) fn start_with_only(project: &'a Project, capabilities: Value, settings: Value) -> Editor<'a> {
         let connection = Connection::spawn(&mut project.command());
         let params =
             json!({"rootUri": project.uri(""), "capabilities": capabilities, "initializationOptions": settings});

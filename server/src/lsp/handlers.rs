@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
-use tower_lsp_server::jsonrpc::Result;
+use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
@@ -15,7 +15,7 @@ use super::session::Session;
 use super::uri::{path_of, uri_of};
 use super::wire;
 use super::workspace::Workspace;
-use super::{code_lens, edits, features, lock, worker};
+use super::{action_commands, code_lens, edits, features, lock, worker};
 use crate::config::Settings;
 
 pub(super) struct Backend {
@@ -98,6 +98,7 @@ fn capabilities(session: &Session) -> ServerCapabilities {
     };
     features::advertise(&mut capabilities);
     edits::advertise(&mut capabilities, &session.client);
+    action_commands::advertise(&mut capabilities, &session.client);
     capabilities
 }
 
@@ -167,7 +168,22 @@ impl LanguageServer for Backend {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let (workspace, uri) = (self.workspace.clone(), params.text_document.uri.clone());
-        self.answer_settled(&uri, move |context| edits::actions::answer(&workspace, context, &params)).await
+        let actions = self.answer_settled(&uri, move |context| edits::actions::answer(&workspace, context, &params));
+        Ok(actions.await?.map(|actions| action_commands::for_client(&self.workspace.session().client, actions)))
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let action = action_commands::action_of(params);
+        let mut action = action.ok_or_else(|| Error::invalid_params("this is not a command that amdgcn-ls offered"))?;
+        if action.edit.is_none() {
+            action = self.code_action_resolve(action).await?;
+        }
+        if let Some(edit) = action.edit {
+            // Nothing waits for the client's reply, or a client that never gives one would keep the server from ending.
+            let client = self.client.clone();
+            tokio::spawn(async move { client.apply_edit(edit).await.is_ok() });
+        }
+        Ok(None)
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {

@@ -4,6 +4,7 @@
 //! give its errors at once. Its `worker` assembles it whole, and then `linting` adds the warnings. A request is answered from the revision
 //! that was current when it arrived.
 
+mod action_commands;
 mod buffer;
 mod code_lens;
 mod context;

@@ -28,7 +28,7 @@ enum Incoming {
 /// Returns on `exit` or at the end of the input, once every request has its answer.
 pub(super) async fn serve(mut service: LspService<Backend>, socket: ClientSocket) {
     let (to_client, mut from_client) = socket.split();
-    tokio::spawn(to_client.for_each(|request| async move { wire::write(&request) }));
+    tokio::spawn(to_client.for_each(|request| async move { wire::write(&without_null_params(request)) }));
     // Unbounded, so that a client that writes a lot before it reads never waits for us while we wait for it.
     let (sender, mut messages) = unbounded_channel();
     std::thread::spawn(move || {
@@ -56,6 +56,14 @@ pub(super) async fn serve(mut service: LspService<Backend>, socket: ClientSocket
     }
     unanswered.join_all().await;
     wire::close();
+}
+
+/// The library gives a request without parameters `"params": null`, which JSON-RPC forbids and strict clients refuse.
+fn without_null_params(request: Request) -> Request {
+    match (request.id(), request.params()) {
+        (Some(id), Some(Value::Null)) => Request::build(request.method().to_owned()).id(id.clone()).finish(),
+        _ => request,
+    }
 }
 
 fn handle(service: &mut LspService<Backend>, request: Request) -> impl Future<Output = ()> + use<> {
