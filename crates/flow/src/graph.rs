@@ -13,7 +13,7 @@ use crate::launch::KernelEntry;
 use crate::lds_report::LdsCache;
 use crate::link::{self, Linked};
 use crate::liveness::{self, Live};
-use crate::{Function, FunctionId, Machine, Position, Step, Summaries, Summary, addressing};
+use crate::{Function, FunctionId, Machine, Position, Step, Summaries, Summary, addressing, block};
 
 /// What a function's own steps do not show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -194,8 +194,9 @@ impl Graph {
         self.summaries.of(&self.code.steps[step])
     }
 
-    pub(crate) fn falls_through(&self, step: usize) -> bool {
-        self.code.steps[step].falls_through()
+    /// Where control falls through to, and where a branch leads.
+    pub(crate) fn successors(&self, step: usize) -> impl Iterator<Item = usize> + use<> {
+        block::next(&self.code.steps, step).into_iter().chain(block::target(&self.code.steps, step))
     }
 
     pub(crate) fn starts_kernel(&self, step: usize) -> bool {
@@ -215,9 +216,11 @@ impl Graph {
         Some(self.body_from(*entry)).filter(|body| body.contains(&step))
     }
 
-    pub(crate) fn jumps_indirectly(&self, steps: Range<usize>) -> bool {
+    /// The calls, and the jumps through a register.
+    pub(crate) fn indirect_jumps_in(&self, steps: Range<usize>) -> impl Iterator<Item = usize> {
         let jumps = &self.code.indirect_jumps;
-        jumps.get(jumps.partition_point(|&jump| jump < steps.start)).is_some_and(|jump| steps.contains(jump))
+        let later = &jumps[jumps.partition_point(|&jump| jump < steps.start)..];
+        later.iter().copied().take_while(move |&jump| jump < steps.end)
     }
 
     pub(crate) fn call_sites(&self) -> impl Iterator<Item = Position> {

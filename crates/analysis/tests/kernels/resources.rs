@@ -20,6 +20,23 @@ fn counts_what_the_code_uses() {
 }
 
 #[test]
+fn data_words_count_where_control_comes_to_them() {
+    let (branch, nop, end, back) = (".long 0xbf820001", ".long 0xbf800000", ".long 0xbf810000", ".long 0xbe801d1e");
+    let (writes_v100, call) = (".long 0x7ec80300", "s_swappc_b64 s[30:31], s[0:1]");
+    for (code, vgprs, complete) in [
+        (format!("{branch} | {nop} | {writes_v100} | {end}"), 101, true),
+        (format!("{branch} | {writes_v100} | {end}"), 0, true),
+        (format!("{end} | {writes_v100} | {back}"), 0, true),
+        (format!("{call} | {end} | {writes_v100} | {back}"), 101, true),
+        (format!("{call} | {end} | {writes_v100}"), 0, true),
+        (format!(".long 0xffffffff | {writes_v100}"), 101, false),
+    ] {
+        let kernel = resources("gfx942", &code, (128, 32, 0), 256);
+        assert_eq!((kernel.vgprs, kernel.complete), (vgprs, complete), "{code}");
+    }
+}
+
+#[test]
 fn counts_vgprs_above_255() {
     let code = "s_set_vgpr_msb 0x80 | v_mov_b32 v3, v9 | s_set_vgpr_msb 0 | v_mov_b32 v200, 0";
     assert_eq!(resources("gfx1250", code, (516, 8, 0), 256).vgprs, 516);

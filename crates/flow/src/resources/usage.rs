@@ -7,6 +7,7 @@ use amdgcn_assembler::{ItemKind, Program, Resolved};
 use amdgcn_isa::semantics::class::SCRATCH;
 use amdgcn_isa::{Instruction, Property, Target, hardware};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::{AGPRS, SGPRS, VCC, VGPRS};
 use crate::{Graph, Summary};
@@ -66,9 +67,57 @@ impl Usage {
 pub struct KernelCode<'a> {
     program: &'a Program,
     graph: &'a Graph,
-    /// Ranges of steps. Its own comes first.
-    bodies: Vec<Range<usize>>,
+    /// The kernel's own body comes first.
+    bodies: Vec<Body>,
     is_whole: bool,
+}
+
+/// The steps from one named entry to the next.
+struct Body {
+    steps: Range<usize>,
+    /// For each step, whether a wave may run it. Data words that no path reaches may be a table that happens to decode.
+    may_run: Vec<bool>,
+}
+
+impl Body {
+    /// Every written instruction counts, and so do the data words that control comes to from one or from the entry.
+    fn new(program: &Program, graph: &Graph, steps: Range<usize>) -> Body {
+        let kind = |step: usize| program.items()[graph.item_of(step) as usize].kind;
+        let mut body = Body { may_run: vec![false; steps.len()], steps: steps.clone() };
+        for step in steps.clone().filter(|&step| step == steps.start || matches!(kind(step), ItemKind::Instruction(_)))
+        {
+            body.mark_from(step, graph);
+        }
+        // Where a call or a computed jump leads may not be known. Words that run into a jump or an end are then taken
+        // for a routine, since a table seldom ends that way.
+        if graph.indirect_jumps_in(steps.clone()).any(|step| body.may_run[step - steps.start]) {
+            let mut routine = steps.start;
+            for step in steps {
+                let is_decoded = matches!(kind(step), ItemKind::Decoded(_));
+                if is_decoded && graph.written_summary(step).control.falls_through() {
+                    continue;
+                }
+                if is_decoded {
+                    body.mark_from(routine, graph);
+                }
+                routine = step + 1;
+            }
+        }
+        body
+    }
+
+    fn mark_from(&mut self, start: usize, graph: &Graph) {
+        let mut pending = SmallVec::<[usize; 4]>::from_slice(&[start]);
+        while let Some(step) = pending.pop() {
+            if self.steps.contains(&step) && !std::mem::replace(&mut self.may_run[step - self.steps.start], true) {
+                pending.extend(graph.successors(step));
+            }
+        }
+    }
+
+    fn running(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.steps.clone().filter(|step| self.may_run[step - self.steps.start])
+    }
 }
 
 impl Graph {
@@ -82,12 +131,14 @@ impl Graph {
             bodies.extend(reached.filter(|body| seen.insert(body.start)));
             next += 1;
         }
-        KernelCode { program, graph: self, is_whole: kernel.label.is_some() && next == bodies.len(), bodies }
+        let is_whole = kernel.label.is_some() && next == bodies.len();
+        let bodies = bodies.into_iter().map(|steps| Body::new(program, self, steps)).collect();
+        KernelCode { program, graph: self, is_whole, bodies }
     }
 
     /// Code that jumps through a register may go to any function whose address it takes.
     fn bodies_reached(&self, program: &Program, body: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let jumps_indirectly = self.jumps_indirectly(body.clone());
+        let jumps_indirectly = self.indirect_jumps_in(body.clone()).next().is_some();
         self.references_in(program, body.clone()).filter_map(move |reference| {
             let destination = if let Resolved::Place(place) = reference.value { Some(place) } else { None };
             let reached = self.body_around(self.step_near(program, reference.label.or(destination)?, body.start)?)?;
@@ -100,23 +151,17 @@ impl Graph {
 }
 
 impl<'a> KernelCode<'a> {
-    /// The steps that are instructions.
-    fn steps_in(&self, body: Range<usize>) -> impl Iterator<Item = usize> + use<'a> {
-        let (program, graph, mut is_reached) = (self.program, self.graph, true);
-        body.filter(move |&step| {
-            let is_code = match program.items()[graph.item_of(step) as usize].kind {
-                ItemKind::Instruction(_) => true,
-                // Words after the end of the code may be a table that happens to decode.
-                ItemKind::Decoded(_) => is_reached,
-                _ => false,
-            };
-            is_reached = if is_code { graph.falls_through(step) } else { is_reached };
-            is_code
-        })
+    fn kind(&self, step: usize) -> ItemKind {
+        self.program.items()[self.graph.item_of(step) as usize].kind
     }
 
+    /// The steps that are instructions.
     fn steps(&self) -> impl Iterator<Item = usize> {
-        self.bodies.iter().flat_map(|body| self.steps_in(body.clone()))
+        self.bodies.iter().flat_map(|body| self.steps_in(body))
+    }
+
+    fn steps_in(&self, body: &Body) -> impl DoubleEndedIterator<Item = usize> {
+        body.running().filter(|&step| matches!(self.kind(step), ItemKind::Instruction(_) | ItemKind::Decoded(_)))
     }
 
     /// With their indices among the items.
@@ -132,7 +177,7 @@ impl<'a> KernelCode<'a> {
         // The registers as they are written count too, since a correction drops those that it cannot place.
         self.steps().for_each(|step| usage.include(self.graph.written_summary(step), self.graph.item_of(step)));
         for body in &self.bodies {
-            for (step, summary) in self.graph.corrections_in(self.program, body.clone()) {
+            for (step, summary) in self.graph.corrections_in(self.program, body.steps.clone()) {
                 usage.include(summary, self.graph.item_of(step));
             }
         }
@@ -141,19 +186,21 @@ impl<'a> KernelCode<'a> {
 
     /// Whether every instruction and register is known. Otherwise the usage is a lower bound.
     pub fn is_complete(&self) -> bool {
-        let mut items = self.bodies.iter().flat_map(Range::clone).map(|step| self.graph.item_of(step));
+        let has_gap = |body: &Body| body.steps.clone().any(|step| self.kind(step) == ItemKind::Gap);
+        let runs_data = |body: &Body| body.running().any(|step| self.kind(step) == ItemKind::Data);
         self.is_whole
-            && items.all(|item| self.program.items()[item as usize].kind != ItemKind::Gap)
+            && !self.bodies.iter().any(|body| has_gap(body) || runs_data(body))
             && !self.instructions().any(|(_, instruction)| instruction.has_unknown())
     }
 
     pub(super) fn own_items(&self) -> Range<u32> {
-        self.bodies.first().map_or(0..0, |own| self.graph.item_of(own.start)..self.graph.item_of(own.end - 1) + 1)
+        let Some(Body { steps, .. }) = self.bodies.first() else { return 0..0 };
+        self.graph.item_of(steps.start)..self.graph.item_of(steps.end - 1) + 1
     }
 
     /// The offset in its section at which the kernel's own last instruction ends.
     pub(super) fn end(&self) -> Option<u32> {
-        let last = self.steps_in(self.bodies.first()?.clone()).last()?;
+        let last = self.steps_in(self.bodies.first()?).next_back()?;
         let item = &self.program.items()[self.graph.item_of(last) as usize];
         Some(item.place.offset + self.program.instruction(item.instruction()?).bytes().len() as u32)
     }
