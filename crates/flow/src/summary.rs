@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use amdgcn_isa::semantics::class::{ANYTHING, NOP, OPAQUE, SALU, SOPP};
 use amdgcn_isa::semantics::{Control, InstructionClass, Opcode, Queue, Queues, VgprAddressing, Waits};
 use amdgcn_isa::{Instruction, RegisterFile, Role};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::register_test::{self, Test};
 use super::{Machine, RegisterAccess, RegisterAccesses, RegisterFilter};
@@ -155,6 +155,11 @@ impl Summary {
             copy_offset: None,
             addressing: None,
         }
+    }
+
+    /// An instruction of which only the classes and one operand are known, such as a compiler puts next to inline asm.
+    pub fn stand_in(kind: u32, classes: InstructionClass, access: RegisterAccess) -> Summary {
+        Summary { kind, classes, ..Summary::fixed(1, 1) }.with_accesses(smallvec![access])
     }
 
     /// Stands for code that is not known.

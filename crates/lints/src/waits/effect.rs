@@ -1,10 +1,10 @@
 //! What one wait retires, and what it leaves in flight.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 
 use amdgcn_assembler::Program;
-use amdgcn_flow::Graph;
-use amdgcn_isa::semantics::Counter;
+use amdgcn_flow::{Function, Graph, Machine};
+use amdgcn_isa::semantics::{Counter, Waits};
 
 use super::missing::solve;
 use super::scoreboard::Scoreboard;
@@ -36,21 +36,7 @@ pub fn wait_effect(program: &Program, graph: &Graph, item: u32) -> Option<WaitEf
     let machine = &graph.summaries.machine;
     let function = graph.function(program, position.function);
     let scoreboard = Scoreboard::of_function(&function, machine);
-    let run = |steps: Range<usize>, in_flight: &mut InFlight| {
-        for step in steps {
-            scoreboard.wait(step, in_flight);
-            scoreboard.issue(step, in_flight);
-        }
-    };
-    let entries = solve(&function, |block, state| {
-        state.cases.iter_mut().for_each(|case| run(function.blocks[block].steps.clone(), &mut case.in_flight));
-    });
-    let block = function.block_of(position.step);
-    let mut in_flight = InFlight::default();
-    for case in &entries[block].cases {
-        in_flight.absorb(&case.in_flight);
-    }
-    run(function.blocks[block].steps.start..position.step, &mut in_flight);
+    let mut in_flight = in_flight_before(position.step, &function, &scoreboard);
     // Every operation is on `xcnt` too, which would only clutter the lists of other waits.
     let is_shown = |pending: &&Pending| match pending.queue.counter {
         Counter::Translation => waits.limits().any(|(counter, _)| counter == Counter::Translation),
@@ -65,4 +51,37 @@ pub fn wait_effect(program: &Program, graph: &Graph, item: u32) -> Option<WaitEf
     let in_flight = Vec::from_iter(in_flight.pending.iter().filter(is_shown).map(describe));
     retired.retain(|operation| !in_flight.contains(operation));
     Some(WaitEffect { retired, in_flight })
+}
+
+/// What may still be writing registers when control falls off the function's last step: the youngest such operation of
+/// each counter, with the wait that retires it.
+pub(crate) fn loads_in_flight_at_end(function: &Function, machine: &Machine) -> Vec<(usize, Waits)> {
+    let Some(last) = function.code.len().checked_sub(1) else { return Vec::new() };
+    let scoreboard = Scoreboard::of_function(function, machine);
+    let mut in_flight = in_flight_before(last, function, &scoreboard);
+    scoreboard.run(last..last + 1, &mut in_flight);
+    let mut loads = BTreeMap::new();
+    for counter in Counter::ALL.into_iter().filter(|counter| !counter.is_dependency()) {
+        let on_counter = in_flight.pending.iter().filter(|it| it.queue.counter == counter && !it.holds_sources());
+        let writing = on_counter.filter(|it| function.code[it.step as usize].writes().next().is_some());
+        if let Some(youngest) = writing.rev().min_by_key(|pending| pending.younger) {
+            loads.entry(youngest.step as usize).or_insert(Waits::NONE).tighten(counter, youngest.younger);
+        }
+    }
+    loads.into_iter().collect()
+}
+
+fn in_flight_before(step: usize, function: &Function, scoreboard: &Scoreboard) -> InFlight {
+    let entries = solve(function, |block, state| {
+        for case in &mut state.cases {
+            scoreboard.run(function.blocks[block].steps.clone(), &mut case.in_flight);
+        }
+    });
+    let block = function.block_of(step);
+    let mut in_flight = InFlight::default();
+    for case in &entries[block].cases {
+        in_flight.absorb(&case.in_flight);
+    }
+    scoreboard.run(function.blocks[block].steps.start..step, &mut in_flight);
+    in_flight
 }

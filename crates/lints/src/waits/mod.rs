@@ -13,6 +13,7 @@ mod state;
 mod tests;
 
 pub(super) use conflicts::MissingWait;
+pub(crate) use effect::loads_in_flight_at_end;
 pub use effect::{Operation, WaitEffect, wait_effect};
 pub(super) use feasibility::Feasibility;
 pub(super) use missing::{missing_waits, missing_waits_in_line};

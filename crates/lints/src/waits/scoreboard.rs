@@ -1,5 +1,7 @@
 //! What each instruction of some code puts in flight and retires, on the GPU and in the modes that it runs in.
 
+use std::ops::Range;
+
 use amdgcn_flow::{FlowState, Function, Machine, Summary};
 use amdgcn_isa::Feature;
 use amdgcn_isa::semantics::class::*;
@@ -99,6 +101,13 @@ impl<'a> Scoreboard<'a> {
             } else if summary.classes.intersects(VMEM | DS) {
                 join(Queue { counter: Counter::MemorySources, order: Order::Sending });
             }
+        }
+    }
+
+    pub(super) fn run(&self, steps: Range<usize>, in_flight: &mut InFlight) {
+        for step in steps {
+            self.wait(step, in_flight);
+            self.issue(step, in_flight);
         }
     }
 
