@@ -44,7 +44,9 @@ pub enum Unknown {
     /// A word of what an instruction loads, or computes in a way that is not followed.
     Result(Position, u16),
     Computed(Primitive, Vec<Value>),
-    /// It depends on the path, on a loop's round or on other lanes, or was never set.
+    /// It is not spelt out, but all lanes of a wave share it.
+    Uniform,
+    /// It depends on the path, on a loop's round or on other lanes, or was never set, and lanes may differ.
     Other,
 }
 
@@ -194,8 +196,8 @@ impl Graph {
 fn spelt_out(value: ValueId, values: &Values, depth: u32) -> Value {
     let (sum, tables) = (values.sum(value), &values.tables);
     let length = if tables.spread(sum.numbers) == Spread::Workgroup { 1 } else { tables.items() };
-    let unknown = |source: &Source| match *source {
-        Source::Launch(LaunchValue::DispatchPointer, 2..) => Unknown::Other,
+    let unknown = |id| match values.unknown(id).source {
+        Source::Launch(LaunchValue::DispatchPointer, 2..) => Unknown::Uniform,
         Source::Launch(value, word) => Unknown::Launch(value, word),
         Source::Argument(offset) => Unknown::Argument(offset),
         Source::Result(position, word, _) => Unknown::Result(position, word),
@@ -203,10 +205,11 @@ fn spelt_out(value: ValueId, values: &Values, depth: u32) -> Value {
             let operands = operands[..primitive.arity()].iter().map(|&operand| spelt_out(operand, values, depth - 1));
             Unknown::Computed(primitive, operands.collect())
         }
+        _ if values.unknown(id).spread < Spread::Lane => Unknown::Uniform,
         _ => Unknown::Other,
     };
     Value {
         numbers: tables.expanded(sum.numbers, length).into_owned(),
-        terms: sum.terms.iter().map(|&(id, factor)| (factor, unknown(&values.unknown(id).source))).collect(),
+        terms: sum.terms.iter().map(|&(id, factor)| (factor, unknown(id))).collect(),
     }
 }

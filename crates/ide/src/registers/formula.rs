@@ -15,10 +15,10 @@ use crate::page::code;
 /// A longer formula says less than the line that computes it.
 const LONGEST: usize = 160;
 
-pub(super) struct Wording<'a> {
-    pub(super) view: View<'a>,
-    pub(super) launch: &'a Launch,
-    pub(super) active: Option<&'a [bool]>,
+pub(crate) struct Wording<'a> {
+    pub(crate) view: View<'a>,
+    pub(crate) launch: &'a Launch,
+    pub(crate) active: Option<&'a [bool]>,
 }
 
 /// The unknown that a value is, with nothing added.
@@ -76,7 +76,7 @@ impl Wording<'_> {
         })
     }
 
-    pub(super) fn formula(&self, value: &Value) -> Option<String> {
+    pub(crate) fn formula(&self, value: &Value) -> Option<String> {
         if let ([(u32::MAX, Unknown::Computed(Primitive::Equal, sides))], [1]) = (&value.terms[..], &value.numbers[..])
         {
             return Some(format!("{} != {}", self.operand(&sides[0])?, self.operand(&sides[1])?));
@@ -121,7 +121,7 @@ impl Wording<'_> {
                 product if *primitive == Primitive::Multiply => product,
                 other => format!("({other})"),
             },
-            Unknown::Other => return None,
+            Unknown::Uniform | Unknown::Other => return None,
         })
     }
 

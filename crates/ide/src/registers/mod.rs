@@ -1,7 +1,7 @@
 //! What registers hold, where that was written and who reads it; and the launch that it all starts from.
 
 mod argument_hints;
-mod formula;
+pub(crate) mod formula;
 mod launch;
 mod navigation;
 mod page;
