@@ -32,3 +32,16 @@ fn a_file_in_a_linked_folder_is_named_through_the_link() {
     editor.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": added, "removed": []}}));
     assert_eq!(definition_from(&mut editor, &project.uri("link/a.s")), project.uri("link/part.inc"));
 }
+
+#[test]
+fn a_folder_leaves_out_what_git_ignores() {
+    let wrong = crate::harness::for_target("gfx900", "v_nothing");
+    let project = Project::new().file(".git/HEAD", "").file(".gitignore", "build/\n*.gen.s\n[z-a]\n");
+    let project = project.file("src/a.s", &wrong).file("src/b.gen.s", &wrong).file("build/c.s", &wrong);
+    let checked = |arguments: &str| {
+        let outcome = project.run(&format!("check --format json {arguments}"));
+        assert_eq!(outcome.status, 1, "{outcome:?}");
+        outcome.records().len()
+    };
+    assert_eq!([".", "src", "--no-ignore .", "build", "src/b.gen.s"].map(checked), [1, 1, 3, 1, 1]);
+}

@@ -11,7 +11,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// For every thread that analyses, so that the limits on nesting mean the same on every system.
+/// The C library's allocators are slow where several threads allocate small blocks, as an analysis does.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The stack of every thread that analyses, so that the limits on nesting mean the same on every system.
 const STACK_BYTES: usize = 16 << 20;
 
 /// A language server and checker for AMD GPU assembly. Without a command, it speaks LSP on stdin and stdout.

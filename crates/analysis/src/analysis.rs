@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{
@@ -17,15 +17,15 @@ use crate::Diagnostic;
 use crate::inline::InlineAsm;
 use crate::query_tables::QueryTables;
 
-/// One file, assembled and checked.
+/// One file, assembled and perhaps linted. A clone is cheap, and shares all of it.
 #[derive(Clone, Debug)]
 pub struct Analysis {
-    program: Program,
-    graph: OnceLock<Graph>,
-    lint_findings: OnceLock<Vec<Finding>>,
-    inline_asm: Option<InlineAsm>,
-    pub index: QueryTables,
-    source_marks: Vec<(FileId, OnceLock<SourceMarks>)>,
+    program: Arc<Program>,
+    graph: OnceLock<Arc<Graph>>,
+    lint_findings: OnceLock<Arc<[Finding]>>,
+    inline_asm: Option<Arc<InlineAsm>>,
+    pub index: Arc<QueryTables>,
+    source_marks: Arc<[(FileId, OnceLock<SourceMarks>)]>,
 }
 
 impl Analysis {
@@ -34,21 +34,21 @@ impl Analysis {
         amdgcn_lints::offer_register_counts(&mut program);
         Analysis {
             source_marks: program.files().map(|(file, _)| (file, OnceLock::new())).collect(),
-            program,
+            program: Arc::new(program),
             graph: OnceLock::new(),
             lint_findings: OnceLock::new(),
             inline_asm: None,
-            index: QueryTables::default(),
+            index: Arc::default(),
         }
     }
 
     pub fn with_inline_asm(self, inline_asm: Option<InlineAsm>) -> Analysis {
-        Analysis { inline_asm, ..self }
+        Analysis { inline_asm: inline_asm.map(Arc::new), ..self }
     }
 
     /// `None` unless the file is C or C++, and has asm statements for an AMD GPU.
     pub fn inline_asm(&self) -> Option<&InlineAsm> {
-        self.inline_asm.as_ref()
+        self.inline_asm.as_deref()
     }
 
     /// Where a line of compiler output came from, if the compiler says so.
@@ -62,10 +62,12 @@ impl Analysis {
         self.program.is_assembled().then(|| marks.get_or_init(|| SourceMarks::of(self.file(file))))
     }
 
-    /// Spares it the reading of the main file.
-    pub fn with_source_marks(mut self, marks: Option<SourceMarks>) -> Analysis {
-        let main = self.source_marks.iter_mut().find(|(file, _)| *file == FileId::MAIN);
-        main.into_iter().zip(marks).for_each(|((_, own), marks)| *own = marks.into());
+    /// Takes source marks that are known already for the main file, so that it need not be read for them.
+    pub(crate) fn with_source_marks(mut self, marks: Option<SourceMarks>) -> Analysis {
+        let main = Arc::make_mut(&mut self.source_marks).iter_mut().find(|(file, _)| *file == FileId::MAIN);
+        if let Some(((_, own), marks)) = main.zip(marks) {
+            *own = marks.into();
+        }
         self
     }
 
@@ -84,13 +86,9 @@ impl Analysis {
         &self.program
     }
 
-    pub fn into_program(self) -> Program {
-        self.program
-    }
-
     /// The lints leave it here. Without them it is built on first use.
     pub fn graph(&self) -> &Graph {
-        self.graph.get_or_init(|| GraphBuilder::default().build(&self.program))
+        self.graph.get_or_init(|| GraphBuilder::default().build(&self.program).into())
     }
 
     pub fn has_graph(&self) -> bool {
@@ -99,12 +97,12 @@ impl Analysis {
 
     /// Others may be reading the analysis meanwhile. Only the first call counts.
     pub fn add_lints(&self, graph: Graph, findings: Vec<Finding>) {
-        self.graph.get_or_init(|| graph);
-        self.lint_findings.get_or_init(|| findings);
+        self.graph.get_or_init(|| graph.into());
+        self.lint_findings.get_or_init(|| findings.into());
     }
 
     pub fn lint_findings(&self) -> &[Finding] {
-        self.lint_findings.get().map_or(&[], Vec::as_slice)
+        self.lint_findings.get().map_or(&[], |findings| findings)
     }
 }
 

@@ -1,8 +1,6 @@
 //! Runs the two tiers of an analysis, the assembler and the lints, and holds their caches.
 
-use std::cell::Cell;
-
-use amdgcn_assembler::{Assembler, BuildOptions, Cancellation, Cancelled, Document, Files, Program};
+use amdgcn_assembler::{Assembler, BuildOptions, Cancellation, Cancelled, Document, Files};
 use amdgcn_flow::GraphBuilder;
 
 use crate::Analysis;
@@ -30,21 +28,8 @@ impl Analyzer {
         files: &dyn Files,
         cancellation: &Cancellation,
     ) -> Result<Analysis, Cancelled> {
-        if options.skip_lints {
-            return self.assemble(document, options, files, cancellation);
-        }
-        let graphs = Cell::new(Some(&mut self.linter.graphs));
-        let program = rayon::in_place_scope(|scope| {
-            let prepare = |preview| {
-                if let Some(graphs) = graphs.take() {
-                    scope.spawn(|_| graphs.prepare(preview));
-                }
-            };
-            self.assembler.assemble_with_preview(document, options, files, cancellation, &prepare)
-        })?;
-        let analysis = self.add_inline_asm(program, options, files, cancellation)?;
-        self.linter.lint(&analysis, cancellation)?;
-        Ok(analysis)
+        let analysis = self.assemble(document, options, files, cancellation)?;
+        if options.skip_lints { Ok(analysis) } else { self.linter.linted(&analysis, cancellation) }
     }
 
     /// The first tier alone. It takes in all of a C or C++ file's asm statements.
@@ -56,23 +41,8 @@ impl Analyzer {
         cancellation: &Cancellation,
     ) -> Result<Analysis, Cancelled> {
         let program = self.assembler.assemble(document, options, files, cancellation)?;
-        self.add_inline_asm(program, options, files, cancellation)
-    }
-
-    fn add_inline_asm(
-        &mut self,
-        program: Program,
-        options: &BuildOptions,
-        files: &dyn Files,
-        cancellation: &Cancellation,
-    ) -> Result<Analysis, Cancelled> {
         let inline_asm = self.inline_checker.check(&program, options, files, cancellation)?;
         Ok(Analysis::of(program).with_inline_asm(inline_asm))
-    }
-
-    /// Frees an analysis, and keeps what memory the next one can use.
-    pub fn recycle(&mut self, analysis: Analysis) {
-        self.assembler.recycle(analysis.into_program());
     }
 }
 
@@ -84,6 +54,13 @@ pub struct Linter {
 }
 
 impl Linter {
+    /// The same analysis with the lints' findings. The two share their program.
+    pub fn linted(&mut self, analysis: &Analysis, cancellation: &Cancellation) -> Result<Analysis, Cancelled> {
+        let analysis = analysis.clone();
+        self.lint(&analysis, cancellation)?;
+        Ok(analysis)
+    }
+
     /// Adds the lints' findings to the analysis.
     pub fn lint(&mut self, analysis: &Analysis, cancellation: &Cancellation) -> Result<(), Cancelled> {
         let program = analysis.program();

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use amdgcn_assembler::C_EXTENSIONS;
-use walkdir::WalkDir;
+use ignore::WalkBuilder;
 
 use super::input::{self, Flags};
 use super::{Failure, binary, progress};
@@ -18,6 +18,9 @@ pub(crate) struct Paths {
     /// Apply the configuration's `exclude` to files that are named here, too
     #[arg(long)]
     force_exclude: bool,
+    /// In folders, also take the files that .gitignore and .ignore leave out
+    #[arg(long)]
+    no_ignore: bool,
     /// Take a folder's C, C++, HIP and OpenCL files too, for their asm statements
     #[arg(long)]
     inline_asm: bool,
@@ -39,11 +42,7 @@ impl Paths {
         for path in &self.paths {
             let is_filtered = self.force_exclude || path.is_dir();
             let is_excluded = |file: &PathBuf| is_filtered && flags.excludes(file);
-            files.extend(
-                files_in(path, self.takes_includes, self.binaries, self.inline_asm)
-                    .into_iter()
-                    .filter(|file| !file.as_ref().is_ok_and(is_excluded)),
-            );
+            files.extend(files_in(path, self).into_iter().filter(|file| !file.as_ref().is_ok_and(is_excluded)));
         }
         files
     }
@@ -70,8 +69,9 @@ pub(super) fn failures<T>(results: &[Result<T, Failure>]) -> Vec<&Failure> {
     failures
 }
 
-/// The path itself, or the assembly files below a folder, without hidden ones.
-fn files_in(path: &Path, takes_includes: bool, with_binaries: bool, with_c: bool) -> Vec<Result<PathBuf, Failure>> {
+/// The path itself, or the assembly files below a folder, without hidden or ignored ones.
+fn files_in(path: &Path, wanted: &Paths) -> Vec<Result<PathBuf, Failure>> {
+    let &Paths { takes_includes, binaries: with_binaries, inline_asm: with_c, no_ignore, .. } = wanted;
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
@@ -83,16 +83,21 @@ fn files_in(path: &Path, takes_includes: bool, with_binaries: bool, with_c: bool
     let is_binary = |path: &Path| has_extension(path, &binary::EXTENSIONS) && binary::is_binary_file(path);
     let is_c = |path: &Path| has_extension(path, &C_EXTENSIONS) && path.is_file();
     let is_wanted = |path: &Path| is_assembly(path) || with_c && is_c(path) || with_binaries && is_binary(path);
-    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
-    let entries = entries.filter_entry(|entry| entry.depth() == 0 || !entry.is_hidden());
+    let entries = WalkBuilder::new(path).standard_filters(!no_ignore).hidden(true).sort_by_file_name(Ord::cmp).build();
+    // A pattern that the library cannot read in a parent's `.gitignore` comes as an error, and Git passes over those too.
+    let entries = entries.filter(|entry| entry.as_ref().err().is_none_or(ignore::Error::is_io));
     let paths =
         entries.map(|entry| entry.map(|entry| entry.into_path()).map_err(|error| input::unreadable(path, &error)));
     let files: Vec<_> = paths.filter(|path| path.as_deref().map_or(true, is_wanted)).collect();
     if files.is_empty() {
         let rest = if with_binaries { ", and no code object" } else { "; `--binaries` takes code objects too" };
         let c = if with_c { ", and no C or C++ file" } else { "; `--inline-asm` takes C and C++ files too" };
-        let message =
-            format!("`{}` has no file that ends in .{}{rest}{c}", path.display(), SOURCE_EXTENSIONS.join(", ."));
+        let ignored = if no_ignore { "" } else { "; `--no-ignore` takes the files that Git ignores too" };
+        let message = format!(
+            "`{}` has no file that ends in .{}{rest}{c}{ignored}",
+            path.display(),
+            SOURCE_EXTENSIONS.join(", .")
+        );
         return vec![Err(Failure::new(&message))];
     }
     files

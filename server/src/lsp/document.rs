@@ -2,30 +2,25 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use amdgcn_assembler::Document;
-use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
+use tokio::sync::mpsc::UnboundedSender;
+use tower_lsp_server::ls_types::{SemanticTokens, TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use super::buffer::Buffer;
 use super::context::Context;
 use super::dependencies::Dependencies;
 use super::draft::Draft;
-use super::features::semantic_tokens::SentTokens;
 use super::outbox::Outbox;
 use super::position::Encoding;
 use super::published::Published;
 use super::revision::{Interest, Revision, Subscription};
 use super::uri::path_of;
-use super::{lock, pool};
+use super::{blocking, lock};
 use crate::config::CONFIGURATION_NAME;
 use crate::disk;
 
 const C_LANGUAGES: [&str; 6] = ["c", "cpp", "cuda", "cuda-cpp", "hip", "opencl"];
-
-/// An editor asks for a completion or a signature straight after a keystroke, and the draft answers those. The whole pass
-/// starts this much later, or the scheduler may let it take their core.
-const HEAD_START: Duration = Duration::from_millis(2);
 
 pub(super) struct OpenDocument {
     pub(super) uri: Uri,
@@ -34,22 +29,28 @@ pub(super) struct OpenDocument {
     /// The editor takes it for C, C++ or a relative.
     pub(super) is_opened_as_c: bool,
     pub(super) dependencies: Dependencies,
-    pub(super) sent_tokens: Mutex<Option<Arc<SentTokens>>>,
+    /// The tokens that the client has, from which the next delta starts.
+    pub(super) sent_tokens: Mutex<Option<Arc<SemanticTokens>>>,
     /// `None` once it is closed.
     state: Mutex<Option<DocumentState>>,
 }
 
-/// Has a revision analysed no sooner than a time, without waiting for it.
-pub(super) type Submit = Box<dyn Fn(Arc<OpenDocument>, Arc<Revision>, Instant) + Send>;
+/// Asks the document's worker to analyse a revision.
+pub(super) struct AssemblyJob {
+    pub(super) document: Arc<OpenDocument>,
+    pub(super) revision: Arc<Revision>,
+    /// The worker frees the analysis of the revision before, which would hold up the thread that takes messages.
+    pub(super) replaced: Arc<Revision>,
+}
 
 struct DocumentState {
     buffer: Buffer,
     current: Arc<Revision>,
     interest: Arc<Interest>,
     findings: Findings,
-    /// Of the current revision.
+    /// The draft of the current revision.
     draft: Option<Arc<Draft>>,
-    submit: Submit,
+    worker: UnboundedSender<AssemblyJob>,
 }
 
 /// What the analyses of earlier revisions have left.
@@ -60,21 +61,24 @@ pub(super) struct Findings {
 }
 
 impl DocumentState {
-    fn revise(&mut self, version: i32) {
-        self.current.superseded.cancel();
+    /// Starts a new revision, and returns the one that it replaces.
+    fn revise(&mut self, version: i32) -> Arc<Revision> {
+        let replaced = self.current.clone();
+        replaced.superseded.cancel();
         (self.current, self.interest) = Revision::new(self.buffer.document().clone(), version);
         self.findings.published.start_revision();
         self.draft = None;
+        replaced
     }
 }
 
 impl OpenDocument {
     /// Its analysis starts with [`OpenDocument::invalidate`].
-    pub(super) fn new(item: TextDocumentItem, submit: Submit) -> Arc<OpenDocument> {
+    pub(super) fn new(item: TextDocumentItem, worker: UnboundedSender<AssemblyJob>) -> Arc<OpenDocument> {
         let buffer = Buffer::new(&item.text);
         let (current, interest) = Revision::new(buffer.document().clone(), item.version);
         let findings = Findings { published: Published::new(item.uri.clone()), base: None };
-        let state = DocumentState { buffer, current, interest, findings, draft: None, submit };
+        let state = DocumentState { buffer, current, interest, findings, draft: None, worker };
         let path = path_of(&item.uri);
         Arc::new(OpenDocument {
             uri: item.uri,
@@ -103,7 +107,7 @@ impl OpenDocument {
             for change in changes {
                 state.findings.published.follow(state.buffer.apply(change, encoding));
             }
-            state.revise(version);
+            let replaced = state.revise(version);
             state.draft = state
                 .findings
                 .base
@@ -111,7 +115,7 @@ impl OpenDocument {
                 .and_then(|base| Draft::new(base, &state.current.text, version))
                 .map(Arc::new);
             state.draft.iter().for_each(|draft| state.findings.published.show_draft(draft, outbox));
-            self.submit(state);
+            self.submit(state, replaced);
         }
     }
 
@@ -119,23 +123,24 @@ impl OpenDocument {
     pub(super) fn invalidate(self: &Arc<Self>) {
         if let Some(state) = &mut *lock(&self.state) {
             state.findings.base = None;
-            state.revise(state.current.version);
-            self.submit(state);
+            let replaced = state.revise(state.current.version);
+            self.submit(state, replaced);
         }
     }
 
-    fn submit(self: &Arc<Self>, state: &DocumentState) {
+    fn submit(self: &Arc<Self>, state: &DocumentState, replaced: Arc<Revision>) {
         if !self.is_configuration() {
-            let delay = if state.draft.is_some() { HEAD_START } else { Duration::ZERO };
-            (state.submit)(self.clone(), state.current.clone(), Instant::now() + delay);
+            // Sending fails only while the server is ending.
+            let _ =
+                state.worker.send(AssemblyJob { document: self.clone(), revision: state.current.clone(), replaced });
         }
     }
 
     pub(super) fn close(&self) {
-        if let Some(DocumentState { current, findings, draft, submit, .. }) = lock(&self.state).take() {
+        if let Some(DocumentState { current, findings, draft, .. }) = lock(&self.state).take() {
             current.superseded.cancel();
-            // Freeing an analysis and its caches takes a while.
-            pool::ASSEMBLY.run(move || drop((current, findings, draft, submit)));
+            // Freeing an analysis takes a while.
+            tokio::spawn(blocking::run(&blocking::ASSEMBLY, move || drop((current, findings, draft))));
         }
     }
 

@@ -10,10 +10,8 @@ use tower_lsp_server::{Client, LanguageServer};
 
 use super::context::Context;
 use super::outbox::Outbox;
-use super::revision::Tier;
 use super::session::Session;
 use super::uri::{path_of, uri_of};
-use super::wire;
 use super::workspace::Workspace;
 use super::{action_commands, code_lens, edits, features, lock, worker};
 use crate::config::Settings;
@@ -42,25 +40,29 @@ impl Backend {
 
     pub(super) async fn pictures(&self, params: TextDocumentPositionParams) -> Result<Option<Value>> {
         let TextDocumentPositionParams { text_document, position } = params;
-        self.answer_large(Tier::Linted, &text_document.uri, move |context| {
-            features::pictures::answer(context, position)
-        })
-        .await
+        self.answer_linted(&text_document.uri, move |context| features::pictures::answer(context, position)).await
     }
 
-    /// A result that is cancelled on its way does not count as sent.
-    async fn send_tokens(&self, uri: &Uri, previous_id: Option<&str>) -> Result<()> {
-        let Some(document) = self.workspace.document(uri) else { return Ok(()) };
-        let previous = lock(&document.sent_tokens).clone().filter(|sent| Some(&*sent.id) == previous_id);
-        let answer =
-            self.answer(uri, move |context| Some(features::semantic_tokens::in_full(context, previous))).await?;
-        let (sent, json) = answer.unzip();
-        *lock(&document.sent_tokens) = sent.map(Arc::new);
-        wire::set_result(json);
-        Ok(())
+    /// Gives `answer` the whole document's tokens, and those that the client has if it names them. Tokens count as sent
+    /// only once the request can no longer be cancelled.
+    async fn send_tokens<T: Send + 'static>(
+        &self,
+        uri: &Uri,
+        previous_id: Option<&str>,
+        answer: fn(&SemanticTokens, Option<&SemanticTokens>) -> T,
+    ) -> Result<Option<T>> {
+        let Some(document) = self.workspace.document(uri) else { return Ok(None) };
+        let previous = lock(&document.sent_tokens).clone().filter(|sent| sent.result_id.as_deref() == previous_id);
+        let answered = self.answer(uri, move |context| {
+            let tokens = features::semantic_tokens::in_full(context);
+            Some((answer(&tokens, previous.as_deref()), Arc::new(tokens)))
+        });
+        let (result, sent) = answered.await?.unzip();
+        *lock(&document.sent_tokens) = sent;
+        Ok(result)
     }
 
-    /// Not awaited by a handler, or a client that never answers would keep the server from ending.
+    /// No handler waits for the reply, or a client that never answers would keep the server from ending.
     fn ask_for_settings(&self) {
         let session = self.workspace.session();
         if session.client.workspace.as_ref().and_then(|workspace| workspace.configuration) != Some(true) {
@@ -211,7 +213,7 @@ impl LanguageServer for Backend {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.answer_large(Tier::Linted, &params.text_document.uri, code_lens::answer).await
+        self.answer_linted(&params.text_document.uri, code_lens::answer).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
@@ -273,10 +275,7 @@ impl LanguageServer for Backend {
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        let json =
-            self.answer(&params.text_document.uri, |context| Some(features::symbols::in_document(context))).await?;
-        wire::set_result(json.unwrap_or_default());
-        Ok(None)
+        self.answer(&params.text_document.uri, features::symbols::in_document).await
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
@@ -288,25 +287,26 @@ impl LanguageServer for Backend {
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        self.answer_large(Tier::Assembled, &params.text_document.uri, features::folding::answer).await
+        self.answer(&params.text_document.uri, features::folding::answer).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.answer_large(Tier::Linted, &params.text_document.uri, move |context| {
+        self.answer_linted(&params.text_document.uri, move |context| {
             features::inlay_hints::answer(context, params.range)
         })
         .await
     }
 
     async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
-        self.send_tokens(&params.text_document.uri, None).await.map(|()| None)
+        self.send_tokens(&params.text_document.uri, None, |tokens, _| tokens.clone().into()).await
     }
 
     async fn semantic_tokens_full_delta(
         &self,
         params: SemanticTokensDeltaParams,
     ) -> Result<Option<SemanticTokensFullDeltaResult>> {
-        self.send_tokens(&params.text_document.uri, Some(&params.previous_result_id)).await.map(|()| None)
+        let previous_id = Some(params.previous_result_id.as_str());
+        self.send_tokens(&params.text_document.uri, previous_id, features::semantic_tokens::delta).await
     }
 
     async fn semantic_tokens_range(

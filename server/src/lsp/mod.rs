@@ -1,10 +1,11 @@
 //! The language server.
 //!
 //! `handlers` applies each edit to the `workspace` at once, which makes a new revision of the document. A `draft` may
-//! give its errors at once. Its `worker` assembles it whole, and then `linting` adds the warnings. A request is answered from the revision
-//! that was current when it arrived.
+//! give the revision's errors at once. The document's `worker` then assembles all of it, and `linting` adds the warnings.
+//! A request is answered from the revision that was current when the request arrived.
 
 mod action_commands;
+mod blocking;
 mod buffer;
 mod code_lens;
 mod context;
@@ -20,7 +21,6 @@ mod includers;
 mod linting;
 mod outbox;
 mod placed;
-mod pool;
 mod position;
 mod published;
 mod relation;
@@ -51,7 +51,10 @@ pub(crate) fn serve() -> ExitCode {
 }
 
 fn take_messages() -> ExitCode {
-    let runtime = tokio::runtime::Builder::new_current_thread().build();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(blocking::MOST_THREADS)
+        .thread_stack_size(crate::STACK_BYTES)
+        .build();
     let runtime = runtime.expect("a runtime without drivers needs nothing of the system");
     let shut_down = Arc::new(AtomicBool::new(false));
     runtime.block_on(async {
@@ -61,6 +64,8 @@ fn take_messages() -> ExitCode {
             .finish();
         transport::serve(service, socket).await;
     });
+    // An analysis that is still running has nobody left to report to.
+    runtime.shutdown_background();
     if shut_down.load(Ordering::Relaxed) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 

@@ -1,11 +1,8 @@
 //! Answers a request from the analysis of the text that it saw, off the async thread unless it is quick.
 
 use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use serde::Serialize;
-use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::error_codes::REQUEST_FAILED;
@@ -14,7 +11,7 @@ use super::context::Context;
 use super::draft::Draft;
 use super::handlers::Backend;
 use super::revision::{Subscription, Tier};
-use super::{panic_message, pool, wire};
+use super::{blocking, panic_message};
 
 impl Backend {
     /// A document that is not open gets a null result.
@@ -35,42 +32,35 @@ impl Backend {
         self.answer_at(Tier::Settled, uri, |context| Ok(feature(context))).await
     }
 
-    /// For a result that grows with the file. It is sent through [`wire::set_result`], and the handler returns none.
-    pub(super) async fn answer_large<T: Serialize>(
+    /// For a feature that reads what the lints leave behind, such as the control-flow graph. If a newer edit stops the
+    /// lints of a large file, the client is told that the content has changed.
+    pub(super) async fn answer_linted<T: Send + 'static>(
         &self,
-        tier: Tier,
         uri: &Uri,
         feature: impl FnOnce(&Context) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        let json = self.answer_at(tier, uri, |context| Ok(feature(context).map(|result| wire::json(&result)))).await?;
-        wire::set_result(json);
-        Ok(None)
+        self.answer_at(Tier::Linted, uri, |context| Ok(feature(context))).await
     }
 
-    /// For a request about one line, whose result is sent as that of [`Backend::answer_large`] is.
+    /// For a request about one line.
     ///
-    /// Where `is_local` says that the answer reads no more than the line and the names, it takes less time than waking a
-    /// thread and is made on this one. It then comes from the draft too, while the document is being assembled.
-    pub(super) async fn answer_about_line<T: Serialize, Unused>(
+    /// Where `is_local` says that the answer reads only that line and the defined names, making it takes less time than
+    /// waking a thread, so it is made on this one. The draft can then give it while the document is being assembled.
+    pub(super) async fn answer_about_line<T: Send + 'static>(
         &self,
         uri: &Uri,
         from_draft: impl FnOnce(&Draft) -> Option<Context>,
         is_local: impl Fn(&Context) -> bool,
         feature: impl FnOnce(&Context) -> Option<T> + Send + 'static,
-    ) -> Result<Option<Unused>> {
+    ) -> Result<Option<T>> {
         let Some(document) = self.workspace.document(uri) else { return Ok(None) };
         let Some(subscription) = document.subscribe() else { return Ok(None) };
-        let written = move |context: &Context| feature(context).map(|result| wire::json(&result));
         let draft = document.draft().filter(|_| subscription.is_pending());
-        let json = match draft.and_then(|draft| from_draft(&draft)).filter(&is_local) {
-            Some(context) => written(&context),
-            None => match wait_for(subscription, Tier::Assembled).await? {
-                context if is_local(&context) => written(&context),
-                context => guarded(move || written(&context)).await?,
-            },
-        };
-        wire::set_result(json);
-        Ok(None)
+        if let Some(context) = draft.and_then(|draft| from_draft(&draft)).filter(&is_local) {
+            return Ok(feature(&context));
+        }
+        let context = wait_for(subscription, Tier::Assembled).await?;
+        if is_local(&context) { Ok(feature(&context)) } else { guarded(move || feature(&context)).await }
     }
 
     /// The feature's error is a sentence for the user.
@@ -122,13 +112,8 @@ async fn wait_for(subscription: Subscription, tier: Tier) -> Result<Arc<Context>
 }
 
 async fn guarded<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    let (sender, outcome) = oneshot::channel();
-    pool::REQUESTS.run_then(
-        // Nobody waits for a request that was cancelled.
-        || (!sender.is_closed()).then(|| (sender, catch_unwind(AssertUnwindSafe(work)))),
-        |done| done.into_iter().for_each(|(sender, result)| drop(sender.send(result))),
-    );
-    outcome.await.map_err(|_| Error::request_cancelled())?.map_err(panic_error)
+    let outcome = blocking::run(&blocking::REQUESTS, work).await;
+    outcome.map_err(|failure| failure.try_into_panic().map_or_else(|_| Error::request_cancelled(), panic_error))
 }
 
 fn error(code: ErrorCode, message: String) -> Error {

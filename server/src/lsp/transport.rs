@@ -3,7 +3,6 @@
 //! The library's own transport ends at the first message that it cannot decode, such as a buffer with a Latin-1 byte in
 //! it, and at a handler's panic. This one answers with an error and goes on.
 
-use std::cell::Cell;
 use std::io;
 use std::panic::AssertUnwindSafe;
 
@@ -17,7 +16,7 @@ use tower_service::Service;
 
 use super::handlers::Backend;
 use super::requests::panic_error;
-use super::wire::{self, WRITTEN_RESULT};
+use super::wire;
 
 enum Incoming {
     Request(Request),
@@ -69,22 +68,18 @@ fn without_null_params(request: Request) -> Request {
 fn handle(service: &mut LspService<Backend>, request: Request) -> impl Future<Output = ()> + use<> {
     let id = request.id().cloned();
     let method = request.method().to_owned();
-    let handling = AssertUnwindSafe(service.call(request)).catch_unwind().map(move |outcome| {
+    AssertUnwindSafe(service.call(request)).catch_unwind().map(move |outcome| {
         let Some(id) = id else { return };
-        match (outcome, WRITTEN_RESULT.with(Cell::take)) {
-            (Ok(Ok(Some(response))), result) if response.is_ok() && !result.is_empty() => {
-                wire::write_result(&id, &result)
-            }
-            (Ok(Ok(Some(response))), _) => wire::write(&response),
+        match outcome {
+            Ok(Ok(Some(response))) => wire::write(&response),
             // The library drops an unknown `$/` request, as is right only for a notification.
-            (Ok(Ok(None)), _) if method.starts_with("$/") => {
+            Ok(Ok(None)) if method.starts_with("$/") => {
                 wire::write(&Response::from_error(id, Error::method_not_found()))
             }
-            (Ok(_), _) => {}
-            (Err(panic), _) => wire::write(&Response::from_error(id, panic_error(panic))),
+            Ok(_) => {}
+            Err(panic) => wire::write(&Response::from_error(id, panic_error(panic))),
         }
-    });
-    WRITTEN_RESULT.scope(Cell::default(), handling)
+    })
 }
 
 fn parse(message: serde_json::Result<Value>) -> Incoming {

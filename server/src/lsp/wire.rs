@@ -1,6 +1,5 @@
 //! Messages as they cross the standard streams. Any thread may write one, and they leave in the order of the calls.
 
-use std::cell::Cell;
 use std::io::{self, BufRead, Read, Write};
 use std::sync::Mutex;
 
@@ -15,14 +14,6 @@ use super::spelling::Spellings;
 const PIPE_BYTES: usize = 64 << 10;
 
 static SPELLINGS: Mutex<Spellings> = Mutex::new(Spellings::new());
-
-tokio::task_local! {
-    /// The JSON of the running handler's result, in pieces, where that is sent in place of what the handler returns.
-    ///
-    /// The protocol library builds a tree of `Value`s from each result. For a large file's semantic tokens or outline,
-    /// that tree takes more memory than the whole analysis.
-    pub(super) static WRITTEN_RESULT: Cell<Vec<String>>;
-}
 
 /// `None` at the end of the input.
 pub(super) fn read(input: &mut impl BufRead) -> Option<serde_json::Result<Value>> {
@@ -49,18 +40,6 @@ pub(super) fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("the protocol's types have only strings as keys")
 }
 
-/// In pieces. One text would double as it grows, and leave holes in the heap as large as itself.
-pub(super) fn json_list(elements: impl Iterator<Item = impl Serialize>) -> Vec<String> {
-    let separators = [""].into_iter().chain(std::iter::repeat(","));
-    let elements = separators.zip(elements).map(|(separator, element)| [separator, &json(&element)].concat());
-    ["[".into()].into_iter().chain(elements).chain(["]".into()]).collect()
-}
-
-/// Sends these pieces of JSON, if there are any, in place of what the running handler returns.
-pub(super) fn set_result(pieces: impl IntoIterator<Item = String>) {
-    WRITTEN_RESULT.with(|result| result.set(Vec::from_iter(pieces)));
-}
-
 pub(super) fn write(message: &impl Serialize) {
     write_json(&[&json(message)]);
 }
@@ -68,12 +47,6 @@ pub(super) fn write(message: &impl Serialize) {
 /// `params` are the pieces of one JSON text.
 pub(super) fn write_notification(method: &str, params: &[&str]) {
     write_json(&[&[r#"{"jsonrpc":"2.0","method":"#, &json(&method), r#","params":"#], params, &["}"]].concat());
-}
-
-/// `result` are the pieces of one JSON text.
-pub(super) fn write_result(id: &impl Serialize, result: &[String]) {
-    let result = Vec::from_iter(result.iter().map(String::as_str));
-    write_json(&[&[r#"{"jsonrpc":"2.0","id":"#, &json(id), r#","result":"#], &result[..], &["}"]].concat());
 }
 
 fn write_json(parts: &[&str]) {

@@ -4,21 +4,20 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
 
 use amdgcn_analysis::{Analysis, Analyzer, Linter};
 use amdgcn_assembler::{Cancelled, Document, FileId, Files, is_c_family};
 use amdgcn_isa::Target;
+use tokio::sync::mpsc::UnboundedSender;
 use tower_lsp_server::ls_types::request::{CodeLensRefresh, InlayHintRefreshRequest, SemanticTokensRefresh};
 use tower_lsp_server::ls_types::{ClientCapabilities, TextDocumentItem, Uri};
 
 use super::context::Context;
-use super::document::OpenDocument;
+use super::document::{AssemblyJob, OpenDocument};
 use super::linting::LintJob;
-use super::pool::{self, Queue};
 use super::revision::{Revision, Tier};
 use super::workspace::Workspace;
-use super::{diagnostics, extensions, panic_message};
+use super::{blocking, diagnostics, extensions, panic_message};
 use crate::config::Configuration;
 use crate::disk::Disk;
 
@@ -30,11 +29,9 @@ struct Worker {
     analyzer: Analyzer,
     /// The document is C or C++, which has no one target.
     is_c: bool,
-    lints: Queue<Linter>,
+    lints: UnboundedSender<LintJob>,
     configuration: Option<Arc<Configuration>>,
-    /// Until nothing else uses them. Their memory then goes to the next.
-    analyses: Vec<Arc<Analysis>>,
-    /// The last one whose indices were asked for.
+    /// The target whose tables of descriptions have been built.
     target: Option<Target>,
     /// The last version that a request may have been answered for.
     answered_version: Option<i32>,
@@ -45,27 +42,21 @@ pub(super) fn open(workspace: &Arc<Workspace>, item: TextDocumentItem) {
         workspace: workspace.clone(),
         analyzer: Analyzer::default(),
         is_c: false,
-        lints: Queue::new(&pool::LINTS, Linter::default()),
+        lints: blocking::queue(&blocking::LINTS, Linter::default(), |linter, job: LintJob| job.run(linter)),
         configuration: None,
-        analyses: Vec::new(),
         target: None,
         answered_version: None,
     };
-    let queue = Queue::new(&pool::ASSEMBLY, worker);
-    let submit = move |document, revision, start| queue.push(move |worker| worker.process(&document, revision, start));
-    workspace.open(OpenDocument::new(item, Box::new(submit)));
+    workspace.open(OpenDocument::new(item, blocking::queue(&blocking::ASSEMBLY, worker, Worker::process)));
 }
 
 impl Worker {
-    fn process(&mut self, document: &Arc<OpenDocument>, revision: Arc<Revision>, start: Instant) {
-        if revision.unwanted.check().is_ok() {
-            std::thread::sleep(start.saturating_duration_since(Instant::now()));
-        }
+    fn process(&mut self, AssemblyJob { document, revision, replaced }: AssemblyJob) {
+        drop(replaced);
         if revision.unwanted.check().is_err() {
             return;
         }
-        self.recycle_unused();
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.assemble_and_publish(document, &revision))) {
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.assemble_and_publish(&document, &revision))) {
             let message = panic_message(panic);
             self.analyzer = Analyzer::default();
             revision.reach(Tier::Linted, Err(message.clone()));
@@ -74,17 +65,6 @@ impl Worker {
                 outbox.publish(uri, Some(&diagnostics::notice(message)), Some(revision.version));
                 extensions::announce_settled(&self.workspace.session().client, uri, revision.version, outbox);
             });
-        }
-        // Freeing an analysis takes a while, so it is done here and after the next one is published.
-        self.recycle_unused();
-    }
-
-    fn recycle_unused(&mut self) {
-        for analysis in std::mem::take(&mut self.analyses) {
-            match Arc::try_unwrap(analysis) {
-                Ok(unused) => self.analyzer.recycle(unused),
-                Err(used) => self.analyses.push(used),
-            }
         }
     }
 
@@ -98,9 +78,8 @@ impl Worker {
         let target = *analysis.target();
         if self.target.replace(target) != Some(target) {
             // Otherwise the first hover or completion would take ten times as long as the next.
-            pool::REQUESTS.run(move || amdgcn_isa::build_indices(&target));
+            rayon::spawn(move || amdgcn_isa::build_indices(&target));
         }
-        self.analyses.push(analysis.clone());
         workspace.forget_unused_dependencies(document);
         let settings = session.settings_for(document.path.as_deref()).clone();
         let report = analysis.report(file, settings.max_diagnostics);
@@ -123,14 +102,15 @@ impl Worker {
         revision.reach(Tier::Assembled, Ok(context.clone()));
         let assembled = diagnostics::all(&context, report.omitted);
         let is_large = context.analysis.items().len() >= LEAST_ITEMS_FOR_TWO_TIERS;
-        let base = (is_large && file == FileId::MAIN).then(|| context.clone());
+        let mut base = (is_large && file == FileId::MAIN).then(|| context.clone());
         if base.is_some() {
-            // Drafts start from these, and must not be the ones to read the file for them.
+            // A draft needs the compiler's source marks, and finding them reads the whole file, which a draft must not do.
             context.analysis.source_marks(file);
         }
         document.if_current(revision, |findings| {
             workspace.report_configuration(&document.uri, self.configuration.clone());
-            findings.base = base;
+            // The old base is freed later, when no edit has to wait for the lock.
+            std::mem::swap(&mut findings.base, &mut base);
             findings.published.set_assembled(assembled);
             if is_large {
                 findings.published.show_assembled(&context, &workspace.outbox);

@@ -1,16 +1,11 @@
 //! `textDocument/semanticTokens/full`, `full/delta` and `range`
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use amdgcn_ide::Colour;
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
-use serde::{Serialize, Serializer};
 use tower_lsp_server::ls_types::*;
 
 use super::{Context, lines_of};
-use crate::lsp::wire;
 
 /// Only the protocol's own types, which every theme has a colour for.
 const TYPES: [SemanticTokenType; 7] = [
@@ -49,82 +44,35 @@ pub(super) fn provider() -> SemanticTokensServerCapabilities {
     SemanticTokensOptions { legend, range: Some(true), full, ..Default::default() }.into()
 }
 
-type Token = [u32; NUMBERS_IN_TOKEN];
-
-/// A whole document's tokens as the client has them, from which the next delta starts.
-pub(in crate::lsp) struct SentTokens {
-    pub(in crate::lsp) id: String,
-    /// Positions are relative, so a large file has few distinct tokens.
-    distinct: IndexSet<Token, FxBuildHasher>,
-    /// Into `distinct`.
-    indices: Vec<u32>,
-}
-
-/// Some of the tokens. It serializes as the protocol's flat list of numbers.
-struct Data<'a>(&'a SentTokens, std::ops::Range<usize>);
-
-impl Serialize for Data<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Data(sent, range) = self;
-        serializer.collect_seq(sent.indices[range.clone()].iter().flat_map(|&index| sent.distinct[index as usize]))
-    }
-}
-
-#[derive(Serialize)]
-#[serde(untagged, rename_all_fields = "camelCase")]
-enum Answer<'a> {
-    Full { result_id: &'a str, data: Data<'a> },
-    Delta { result_id: &'a str, edits: Vec<Splice<'a>> },
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Splice<'a> {
-    start: usize,
-    delete_count: usize,
-    data: Data<'a>,
-}
-
 pub(in crate::lsp) fn in_range(context: &Context, range: Range) -> SemanticTokens {
-    let expanded = |[delta_line, delta_start, length, token_type, token_modifiers_bitset]: Token| SemanticToken {
-        delta_line,
-        delta_start,
-        length,
-        token_type,
-        token_modifiers_bitset,
-    };
-    let data = tokens(context, lines_of(range)).map(expanded).collect();
-    SemanticTokens { result_id: None, data }
+    SemanticTokens { result_id: None, data: tokens(context, lines_of(range)).collect() }
 }
 
-/// The tokens, and the JSON of the result: a delta if the client has `previous`.
-pub(in crate::lsp) fn in_full(context: &Context, previous: Option<Arc<SentTokens>>) -> (SentTokens, String) {
+pub(in crate::lsp) fn in_full(context: &Context) -> SemanticTokens {
     static RESULTS: AtomicU64 = AtomicU64::new(0);
-    let mut distinct = previous.as_ref().map(|old| old.distinct.clone()).unwrap_or_default();
-    // A list that doubles as it grows leaves holes in the heap as large as itself.
-    let mut indices = Vec::with_capacity(previous.as_ref().map_or(0, |old| old.indices.len() + BATCH_LINES as usize));
-    indices.extend(tokens(context, 0..u32::MAX).map(|token| distinct.insert_full(token).0 as u32));
-    let sent = SentTokens { id: RESULTS.fetch_add(1, Ordering::Relaxed).to_string(), distinct, indices };
-    let json = wire::json(&match previous {
-        Some(old) => Answer::Delta { result_id: &sent.id, edits: Vec::from_iter(splice(&old.indices, &sent)) },
-        None => Answer::Full { result_id: &sent.id, data: Data(&sent, 0..sent.indices.len()) },
-    });
-    (sent, json)
+    let result_id = Some(RESULTS.fetch_add(1, Ordering::Relaxed).to_string());
+    SemanticTokens { result_id, data: tokens(context, 0..u32::MAX).collect() }
 }
 
-/// Replaces what lies between the tokens that both start with and those that both end with.
-fn splice<'a>(old: &[u32], sent: &'a SentTokens) -> Option<Splice<'a>> {
-    let start = old.iter().zip(&sent.indices).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[start..], &sent.indices[start..]);
+/// One edit that replaces what lies between the tokens that both lists start with and those that both end with.
+/// A client that has no `previous` tokens gets them all.
+pub(in crate::lsp) fn delta(
+    tokens: &SemanticTokens,
+    previous: Option<&SemanticTokens>,
+) -> SemanticTokensFullDeltaResult {
+    let Some(previous) = previous else { return tokens.clone().into() };
+    let start = previous.data.iter().zip(&tokens.data).take_while(|(old, new)| old == new).count();
+    let (old, new) = (&previous.data[start..], &tokens.data[start..]);
     let kept = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-    (old != new).then(|| Splice {
-        start: start * NUMBERS_IN_TOKEN,
-        delete_count: (old.len() - kept) * NUMBERS_IN_TOKEN,
-        data: Data(sent, start..sent.indices.len() - kept),
-    })
+    let edit = (old != new).then(|| SemanticTokensEdit {
+        start: (start * NUMBERS_IN_TOKEN) as u32,
+        delete_count: ((old.len() - kept) * NUMBERS_IN_TOKEN) as u32,
+        data: Some(new[..new.len() - kept].to_vec()),
+    });
+    SemanticTokensDelta { result_id: tokens.result_id.clone(), edits: Vec::from_iter(edit) }.into()
 }
 
-fn tokens(context: &Context, lines: std::ops::Range<u32>) -> impl Iterator<Item = Token> {
+fn tokens(context: &Context, lines: std::ops::Range<u32>) -> impl Iterator<Item = SemanticToken> {
     let end = lines.end.min(context.document().line_count());
     let batches =
         (lines.start..end).step_by(BATCH_LINES as usize).map(move |first| first..end.min(first + BATCH_LINES));
@@ -135,6 +83,12 @@ fn tokens(context: &Context, lines: std::ops::Range<u32>) -> impl Iterator<Item 
         let Range { start, end } = context.range(location);
         let last = std::mem::replace(&mut previous, start);
         let delta_start = start.character - if start.line == last.line { last.character } else { 0 };
-        Some([start.line - last.line, delta_start, end.character - start.character, token_type, modifiers])
+        Some(SemanticToken {
+            delta_line: start.line - last.line,
+            delta_start,
+            length: end.character - start.character,
+            token_type,
+            token_modifiers_bitset: modifiers,
+        })
     })
 }

@@ -9,22 +9,20 @@ use amdgcn_assembler::Location;
 use amdgcn_ide::{OutlineEntry, OutlineKind, View, fits};
 use amdgcn_syntax::Span;
 use tower_lsp_server::ls_types::{
-    DocumentSymbol, Position, Range, SymbolInformation, SymbolKind, WorkspaceSymbolResponse,
+    DocumentSymbol, DocumentSymbolResponse, Position, Range, SymbolInformation, SymbolKind, WorkspaceSymbolResponse,
 };
 
 use super::Context;
-use crate::lsp::wire;
 
 /// A longer query finds those that are left out.
 const MOST_IN_WORKSPACE: usize = 1000;
 
-/// The JSON of the result. A large file's is written one function at a time, which takes half the memory.
-pub(in crate::lsp) fn in_document(context: &Context) -> Vec<String> {
+pub(in crate::lsp) fn in_document(context: &Context) -> Option<DocumentSymbolResponse> {
     let outline = context.view().outline();
-    match context.capability(|client| client.document_symbol.as_ref()?.hierarchical_document_symbol_support) {
-        Some(true) => wire::json_list(outline.into_iter().map(|entry| nested(context, &entry))),
-        _ => wire::json_list(flat(context, &outline, "")),
-    }
+    Some(match context.capability(|client| client.document_symbol.as_ref()?.hierarchical_document_symbol_support) {
+        Some(true) => DocumentSymbolResponse::Nested(outline.iter().map(|entry| nested(context, entry)).collect()),
+        _ => DocumentSymbolResponse::Flat(flat(context, &outline, "").collect()),
+    })
 }
 
 /// In the open documents and all that they include. The shortest names fit best.
