@@ -177,9 +177,9 @@ impl Declaration {
         }
         self.newer = NewerProcessor::from_name(name);
         self.processor = Processor::from_name(name).or(self.newer.as_ref().map(|newer| newer.stand_in));
-        if matches!(name, "gfx940" | "gfx941") {
-            self.processor = Processor::from_name("gfx942");
-            self.obsolete = Some(format!("LLVM 22 no longer has {name}; the file is checked as gfx942"));
+        if let Some(replacement) = Processor::replacing(name) {
+            self.processor = Some(replacement);
+            self.obsolete = Some(format!("LLVM 22 no longer has {name}; the file is checked as {replacement}"));
         } else if self.processor.is_none() {
             let names: Vec<&str> = Processor::all()
                 .flat_map(|known| [known.name()].into_iter().chain(known.aliases().iter().copied()))

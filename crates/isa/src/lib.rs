@@ -21,6 +21,7 @@ mod parse;
 pub mod port;
 mod print;
 mod problem;
+mod processor_names;
 mod register;
 mod role;
 mod rules;
@@ -36,7 +37,7 @@ mod violation;
 mod vocabulary;
 
 pub use complete::{Completion, CompletionKind, Completions, SignatureHelp, complete, signature_help};
-pub use decode::{Field, decode};
+pub use decode::{Field, decode, longest_opcode};
 pub use describe::build_indices;
 pub use describe::{
     Description, Fact, Meaning, Parameter, Signature, describe, describe_instruction, describe_word, meaning_at,
@@ -50,6 +51,7 @@ pub use newer::NewerProcessor;
 pub use operand::system::MICROCODE_VERSIONS;
 pub use parse::is_register_name;
 pub use problem::Problem;
+pub use processor_names::processor_name_in_elf;
 pub use register::{Half, Register, RegisterFile};
 pub use role::{Encoding, Property, Role};
 pub use symbolic::Addition;

@@ -196,12 +196,22 @@ impl std::error::Error for UnknownFeature {}
 pub struct Target {
     processor: Processor,
     features: FeatureSet,
+    has_newer_assembler: bool,
 }
 
 impl Target {
     /// With llvm-mc's defaults.
     pub fn new(processor: Processor) -> Target {
-        Target { processor, features: processor.facts().features }
+        Target { processor, features: processor.facts().features, has_newer_assembler: false }
+    }
+
+    /// For source that an LLVM after 22 wrote. Its assembler takes a few lines that LLVM 22 refuses.
+    pub fn with_newer_assembler(self, has_newer_assembler: bool) -> Target {
+        Target { has_newer_assembler, ..self }
+    }
+
+    pub(crate) fn has_newer_assembler(&self) -> bool {
+        self.has_newer_assembler
     }
 
     /// Applies a list such as `+wavefrontsize64,-real-true16`.

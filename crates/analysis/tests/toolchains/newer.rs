@@ -62,3 +62,14 @@ fn a_new_name_is_an_error_only_in_a_file_for_llvm_22() {
     let old = analysed("amdgcn-amd-amdhsa--gfx906", body).diagnostics();
     assert_eq!(Vec::from_iter(old.iter().map(|found| found.severity.name())), ["error"; 5]);
 }
+
+#[test]
+fn both_halves_may_read_one_register_on_gfx12_only_for_a_newer_assembler() {
+    let pair = "v_dual_add_f32 v0, v2, v3 :: v_dual_mul_f32 v1, v2, v4";
+    let newer = analysed("amdgpu12.01-amd-amdhsa-unknown-gfx1201", pair);
+    assert_eq!((newer.diagnostics(), newer.section_bytes(0).len()), (vec![], 8));
+    assert_eq!(found("amdgpu12.01-amd-amdhsa-unknown-gfx1201", &pair.replace("v1, v2", "v1, v6")), [(2, "dual-issue")]);
+    assert_eq!(found("amdgpu11.00-amd-amdhsa-unknown-gfx1100", pair), [(2, "dual-issue")]);
+    let older = analysed("amdgcn-amd-amdhsa--gfx1201", pair).diagnostics();
+    assert!(older[0].message.contains("only a later LLVM assembles it"), "{older:?}");
+}

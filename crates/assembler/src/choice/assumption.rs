@@ -4,7 +4,6 @@ use amdgcn_isa::Target;
 use rustc_hash::FxHashSet;
 
 use super::stated::Stated;
-use crate::declaration::with_features;
 use crate::finding::Finding;
 use crate::{ItemKind, Origin, Program, codes};
 
@@ -13,7 +12,7 @@ const INSTRUCTIONS_TRIED: usize = 2000;
 
 /// A hint on the first instruction that needs the inferred wave size or true16 mode.
 pub(crate) fn inferred_mode(program: &Program, stated: &Stated) -> Option<Finding> {
-    let (chosen, usual) = (program.target(), with_features(program.target().processor(), &stated.features));
+    let (chosen, usual) = (program.target(), stated.target(program.target().processor()));
     let sign = |is_on: bool| if is_on { '+' } else { '-' };
     let wave = (chosen.wave_size() != usual.wave_size()).then(|| format!("+wavefrontsize{}", chosen.wave_size()));
     let true16 =

@@ -10,7 +10,6 @@ use amdgcn_isa::{Feature, Processor, ProcessorSet, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stated::Stated;
-use crate::declaration::with_features;
 use crate::finding::Finding;
 use crate::lines::InternedLine;
 use crate::memo::{Failure, assembles_with_unknown_names};
@@ -18,9 +17,6 @@ use crate::pass::Observations;
 use crate::statements::{StatementKind, Tables};
 use crate::{Cancelled, FileId, ItemKind, Origin, Program, Severity, StatementId, codes};
 
-/// Tried first where nothing else tells processors apart.
-const MOST_USED: [&str; 9] =
-    ["gfx942", "gfx90a", "gfx908", "gfx906", "gfx900", "gfx803", "gfx1030", "gfx1100", "gfx1201"];
 /// Kept from each pass.
 const WITNESSES: usize = 48;
 /// Lines that further passes may read: this many, and the first pass's a few times over.
@@ -100,16 +96,12 @@ fn candidates(stated: &Stated, lines: &[InternedLine], tables: &Tables, path: Op
         processors.extend(Processor::all().filter(|processor| !processor.is_generic()));
         processors.sort_by_cached_key(|&processor| {
             let lacking = used.iter().filter(|(set, _)| !set.contains(processor)).count();
-            (
-                penalty(processor),
-                lacking,
-                MOST_USED.iter().position(|name| *name == processor.name()).unwrap_or(MOST_USED.len()),
-            )
+            (penalty(processor), lacking, processor.usage_rank().unwrap_or(usize::MAX))
         });
     }
     let mut list = Vec::new();
     for processor in processors {
-        let usual = with_features(processor, &stated.features);
+        let usual = stated.target(processor);
         let mut modes = vec![usual];
         if stated.feature("real-true16").is_none() && usual.has(Feature::True16) {
             modes.push(usual.with(Feature::RealTrue16, !usual.uses_true16()));
@@ -135,7 +127,7 @@ fn candidates(stated: &Stated, lines: &[InternedLine], tables: &Tables, path: Op
 fn are_kin(one: Processor, other: Processor) -> bool {
     let family = |processor: Processor| {
         let (major, minor, _) = processor.version();
-        (major, minor, MOST_USED.iter().position(|name| *name == processor.name()))
+        (major, minor, processor.usage_rank())
     };
     family(one) == family(other)
 }

@@ -1,10 +1,9 @@
 //! Merges all that is said about the target, in order of precedence, and finds where it disagrees.
 
-use amdgcn_isa::{Processor, ProcessorSet};
+use amdgcn_isa::{Processor, ProcessorSet, Target};
 
 use crate::TargetSource;
-use crate::declaration::Declaration;
-use crate::declaration::Novelty;
+use crate::declaration::{Declaration, Novelty, with_features};
 use crate::finding::Finding;
 use crate::lines::{COMMENT_PREFIX, InternedLine, LineFlags};
 use crate::model::line_origin;
@@ -97,6 +96,11 @@ pub(crate) struct Stated {
 }
 
 impl Stated {
+    /// The processor with the stated features, and llvm-mc's defaults for the others.
+    pub(crate) fn target(&self, processor: Processor) -> Target {
+        with_features(processor, &self.features).with_newer_assembler(self.novelty.is_from_newer_llvm)
+    }
+
     pub(crate) fn feature(&self, name: &str) -> Option<bool> {
         self.features.iter().find(|(other, _)| other == name).map(|feature| feature.1)
     }

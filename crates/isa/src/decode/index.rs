@@ -38,6 +38,13 @@ pub(super) fn forms_matching(bytes: &[u8], target: &Target) -> impl Iterator<Ite
     tree(target).patterns_for(words[0]).iter().filter(matches).map(|pattern| pattern.form)
 }
 
+/// The size in bytes of the longest form that may start with this word.
+pub(super) fn longest_form(first: u32, target: &Target) -> usize {
+    let patterns = tree(target).patterns_for(first).iter();
+    let matching = patterns.filter(|pattern| first & pattern.fixed[0] == pattern.bits[0]);
+    matching.map(|pattern| usize::from(pattern.form.row().size)).max().unwrap_or(0)
+}
+
 fn tree(target: &Target) -> &'static Node {
     static TREES: PerTarget<Node> = PerTarget::new();
     TREES.get_or_init(target, || {

@@ -16,6 +16,7 @@ use crate::{Encoding, Instruction, Operand, OperandValue, Property, Role, Target
 use amdgcn_syntax::Span;
 pub use fields::Field;
 pub(crate) use sizes::Fit;
+pub use unused::longest_opcode;
 
 /// The first instruction in `bytes`. `None` if they hold no opcode of the target, if they end too soon, or if a field
 /// holds something that no assembly can express, such as a scalar register where only a vector one can stand.

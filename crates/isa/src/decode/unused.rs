@@ -34,6 +34,13 @@ impl Instruction {
     }
 }
 
+/// How many bytes decide the opcode of an instruction that starts with this word. One that is at least so long is the
+/// same whatever follows it.
+pub fn longest_opcode(first: u32, target: &Target) -> usize {
+    let may_be_refilled = FILLERS.iter().any(|filler| first & filler.0 == filler.1);
+    if may_be_refilled { LONGEST } else { super::index::longest_form(first, target) }
+}
+
 fn refilled(bytes: &[u8], fills: &[(u32, u32)], target: &Target) -> Option<Instruction> {
     let mut filled = bytes[..bytes.len().min(LONGEST)].to_vec();
     for (word, &(unused, value)) in filled.as_chunks_mut::<4>().0.iter_mut().zip(fills) {

@@ -208,6 +208,10 @@ impl Explainer<'_> {
         let message = match (place, banks) {
             (0, 0) => format!("the destinations {both} overlap"),
             (0, _) => format!("the destinations {both} are both {parity}; one must be even and the other odd"),
+            _ if first == second && self.target.generation() >= 12 => format!(
+                "both halves read `{first}` as their {ordinal} source; the GPU allows that, but LLVM 22 does not, and \
+                 only a later LLVM assembles it"
+            ),
             (_, 2) => format!(
                 "the {ordinal} sources {both} are both {parity}, so they share a bank; one must be even and the other odd"
             ),

@@ -24,7 +24,9 @@ pub(super) fn check(instruction: &Instruction) -> Checked {
     let is_long = encoding == Encoding::Vopd3;
     // From gfx12, the second of two moves reads through another port.
     let moves_only = instruction.target.generation() >= 12 && first.len() == 2 && second.len() == 2;
-    let may_share = instruction.target.has(Feature::Gfx1250Insts);
+    // From gfx12, both halves may read the very same register. LLVM 22 knows that only of gfx1250 (llvm-project #198034).
+    let may_share = instruction.target.has(Feature::Gfx1250Insts)
+        || instruction.target.generation() >= 12 && instruction.target.has_newer_assembler();
     for (place, (first_operand, second_operand)) in (0..).zip(first.iter().zip(&second)) {
         let vector =
             |operand: &Operand| operand.register().filter(|register| register.known && register.file.is_vector());
