@@ -29,7 +29,7 @@ pub enum Directive {
     Warning,
     Set,
     SetOnce,
-    /// `.set NAME, 4`. This and the next three stand for whole statements that compilers emit by the thousand.
+    /// `.set NAME, 4`. This and the next four stand for whole statements that compilers emit by the thousand.
     SetTo {
         symbol: NameId,
         value: i32,
@@ -40,6 +40,8 @@ pub enum Directive {
     Function(NameId),
     /// A correct `.loc`, with its file's number.
     LocationIn(u32),
+    /// `.long 0xbf810000`, with its value.
+    Word(u32),
     Common,
     LocalDataShare,
     /// With the size in bytes.

@@ -199,6 +199,9 @@ impl Interner {
             let file = arguments.first().filter(|_| arguments.len() <= 3 && arguments.iter().all(is_plain))?;
             return Some(Directive::LocationIn(parse_integer(file.span.text(text))?.try_into().ok()?));
         }
+        if let (Directive::Integers(4), [word @ Token { kind: TokenKind::Integer, .. }]) = (directive, arguments) {
+            return Some(Directive::Word(parse_integer(word.span.text(text))?.try_into().ok()?));
+        }
         let (symbol, rest) = arguments.split_first().filter(|(first, _)| first.kind == TokenKind::Identifier)?;
         let after_comma = rest.split_first().filter(|(first, _)| first.kind == TokenKind::Comma).map(|(_, rest)| rest);
         let value = || {

@@ -80,3 +80,18 @@ fn a_wide_integer_may_be_in_any_base() {
         assert_eq!(words(&format!(".octa {digits}")), [1, 0, 1, 0], "{digits}");
     }
 }
+
+#[test]
+fn equal_words_are_one_instruction_unless_what_follows_belongs_to_them() {
+    // `v_mov_b32 v0, LITERAL` and `s_nop 0`, each twice, before enough words for any instruction.
+    let analysis = check(
+        &[0x7e00_02ff_u32, 100, 0xbf80_0000, 0x7e00_02ff, 200, 0xbf80_0000, 0xbf81_0000, 0, 0, 0, 0]
+            .map(|word| format!(".long {word}\n"))
+            .concat(),
+    );
+    let program = analysis.program();
+    let ids = Vec::from_iter(program.items().iter().filter_map(|item| item.instruction()).take(4));
+    let texts = Vec::from_iter(ids.iter().map(|&id| program.instruction(id).text()));
+    assert_eq!(texts, ["v_mov_b32_e32 v0, 0x64", "s_nop 0", "v_mov_b32_e32 v0, 0xc8", "s_nop 0"]);
+    assert_eq!(ids[1], ids[3]);
+}

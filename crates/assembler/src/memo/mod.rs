@@ -1,5 +1,6 @@
 //! Remembers what each statement assembles to on one target, for each set of values of the symbols that it reads.
 
+mod decoded;
 mod entry;
 mod failure;
 mod parallel;
@@ -20,6 +21,7 @@ use crate::shared_vec::SharedVec;
 use crate::statements::{Interner, StatementKind, Tables};
 use crate::symbols::Symbols;
 use crate::{InstructionId, NameId, StatementId, with_room_for_edits};
+use decoded::DecodedWords;
 use failure::SymbolRead;
 
 /// The most words that one instruction has.
@@ -57,7 +59,7 @@ pub(crate) struct Memo {
     /// The others, by a hash of the values that they read.
     earlier: FxHashMap<(StatementId, u64), MemoEntry>,
     reads: Vec<(NameId, Value)>,
-    decoded: FxHashMap<([u32; LONGEST_INSTRUCTION], usize), Option<InstructionId>>,
+    decoded: DecodedWords,
     /// The instructions that have a fixup, in order, and beside them their fixups.
     with_fixups: Vec<u32>,
     fixups: Vec<(Fixup, Option<PlainName>)>,
@@ -80,7 +82,7 @@ impl Memo {
             latest: Vec::new(),
             earlier: FxHashMap::default(),
             reads: Vec::new(),
-            decoded: FxHashMap::default(),
+            decoded: DecodedWords::default(),
             with_fixups: Vec::new(),
             fixups: Vec::new(),
             tokens: Vec::new(),
@@ -224,11 +226,7 @@ impl Memo {
     pub(crate) fn decode(&mut self, words: impl Iterator<Item = u32>) -> Option<InstructionId> {
         let mut window = [0; LONGEST_INSTRUCTION];
         let length = window.iter_mut().zip(words).map(|(slot, word)| *slot = word).count();
-        *self.decoded.entry((window, length)).or_insert_with(|| {
-            let bytes = window.map(u32::to_le_bytes);
-            let instruction = Instruction::from_machine_code(bytes[..length].as_flattened(), &self.target)?;
-            Some(InstructionId(self.instructions.push(instruction)))
-        })
+        self.decoded.decode(&window[..length], &self.target, &mut self.instructions)
     }
 }
 

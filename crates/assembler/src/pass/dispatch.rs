@@ -65,6 +65,7 @@ impl Pass<'_> {
             Directive::Export(name) => return self.bind(name, Binding::Global).is_ok(),
             Directive::LocationIn(file) => return self.may_be_debug_file(file),
             Directive::Function(name) => self.output.functions.push(name),
+            Directive::Word(word) => self.emit_words(&word.to_le_bytes(), origin),
             Directive::Ignored => {}
             _ => return false,
         }
@@ -119,6 +120,7 @@ impl Pass<'_> {
             Export(_) => self.attribute(Some(Binding::Global), statement),
             Annotation(annotation) => self.annotation(annotation, statement),
             LocationIn(_) => self.annotation(directive::Annotation::Location, statement),
+            Word(_) => self.data(Integers(4), statement),
             Type => self.symbol_type(statement),
             Size => self.symbol_size(statement),
             Integers(_)

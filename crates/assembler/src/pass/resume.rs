@@ -31,6 +31,7 @@ fn stays_local(directive: Directive) -> bool {
             | SetTo { .. }
             | Warning
             | Integers(_)
+            | Word(_)
             | Reals(_)
             | Strings { .. }
             | Fill
