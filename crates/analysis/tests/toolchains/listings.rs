@@ -140,3 +140,15 @@ fn one_part_of_a_bundle_is_checked_and_the_hosts_is_left_alone() {
     assert!(hover(&first, &text, "v_mov_b32").contains("v_mov_b32") && hover(&first, &text, "movq").is_empty());
     assert_eq!(found(&analysed("gfx942", &text)), [(6, "bundle-part"), (8, "register-count")]);
 }
+
+#[test]
+fn a_label_with_a_comment_is_defined() {
+    for label in ["top:", "top: // 0000000000000104", "  top: ; the loop", ".LBB0_1: // %loop"] {
+        let name = label.trim().split(':').next().unwrap();
+        let text = format!(
+            "s_nop 0 // 000000000100: BF800000\n{label}\ns_cbranch_scc1 {name} // 000000000104: BF85FFFF\n\
+             s_endpgm // 000000000108: BF810000"
+        );
+        assert_eq!(found(&analysed("gfx900", &text)), [], "{text}");
+    }
+}

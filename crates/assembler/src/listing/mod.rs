@@ -151,13 +151,15 @@ fn dumped_line(line: &str) -> Option<String> {
     if is_own || !row.words.is_empty() || starts_with_amd_mnemonic(text) {
         return None;
     }
+    let (whole, line) = (line, row.code(line));
+    let text = line.trim();
     // Before LLVM 10, `llvm-objdump` put no brackets around a label.
     let address =
         line.split_once(' ').filter(|(address, _)| address.len() == 16 && u64::from_str_radix(address, 16).is_ok());
     let name = address.map_or(text, |(_, name)| name);
     match name.ends_with(':') && (address.is_some() || !name.contains(' ') || demangled::label(line).is_some()) {
         true => Some(only(&demangled::plain_label(name), line.trim_end().len().saturating_sub(name.len()))),
-        false => blanked(line),
+        false => blanked(whole),
     }
 }
 
