@@ -132,6 +132,11 @@ impl Problem {
         self.kind == ProblemKind::UnknownMnemonic
     }
 
+    /// Whether a word stands where llvm-mc takes only certain keywords, and never looks up a symbol.
+    pub fn is_unknown_keyword(&self) -> bool {
+        matches!(self.kind, ProblemKind::UnknownName(vocabulary) if !vocabulary.admits_symbols())
+    }
+
     /// Whether it is about a name that a later LLVM may know on this processor.
     pub fn may_be_new(&self) -> bool {
         matches!(

@@ -27,6 +27,11 @@ pub(crate) enum Vocabulary {
 }
 
 impl Vocabulary {
+    /// Whether an expression may stand in the place of one of the names.
+    pub(crate) fn admits_symbols(self) -> bool {
+        matches!(self, Vocabulary::HardwareRegister | Vocabulary::Message | Vocabulary::MessageOperation(_))
+    }
+
     /// Each name with its value.
     pub(crate) fn entries(self, target: &Target) -> Vec<(&'static str, i64)> {
         let numbered = |names: &[&'static str]| names.iter().copied().zip(0..).collect();

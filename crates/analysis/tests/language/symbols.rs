@@ -254,3 +254,12 @@ fn an_lds_symbol_may_fill_what_a_workgroup_s_waves_share() {
         check_with(&text, &on(target), &MemoryFiles::default());
     }
 }
+
+#[test]
+fn a_misspelt_keyword_is_no_symbol_of_the_build() {
+    let text = ".text\nglobal_load_b32 v0, v0, s[0:1] scope:SCOPE_SYSTEM ; => invalid-value SCOPE_SYS\n\
+                v_mov_b32 v0, v1 row_shl:SHIFT ; => undefined-symbol\n\
+                s_delay_alu instid0(VALU_DEP_9) ; => error\n\
+                s_getreg_b32 s0, hwreg(WHICH) ; => undefined-symbol";
+    crate::check_with(text, &crate::on("gfx1200"), &amdgcn_assembler::MemoryFiles::default());
+}

@@ -94,7 +94,8 @@ impl Failure {
 
     /// Whether it would assemble if the names that had no value had fitting ones.
     pub(crate) fn only_lacks_values(&self, statement: StatementId, tables: &Tables) -> bool {
-        *self.only_lacks_values.get_or_init(|| self.retry(&self.target, statement, tables, Value::Unknown))
+        !self.problem.is_unknown_keyword()
+            && *self.only_lacks_values.get_or_init(|| self.retry(&self.target, statement, tables, Value::Unknown))
     }
 }
 
