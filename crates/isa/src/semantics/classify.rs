@@ -45,6 +45,9 @@ impl Instruction {
             classes |= self.result_classes();
             let is_single = self.matrix_product().is_some_and(|product| product.multiplies(DataKind::Float, 32));
             classes -= when(is_single && self.target.has(Feature::Gfx940Insts), XDL);
+            if classes.contains(WMMA) && self.target.has(Feature::Gfx1250Insts) {
+                classes |= self.wmma_classes();
+            }
         } else if classes.contains(SALU) {
             classes |= self.system_classes() | self.wait_classes();
         } else {
@@ -91,6 +94,21 @@ impl Instruction {
         // Bits 13 and 14 of the encoding choose the destination's byte and half.
         let selects = |bit: u8| has_selectors && self.bytes()[1] & 1 << (bit - 8) != 0;
         when(selects(14) || selects(13) && self.form.semantics().classes.contains(BYTE_RESULT), PARTIAL_RESULT)
+    }
+
+    /// The faster products are those of 16x16x64 8-bit floats, and those of mixed formats but for 6 bits, as of
+    /// ROCm/llvm-project #2915.
+    fn wmma_classes(&self) -> InstructionClass {
+        let Some(product) = self.matrix_product() else { return InstructionClass::empty() };
+        let factor = product.factors[0];
+        let is_faster = match factor.kind {
+            DataKind::MixedFloat => {
+                let has_4_bits = |role: Role| self.register(role).is_some_and(|factor| factor.count == 8);
+                self.has_byte_factor() || has_4_bits(Role::Src0) && has_4_bits(Role::Src1)
+            }
+            _ => factor.is_float() && factor.bits == 8 && product.depth == 64 && !product.is_sparse,
+        };
+        when(product.is_scaled, SCALED_WMMA) | when(is_faster, WMMA_FASTER_ON_B0)
     }
 
     fn system_classes(&self) -> InstructionClass {

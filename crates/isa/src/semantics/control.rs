@@ -89,7 +89,7 @@ impl Instruction {
     }
 
     /// Whether A or B has 8 bits for each element, which shows in its size.
-    fn has_byte_factor(&self) -> bool {
+    pub(super) fn has_byte_factor(&self) -> bool {
         let Some(product) = self.matrix_product() else { return false };
         let registers = product.rows * product.depth / 4 / u16::from(self.target.wave_size());
         let mut factors = [Role::Src0, Role::Src1].into_iter().filter_map(|role| self.register(role));

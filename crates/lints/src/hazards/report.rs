@@ -51,6 +51,7 @@ impl Hazard {
             None => "",
             Some(Doubt::ShippedWithout) => " to be as cautious as LLVM; kernels that AMD ships do without",
             Some(Doubt::CompiledWithout) => " to be safe; LLVM 22 does without",
+            Some(Doubt::EarlyStepping) => " for the A0 stepping of gfx1250; from B0 on, the distance is enough",
             Some(Doubt::XnackUnstated) => ", or state `xnack-` in the target if the code never runs with xnack",
             Some(Doubt::MatrixStall) => {
                 " to be as cautious as LLVM; an MFMA here stalls for long enough, and kernels that AMD ships rely on that"

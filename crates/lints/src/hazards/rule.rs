@@ -38,6 +38,8 @@ pub(super) enum Doubt {
     ShippedWithout,
     /// AMD's manual or a later LLVM asks for the distance, but LLVM 22 does not always keep it.
     CompiledWithout,
+    /// The distance is enough from the B0 stepping of gfx1250 on, which a later LLVM compiles for.
+    EarlyStepping,
     /// It needs xnack, which the target neither asks for nor rules out.
     XnackUnstated,
     /// An MFMA on the way stalls until the matrix unit is free, and that takes long enough.

@@ -3,11 +3,12 @@
 use std::cell::OnceCell;
 
 use amdgcn_flow::{Function, Registers, Summary};
-use amdgcn_isa::semantics::class::{AWAITS_BARRIER, MFMA, OPAQUE, VALU};
+use amdgcn_isa::semantics::class::{AWAITS_BARRIER, MFMA, OPAQUE, VALU, WMMA_FASTER_ON_B0};
 
 use super::hazard::Hazard;
 use super::rule::{Doubt, Encounter, Link, Overlap, Unit};
 use super::rulebook::{Parts, RuleSet, Rulebook, members};
+use super::table::valus_on_b0;
 use super::valu_reads::ValuReads;
 
 /// A hazard that only a certain instruction ends is not followed further than this.
@@ -177,6 +178,9 @@ impl<'a> Search<'a> {
             let stall = match rule.distance.unit() {
                 Unit::WaitStates if walk.elapsed >= needed => Some(Doubt::MatrixStall),
                 Unit::Valus if rule.is_shipped_with_any_filler && walk.states >= needed => Some(Doubt::ShippedWithout),
+                Unit::Valus if producer.is(WMMA_FASTER_ON_B0) && present >= valus_on_b0(needed) => {
+                    Some(Doubt::EarlyStepping)
+                }
                 Unit::WaitStates | Unit::Valus if walk.detours == u8::MAX => Some(Doubt::Detour),
                 Unit::WaitStates if matches!(self.paths, Paths::Across(_)) || producer.is(MFMA) => {
                     (walk.elapsed.saturating_add(walk.detours) >= needed).then_some(Doubt::Detour)

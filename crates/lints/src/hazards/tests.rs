@@ -241,3 +241,13 @@ fn a_wide_shift_by_the_last_vgpr_is_a_hint_on_gfx90a() {
     assert_eq!(severities("gfx90a", "v_lshlrev_b64 v[0:1], v6, v[2:3]"), []);
     assert_eq!(severities("gfx942", shift), []);
 }
+
+#[test]
+fn a_distance_that_only_the_first_stepping_of_gfx1250_needs_is_a_hint() {
+    let after = |product: &str, filler: &str| {
+        severities("gfx1250", &format!("{product} v[0:7], v[8:15], v[16:23], v[0:7];{filler} v_mov_b32 v8, 0"))
+    };
+    assert_eq!(after("v_wmma_f32_16x16x64_fp8_fp8", ""), [Severity::Warning]);
+    assert_eq!(after("v_wmma_f32_16x16x64_fp8_fp8", "v_nop;"), [Severity::Hint]);
+    assert_eq!(after("v_wmma_f32_16x16x32_f16", "v_nop;"), [Severity::Warning]);
+}

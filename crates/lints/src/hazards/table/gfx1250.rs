@@ -126,6 +126,12 @@ pub(super) fn gfx1250(target: &Target) -> bool {
     target.has(Feature::Gfx1250Insts)
 }
 
+/// What becomes of a distance after a WMMA that the B0 stepping runs faster (ROCm/llvm-project #3197). The VALU
+/// instructions that run beside it fall from 8 to 4, or from 4 to 1, and another WMMA needs one more than that.
+pub(crate) fn valus_on_b0(needed: u8) -> u8 {
+    needed.saturating_sub(if needed >= 8 { 4 } else { 3 })
+}
+
 /// The two halves of the base are taken for these SGPRs, until enough later writes of SGPRs have pushed them out.
 fn forwards_to_scratch_base(encounter: &Encounter) -> bool {
     const FORWARDED_WRITES: usize = 10;
