@@ -27,6 +27,9 @@ pub struct Finding {
     pub site: Site,
     pub message: String,
     pub related: Vec<(Site, String)>,
+    /// The way that a wave takes to the fault, in the order of running: where it starts, then each branch with its
+    /// condition. Empty where the fault is on every path.
+    pub path: Vec<(Site, String)>,
     pub remedies: Vec<Remedy>,
 }
 
@@ -47,7 +50,7 @@ pub enum Change {
 
 impl Finding {
     pub fn new(code: FindingCode, site: Site, message: impl Into<String>) -> Finding {
-        Finding { code, site, message: message.into(), related: Vec::new(), remedies: Vec::new() }
+        Finding { code, site, message: message.into(), related: Vec::new(), path: Vec::new(), remedies: Vec::new() }
     }
 
     pub fn related(mut self, site: Site, message: impl Into<String>) -> Finding {
