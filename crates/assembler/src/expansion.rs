@@ -148,6 +148,20 @@ impl Expansion {
         references.binary_search_by_key(&item, |reference| reference.item).ok().map(|index| &references[index])
     }
 
+    pub fn relocations(&self) -> &[crate::Relocation] {
+        &self.output.relocations
+    }
+
+    /// The section that a subsection is a part of. Any other section is its own.
+    pub fn whole_section(&self, section: crate::SectionId) -> crate::SectionId {
+        self.output.symbols.parents[section as usize]
+    }
+
+    /// Whether `.weak` names it, so that the linker takes it for 0 if nothing defines it.
+    pub fn is_weak(&self, name: NameId) -> bool {
+        self.output.bindings.get(&name) == Some(&crate::directive::Binding::Weak)
+    }
+
     pub fn sections(&self) -> &[Section] {
         &self.output.sections
     }

@@ -18,7 +18,7 @@ pub mod failure;
 pub mod finding;
 mod functions;
 pub mod kernel;
-mod launch_setting;
+pub mod launch_setting;
 pub mod limits;
 mod lines;
 mod listing;

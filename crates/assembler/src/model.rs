@@ -154,6 +154,20 @@ pub enum Resolved {
     Elsewhere,
 }
 
+/// Bytes that the assembler leaves for the linker to fill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    pub kind: amdgcn_isa::FixupKind,
+    /// The bytes belong to a data directive, and not to an instruction.
+    pub is_data: bool,
+    pub place: Place,
+    /// The value of `.` in the expression.
+    pub here: Place,
+    pub origin: Origin,
+    /// Of the expression, in the statement's text.
+    pub span: Span,
+}
+
 /// A label, or one assignment to a symbol. [`Program::value_of`](crate::Program::value_of) gives its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Definition {

@@ -26,6 +26,7 @@ pub(crate) struct PassOutput {
     pub(crate) frames: Vec<Frame>,
     pub(crate) items: Vec<Item>,
     pub(crate) references: Vec<Reference>,
+    pub(crate) relocations: Vec<crate::Relocation>,
     pub(crate) symbols: Symbols,
     /// What `.globl`, `.weak` and `.local` have said.
     pub(crate) bindings: FxHashMap<NameId, Binding>,

@@ -21,7 +21,9 @@ impl Pass<'_> {
         self.output.symbols.finish(self.caches.interner);
         let mut tokens = Vec::new();
         for fixup in std::mem::take(&mut self.state.fixups) {
+            let earlier_patches = self.output.contents.patches.len();
             self.resolve(fixup, &mut tokens);
+            self.note_relocation(fixup, self.output.contents.patches.get(earlier_patches).copied());
         }
         self.output.contents.patches.sort_by_key(|patch| patch.place);
         self.check_waiting_symbols();

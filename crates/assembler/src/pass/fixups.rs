@@ -9,7 +9,7 @@ use crate::finding::Finding;
 use crate::memo::PlainName;
 use crate::output::Patch;
 use crate::symbols::{Evaluation, EvaluationPoint, SymbolFlags, computes};
-use crate::{Reference, Resolved, SectionId, codes};
+use crate::{Reference, Relocation, Resolved, SectionId, codes};
 
 /// The branch offset that processors with `Offset3fBug` get wrong.
 const FAULTY_OFFSET: i64 = 0x3f;
@@ -103,6 +103,19 @@ impl Pass<'_> {
             _ => return,
         };
         self.output.contents.patches.extend(value.map(|value| Patch { place: fixup.place, size, value: value as u64 }));
+    }
+
+    /// Keeps a fixup for the loader, unless `patch` has settled it.
+    pub(super) fn note_relocation(&mut self, fixup: Fixup, patch: Option<Patch>) {
+        let kind = match (fixup.kind, patch) {
+            (FixupKind::Branch(_), Some(Patch { value: u64::MAX, .. })) => amdgcn_isa::FixupKind::Branch,
+            (FixupKind::Literal(4) | FixupKind::Data(4), None) => amdgcn_isa::FixupKind::Data32,
+            (FixupKind::Literal(8) | FixupKind::Data(8), None) => amdgcn_isa::FixupKind::Data64,
+            _ => return,
+        };
+        let Fixup { place, origin, span, item, .. } = fixup;
+        let here = item.map_or(place, |item| self.output.items[item as usize].place);
+        self.output.relocations.push(Relocation { kind, is_data: item.is_none(), place, here, origin, span });
     }
 
     fn whole_section(&self, section: SectionId) -> SectionId {
