@@ -1,95 +1,72 @@
-//! Where calls lead. A compiler works out a callee's address once, perhaps long before the call, and may copy it.
+//! Where calls lead. A compiler works out a callee's address once, perhaps long before the call, and may copy it or
+//! spill it, so the address is found by a run over the whole function.
 
-use amdgcn_assembler::{Place, Program};
-use amdgcn_isa::{Instruction, Property, Register, RegisterFile, Role};
-use smallvec::SmallVec;
+use amdgcn_assembler::{Cancellation, Place, Program};
+use amdgcn_isa::Role;
+use amdgcn_isa::semantics::Control;
+use amdgcn_isa::semantics::class::{SALU, SMEM};
+use rustc_hash::FxHashMap;
 
-use crate::summary::Exit;
-use crate::{Call, FlowState, Function, Graph, Position};
+use crate::Function;
+use crate::interpreter::action::{Action, Detail};
+use crate::interpreter::all_paths::{self, Observer, Visit};
+use crate::interpreter::code_addresses;
+use crate::interpreter::marks::Entries;
+use crate::interpreter::region::Region;
+use crate::interpreter::slice::{Goals, Needs, Slice};
+use crate::interpreter::workgroup::Workgroup;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Address {
-    ProgramCounter,
-    /// Made from this label, the program counter and constants alone.
-    Label(Place),
+/// The address that each call through a register leads to, by the call's step. It is `None` where paths disagree.
+#[derive(Default)]
+struct Callees(FxHashMap<usize, Option<Place>>);
+
+struct CallSites<'a> {
+    program: &'a Program,
+    function: &'a Function<'a>,
 }
 
-/// By the SGPR that holds the low half. A callee is taken to keep those that its caller goes on using.
-#[derive(Clone, Default)]
-struct Addresses(SmallVec<[(u16, Address); 4]>);
+impl Goals for CallSites<'_> {
+    fn watches(&self, function: &Function, step: usize) -> bool {
+        function.code[step].control == Control::ComputedCall
+    }
 
-impl FlowState for Addresses {
-    fn join(&mut self, other: &Addresses, _: bool) -> bool {
-        let before = self.0.len();
-        self.0.retain(|known| other.0.contains(known));
-        self.0.len() < before
+    fn add_needs(&self, action: &Action, is_after: bool, needs: &mut Needs) {
+        if let Some(address) = action.operand(Role::Src0).filter(|_| !is_after) {
+            needs.add(address.start..address.start + 1);
+        }
+    }
+
+    fn prepare(&self, action: &mut Action) {
+        code_addresses::supply(action, self.program, self.function.item_index(action.position.step));
+        // A callee is taken to keep the registers that its caller goes on using.
+        action.is_opaque = false;
+        action.is_followed = action.summary.is(SALU) || action.summary.is(SMEM) || action.moves_between_lanes();
     }
 }
 
-impl Addresses {
-    fn get(&self, register: Register) -> Option<Address> {
-        let known = self.0.iter().find(|(sgpr, _)| register.file == RegisterFile::Sgpr && *sgpr == register.first);
-        known.map(|(_, address)| *address)
-    }
-
-    fn result(&self, instruction: &Instruction, label: Option<Place>) -> Option<Address> {
-        if matches!(Exit::of(instruction), Exit::TakesAddress(_)) {
-            return Some(Address::ProgramCounter);
-        }
-        let mut label = label;
-        for source in instruction.accesses().filter(|access| access.reads) {
-            if let Address::Label(place) = self.get(source.register)?
-                && label.replace(place).is_some()
-            {
-                return None;
-            }
-        }
-        label.filter(|_| !instruction.is(Property::Call)).map(Address::Label)
-    }
-
-    fn pass(&mut self, instruction: &Instruction, label: Option<Place>) {
-        let result = self.result(instruction, label);
-        let written = instruction.accesses().filter(|access| access.writes).map(|access| access.register);
-        for register in written.filter(|register| register.file == RegisterFile::Sgpr) {
-            self.0.retain(|(sgpr, _)| !(register.first..register.end()).contains(sgpr));
-            self.0.extend(result.map(|address| (register.first, address)));
+impl Observer for Callees {
+    fn visit(&mut self, group: &mut Workgroup, Visit { action, is_after, state, .. }: Visit) {
+        if action.summary.control == Control::ComputedCall && !is_after {
+            let address = action.operand(Role::Src0).map(|cells| group.read(state, cells.start));
+            let place = address.and_then(|address| group.place_of(address));
+            let known = self.0.entry(action.position.step).or_insert(place);
+            *known = known.filter(|_| *known == place);
         }
     }
 }
 
-impl Graph {
-    /// Sorted by site.
-    pub fn calls(&self, program: &Program) -> &[Call] {
-        self.calls.get_or_init(|| {
-            let mut calls = Vec::from_iter(self.call_sites().map(|site| Call { site, callee: None }));
-            for calls in calls.chunk_by_mut(|one, other| one.site.function == other.site.function) {
-                self.resolve(program, &self.function(program, calls[0].site.function), calls);
-            }
-            calls
-        })
-    }
-
-    pub fn callee(&self, program: &Program, site: Position) -> Option<Position> {
-        let calls = self.calls(program);
-        calls[calls.binary_search_by_key(&site, |call| call.site).ok()?].callee
-    }
-
-    fn resolve(&self, program: &Program, function: &Function, calls: &mut [Call]) {
-        function.solve(Addresses::default(), Addresses::default(), |block, addresses| {
-            for step in function.blocks[block].steps.clone() {
-                let Some(instruction) = function.instruction(step) else { continue };
-                if let Ok(index) = calls.binary_search_by_key(&step, |call| call.site.step) {
-                    calls[index].callee = match instruction.register(Role::Src0).map(|source| addresses.get(source)) {
-                        Some(Some(Address::Label(place))) => self.position_at(program, place),
-                        Some(_) => None,
-                        None => self.relative_target(program, function.position(step)),
-                    };
-                }
-                if !instruction.is(Property::Valu) || !addresses.0.is_empty() {
-                    let reference = instruction.fixup().and_then(|_| program.reference(function.item_index(step)));
-                    addresses.pass(instruction, reference.and_then(|reference| reference.label));
-                }
-            }
-        });
+/// For each call through a register that leads to one place on every path: its step, and that place.
+pub(crate) fn computed_callees(program: &Program, function: &Function) -> FxHashMap<usize, Place> {
+    let sites = CallSites { program, function };
+    let blocks = function.root_blocks().iter().map(|&block| block as usize).collect();
+    let entries = Entries { blocks, are_launched: false };
+    let region = Region::of_function(function, &entries, |step| sites.watches(function, step));
+    let slice = Slice::new(&region, Detail::Outline, &sites);
+    let mut group =
+        Workgroup::without_launch(program.target(), Detail::Outline, function.code.len(), &Cancellation::default());
+    let mut callees = Callees::default();
+    match all_paths::run(&slice, &mut group, &mut callees) {
+        Ok(true) => callees.0.into_iter().filter_map(|(step, place)| Some((step, place?))).collect(),
+        _ => FxHashMap::default(),
     }
 }

@@ -3,12 +3,13 @@
 use std::cell::OnceCell;
 
 use amdgcn_assembler::{Item, Program, Resolved};
-use amdgcn_isa::Instruction;
+use amdgcn_isa::{Instruction, Target};
 
 use crate::Summary;
 use crate::block::{self, Block, Content, Step};
+use crate::depth_first::{self, DepthFirst, Predecessors};
 use crate::layout::Layout;
-use crate::loops::{self, Loop, LoopNest, Predecessors, Search};
+use crate::loops::{Loop, LoopNest};
 
 /// An index among the functions of a graph, which are in the order of their addresses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,7 +46,7 @@ pub struct Function<'a> {
     first_step: usize,
     steps: &'a [Step],
     predecessors: OnceCell<Predecessors>,
-    search: OnceCell<Search>,
+    search: OnceCell<DepthFirst>,
     loops: OnceCell<LoopNest>,
 }
 
@@ -95,6 +96,10 @@ impl<'a> Function<'a> {
         self.program.reference(self.item_index(step)).map(|reference| reference.value)
     }
 
+    pub(crate) fn target_gpu(&self) -> &'a Target {
+        self.program.target()
+    }
+
     pub fn position(&self, step: usize) -> Position {
         Position { function: self.id, step }
     }
@@ -120,6 +125,22 @@ impl<'a> Function<'a> {
         &self.search().reverse_postorder
     }
 
+    /// The first block, and enough others that every block can be reached from one of them.
+    pub(crate) fn root_blocks(&self) -> &[u32] {
+        &self.search().roots
+    }
+
+    /// For each block, whether a path leads there from one of these.
+    pub(crate) fn blocks_reached_from(&self, starts: impl Iterator<Item = usize>) -> Vec<bool> {
+        let (mut is_reached, mut pending) = (vec![false; self.blocks.len()], Vec::from_iter(starts));
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[block], true) {
+                pending.extend(self.blocks[block].successors());
+            }
+        }
+        is_reached
+    }
+
     /// A loop comes before those inside it.
     pub fn loops(&self) -> &[Loop] {
         &self.nest().loops
@@ -130,12 +151,16 @@ impl<'a> Function<'a> {
         self.nest().innermost[block]
     }
 
-    fn all_predecessors(&self) -> &Predecessors {
-        self.predecessors.get_or_init(|| loops::predecessors(&self.blocks))
+    fn successors(&self, block: usize) -> [Option<usize>; 2] {
+        [self.blocks[block].fall_through(), self.blocks[block].branch_target()]
     }
 
-    fn search(&self) -> &Search {
-        self.search.get_or_init(|| Search::new(&self.blocks))
+    fn all_predecessors(&self) -> &Predecessors {
+        self.predecessors.get_or_init(|| depth_first::predecessors(self.blocks.len(), |block| self.successors(block)))
+    }
+
+    fn search(&self) -> &DepthFirst {
+        self.search.get_or_init(|| DepthFirst::new(self.blocks.len(), |block| self.successors(block)))
     }
 
     fn nest(&self) -> &LoopNest {

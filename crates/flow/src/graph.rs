@@ -7,13 +7,14 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use amdgcn_assembler::{IdSpace, InstructionId, Place, Preview, Program, Reference};
+use amdgcn_isa::semantics::Control;
 
 use crate::function::Call;
 use crate::launch::KernelEntry;
 use crate::lds_report::LdsCache;
-use crate::link::{self, Linked};
+use crate::link::Linked;
 use crate::liveness::{self, Live};
-use crate::{Function, FunctionId, Machine, Position, Step, Summaries, Summary, addressing, block};
+use crate::{Function, FunctionId, Machine, Position, Step, Summaries, Summary, addressing, block, calls};
 
 /// What a function's own steps do not show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +40,7 @@ pub struct Graph {
     code: Linked,
     /// By [`FunctionId`].
     pub extents: Vec<Extent>,
-    pub(crate) calls: OnceLock<Vec<Call>>,
+    calls: OnceLock<Vec<Call>>,
     pub(crate) kernels: OnceLock<Vec<KernelEntry>>,
     pub(crate) lds_cache: LdsCache,
 }
@@ -75,7 +76,7 @@ impl GraphBuilder {
 
 impl Graph {
     fn new(program: &Program, summaries: Summaries, lds_cache: LdsCache) -> Graph {
-        let code = Linked::new(program, &summaries.exits);
+        let code = Linked::new(program, &summaries);
         let extent = |bounds: &[usize]| Extent {
             steps: bounds[0]..bounds[1],
             setting: Setting {
@@ -162,6 +163,32 @@ impl Graph {
         peak
     }
 
+    /// Sorted by site.
+    pub fn calls(&self, program: &Program) -> &[Call] {
+        self.calls.get_or_init(|| {
+            let sites = Vec::from_iter(self.code.calls.iter().map(|&step| self.position(step)));
+            let mut found = Vec::with_capacity(sites.len());
+            for sites in sites.chunk_by(|one, other| one.function == other.function) {
+                let computed = calls::computed_callees(program, &self.function(program, sites[0].function));
+                for &site in sites {
+                    let callee = match self.summary_at(site).control {
+                        Control::Call => self.code.layout.branch_target(program, self.step_of(site)),
+                        _ => computed
+                            .get(&site.step)
+                            .and_then(|&place| self.step_near(program, place, self.step_of(site))),
+                    };
+                    found.push(Call { site, callee: callee.map(|step| self.position(step)) });
+                }
+            }
+            found
+        })
+    }
+
+    pub fn callee(&self, program: &Program, site: Position) -> Option<Position> {
+        let calls = self.calls(program);
+        calls[calls.binary_search_by_key(&site, |call| call.site).ok()?].callee
+    }
+
     fn liveness(&self, program: &Program, function: FunctionId) -> &[Live] {
         self.extent(function).liveness.get_or_init(|| liveness::liveness(&self.function(program, function)))
     }
@@ -221,15 +248,6 @@ impl Graph {
         let jumps = &self.code.indirect_jumps;
         let later = &jumps[jumps.partition_point(|&jump| jump < steps.start)..];
         later.iter().copied().take_while(move |&jump| jump < steps.end)
-    }
-
-    pub(crate) fn call_sites(&self) -> impl Iterator<Item = Position> {
-        self.code.calls.iter().map(|&step| self.position(step))
-    }
-
-    /// Where an instruction with a branch's operand leads.
-    pub(crate) fn relative_target(&self, program: &Program, site: Position) -> Option<Position> {
-        link::branch_target(program, &self.code.layout, self.step_of(site)).map(|step| self.position(step))
     }
 
     /// `steps` are not empty, and lie in one section.

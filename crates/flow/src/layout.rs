@@ -1,6 +1,7 @@
 //! The items in the order in which they lie in memory: by section, then as assembled. A position in it is a step.
 
-use amdgcn_assembler::{Item, Place};
+use amdgcn_assembler::{Item, Place, Program, Resolved};
+use amdgcn_isa::Role;
 
 /// Empty where that is the order of assembly, as it usually is.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,23 @@ impl Layout {
     pub(super) fn step_of(&self, item: u32, items: &[Item]) -> usize {
         let key = |item: u32| (items[item as usize].place.section, item);
         if self.0.is_empty() { item as usize } else { self.0.partition_point(|&other| key(other) < key(item)) }
+    }
+
+    /// Where the instruction at a step leads, which has a branch's operand.
+    pub(super) fn branch_target(&self, program: &Program, step: usize) -> Option<usize> {
+        let index = self.item(step);
+        let item = &program.items()[index as usize];
+        let instruction = program.instruction(item.instruction()?);
+        let words = match program.reference(index).map(|reference| reference.value) {
+            Some(Resolved::Place(place)) if place.section == item.place.section => {
+                return self.step_at(place, step, program.items());
+            }
+            Some(Resolved::Number(words)) => words,
+            Some(_) => return None,
+            None => instruction.number(Role::Simm16)?,
+        };
+        let offset = item.place.offset.checked_add_signed(4 + 4 * i32::from(words as i16))?;
+        self.step_at(Place { offset, ..item.place }, step, program.items())
     }
 
     /// The first step at an address. The search starts at `near`, since most branches are short.

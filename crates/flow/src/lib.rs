@@ -3,12 +3,13 @@
 mod addressing;
 mod block;
 mod calls;
-mod condition;
+mod depth_first;
 pub mod dry_run;
 mod function;
 mod graph;
 #[cfg(test)]
 mod graph_tests;
+mod interpreter;
 mod kernels;
 mod key;
 pub mod launch;
@@ -20,16 +21,17 @@ mod long_jump;
 mod loop_cost;
 mod loops;
 mod machine;
+pub mod paths;
 mod register_access;
-mod register_test;
+mod register_set;
 pub mod registers;
 mod resources;
 mod solver;
 mod summaries;
 mod summary;
+mod value;
 
 pub use block::{Block, Step};
-pub use condition::Facts;
 pub use function::{Call, Function, FunctionId, Position};
 pub use graph::{Extent, Graph, GraphBuilder, Setting};
 pub use key::FunctionKey;
@@ -41,7 +43,6 @@ pub use register_access::{
     AGPRS, ALL_REGISTERS, EXEC, FLAT_SCRATCH, M0, RegisterAccess, RegisterAccesses, RegisterFilter, Registers, SCALARS,
     SCC, SGPRS, TTMPS, VCC, VECTORS, VGPRS,
 };
-pub use register_test::Test;
 pub use resources::{Highest, KernelCode, KernelResources, Limit, Usage};
 pub use solver::{FlowState, Solution};
 pub use summaries::Summaries;

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use amdgcn_assembler::{Item, ItemKind, Place, Program, Resolved};
+use amdgcn_assembler::{Item, ItemKind, Program};
 
 use crate::block::{Content, Step};
 use crate::layout::Layout;
-use crate::long_jump;
+use crate::long_jump::LongJumps;
+use crate::summaries::Summaries;
 use crate::summary::{Exit, LONGEST_PADDING};
 
 /// All code of a program. The numbers are steps, and each list of them is sorted.
@@ -65,11 +66,10 @@ impl Unlinked {
 }
 
 impl Linked {
-    /// `exits` has one for each instruction id.
-    pub(crate) fn new(program: &Program, exits: &[Exit]) -> Linked {
+    pub(crate) fn new(program: &Program, summaries: &Summaries) -> Linked {
         let mut layout = Layout::default();
         let Unlinked { mut steps, transfers, section_ends, has_gaps } = loop {
-            match Unlinked::new(program.items(), &layout, exits) {
+            match Unlinked::new(program.items(), &layout, &summaries.exits) {
                 Some(code) => break code,
                 None => layout = Layout::sorted(program.items()),
             }
@@ -79,15 +79,16 @@ impl Linked {
         let named_entries = sorted(function_starts(program, &layout).chain(kernel_entries.iter().copied()));
         let mut has_unknown_jumps = has_gaps;
         let mut spans: Vec<Range<usize>> = Vec::new();
+        let mut long_jumps = LongJumps::new(program, &layout, summaries);
         for (index, &(step, exit)) in transfers.iter().enumerate() {
             let link = match exit {
                 Exit::Branch | Exit::Jump => {
                     let leaves = |target: &usize| {
                         named_entries.binary_search(target).is_ok() && is_to_own_end(program, &layout, step)
                     };
-                    branch_target(program, &layout, step).filter(|target| !leaves(target)).map(|target| (step, target))
+                    layout.branch_target(program, step).filter(|target| !leaves(target)).map(|target| (step, target))
                 }
-                Exit::TakesAddress(_) => long_jump::follow(program, &layout, &transfers[index..]),
+                Exit::TakesAddress(_) => long_jumps.follow(&steps, &transfers[index..]),
                 _ => None,
             };
             if let Some((from, to)) = link {
@@ -168,22 +169,6 @@ fn boundaries(steps: &[Step], after_stops: Vec<usize>, mut spans: Vec<Range<usiz
     boundaries.push(steps.len());
     boundaries.dedup();
     boundaries
-}
-
-pub(crate) fn branch_target(program: &Program, layout: &Layout, step: usize) -> Option<usize> {
-    let index = layout.item(step);
-    let item = &program.items()[index as usize];
-    let instruction = program.instruction(item.instruction()?);
-    let words = match program.reference(index).map(|reference| reference.value) {
-        Some(Resolved::Place(place)) if place.section == item.place.section => {
-            return layout.step_at(place, step, program.items());
-        }
-        Some(Resolved::Number(words)) => words,
-        Some(_) => return None,
-        None => instruction.number(amdgcn_isa::Role::Simm16)?,
-    };
-    let offset = item.place.offset.checked_add_signed(4 + 4 * i32::from(words as i16))?;
-    layout.step_at(Place { offset, ..item.place }, step, program.items())
 }
 
 fn function_starts(program: &Program, layout: &Layout) -> impl Iterator<Item = usize> {

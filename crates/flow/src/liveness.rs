@@ -1,8 +1,7 @@
 //! How many vector registers hold a value that is still needed.
 
-use std::ops::Range;
-
-use super::register_access::{RegisterAccess, VECTORS, VGPRS};
+use super::register_access::{AGPRS, RegisterAccess, VECTORS, VGPRS};
+use super::register_set::RegisterSet;
 use super::{FlowState, Function};
 use amdgcn_isa::semantics::Part;
 
@@ -13,60 +12,47 @@ pub struct Live {
     pub agprs: u16,
 }
 
-const REGISTERS_PER_WORD: u16 = 32;
-const LOW_HALVES: u64 = 0x5555_5555_5555_5555;
-
-/// Two bits for each register, one for each half.
-#[derive(Clone)]
+/// The two halves of a register can be written apart, and it is live while either is.
+#[derive(Clone, Default)]
 struct Halves {
-    words: [u64; (VECTORS.end / REGISTERS_PER_WORD) as usize],
+    low: RegisterSet,
+    high: RegisterSet,
     live: Live,
 }
 
 impl Halves {
-    /// True if that changed the word.
-    fn set_word(&mut self, index: usize, word: u64) -> bool {
-        let old = std::mem::replace(&mut self.words[index], word);
-        if old != word {
-            let registers = |word: u64| ((word | word >> 1) & LOW_HALVES).count_ones() as u16;
-            let is_vgpr = index < usize::from(VGPRS.end / REGISTERS_PER_WORD);
-            let count = if is_vgpr { &mut self.live.vgprs } else { &mut self.live.agprs };
-            *count = *count + registers(word) - registers(old);
-        }
-        old != word
-    }
-
-    fn mark(&mut self, access: &RegisterAccess, live: bool) {
-        if !access.registers.are_in(VECTORS) {
+    fn mark(&mut self, &RegisterAccess { registers, part, .. }: &RegisterAccess, is_live: bool) {
+        if !registers.are_in(VECTORS) {
             return;
         }
-        let halves = match access.part {
-            Part::Low => LOW_HALVES,
-            Part::High => LOW_HALVES << 1,
-            Part::Whole | Part::Selected => u64::MAX,
-        };
-        let Range { mut start, end } = access.registers.numbers();
-        while start < end {
-            let (index, shift) = (usize::from(start / REGISTERS_PER_WORD), start % REGISTERS_PER_WORD);
-            let count = (end - start).min(REGISTERS_PER_WORD - shift);
-            let bits = halves >> (64 - 2 * count) << (2 * shift);
-            self.set_word(index, if live { self.words[index] | bits } else { self.words[index] & !bits });
-            start += count;
+        let count = |halves: &Halves| (halves.low.among(registers) | halves.high.among(registers)).count_ones() as u16;
+        let before = count(self);
+        for (half, other_part) in [(&mut self.low, Part::High), (&mut self.high, Part::Low)] {
+            match is_live {
+                _ if part == other_part => {}
+                true => half.insert(registers),
+                false => half.remove(registers),
+            }
         }
+        let after = count(self);
+        let total = if registers.are_in(VGPRS) { &mut self.live.vgprs } else { &mut self.live.agprs };
+        *total = *total + after - before;
     }
 }
 
 impl FlowState for Halves {
     fn join(&mut self, other: &Halves, _: bool) -> bool {
-        (0..self.words.len())
-            .fold(false, |grew, index| grew | self.set_word(index, self.words[index] | other.words[index]))
+        let has_grown = self.low.unite(&other.low) | self.high.unite(&other.high);
+        let mut either = self.low.clone();
+        either.unite(&self.high);
+        self.live = Live { vgprs: either.count_in(VGPRS), agprs: either.count_in(AGPRS) };
+        has_grown
     }
 }
 
 pub(crate) fn liveness(function: &Function) -> Vec<Live> {
     let mut at_step = vec![Live::default(); function.code.len()];
-    let nothing = Halves { words: [0; (VECTORS.end / REGISTERS_PER_WORD) as usize], live: Live::default() };
-    function.solve_backward(nothing, |block, halves| {
+    function.solve_backward(Halves::default(), |block, halves| {
         for step in function.blocks[block].steps.clone().rev() {
             let summary = function.code[step];
             summary.accesses.iter().for_each(|access| halves.mark(access, true));

@@ -1,79 +1,75 @@
-//! Finds where `s_getpc_b64`, some arithmetic on a label, and `s_setpc_b64` lead, by running that arithmetic.
+//! Finds where `s_getpc_b64`, some arithmetic on a label, and `s_setpc_b64` lead, by running those instructions.
 
-use amdgcn_assembler::{Item, Place, Program, Resolved};
-use amdgcn_isa::semantics::{Condition, Control};
-use amdgcn_isa::{Instruction, Property, Register, RegisterFile, Role};
-use smallvec::{SmallVec, smallvec};
+use amdgcn_assembler::{Cancellation, Program};
+use amdgcn_isa::Role;
+use amdgcn_isa::semantics::class::SALU;
+use amdgcn_isa::semantics::{Condition, Control, VgprAddressing};
 
-use super::layout::Layout;
-use super::summary::Exit;
+use crate::block::Step;
+use crate::interpreter::action::{Action, Detail};
+use crate::interpreter::code_addresses;
+use crate::interpreter::workgroup::{Decision, Workgroup, WorkgroupState};
+use crate::layout::Layout;
+use crate::summary::Exit;
+use crate::value::Facts;
+use crate::{FunctionId, Position, Summaries};
 
-/// The idiom's forms are shorter than this.
+/// Every known form of the idiom has fewer instructions than this.
 const LONGEST: usize = 24;
 
-/// The registers whose values are known. Addresses are offsets in the section, so only their low halves matter.
-#[derive(Default)]
-struct Known(SmallVec<[(Register, u32); 4]>);
-
-impl Known {
-    /// The value of the first register of a range.
-    fn get(&self, register: Register) -> Option<u32> {
-        self.0.iter().find(|known| known.0.overlaps(Register { count: 1, ..register })).map(|known| known.1)
-    }
+pub(crate) struct LongJumps<'a> {
+    program: &'a Program,
+    layout: &'a Layout,
+    summaries: &'a Summaries,
+    /// It is made for the first jump, since most programs have none.
+    group: Option<Workgroup>,
 }
 
-/// `transfers` start with an `s_getpc_b64`. Returns the step of the jump that uses its address, and that of the target.
-pub(super) fn follow(program: &Program, layout: &Layout, transfers: &[(usize, Exit)]) -> Option<(usize, usize)> {
-    let &(mut step, Exit::TakesAddress(register)) = transfers.first()? else { return None };
-    // Most take the address of data.
-    let mut nearby = transfers.iter().take_while(|(later, _)| *later < step + LONGEST);
-    nearby.find(|(_, exit)| *exit == Exit::ComputedJump(register))?;
-
-    let mut known = Known::default();
-    for _ in 0..LONGEST {
-        let index = layout.item(step);
-        let item = program.items().get(index as usize)?;
-        let instruction = program.instruction(item.instruction()?);
-        let scc = known.get(Register::new(RegisterFile::Scc, 0, 1));
-        let results: SmallVec<[(Register, Option<u32>); 3]> = match instruction.control() {
-            Control::ComputedJump => {
-                let offset = known.get(instruction.register(Role::Src0)?)?;
-                return Some((step, layout.step_at(Place { offset, ..item.place }, step, program.items())?));
-            }
-            Control::Branch(Condition::Scc(wanted)) if scc == Some(wanted.into()) => {
-                let Resolved::Place(place) = program.reference(index)?.value else { return None };
-                step = layout.step_at(place, step, program.items())?;
-                continue;
-            }
-            Control::TakesAddress => {
-                let low = Register { count: 1, ..instruction.register(Role::Sdst)? };
-                smallvec![(low, Some(item.place.offset.wrapping_add(4)))]
-            }
-            Control::Next | Control::Branch(_) | Control::Trap => {
-                let (formula, literal) = (
-                    instruction.is(Property::Salu).then(|| instruction.formula()).flatten(),
-                    literal(program, index, item, instruction),
-                );
-                formula.iter().flat_map(|formula| formula.run_scalar(|register| known.get(register), literal)).collect()
-            }
-            _ => return None,
-        };
-        for written in instruction.register_uses().filter(|used| used.writes) {
-            known.0.retain(|known| !known.0.overlaps(written.register));
-        }
-        known.0.extend(results.into_iter().filter_map(|(register, value)| Some((register, value?))));
-        step += 1;
+impl<'a> LongJumps<'a> {
+    pub(crate) fn new(program: &'a Program, layout: &'a Layout, summaries: &'a Summaries) -> LongJumps<'a> {
+        LongJumps { program, layout, summaries, group: None }
     }
-    None
-}
 
-/// A literal that names a label holds the distance from itself to that label.
-fn literal(program: &Program, index: u32, item: &Item, instruction: &Instruction) -> Option<u32> {
-    match program.reference(index)?.value {
-        Resolved::Number(number) => Some(number as u32),
-        Resolved::Place(place) if place.section == item.place.section => {
-            Some(place.offset.wrapping_sub(item.place.offset).wrapping_sub(instruction.fixup()?.offset.into()))
+    /// `transfers` start with an `s_getpc_b64`. Returns the step of the jump that uses its address, and the target's.
+    pub(crate) fn follow(&mut self, steps: &[Step], transfers: &[(usize, Exit)]) -> Option<(usize, usize)> {
+        let LongJumps { program, layout, summaries, .. } = *self;
+        let &(mut step, Exit::TakesAddress(register)) = transfers.first()? else { return None };
+        // Most such instructions take the address of data, and no jump follows them.
+        let mut nearby = transfers.iter().take_while(|(later, _)| *later < step + LONGEST);
+        nearby.find(|(_, exit)| *exit == Exit::ComputedJump(register))?;
+
+        let unlaunched = || Workgroup::without_launch(program.target(), Detail::Outline, 0, &Cancellation::default());
+        let group = self.group.get_or_insert_with(unlaunched);
+        let mut state = WorkgroupState { waves: 1, slots: Vec::new() };
+        for _ in 0..LONGEST {
+            let (item, summary) = (layout.item(step), summaries.of(steps.get(step)?));
+            let instruction = program.instruction(program.items()[item as usize].instruction()?);
+            // Functions are cut only once the jumps are known, so the position counts from the program's start.
+            let position = Position { function: FunctionId(0), step };
+            let mut action = Action::new(position, Some(instruction), summary, VgprAddressing::PLAIN);
+            match summary.control {
+                Control::ComputedJump => {
+                    let address = group.read(&mut state, action.operand(Role::Src0)?.start);
+                    let place = group.place_of(address)?;
+                    let is_near = place.section == program.items()[item as usize].place.section;
+                    return Some((step, layout.step_at(place, step, program.items()).filter(|_| is_near)?));
+                }
+                Control::Branch(condition @ Condition::Scc(_)) => {
+                    if let Decision::Known { taking: 1 } = group.decide(&mut state, &Facts::default(), condition) {
+                        step = layout.branch_target(program, step)?;
+                        continue;
+                    }
+                }
+                Control::Next | Control::TakesAddress | Control::Branch(_) | Control::Trap => {
+                    code_addresses::supply(&mut action, program, item);
+                    action.is_followed = summary.is(SALU);
+                    action.writes.iter_mut().for_each(|write| write.is_needed = true);
+                    group.execute(&mut state, &action);
+                }
+                _ => return None,
+            }
+            step += 1;
         }
-        _ => None,
+        None
     }
 }

@@ -1,13 +1,13 @@
 //! All that the checks need of one instruction, worked out once for each distinct instruction.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, OnceLock};
 
+use amdgcn_isa::operation::Formula;
 use amdgcn_isa::semantics::class::{ANYTHING, NOP, OPAQUE, SALU, SOPP};
 use amdgcn_isa::semantics::{Control, InstructionClass, Opcode, Queue, Queues, VgprAddressing, Waits};
 use amdgcn_isa::{Instruction, RegisterFile, Role};
 use smallvec::{SmallVec, smallvec};
 
-use super::register_test::{self, Test};
 use super::{Machine, RegisterAccess, RegisterAccesses, RegisterFilter};
 
 /// What sets an instruction's hazards, registers aside. Programs have few distinct kinds.
@@ -86,10 +86,9 @@ pub struct Summary {
     pub states: u8,
     /// The hardware register of `s_setreg` and `s_getreg`, or the `wait_vdst` of an LDS-direct load.
     pub value: Option<u8>,
-    pub(super) test: Option<Test>,
-    /// It sets one SGPR to another plus this.
-    pub(super) copy_offset: Option<i16>,
     pub(super) addressing: Option<VgprAddressing>,
+    /// Few instructions ever need theirs, and those need it in several runs.
+    formula: OnceLock<Option<Arc<Formula>>>,
 }
 
 /// No hazard needs more wait states.
@@ -124,8 +123,7 @@ impl Summary {
             sets_expert_scheduling: instruction.sets_expert_scheduling(),
             states: instruction.wait_states().unwrap_or(u8::MAX).min(LONGEST_PADDING as u8),
             value: instruction.hardware_register().map(|register| register.id).or(instruction.valus_left_running()),
-            test: Test::of(instruction, &accesses),
-            copy_offset: register_test::copy_offset(instruction, &accesses),
+            formula: OnceLock::new(),
             addressing: instruction.vgpr_addressing(),
             touched,
             written,
@@ -151,8 +149,7 @@ impl Summary {
             sets_expert_scheduling: None,
             states,
             value: None,
-            test: None,
-            copy_offset: None,
+            formula: OnceLock::new(),
             addressing: None,
         }
     }
@@ -177,6 +174,11 @@ impl Summary {
     pub(super) fn with_accesses(self, accesses: RegisterAccesses) -> Summary {
         let (touched, written) = filters(&accesses);
         Summary { accesses, touched, written, ..self }
+    }
+
+    /// `instruction` is the one that this summarises.
+    pub(crate) fn formula(&self, instruction: &Instruction) -> Option<Arc<Formula>> {
+        self.formula.get_or_init(|| instruction.formula().map(Arc::new)).clone()
     }
 
     /// Whether it is in all of these classes.

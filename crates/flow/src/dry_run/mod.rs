@@ -1,21 +1,14 @@
 //! The dry run executes one workgroup with its lane and wave numbers known, and its arguments and memory unknown.
 //!
-//! `code` and `slice` cut a kernel down to what a question needs, `workgroup` runs instructions on the values of
-//! `value`, and two drivers choose the paths: `all_paths` covers every one, and `lds` follows some one by one.
+//! This module runs whole kernels, with the functions that they call, on the `interpreter`: `queries` covers every
+//! path to find what a register holds, and `lds` follows some paths one by one.
 
-mod action;
-mod all_paths;
-mod code;
+mod inlining;
 pub mod lds;
-mod memory;
 mod queries;
 mod routines;
-mod schedule;
-mod slice;
 #[cfg(test)]
 mod tests;
-mod value;
-mod widening;
-mod workgroup;
 
-pub use queries::{Answers, Change, Held, Question, Unknown, Value};
+pub use crate::value::{Unknown, Value};
+pub use queries::{Answers, Change, Held, Question};

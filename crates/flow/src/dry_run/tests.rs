@@ -1,9 +1,12 @@
+use std::ops::Range;
+
 use amdgcn_assembler::{BuildOptions, Cancellation, MemoryFiles, Program, assemble};
 use amdgcn_isa::launch::{Axis, LaunchValue};
 use amdgcn_isa::{Register, RegisterFile};
 
 use super::{Answers, Change, Held, Question, Unknown, Value};
-use crate::{Graph, GraphBuilder, Position};
+use crate::paths::{PathRun, Tracker};
+use crate::{Function, Graph, GraphBuilder, Position};
 
 const V1: Register = Register::new(RegisterFile::Vgpr, 1, 1);
 const S8: Register = Register::new(RegisterFile::Sgpr, 8, 1);
@@ -35,18 +38,36 @@ impl Kernel {
         self.1.values_at(&self.0, &self.1.kernels(&self.0)[0], &questions, &Cancellation::default()).unwrap()
     }
 
+    /// Whether a wave gets from `s_nop 1` to `s_nop 2` without passing `s_nop 3`.
     fn can_reach(&self) -> bool {
-        let (kernel, stop) = (&self.1.kernels(&self.0)[0], self.mark(3));
-        let ends = (self.mark(1), self.mark(2));
-        self.1
-            .can_reach(
-                &self.0,
-                (kernel.entry, &kernel.launch),
-                ends,
-                &|position| position == stop,
-                &Cancellation::default(),
-            )
-            .unwrap()
+        let function = self.1.function(&self.0, self.mark(1).function);
+        let marks = Marks(&function, [1, 2, 3].map(|number| self.mark(number).step));
+        let run = PathRun::new(&function, self.1.kernels(&self.0), &marks, &Cancellation::default()).unwrap();
+        assert!(run.is_complete);
+        !run.arrivals.is_empty()
+    }
+}
+
+/// The steps at which a mark starts, at which it is a fault, and at which it ends.
+struct Marks<'a>(&'a Function<'a>, [usize; 3]);
+
+impl Marks<'_> {
+    fn run(&self, steps: Range<usize>) -> (bool, Option<()>) {
+        let stop = steps.clone().find(|&step| step == self.1[2]);
+        ((steps.start..stop.unwrap_or(steps.end)).contains(&self.1[1]), stop.is_none().then_some(()))
+    }
+}
+
+impl Tracker for Marks<'_> {
+    type Mark = ();
+
+    fn started_in(&self, block: usize) -> Option<()> {
+        let steps = self.0.blocks[block].steps.clone();
+        steps.contains(&self.1[0]).then(|| self.run(self.1[0]..steps.end).1)?
+    }
+
+    fn pass(&self, block: usize, _: &()) -> (bool, Option<()>) {
+        self.run(self.0.blocks[block].steps.clone())
     }
 }
 
@@ -138,7 +159,6 @@ fn a_run_says_when_its_budget_ran_out() {
 
 #[test]
 fn paths_that_no_wave_takes_are_ruled_out() {
-    // From `s_nop 1` to `s_nop 2`, without passing `s_nop 3`.
     let full_mask = |mask| {
         format!(
             "s_nop 1 | s_mov_b64 s[4:5], {mask} | s_and_b64 vcc, exec, s[4:5] | s_cbranch_vccz use | s_nop 3 | use: | s_nop 2"

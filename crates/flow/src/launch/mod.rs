@@ -10,8 +10,9 @@ use amdgcn_assembler::kernel::Kernel;
 use amdgcn_assembler::{LaunchSetting, Program};
 use amdgcn_isa::Register;
 use amdgcn_isa::launch::{LARGEST_WORKGROUP, LaunchValue};
+use amdgcn_isa::semantics::class::SOPP;
 
-use crate::Position;
+use crate::{Function, Position};
 pub use arguments::{Argument, ArgumentKind};
 
 /// It holds no line and no address, so it can be part of a cached result's key.
@@ -61,6 +62,19 @@ pub struct KernelEntry {
     /// Where firmware that preloads the arguments enters, if an instruction starts there.
     pub preloaded_entry: Option<Position>,
     pub launch: Arc<Launch>,
+}
+
+impl KernelEntry {
+    /// The blocks of the function at which a launch enters. The preloaded entry counts where nothing but padding
+    /// precedes it in its block.
+    pub(crate) fn entry_blocks(&self, function: &Function) -> Vec<usize> {
+        let block_at = |entry: Position| {
+            let block = (entry.function == function.id).then(|| function.block_of(entry.step))?;
+            let before = &function.code[function.blocks[block].steps.start..entry.step];
+            before.iter().all(|summary| summary.is(SOPP)).then_some(block)
+        };
+        [self.entry].into_iter().chain(self.preloaded_entry).filter_map(block_at).collect()
+    }
 }
 
 impl Launch {

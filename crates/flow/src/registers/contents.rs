@@ -2,7 +2,7 @@
 
 use amdgcn_isa::hardware::buffer_resource::BufferResource;
 
-use super::set::RegisterSet;
+use crate::register_set::RegisterSet;
 use crate::{FlowState, Registers};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use amdgcn_isa::semantics::class::DUAL;
 use amdgcn_isa::{Instruction, Property, Role};
 use smallvec::SmallVec;
 
-use super::set::{RegisterSet, whole};
+use crate::register_set::{RegisterSet, whole};
 use crate::{EXEC, Function, RegisterAccess, Registers, Summary};
 
 /// A read of a value, and not of the bits that a partial write leaves alone.

@@ -7,8 +7,8 @@ use amdgcn_isa::{Instruction, RegisterFile, Role};
 use rustc_hash::FxHashMap;
 
 use super::dependence::{self, is_source};
-use super::set::RegisterSet;
 use crate::launch::Launch;
+use crate::register_set::RegisterSet;
 use crate::{EXEC, Function, RegisterAccess, Registers, VECTORS};
 
 /// All traces in a function together pass this many steps for each that it has, and some to spare.

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use amdgcn_isa::semantics::class::SOPP;
-
 use crate::launch::KernelEntry;
 use crate::{FlowState, Function};
 
@@ -28,25 +26,9 @@ impl<S: FlowState> FlowState for Reached<S> {
     }
 }
 
-/// The preloaded entry counts where nothing but padding precedes it in its block.
-fn entry_blocks(function: &Function, kernel: &KernelEntry) -> [Option<usize>; 2] {
-    [Some(kernel.entry), kernel.preloaded_entry].map(|entry| {
-        let step = entry.filter(|entry| entry.function == function.id)?.step;
-        let block = function.block_of(step);
-        function.code[function.blocks[block].steps.start..step].iter().all(|summary| summary.is(SOPP)).then_some(block)
-    })
-}
-
-/// By block.
+/// For each block, whether a path leads there from the kernel's entries.
 pub fn reachable_blocks(function: &Function, kernel: &KernelEntry) -> Vec<bool> {
-    let mut reachable = vec![false; function.blocks.len()];
-    let mut pending = Vec::from_iter(entry_blocks(function, kernel).into_iter().flatten());
-    while let Some(block) = pending.pop() {
-        if !std::mem::replace(&mut reachable[block], true) {
-            pending.extend(function.blocks[block].successors());
-        }
-    }
-    reachable
+    function.blocks_reached_from(kernel.entry_blocks(function).into_iter())
 }
 
 /// The state at the start of each block that is reached. None is, if the states did not settle.
@@ -56,16 +38,16 @@ pub(super) fn solve_kernel<S: FlowState>(
     launched: S,
     mut transfer: impl FnMut(usize, &mut S),
 ) -> Vec<Option<S>> {
-    let (entries, launched) = (entry_blocks(function, kernel), Reached(Some(launched)));
+    let (entries, launched) = (kernel.entry_blocks(function), Reached(Some(launched)));
     let mut solution = function.solve(Reached(None), Reached(None), |block, state| {
-        if entries.contains(&Some(block)) {
+        if entries.contains(&block) {
             state.join(&launched, false);
         }
         if let Some(state) = &mut state.0 {
             transfer(block, state);
         }
     });
-    for block in entries.into_iter().flatten() {
+    for block in entries {
         solution.entries[block].join(&launched, false);
     }
     solution.entries.into_iter().map(|state| state.0.filter(|_| solution.complete)).collect()

@@ -1,7 +1,5 @@
 //! Carries the contents of registers through a kernel: constants, the loads of its arguments, and sums of pointers.
 
-use std::ops::Range;
-
 use amdgcn_assembler::Resolved;
 use amdgcn_isa::launch::LaunchValue;
 use amdgcn_isa::operation::{Binary, Computation, Operation};
@@ -10,6 +8,7 @@ use amdgcn_isa::semantics::{Direction, Purpose, Space};
 use amdgcn_isa::{Instruction, OperandValue, Property, Role};
 use smallvec::SmallVec;
 
+use super::ArgumentLoad;
 use super::contents::{Carry, Content, Contents, KnownBits, Pointer, Source};
 use super::dependence::role;
 use super::reached::solve_kernel;
@@ -19,13 +18,6 @@ use crate::{Function, RegisterAccess, Registers, SCALARS};
 
 /// The bits of a pointer's high half that no address in a process has.
 const ABOVE_ADDRESSES: u32 = 0xffff_0000;
-
-/// A scalar load from the kernel's arguments.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ArgumentLoad {
-    pub bytes: Range<i64>,
-    pub destination: Registers,
-}
 
 pub struct ContentAnalysis<'a> {
     function: &'a Function<'a>,

@@ -3,19 +3,22 @@
 use std::borrow::Cow;
 use std::cell::LazyCell;
 
+use amdgcn_assembler::Cancellation;
 use amdgcn_isa::semantics::{Condition, Control, Part};
 
 use super::dependence::{self, is_source};
 use super::effects::{Effect, EffectTracer};
 use super::reached::solve_kernel;
-use super::set::RegisterSet;
+use super::unset_paths::StillUnset;
 use crate::launch::{KernelEntry, Launch};
+use crate::paths::{PathRun, Witness};
+use crate::register_set::RegisterSet;
 use crate::{ALL_REGISTERS, EXEC, FlowState, Function, RegisterAccess, Registers, Summary, TTMPS, VECTORS};
 
 /// The search for a bypassed write may cross the whole function, so only this many reads get one.
 const MOST_EXPLAINED: usize = 32;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct UnsetRead {
     pub step: usize,
     pub access: RegisterAccess,
@@ -28,6 +31,8 @@ pub struct UnsetRead {
     pub is_written_later: bool,
     /// A write that reaches the read on other paths.
     pub bypassed_write: Option<usize>,
+    /// How a wave gets here without passing a write, where other paths have one.
+    pub witness: Option<Witness>,
 }
 
 #[derive(Clone)]
@@ -113,6 +118,47 @@ fn candidates(function: &Function, kernel: &KernelEntry, unset: &RegisterSet) ->
 /// The first read of each register whose garbage has an effect, in the order of the code.
 pub fn unset_reads(function: &Function, kernel: &KernelEntry) -> Vec<UnsetRead> {
     let unset = unset_at_launch(&kernel.launch);
+    let mut candidates = candidates(function, kernel, &unset);
+    let reads = first_reads(function, kernel, &unset, &candidates);
+    let mut suspects = RegisterSet::default();
+    for read in reads.iter().filter(|read| !read.on_all_paths) {
+        suspects.insert(read.access.registers);
+    }
+    if suspects.is_empty() {
+        return reads;
+    }
+    suspects.intersect(&unset);
+    let mut read_in_block = vec![RegisterSet::default(); function.blocks.len()];
+    for &(step, access, some, _) in &candidates {
+        read_in_block[function.block_of(step)].insert_some(access.registers, some);
+    }
+    let tracker = StillUnset::new(function, suspects.clone(), read_in_block);
+    let run = PathRun::new(function, std::slice::from_ref(kernel), &tracker, &Cancellation::default());
+    let Some(mut run) = run.ok().filter(|run| run.is_complete) else { return reads };
+
+    let mut arriving = vec![RegisterSet::default(); function.blocks.len()];
+    for arrival in &run.arrivals {
+        arriving[arrival.block].unite(&arrival.mark);
+    }
+    for (step, access, some, all) in &mut candidates {
+        let ruled_out = suspects.among(access.registers) & !arriving[function.block_of(*step)].among(access.registers);
+        *some &= *all | !ruled_out;
+    }
+    let mut reads = first_reads(function, kernel, &unset, &candidates);
+    for read in reads.iter_mut().filter(|read| !read.on_all_paths).take(MOST_EXPLAINED) {
+        let block = function.block_of(read.step);
+        let arrival = run.arrivals.iter().position(|it| it.block == block && it.mark.among(read.registers) != 0);
+        read.witness = arrival.map(|arrival| run.witness(arrival));
+    }
+    reads
+}
+
+fn first_reads(
+    function: &Function,
+    kernel: &KernelEntry,
+    unset: &RegisterSet,
+    candidates: &[Candidate],
+) -> Vec<UnsetRead> {
     let garbage_by_block = LazyCell::new(|| {
         solve_kernel(function, kernel, Garbage(unset.clone()), |block, garbage| {
             function.blocks[block].steps.clone().for_each(|step| dependence::pass(function, step, &mut garbage.0));
@@ -133,7 +179,7 @@ pub fn unset_reads(function: &Function, kernel: &KernelEntry) -> Vec<UnsetRead> 
     });
     let mut tracer = EffectTracer::new(function, &kernel.launch);
     let (mut reads, mut reported) = (Vec::new(), RegisterSet::default());
-    for (step, access, some, all) in candidates(function, kernel, &unset) {
+    for &(step, access, some, all) in candidates {
         let is_new = !reported.among(access.registers);
         let mask = if all & is_new != 0 { all } else { some } & is_new;
         let mut read = RegisterSet::default();
@@ -146,7 +192,16 @@ pub fn unset_reads(function: &Function, kernel: &KernelEntry) -> Vec<UnsetRead> 
         let bypassed = (!on_all_paths && reads.len() < MOST_EXPLAINED)
             .then(|| function.writes_reaching(step, registers, Part::Whole));
         let bypassed_write = bypassed.and_then(|writes| Some(writes.links.first()?.step));
-        reads.push(UnsetRead { step, access, registers, on_all_paths, effect, is_written_later, bypassed_write });
+        reads.push(UnsetRead {
+            step,
+            access,
+            registers,
+            on_all_paths,
+            effect,
+            is_written_later,
+            bypassed_write,
+            witness: None,
+        });
     }
     reads
 }

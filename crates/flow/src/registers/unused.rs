@@ -4,7 +4,7 @@ use amdgcn_isa::Role;
 use amdgcn_isa::semantics::Control;
 use amdgcn_isa::semantics::class::{VMEM, WRITES_EXEC, WRITES_VECTOR};
 
-use super::set::RegisterSet;
+use crate::register_set::RegisterSet;
 use crate::{ALL_REGISTERS, FlowState, Function, RegisterAccess, VECTORS};
 
 #[derive(Clone, Default)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use amdgcn_flow::Position;
 use amdgcn_flow::launch::Launch;
-use amdgcn_flow::registers::{ContentAnalysis, UnusedWrites};
+use amdgcn_flow::registers::{UnusedWrites, memory_uses};
 use amdgcn_isa::semantics::Unit;
 
 use crate::{Hint, Point, View};
@@ -45,22 +45,16 @@ impl View<'_> {
         kernels.dedup_by_key(|kernel| kernel.kernel);
         let mut hints = Vec::new();
         for kernel in kernels {
-            let (function, unused) =
-                (self.analysis.graph().function(self.program, kernel.entry.function), UnusedWrites::default());
-            let analysis = ContentAnalysis::new(&function, kernel, &unused);
+            let function = self.analysis.graph().function(self.program, kernel.entry.function);
             let line_of = |step: usize| loads.get(&function.position(step)).copied();
-            analysis.visit(
-                |step| function.code[step].is(amdgcn_isa::semantics::class::SMEM) && line_of(step).is_some(),
-                |step, contents| {
-                    let label =
-                        analysis.argument_load(step, contents).and_then(|load| label(&kernel.launch, load.bytes));
-                    hints.extend(label.zip(line_of(step)).map(|(label, line)| Hint {
-                        point: Point { line, column: self.line(line).statement().end },
-                        label,
-                        leads: false,
-                    }));
-                },
-            );
+            for used in memory_uses(&function, kernel, &UnusedWrites::default(), |step| line_of(step).is_some()) {
+                let label = used.argument_load.and_then(|load| label(&kernel.launch, load.bytes));
+                hints.extend(label.zip(line_of(used.step)).map(|(label, line)| Hint {
+                    point: Point { line, column: self.line(line).statement().end },
+                    label,
+                    leads: false,
+                }));
+            }
         }
         hints
     }

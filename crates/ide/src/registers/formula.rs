@@ -121,7 +121,7 @@ impl Wording<'_> {
                 product if *primitive == Primitive::Multiply => product,
                 other => format!("({other})"),
             },
-            Unknown::Uniform | Unknown::Other => return None,
+            Unknown::Ballot(..) | Unknown::Uniform | Unknown::Other => return None,
         })
     }
 

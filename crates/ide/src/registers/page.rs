@@ -4,7 +4,7 @@ use amdgcn_assembler::wording::list;
 use amdgcn_assembler::{Cancellation, FrameId, FrameKind};
 use amdgcn_flow::dry_run::{Change, Held, Question};
 use amdgcn_flow::launch::KernelEntry;
-use amdgcn_flow::registers::{ContentAnalysis, Links, UnusedWrites};
+use amdgcn_flow::registers::Links;
 use amdgcn_flow::{Function, RegisterAccess, Registers, VECTORS};
 use amdgcn_isa::hardware::buffer_resource::{BufferResource, ResourceField};
 use amdgcn_isa::semantics::{Purpose, Space};
@@ -237,22 +237,8 @@ impl Sighting<'_> {
         let space = self.function.instruction(self.step).and_then(|instruction| Some(instruction.memory()?.space));
         let is_resource =
             self.access.purpose == Purpose::Address && registers.count == 4 && space == Some(Space::Buffer);
-        let Some(kernel) = self.kernel.filter(|kernel| is_resource && kernel.entry.function == self.function.id) else {
-            return page;
-        };
-        let mut words = [(0, 0); 4];
-        let unused = UnusedWrites::default();
-        ContentAnalysis::new(self.function, kernel, &unused).visit(
-            |step| step == self.step,
-            |_, contents| {
-                words = [0, 1, 2, 3]
-                    .map(|word| contents.get(registers.first + word).bits)
-                    .map(|bits| (bits.known, bits.value));
-            },
-        );
-        for (word, held) in words.iter_mut().zip(self.words) {
-            *word = held.value.as_constant().map_or(*word, |number| (u32::MAX, number));
-        }
+        let (true, [_, _, _, _]) = (is_resource, self.words) else { return page };
+        let words = [0, 1, 2, 3].map(|word| self.words[word].sure_bits);
         let (resource, target) = (BufferResource::new(words), self.view.program.target());
         let rows = ResourceField::all(target).into_iter().filter_map(|field| {
             let value = resource.get(&field)?;

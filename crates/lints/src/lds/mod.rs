@@ -7,16 +7,15 @@ mod race;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
-
 use amdgcn_assembler::finding::{Finding, Site};
 use amdgcn_assembler::limits::LINT_FINDINGS;
-use amdgcn_assembler::{Cancellation, Cancelled, FileId, FindingCode, FrameKind, Program, Severity};
+use amdgcn_assembler::{Cancellation, Cancelled, FindingCode, Program, Severity};
 use amdgcn_flow::launch::{KernelEntry, Launch, SizeSource};
 use amdgcn_flow::{Graph, Position};
 use amdgcn_isa::launch::{Axis, LaunchValue};
 use rayon::prelude::*;
 
+use crate::waits::wording;
 use crate::{Listing, reports_any};
 use bank_conflict::BANK_CONFLICT;
 pub use bank_conflict::{conflict_summary, cure_text};
@@ -74,16 +73,8 @@ impl Subject<'_> {
         self.listing(position).site(position.step, None)
     }
 
-    /// As in "line 17", with the file's name where that is an included one.
     fn line(&self, position: Position) -> String {
-        let (program, origin) = (self.program, self.site(position).origin);
-        let mut frames = program.chain(origin).map(|link| program.frame(link.frame));
-        let file = frames.find(|frame| frame.kind == FrameKind::File).map_or(FileId::MAIN, |frame| frame.file);
-        let line = program.anchor(origin, file).unwrap_or(origin).line + 1;
-        match program.file(file).path.as_deref().and_then(Path::file_name).filter(|_| file != FileId::MAIN) {
-            Some(name) => format!("line {line} of `{}`", name.display()),
-            None => format!("line {line}"),
-        }
+        wording::line_of(self.program, self.site(position).origin)
     }
 
     /// A hint that names the guess, where the finding rests on one.

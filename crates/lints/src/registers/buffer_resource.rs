@@ -2,9 +2,10 @@
 
 use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{FindingCode, Severity};
-use amdgcn_flow::registers::Contents;
+use amdgcn_flow::registers::{Contents, MemoryUse};
 use amdgcn_flow::{Function, Machine, Registers};
 use amdgcn_isa::hardware::buffer_resource::{BufferResource, ResourceFault};
+use amdgcn_isa::semantics::Part;
 use amdgcn_isa::semantics::class::BUFFER;
 use amdgcn_isa::{Property, Role};
 
@@ -47,6 +48,18 @@ impl BadResource {
             resource,
             fault,
         })
+    }
+
+    pub(super) fn at(function: &Function, used: &MemoryUse, machine: &Machine) -> Option<BadResource> {
+        let access = used.step;
+        let instruction = function.instruction(access).filter(|_| function.code[access].is(BUFFER))?;
+        let (resource, words) = (Registers::of(instruction.register(Role::Srsrc)?)?, used.resource()?);
+        // With a 64-bit address in VGPRs, gfx6 and gfx7 check no range.
+        let has_format = instruction.is(Property::Typed) || instruction.number(Role::Addr64) == Some(1);
+        let fault = words.fault(&machine.target, has_format)?;
+        machine.all(|target| words.fault(target, has_format).is_some()).then_some(())?;
+        let writes = function.writes_reaching(access, Registers { first: resource.first + 3, count: 1 }, Part::Whole);
+        Some(BadResource { step: writes.links.first().map_or(access, |write| write.step), access, resource, fault })
     }
 
     pub(super) fn finding(&self, listing: &Listing) -> Finding {

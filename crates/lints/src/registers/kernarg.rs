@@ -6,7 +6,7 @@ use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{FindingCode, Severity};
 use amdgcn_flow::Registers;
 use amdgcn_flow::launch::{ArgumentKind, Launch};
-use amdgcn_flow::registers::{ArgumentLoad, EffectTracer, Pointer, Source};
+use amdgcn_flow::registers::{ArgumentLoad, ArgumentPointer, EffectTracer, Pointer, Source};
 
 use crate::listing::Listing;
 
@@ -89,6 +89,20 @@ impl BadLoad {
             step: load.map_or(access, |load| load as usize),
             kind: Kind::Torn { registers: pointer.registers, offset, access },
         })
+    }
+
+    /// Code may load a pointer's halves apart, or only one, so a tear shows where an address is used.
+    pub(super) fn of_torn(access: usize, pointer: &ArgumentPointer, launch: &Launch) -> Option<BadLoad> {
+        let ArgumentPointer { registers, offset, load, .. } = *pointer;
+        let starts_pointer = |offset: u32| {
+            launch
+                .argument_at(offset)
+                .is_some_and(|at| at.kind == ArgumentKind::Pointer && at.size == 8 && at.offset == offset)
+        };
+        let is_torn = starts_pointer(offset + 4) || offset.checked_sub(4).is_some_and(starts_pointer);
+        // Code that does arithmetic on the pair has its own idea of the layout, as generators with stale metadata do.
+        (is_torn && pointer.is_unchanged)
+            .then(|| BadLoad { step: load.unwrap_or(access), kind: Kind::Torn { registers, offset, access } })
     }
 
     pub(super) fn finding(&self, launch: &Launch, listing: &Listing) -> Finding {

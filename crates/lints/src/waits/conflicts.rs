@@ -1,10 +1,9 @@
 //! Holds an instruction's registers against the operations that may be in flight.
 
-use std::ops::RangeInclusive;
-
+use amdgcn_flow::paths::Witness;
 use amdgcn_flow::{EXEC, RegisterAccess, Registers, Summary, VECTORS};
 use amdgcn_isa::semantics::class::*;
-use amdgcn_isa::semantics::{Counter, Direction, Order, Purpose, Queue, Waits};
+use amdgcn_isa::semantics::{Counter, Direction, Order, Purpose, Waits};
 use amdgcn_isa::{Instruction, Role};
 
 use super::scoreboard::Scoreboard;
@@ -12,6 +11,16 @@ use super::state::{InFlight, Pending};
 
 /// An operand, and those of its registers that are not yet safe to use.
 type Clash = (RegisterAccess, Registers);
+
+/// How a wave gets from an operation to the use that lacks a wait for it.
+#[derive(Clone, Debug)]
+pub(super) enum Path {
+    /// No branch lies between the two.
+    Straight,
+    Witnessed(Box<Witness>),
+    /// The dry run's budget ran out before it could tell whether any wave does.
+    Undecided,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct MissingWait {
@@ -24,6 +33,7 @@ pub(crate) struct MissingWait {
     pub(crate) remedy: Waits,
     /// The fewest instructions from the operation to here.
     pub(crate) distance: Option<usize>,
+    pub(super) path: Path,
     /// Later uses that lack the same wait.
     pub(super) others: Vec<MissingWait>,
     /// Later uses with the same cause, which each need a wait of their own.
@@ -51,17 +61,21 @@ impl MissingWait {
 pub(super) struct Conflicts<'a> {
     pub(super) scoreboard: Scoreboard<'a>,
     instruction: &'a dyn Fn(usize) -> Option<&'a Instruction>,
-    /// Operations in a queue, and a step that no wave reaches while they are in flight.
-    pub(super) ruled_out: Vec<(RangeInclusive<usize>, Queue, usize)>,
 }
 
 impl<'a> Conflicts<'a> {
     pub(super) fn new(scoreboard: Scoreboard<'a>, instruction: &'a dyn Fn(usize) -> Option<&'a Instruction>) -> Self {
-        Conflicts { scoreboard, instruction, ruled_out: Vec::new() }
+        Conflicts { scoreboard, instruction }
     }
 
-    /// Carries `in_flight` up to the start of the step, and gives the wait that is lacking there.
-    pub(super) fn before(&self, step: usize, in_flight: &mut InFlight) -> Option<MissingWait> {
+    /// Carries `in_flight` up to the start of the step, and gives the wait that is lacking there. `clashes` is
+    /// shown each operation that the step should have waited for.
+    pub(super) fn before(
+        &self,
+        step: usize,
+        in_flight: &mut InFlight,
+        mut clashes: impl FnMut(&Pending),
+    ) -> Option<MissingWait> {
         let code = self.scoreboard.code;
         let user = code[step];
         self.scoreboard.wait(step, in_flight);
@@ -74,12 +88,6 @@ impl<'a> Conflicts<'a> {
             let frees_scratch =
                 user.is(FREES_VGPRS) && counter == Counter::Store && code[cause.step as usize].is(SCRATCH);
             let clash = self.clash(&cause, step);
-            let is_ruled_out = |(operations, queue, at): &(RangeInclusive<usize>, Queue, usize)| {
-                (*queue, *at) == (cause.queue, step) && operations.contains(&(cause.step as usize))
-            };
-            if (clash.is_some() || frees_scratch) && self.ruled_out.iter().any(is_ruled_out) {
-                continue;
-            }
             if clash.is_some() && counter == Counter::Translation && user.is(VMEM) {
                 // Addresses are translated in order, so its result comes after that.
                 implied.tighten(counter, cause.younger);
@@ -87,8 +95,10 @@ impl<'a> Conflicts<'a> {
                 let mut remedy = Waits::NONE;
                 // The units behind a dependency counter overtake each other, and so may stores.
                 remedy[counter] = if counter.is_dependency() || frees_scratch { 0 } else { cause.younger };
+                clashes(&cause);
+                let (others, copies) = Default::default();
                 let new =
-                    MissingWait { step, clash, cause, remedy, distance: None, others: Vec::new(), copies: Vec::new() };
+                    MissingWait { step, clash, cause, remedy, distance: None, path: Path::Straight, others, copies };
                 missing = missing.into_iter().chain([new]).reduce(MissingWait::merge);
             }
         }

@@ -6,7 +6,6 @@ use amdgcn_assembler::Program;
 use amdgcn_flow::{Function, Graph, Machine};
 use amdgcn_isa::semantics::{Counter, Waits};
 
-use super::missing::solve;
 use super::scoreboard::Scoreboard;
 use super::state::{InFlight, Pending};
 
@@ -72,16 +71,8 @@ pub(crate) fn loads_in_flight_at_end(function: &Function, machine: &Machine) -> 
 }
 
 fn in_flight_before(step: usize, function: &Function, scoreboard: &Scoreboard) -> InFlight {
-    let entries = solve(function, |block, state| {
-        for case in &mut state.cases {
-            scoreboard.run(function.blocks[block].steps.clone(), &mut case.in_flight);
-        }
-    });
     let block = function.block_of(step);
-    let mut in_flight = InFlight::default();
-    for case in &entries[block].cases {
-        in_flight.absorb(&case.in_flight);
-    }
+    let mut in_flight = scoreboard.at_block_starts(function).swap_remove(block);
     scoreboard.run(function.blocks[block].steps.start..step, &mut in_flight);
     in_flight
 }

@@ -1,25 +1,29 @@
-//! Asks the dry run whether any wave takes a path from an operation to the use that it clashes with.
+//! Asks the dry run which operations some wave really has in flight when it comes to a use that clashes with them.
 
-use amdgcn_assembler::{Cancellation, Program};
-use amdgcn_flow::launch::Launch;
-use amdgcn_flow::{Function, Graph, Position};
-use rustc_hash::FxHashMap;
+use amdgcn_assembler::{Cancellation, Cancelled, Program};
+use amdgcn_flow::launch::KernelEntry;
+use amdgcn_flow::paths::{PathRun, Tracker};
+use amdgcn_flow::{Function, Graph};
+use amdgcn_isa::semantics::Queue;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Each is a dry run of the kernel. Findings past this many in one function are taken to be real.
-const MOST_QUESTIONS: usize = 12;
-/// Once this many paths have proved real, the function has warnings anyway, and further runs buy little.
-const MOST_REAL_PATHS: usize = 2;
-/// Finding the stops of one question may pass over the whole function, even if the answer is then known.
-const MOST_SEARCHED_STEPS: usize = 200_000;
+use super::conflicts::{Conflicts, MissingWait, Path};
+use super::state::{InFlight, Pending, is_drained_by_branch};
+
+/// A block, with the step and the queue of an operation that is in flight at its start and clashes with a use in it.
+type Suspect = (usize, (u32, Queue));
+
+/// Whether control runs from one step to the other without a branch.
+pub(super) fn is_straight(function: &Function, from: usize, to: usize) -> bool {
+    let blocks = &function.blocks[function.block_of(from)..];
+    let mut before = blocks.iter().take_while(|block| block.steps.end <= to);
+    from < to && before.all(|block| block.fall_through().is_some() && block.branch_target().is_none())
+}
 
 pub(crate) struct Feasibility<'a> {
-    program: &'a Program,
-    graph: &'a Graph,
     function: &'a Function<'a>,
+    kernels: &'a [KernelEntry],
     cancellation: &'a Cancellation,
-    /// By the blocks of the operation and of the use, and the stops.
-    answers: FxHashMap<(usize, usize, Vec<usize>), bool>,
-    searched_steps: usize,
 }
 
 impl<'a> Feasibility<'a> {
@@ -29,45 +33,122 @@ impl<'a> Feasibility<'a> {
         function: &'a Function<'a>,
         cancellation: &'a Cancellation,
     ) -> Feasibility<'a> {
-        Feasibility { program, graph, function, cancellation, answers: FxHashMap::default(), searched_steps: 0 }
+        Feasibility { function, kernels: graph.kernels_in(program, function.id), cancellation }
     }
 
-    /// Whether no wave gets from the step `from` to the step `to` without passing one of the steps that `stops` gives.
-    /// The answer is worthless if the run has been cancelled.
-    pub(super) fn rules_out(&mut self, from: usize, to: usize, stops: impl FnOnce() -> Vec<usize>) -> bool {
-        if self.searched_steps >= MOST_SEARCHED_STEPS {
-            return false;
+    /// One run decides all the suspects of the function.
+    pub(super) fn arrivals(&self, conflicts: &Conflicts) -> Result<Arrivals<'a>, Cancelled> {
+        let function = self.function;
+        let mut tracker =
+            Operations { function, conflicts, suspects: FxHashSet::default(), starts: FxHashMap::default() };
+        for (block, in_flight) in conflicts.scoreboard.at_block_starts(function).into_iter().enumerate() {
+            let (clashing, _) = tracker.carry(block, in_flight);
+            let start = function.blocks[block].steps.start;
+            let after_branches = clashing.into_iter().filter(|&(step, _)| !is_straight(function, step as usize, start));
+            tracker.suspects.extend(after_branches.map(|operation| (block, operation)));
         }
-        let Feasibility { program, graph, function, cancellation, .. } = *self;
-        let kernels = graph.kernels_in(program, function.id);
-        let is_straight =
-            from < to && (from..to).all(|step| function.next(step).is_some() && function.target(step).is_none());
-        let has_one_entry = || (1..function.blocks.len()).all(|block| !function.predecessors(block).is_empty());
-        let has_known_entries = !kernels.is_empty() || has_one_entry();
-        // A verdict is cached by its own function, so it must not depend on a callee.
-        if is_straight || !has_known_entries || function.code.iter().any(|summary| summary.control.is_call()) {
-            return false;
+        let steps = FxHashSet::from_iter(tracker.suspects.iter().map(|&(_, (step, _))| step));
+        for block in steps.iter().map(|&step| function.block_of(step as usize)) {
+            tracker.starts.entry(block).or_insert_with(|| {
+                let mut in_flight = InFlight::default();
+                conflicts.scoreboard.run(function.blocks[block].steps.clone(), &mut in_flight);
+                in_flight.drain(|pending| !steps.contains(&pending.step));
+                in_flight.pending
+            });
         }
-        let blocks = (function.block_of(from), function.block_of(to));
-        let real_paths = self.answers.values().filter(|&&is_ruled_out| !is_ruled_out).count();
-        let may_ask = self.answers.len() < MOST_QUESTIONS && real_paths < MOST_REAL_PATHS;
-        if !may_ask && !self.answers.keys().any(|asked| (asked.0, asked.1) == blocks) {
-            return false;
-        }
-        self.searched_steps += function.code.len();
-        let question = (blocks.0, blocks.1, stops());
-        if !may_ask && !self.answers.contains_key(&question) {
-            return false;
-        }
-        *self.answers.entry(question).or_insert_with_key(|(_, _, stops)| {
-            let is_stop = |position: Position| position.function == function.id && stops.contains(&position.step);
-            let ends = (function.position(from), function.position(to));
-            let avoids = |start| graph.can_reach(program, start, ends, &is_stop, cancellation) == Ok(false);
-            let unknown = Launch::unknown(program.target().wave_size());
-            match kernels {
-                [] => avoids((function.position(0), &unknown)),
-                _ => kernels.iter().all(|kernel| avoids((kernel.entry, &kernel.launch))),
+
+        let run = PathRun::new(function, self.kernels, &tracker, self.cancellation)?;
+        let mut nearest = FxHashMap::from_iter(tracker.suspects.iter().map(|&suspect| (suspect, None)));
+        for (index, arrival) in run.arrivals.iter().enumerate() {
+            let (clashing, _) = tracker.carry(arrival.block, tracker.in_flight(&arrival.mark));
+            for pending in arrival.mark.iter().filter(|pending| clashing.contains(&pending.key())) {
+                if let Some(best) = nearest.get_mut(&(arrival.block, pending.key()))
+                    && best.is_none_or(|(younger, _)| pending.younger < younger)
+                {
+                    *best = Some((pending.younger, index));
+                }
             }
-        })
+        }
+        Ok(Arrivals { function, run, nearest })
+    }
+}
+
+/// A mark is those suspects of one block that a wave still has in flight.
+struct Operations<'a, 'c> {
+    function: &'a Function<'a>,
+    conflicts: &'a Conflicts<'c>,
+    suspects: FxHashSet<Suspect>,
+    /// By block.
+    starts: FxHashMap<usize, Vec<Pending>>,
+}
+
+impl Operations<'_, '_> {
+    fn in_flight(&self, mark: &[Pending]) -> InFlight {
+        InFlight::of(mark.to_vec(), &self.function.code)
+    }
+
+    /// Carries operations through a block without adding the block's own. Returns those that clash, and those left.
+    fn carry(&self, block: usize, mut in_flight: InFlight) -> (FxHashSet<(u32, Queue)>, InFlight) {
+        let mut clashing = FxHashSet::default();
+        for step in self.function.blocks[block].steps.clone() {
+            if in_flight.pending.is_empty() {
+                break;
+            }
+            self.conflicts.before(step, &mut in_flight, |pending| _ = clashing.insert(pending.key()));
+            self.conflicts.scoreboard.count(step, &mut in_flight, |_, _| {});
+        }
+        (clashing, in_flight)
+    }
+}
+
+impl Tracker for Operations<'_, '_> {
+    type Mark = Vec<Pending>;
+
+    fn started_in(&self, block: usize) -> Option<Vec<Pending>> {
+        self.starts.get(&block).cloned()
+    }
+
+    fn pass(&self, block: usize, mark: &Vec<Pending>) -> (bool, Option<Vec<Pending>>) {
+        let (clashing, rest) = self.carry(block, self.in_flight(mark));
+        (clashing.into_iter().any(|operation| self.suspects.contains(&(block, operation))), Some(rest.pending))
+    }
+
+    fn along(&self, _: usize, mut mark: Vec<Pending>, is_taken: bool) -> Option<Vec<Pending>> {
+        mark.retain(|pending| !(is_taken && is_drained_by_branch(pending)));
+        (!mark.is_empty()).then_some(mark)
+    }
+}
+
+/// What the dry run has shown of each suspect.
+pub(super) struct Arrivals<'a> {
+    function: &'a Function<'a>,
+    run: PathRun<'a, Vec<Pending>>,
+    /// The fewest operations that a wave has behind the suspect, and the index of that wave's arrival. It is `None` if
+    /// no wave has come with the suspect in flight.
+    nearest: FxHashMap<Suspect, Option<(u8, usize)>>,
+}
+
+impl Arrivals<'_> {
+    /// Leaves of the block's suspects only what some wave brings there.
+    pub(super) fn narrow(&self, block: usize, in_flight: &mut InFlight) {
+        if !self.run.is_complete {
+            return;
+        }
+        in_flight.pending.retain_mut(|pending| match self.nearest.get(&(block, pending.key())) {
+            Some(&Some((younger, _))) => {
+                pending.younger = pending.younger.max(younger);
+                true
+            }
+            Some(None) => false,
+            None => true,
+        });
+    }
+
+    pub(super) fn path_to(&mut self, wait: &MissingWait) -> Path {
+        match self.nearest.get(&(self.function.block_of(wait.step), wait.cause.key())) {
+            _ if is_straight(self.function, wait.operation(), wait.step) => Path::Straight,
+            Some(&Some((_, arrival))) => Path::Witnessed(Box::new(self.run.witness(arrival))),
+            _ => Path::Undecided,
+        }
     }
 }

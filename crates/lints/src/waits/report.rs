@@ -7,7 +7,9 @@ use amdgcn_isa::semantics::class::FLAT;
 use amdgcn_isa::semantics::{Counter, Order};
 
 use super::MissingWait;
+use super::conflicts::Path;
 use super::redundant::RedundantWait;
+use super::wording;
 use crate::insertion::insertion;
 use crate::{Listing, MISSING_WAIT, REDUNDANT_WAIT};
 
@@ -75,12 +77,28 @@ impl MissingWait {
         if is_far {
             message += ". Kernels that AMD ships do without the wait at such a distance";
         }
+        let mut is_doubtful = is_far;
+        match &self.path {
+            Path::Straight => {}
+            Path::Witnessed(witness) => {
+                message += &wording::remarks_on(witness, listing);
+                is_doubtful |= witness.atomic.is_some();
+            }
+            Path::Undecided => {
+                message += ". The function is too long to tell whether any wave takes that path";
+                is_doubtful = true;
+            }
+        }
         let note = match self.cause.younger {
             0 => format!("{subject} is in flight from here"),
             younger => format!("{subject} is in flight from here, with {younger} more on its counter behind it"),
         };
-        let code = if is_far { FindingCode { severity: Severity::Hint, ..MISSING_WAIT } } else { MISSING_WAIT };
-        let mut finding = Finding::new(code, self.site(listing), message).related(start.site(cause, None), note);
+        let code = if is_doubtful { FindingCode { severity: Severity::Hint, ..MISSING_WAIT } } else { MISSING_WAIT };
+        let mut finding = Finding::new(code, self.site(listing), message).related(start.site(cause, None), &note);
+        if let Path::Witnessed(witness) = &self.path {
+            finding.path =
+                [(start.site(cause, None), note)].into_iter().chain(wording::branches_of(witness, listing)).collect();
+        }
         for other in self.others.iter().chain(&self.copies).take(MOST_LISTED) {
             finding = finding.related(other.site(listing), "this lacks the same wait");
         }

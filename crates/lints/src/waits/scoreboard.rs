@@ -87,17 +87,29 @@ impl<'a> Scoreboard<'a> {
         }
     }
 
+    /// Puts the step's operation in flight.
     pub(super) fn issue(&self, step: usize, in_flight: &mut InFlight) {
+        self.count(step, in_flight, |in_flight, queue| in_flight.join_queue(step, queue, self.code));
+    }
+
+    /// Counts the step's operation behind those that are in flight, and calls `joined` for each queue that it joins.
+    pub(super) fn count(&self, step: usize, in_flight: &mut InFlight, joined: impl Fn(&mut InFlight, Queue)) {
         let summary = self.code[step];
         if summary.is(OPAQUE) {
             *in_flight = InFlight::default();
         }
-        let mut join = |queue: Queue| in_flight.join_queue(step, queue, self.code, &self.capacity);
+        let mut join = |queue: Queue| {
+            in_flight.count(queue, &self.capacity);
+            joined(in_flight, queue);
+        };
         self.queues(summary).for_each(&mut join);
         summary.translation_queue.filter(|_| self.keeps_sources_for_replay).into_iter().for_each(&mut join);
         if self.is_expert.get(step) == Some(&true) {
             if summary.is(VALU) {
-                join(Queue { counter: Counter::ValuResults, order: Order::InOrder });
+                // A scaled matrix product is two instructions to the hardware, of which the first loads the scales.
+                for _ in 0..1 + usize::from(summary.is(SCALED_WMMA)) {
+                    join(Queue { counter: Counter::ValuResults, order: Order::InOrder });
+                }
             } else if summary.classes.intersects(VMEM | DS) {
                 join(Queue { counter: Counter::MemorySources, order: Order::Sending });
             }
@@ -109,6 +121,12 @@ impl<'a> Scoreboard<'a> {
             self.wait(step, in_flight);
             self.issue(step, in_flight);
         }
+    }
+
+    /// What may be in flight at the start of each block, if no missing wait is mended.
+    pub(super) fn at_block_starts(&self, function: &Function) -> Vec<InFlight> {
+        let run = |block: usize, in_flight: &mut InFlight| self.run(function.blocks[block].steps.clone(), in_flight);
+        function.solve(InFlight::default(), InFlight::default(), run).entries
     }
 
     pub(super) fn queues(&self, summary: &Summary) -> impl Iterator<Item = Queue> {

@@ -2,15 +2,13 @@
 
 use std::borrow::Cow;
 
-use amdgcn_flow::{Facts, FlowState, RegisterFilter, Summary, Test};
+use amdgcn_flow::{FlowState, RegisterFilter, Summary};
 use amdgcn_isa::semantics::{Counter, Order, Queue, Waits};
 
 /// More are forgotten, which raises no alarm. All counters together hold fewer.
 const MOST_PENDING: usize = 512;
-/// More are merged, and their facts lost.
-const MOST_CASES: usize = 6;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Pending {
     pub(super) step: u32,
     pub(super) queue: Queue,
@@ -20,7 +18,7 @@ pub(super) struct Pending {
 }
 
 impl Pending {
-    fn key(&self) -> (u32, Queue) {
+    pub(super) fn key(&self) -> (u32, Queue) {
         (self.step, self.queue)
     }
 
@@ -44,6 +42,12 @@ pub(super) struct InFlight {
 }
 
 impl InFlight {
+    /// `pending` is sorted.
+    pub(super) fn of(pending: Vec<Pending>, code: &[&Summary]) -> InFlight {
+        let guarded = pending.iter().fold(RegisterFilter::default(), |all, pending| all | pending.guarded(code));
+        InFlight { pending, guarded }
+    }
+
     pub(super) fn retire(&mut self, waits: &Waits, code: &[&Summary]) {
         let is_done = |pending: &Pending, waits: &Waits| pending.younger >= waits[pending.queue.counter];
         if *waits == Waits::NONE || !self.pending.iter().any(|pending| is_done(pending, waits)) {
@@ -58,11 +62,7 @@ impl InFlight {
             }
         }
         self.pending.retain(|pending| !is_done(pending, &implied));
-        self.guarded = self.pending.iter().fold(RegisterFilter::default(), |all, pending| all | pending.guarded(code));
-    }
-
-    pub(super) fn holds(&self, operation: &Pending) -> bool {
-        self.pending.binary_search_by_key(&operation.key(), Pending::key).is_ok()
+        *self = InFlight::of(std::mem::take(&mut self.pending), code);
     }
 
     /// Forgets operations that the hardware waits for by itself. `guarded` may then hold too much.
@@ -70,13 +70,17 @@ impl InFlight {
         self.pending.retain(|pending| !is_drained(pending));
     }
 
-    pub(super) fn join_queue(&mut self, step: usize, queue: Queue, code: &[&Summary], capacity: &Waits) {
+    /// Counts one more operation behind those in a queue.
+    pub(super) fn count(&mut self, queue: Queue, capacity: &Waits) {
         if queue.order != Order::Unordered {
             self.pending.retain_mut(|pending| {
                 pending.younger += u8::from(pending.queue == queue);
                 pending.younger < capacity[pending.queue.counter]
             });
         }
+    }
+
+    pub(super) fn join_queue(&mut self, step: usize, queue: Queue, code: &[&Summary]) {
         let new = Pending { step: step as u32, queue, younger: 0 };
         self.add(new);
         self.guarded = self.guarded | new.guarded(code);
@@ -90,64 +94,24 @@ impl InFlight {
         }
         true
     }
+}
 
-    pub(super) fn absorb(&mut self, other: &InFlight) -> bool {
+/// A branch that is taken waits for `xcnt`.
+pub(super) fn is_drained_by_branch(pending: &Pending) -> bool {
+    pending.queue.counter == Counter::Translation
+}
+
+impl FlowState for InFlight {
+    fn along(&self, taken: bool) -> Cow<'_, InFlight> {
+        let mut state = Cow::Borrowed(self);
+        if taken && self.pending.iter().any(is_drained_by_branch) {
+            state.to_mut().drain(is_drained_by_branch);
+        }
+        state
+    }
+
+    fn join(&mut self, other: &InFlight, _: bool) -> bool {
         self.guarded = self.guarded | other.guarded;
         other.pending.iter().fold(false, |changed, pending| changed | self.add(*pending))
-    }
-}
-
-/// What is in flight on the paths where some facts hold.
-#[derive(Clone, Default)]
-pub(super) struct Case {
-    pub(super) facts: Facts,
-    pub(super) in_flight: InFlight,
-}
-
-/// Paths stay apart only while they differ both in their facts and in what is in flight.
-#[derive(Clone)]
-pub(super) struct Cases {
-    pub(super) cases: Vec<Case>,
-    /// At the end of a block, the condition of its branch.
-    pub(super) branch: Option<Test>,
-}
-
-impl Cases {
-    pub(super) fn idle() -> Cases {
-        Cases { cases: vec![Case::default()], branch: None }
-    }
-
-    fn add(&mut self, new: &Case) -> bool {
-        let alike = |case: &Case| case.facts == new.facts || case.in_flight.pending == new.in_flight.pending;
-        let Some(index) = self.cases.iter().position(alike).or((self.cases.len() == MOST_CASES).then_some(0)) else {
-            self.cases.push(new.clone());
-            return true;
-        };
-        self.cases[index].facts.share(&new.facts) | self.cases[index].in_flight.absorb(&new.in_flight)
-    }
-}
-
-impl FlowState for Cases {
-    fn along(&self, taken: bool) -> Cow<'_, Cases> {
-        // A branch that is taken waits for `xcnt`.
-        let is_drained = |pending: &Pending| taken && pending.queue.counter == Counter::Translation;
-        if self.branch.is_none() && matches!(&self.cases[..], [case] if !case.in_flight.pending.iter().any(is_drained))
-        {
-            return Cow::Borrowed(self);
-        }
-        let test = self.branch.map(|test| if taken { test } else { test.negated() });
-        let mut narrowed = Cases { cases: Vec::new(), branch: None };
-        for case in &self.cases {
-            if let Some(facts) = test.map_or_else(|| Some(case.facts.clone()), |test| case.facts.and(test)) {
-                let mut in_flight = case.in_flight.clone();
-                in_flight.drain(is_drained);
-                narrowed.add(&Case { facts, in_flight });
-            }
-        }
-        Cow::Owned(narrowed)
-    }
-
-    fn join(&mut self, other: &Cases, _: bool) -> bool {
-        other.cases.iter().fold(false, |changed, case| changed | self.add(case))
     }
 }

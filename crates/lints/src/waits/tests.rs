@@ -191,7 +191,6 @@ fn a_path_whose_conditions_contradict_each_other_is_not_followed() {
 fn a_countdown_does_not_crowd_out_what_is_known_of_other_registers() {
     let countdown = "s_sub_i32 s5, s5, 1; s_cmp_eq_i32 s5, 0; s_cbranch_scc1 counted;".repeat(16);
     for (excluded, mark) in [(1, ""), (2, "; => missing-wait v1")] {
-        // The call keeps the dry run from being asked.
         let code = format!(
             "s_swappc_b64 s[30:31], s[2:3]; s_cmp_eq_u32 s4, {excluded}; s_cbranch_scc1 end; {countdown} counted:;\
              ds_read_b32 v1, v0; s_cmp_eq_u32 s4, 1; s_cbranch_scc1 use; s_waitcnt lgkmcnt(0); use:"
@@ -448,4 +447,20 @@ fn the_parity_of_a_trip_count_tells_which_half_of_a_loop_was_left() {
         );
         assert_eq!(lints("gfx900", &text.replace(';', "\n"), "missing-wait").len(), warnings, "{start}");
     }
+}
+
+#[test]
+fn neither_a_call_nor_other_findings_bring_back_a_path_that_no_wave_takes() {
+    let pair = |index: u32, second_bit: u32| {
+        format!(
+            "s_bitcmp1_b32 s4, {index}; s_cbranch_scc0 1f; ds_read_b32 v1, v0; 1:; \
+             s_and_b32 s5, s4, 1 << {second_bit}; s_cbranch_scc0 2f; s_waitcnt lgkmcnt(0); 2:; v_mov_b32 v2, v1; s_waitcnt 0;"
+        )
+    };
+    let same_bit = |index: u32| {
+        pair(index, index).replace(&format!("s_bitcmp1_b32 s4, {index}"), &format!("s_and_b32 s6, s4, 1 << {index}"))
+    };
+    let (real, ruled_out) = ((0..3).map(|index| pair(index, 31)), (3..23).map(same_bit));
+    let text = String::from_iter(real.chain(ruled_out)) + "s_swappc_b64 s[30:31], s[2:3]; s_endpgm";
+    assert_eq!(lints("gfx900", &text.replace(';', "\n"), "missing-wait").len(), 3);
 }

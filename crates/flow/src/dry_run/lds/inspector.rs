@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use amdgcn_isa::banks::BankRule;
 use amdgcn_isa::operation::Primitive;
-use amdgcn_isa::semantics::class::{ASYNC_ARRIVE, LDS_DMA, USES_LDS};
+use amdgcn_isa::semantics::class::{ASYNC_ARRIVE, LDS_DMA, SALU, USES_LDS};
 use amdgcn_isa::semantics::{Barrier, Direction, LdsAccess, LdsBase, Order, WORKGROUP_BARRIER, Waits};
 use amdgcn_isa::{Instruction, Target, hardware};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,13 +14,14 @@ use super::footprint::Footprint;
 use super::prefetches::{Fate, Prefetches};
 use super::races::Races;
 use super::traffic::{LdsEvent, Traffic, members};
-use crate::dry_run::action::Action;
-use crate::dry_run::slice::Needs;
-use crate::dry_run::value::{Facts, Numbers, Source, Spread, ValueId, Values};
-use crate::dry_run::workgroup::{Workgroup, WorkgroupState};
+use crate::dry_run::routines::LocalRoutines;
+use crate::interpreter::action::Action;
+use crate::interpreter::slice::{Goals, Needs};
+use crate::interpreter::workgroup::{Workgroup, WorkgroupState};
 use crate::lds_report::BankConflicts;
 use crate::lds_report::{Addresses, BarrierFault, LdsReport, LdsUse, RaceCause};
-use crate::{EXEC, M0, Position, Summary};
+use crate::value::{Facts, Numbers, Source, Uniformity, ValueId, Values};
+use crate::{EXEC, Function, M0, Position, Summary};
 
 /// The waves of a path that are at one place, and what the path has met.
 #[derive(Clone)]
@@ -39,16 +40,43 @@ pub(super) fn may_use_lds(summary: &Summary) -> bool {
     summary.is(USES_LDS) || summary.is(LDS_DMA)
 }
 
-/// Adds what the inspector reads at an action.
-pub(super) fn add_needs(action: &Action, follows_data: bool, needs: &mut Needs) {
-    let Some(access) = lds_access(action) else { return };
-    match access.base {
-        LdsBase::Register(role) => action.operand(role).into_iter().for_each(|cells| needs.add(cells)),
-        LdsBase::M0 { .. } => needs.add(M0),
-        LdsBase::Unknown => {}
+/// Whether the step is an LDS access or a barrier.
+pub(super) fn is_goal(function: &Function, step: usize) -> bool {
+    let summary = function.code[step];
+    may_use_lds(summary) || summary.is(SALU) && function.instruction(step).is_some_and(|it| it.barrier().is_some())
+}
+
+/// What the inspector looks at.
+pub(super) struct LdsGoals<'a> {
+    pub(super) routines: &'a LocalRoutines,
+    /// It also wants to know what stores write.
+    pub(super) follows_data: bool,
+}
+
+impl Goals for LdsGoals<'_> {
+    fn watches(&self, function: &Function, step: usize) -> bool {
+        let summary = function.code[step];
+        summary.waits != Waits::NONE
+            || !summary.queues.is_empty()
+            || summary.is(ASYNC_ARRIVE)
+            || is_goal(function, step)
     }
-    if follows_data && access.direction == Direction::Store {
-        action.inputs().for_each(|cells| needs.add(cells));
+
+    fn add_needs(&self, action: &Action, is_after: bool, needs: &mut Needs) {
+        let Some(access) = (!is_after).then(|| lds_access(action)).flatten() else { return };
+        needs.add(EXEC);
+        match access.base {
+            LdsBase::Register(role) => action.operand(role).into_iter().for_each(|cells| needs.add(cells)),
+            LdsBase::M0 { .. } => needs.add(M0),
+            LdsBase::Unknown => {}
+        }
+        if self.follows_data && access.direction == Direction::Store {
+            action.inputs().for_each(|cells| needs.add(cells));
+        }
+    }
+
+    fn prepare(&self, action: &mut Action) {
+        self.routines.explain(action);
     }
 }
 
@@ -230,7 +258,8 @@ impl<'p> Inspector<'p> {
                     Source::Apply(_, operands) => level.extend(operands),
                     Source::Cross(_, operands) => level.extend(operands),
                     Source::Result(position, _, inputs) => {
-                        let is_one_word = inputs.first().is_none_or(|&address| values.spread(address) < Spread::Lane);
+                        let is_one_word =
+                            inputs.first().is_none_or(|&address| values.uniformity(address) < Uniformity::Lane);
                         self.polls |= is_one_word && self.uses.get(position).is_some_and(|used| used.is_in_loop);
                     }
                     _ => {}
@@ -262,7 +291,7 @@ impl<'p> Inspector<'p> {
         let lanes = group.active_lanes(state);
         let Some(address) = address(group, state, (action, access), lanes) else { return };
         let [address, lanes_now] = [address, lanes].map(|value| path.facts.resolve(value, &mut group.values));
-        if group.values.unknown_spread(address) > Spread::Workgroup {
+        if group.values.unknown_uniformity(address) > Uniformity::Workgroup {
             return;
         }
         let (possible, may_all_be_on) = group.values.lanes_that_may_be_on(lanes_now);

@@ -7,7 +7,7 @@ use amdgcn_assembler::{Cancellation, Cancelled, Program};
 use super::{inspector, paths};
 use crate::launch::KernelEntry;
 use crate::lds_report::LdsReport;
-use crate::{FunctionId, Graph, Position};
+use crate::{Graph, Position};
 
 impl Graph {
     /// A kernel without LDS instructions is not run.
@@ -24,7 +24,7 @@ impl Graph {
         }
         let keys = functions.into_iter().map(|function| (function, self.key(program, function)));
         let key = (kernel.entry, kernel.launch.clone(), keys.collect());
-        self.lds_cache.get_or_run(key, || paths::explore((program, self), kernel, cancellation))
+        self.lds_cache.get_or_run(key, || paths::explore(program, self, kernel, cancellation))
     }
 
     /// The report that covers an instruction: that of the first kernel which holds it or calls it.
@@ -42,20 +42,5 @@ impl Graph {
             let report = self.lds_report(program, kernel, &Cancellation::default()).ok()?;
             report.at(position).is_some().then_some((kernel, report))
         })
-    }
-
-    /// The function, and all that it leads to by calls.
-    fn called_from(&self, program: &Program, function: FunctionId) -> Vec<FunctionId> {
-        let (calls, mut functions, mut visited) = (self.calls(program), vec![function], 0);
-        while let Some(&caller) = functions.get(visited) {
-            let later = &calls[calls.partition_point(|call| call.site.function < caller)..];
-            for callee in later.iter().take_while(|call| call.site.function == caller).filter_map(|call| call.callee) {
-                if !functions.contains(&callee.function) {
-                    functions.push(callee.function);
-                }
-            }
-            visited += 1;
-        }
-        functions
     }
 }

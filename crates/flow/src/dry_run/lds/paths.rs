@@ -10,21 +10,23 @@ use amdgcn_isa::operation::Primitive;
 use amdgcn_isa::semantics::{Condition, Direction};
 use rustc_hash::FxHashMap;
 
-use super::inspector::{self, Inspector, Path};
+use super::inspector::{self, Inspector, LdsGoals, Path};
 use super::prefetches::Prefetches;
 use super::races::Races;
 use super::traffic::Traffic;
-use crate::dry_run::code::{Block, Ending, KernelSlice};
-use crate::dry_run::schedule::Turn;
-use crate::dry_run::slice::{CellSet, slice};
-use crate::dry_run::value::{Facts, Source, Spread, UnknownId, ValueId};
-use crate::dry_run::widening::Widening;
-use crate::dry_run::workgroup::{Decision, Workgroup, WorkgroupState};
+use crate::Graph;
+use crate::dry_run::inlining::KernelFunctions;
+use crate::interpreter::action::Detail;
+use crate::interpreter::region::Ending;
+use crate::interpreter::schedule::Turn;
+use crate::interpreter::slice::Slice;
+use crate::interpreter::widening::Widening;
+use crate::interpreter::workgroup::{Decision, Workgroup, WorkgroupState};
 use crate::launch::KernelEntry;
 use crate::lds_report::LdsReport;
-use crate::{Graph, Position, Summary};
+use crate::value::{Facts, Source, Uniformity, UnknownId, ValueId};
 
-/// At any one block.
+/// At any one node.
 const MOST_PATHS: usize = 8;
 /// Enough for three buffers to take turns, and the first to be used again.
 const ROUNDS: usize = 4;
@@ -40,55 +42,42 @@ struct Loop {
     widening: Option<(Widening, Facts)>,
 }
 
-struct Explorer<'r, 'a> {
-    code: &'r KernelSlice<'r>,
-    needs: &'r [CellSet],
-    group: Workgroup<'a>,
-    inspector: Inspector<'a>,
+struct Explorer<'r> {
+    slice: &'r Slice<'r>,
+    group: Workgroup,
+    inspector: Inspector<'r>,
     waiting: Vec<Vec<Path>>,
     /// By turn: whether its innermost loop has no barrier and no store to LDS.
-    spins: &'r [bool],
+    spins: Vec<bool>,
     loops: FxHashMap<usize, Loop>,
 }
 
 pub(super) fn explore(
-    (program, graph): (&Program, &Graph),
+    program: &Program,
+    graph: &Graph,
     kernel: &KernelEntry,
     cancellation: &Cancellation,
 ) -> Result<LdsReport, Cancelled> {
-    let is_goal = |position: Position, summary: &Summary| {
-        let instruction =
-            || program.items()[graph.item_at(position) as usize].instruction().map(|id| program.instruction(id));
-        inspector::may_use_lds(summary)
-            || summary.accesses.len() < 2 && instruction().is_some_and(|instruction| instruction.barrier().is_some())
-    };
-    let mut code = KernelSlice::new((program, graph), kernel.entry, None, is_goal);
+    let functions = KernelFunctions::new(program, graph, kernel.entry);
+    let (region, routines) = functions.region(inspector::is_goal);
     // Most kernels have no race, so what is written and what becomes of a read are followed only in a further run.
-    let (spins, mut follows_data, mut follows_reads) = (spinning_turns(&code), false, false);
+    let (mut follows_data, mut follows_reads) = (false, false);
     loop {
-        let needs = slice(&mut code, |action, is_after, needs| {
-            if !is_after {
-                inspector::add_needs(action, follows_data, needs);
-            }
+        let slice = Slice::new(&region, Detail::Witness, &LdsGoals { routines: &routines, follows_data });
+        let actions = region.schedule.nodes().flat_map(|(turn, node)| {
+            let is_in_loop = region.schedule.loops_around(turn).next().is_some();
+            slice.actions(node).map(move |action| (action, is_in_loop))
         });
-        let actions = code.schedule.blocks().flat_map(|(turn, block)| {
-            let is_in_loop = code.schedule.loops_around(turn).next().is_some();
-            code.actions[code.blocks[block].actions.clone()].iter().map(move |action| (action, is_in_loop))
-        });
-        let group = Workgroup::new(&kernel.launch, true, &code, cancellation);
+        let group = Workgroup::new(&kernel.launch, Detail::Witness, region.length(), cancellation);
+        let races = Races::new(follows_data, group.budget.steps);
+        let prefetches = follows_reads.then(|| Prefetches::new(&functions));
         let mut explorer = Explorer {
-            inspector: Inspector::new(
-                *program.target(),
-                actions,
-                Races::new(follows_data, group.budget),
-                follows_reads.then(|| Prefetches::new(program, graph)),
-            ),
+            inspector: Inspector::new(*program.target(), actions, races, prefetches),
             group,
-            waiting: vec![Vec::new(); code.schedule.turns.len()],
+            waiting: vec![Vec::new(); region.schedule.turns.len()],
             loops: FxHashMap::default(),
-            code: &code,
-            needs: &needs,
-            spins: &spins,
+            slice: &slice,
+            spins: spinning_turns(&slice),
         };
         let is_done = explorer.run()?;
         let races = &explorer.inspector.races;
@@ -100,12 +89,11 @@ pub(super) fn explore(
     }
 }
 
-fn spinning_turns(code: &KernelSlice) -> Vec<bool> {
-    let schedule = &code.schedule;
+fn spinning_turns(slice: &Slice) -> Vec<bool> {
+    let schedule = &slice.region.schedule;
     let mut is_busy = vec![false; schedule.turns.len()];
-    for (turn, block) in schedule.blocks().filter(|&(turn, _)| schedule.loops_around(turn).next().is_some()) {
-        let mut instructions =
-            code.actions[code.blocks[block].actions.clone()].iter().filter_map(|action| action.instruction);
+    for (turn, node) in schedule.nodes().filter(|&(turn, _)| schedule.loops_around(turn).next().is_some()) {
+        let mut instructions = slice.actions(node).filter_map(|action| action.instruction);
         let stores = |instruction: &Instruction| {
             instruction.lds_access().is_some_and(|access| access.direction == Direction::Store)
         };
@@ -116,24 +104,25 @@ fn spinning_turns(code: &KernelSlice) -> Vec<bool> {
     (0..is_busy.len()).map(|turn| schedule.loops_around(turn).next().is_some_and(|first| !is_busy[first])).collect()
 }
 
-impl Explorer<'_, '_> {
+impl Explorer<'_> {
     /// False if the budget ran out.
     fn run(&mut self) -> Result<bool, Cancelled> {
-        let (state, mut turn) = (self.group.initial_state(), 0);
+        let Some(needed) = self.slice.needs.first() else { return Ok(true) };
+        let (state, mut turn) = (self.group.initial_state(needed), 0);
         let traffic = Traffic { running: state.waves, ..Traffic::default() };
         let path = Path { state, facts: Facts::default(), parked: Vec::new(), traffic, doubt: None };
-        self.waiting.iter_mut().take(1).for_each(|first| first.push(path.clone()));
-        while let Some(&kind) = self.code.schedule.turns.get(turn) {
+        self.waiting[0].push(path);
+        while let Some(&kind) = self.slice.region.schedule.turns.get(turn) {
             let paths = std::mem::take(&mut self.waiting[turn]);
             match kind {
-                Turn::Block(block) => {
+                Turn::Node(node) => {
                     for path in paths {
-                        if !self.group.can_afford(self.code.blocks[block].actions.len())?
+                        if !self.group.budget.charge(self.slice.region.nodes[node].steps.len(), &self.group.values)?
                             || self.inspector.races.is_out_of_budget()
                         {
                             return Ok(false);
                         }
-                        self.run_block(turn, &self.code.blocks[block], path);
+                        self.run_node(turn, node, path);
                     }
                 }
                 Turn::Repeat(first) => {
@@ -150,8 +139,9 @@ impl Explorer<'_, '_> {
         Ok(!self.inspector.races.is_out_of_budget())
     }
 
-    fn run_block(&mut self, turn: usize, block: &Block, mut path: Path) {
-        let schedule = &self.code.schedule;
+    fn run_node(&mut self, turn: usize, index: usize, mut path: Path) {
+        let region = self.slice.region;
+        let (schedule, node) = (&region.schedule, &region.nodes[index]);
         if schedule.loops_around(turn).next() == Some(turn) {
             let inner = self.group.values.next_unknown();
             let start = || Loop { start: path.state.clone(), inner, rounds: 0, was_left: false, widening: None };
@@ -159,17 +149,16 @@ impl Explorer<'_, '_> {
         }
         let is_first_round =
             schedule.loops_around(turn).all(|first| self.loops.get(&first).is_none_or(|run| run.rounds == 0));
-        let actions = &self.code.actions[block.actions.clone()];
-        self.inspector.arrive(&mut self.group, &mut path.traffic, (path.state.waves, block.start), false);
-        for action in actions {
+        self.inspector.arrive(&mut self.group, &mut path.traffic, (path.state.waves, region.start_of(node)), false);
+        for action in self.slice.actions(index) {
             self.inspector.visit(&mut self.group, &mut path, action, is_first_round);
             self.group.execute(&mut path.state, action);
         }
-        let ([next, target], waves) = (block.successors, path.state.waves);
-        let condition = match block.ending {
+        let ([next, target], waves) = (node.successors, path.state.waves);
+        let condition = match node.ending {
             Ending::Branch(condition) => condition,
             Ending::Lost => return self.inspector.abandon(&self.group, path),
-            Ending::Plain | Ending::Last => return self.send(turn, path, [(waves, next), (0, None)]),
+            _ => return self.send(turn, path, [(waves, next), (0, None)]),
         };
         let taken = match self.group.decide(&mut path.state, &path.facts, condition) {
             Decision::Known { taking } => return self.send(turn, path, [(waves & !taking, next), (taking, target)]),
@@ -178,17 +167,18 @@ impl Explorer<'_, '_> {
         if self.spins[turn] {
             self.inspector.notice_polling(&self.group.values, taken);
         }
-        let (spread, is_on_exec) = (self.group.values.spread(taken), matches!(condition, Condition::ExecZero(_)));
-        if spread > Spread::Workgroup && path.doubt.is_none_or(|(_, is_hidden)| !is_hidden && !is_on_exec) {
-            path.doubt = actions.last().map(|branch| (branch.position, !is_on_exec));
+        let (uniformity, is_on_exec) =
+            (self.group.values.uniformity(taken), matches!(condition, Condition::ExecZero(_)));
+        if uniformity > Uniformity::Workgroup && path.doubt.is_none_or(|(_, is_hidden)| !is_hidden && !is_on_exec) {
+            path.doubt = Some((region.last_of(node), !is_on_exec));
         }
         let sides = [false, true].map(|is_taken| {
             let facts = path.facts.assuming(taken, is_taken, &mut self.group.values);
             facts.filter(|_| !self.singles_out_a_wave(taken, is_taken))
         });
-        for (facts, block) in sides.into_iter().zip([next, target]) {
+        for (facts, node) in sides.into_iter().zip([next, target]) {
             if let Some(facts) = facts {
-                self.send(turn, Path { facts, ..path.clone() }, [(waves, block), (0, None)]);
+                self.send(turn, Path { facts, ..path.clone() }, [(waves, node), (0, None)]);
             }
         }
     }
@@ -199,26 +189,25 @@ impl Explorer<'_, '_> {
         let &[(flag, factor)] = &values.sum(taken).terms[..] else { return false };
         let Source::Apply(Primitive::Equal, [unknown, numbers, _]) = values.unknown(flag).source else { return false };
         is_taken == (factor == 1)
-            && values.spread(unknown) == Spread::Workgroup
-            && values.spread(numbers) > Spread::Workgroup
+            && values.uniformity(unknown) == Uniformity::Workgroup
+            && values.uniformity(numbers) > Uniformity::Workgroup
     }
 
-    /// `moves` says which waves go on to which block.
+    /// `moves` says which waves go on to which node.
     fn send(&mut self, from: usize, mut path: Path, moves: [(u32, Option<usize>); 2]) {
-        let schedule = &self.code.schedule;
-        for (waves, block) in moves.into_iter().filter(|&(waves, _)| waves != 0) {
-            let Some(block) = block else {
-                if let Turn::Block(block) = schedule.turns[from] {
-                    let last = self.code.actions[self.code.blocks[block].actions.clone()].last();
-                    let position = last.map_or(self.code.blocks[block].start, |action| action.position);
+        let schedule = &self.slice.region.schedule;
+        for (waves, node) in moves.into_iter().filter(|&(waves, _)| waves != 0) {
+            let Some(node) = node else {
+                if let Turn::Node(node) = schedule.turns[from] {
+                    let position = self.slice.region.last_of(&self.slice.region.nodes[node]);
                     self.inspector.arrive(&mut self.group, &mut path.traffic, (waves, position), true);
                 }
                 self.inspector.leave(&self.group, &mut path, waves);
                 continue;
             };
             let (turn, mut state) =
-                (schedule.next(from, block), WorkgroupState { waves, slots: path.state.slots.clone() });
-            self.group.keep_only(&mut state, &self.needs[block]);
+                (schedule.next(from, node), WorkgroupState { waves, slots: path.state.slots.clone() });
+            self.group.keep_only(&mut state, &self.slice.needs[node]);
             match path.parked.iter_mut().find(|parked| parked.0 == turn) {
                 Some((_, others)) => self.group.unite(others, state),
                 None => path.parked.push((turn, state)),
@@ -245,7 +234,7 @@ impl Explorer<'_, '_> {
             return self.group.merge(
                 (&mut other.state, &mut other.facts),
                 (&path.state, &path.facts),
-                Spread::Workgroup,
+                Uniformity::Workgroup,
             );
         }
         waiting.push(path);
@@ -259,13 +248,14 @@ impl Explorer<'_, '_> {
 
     /// The paths that go round again.
     fn next_round(&mut self, first: usize, mut paths: Vec<Path>) -> Vec<Path> {
-        let (Some(run), Turn::Block(block)) = (self.loops.get_mut(&first), self.code.schedule.turns[first]) else {
+        let (Some(run), Turn::Node(node)) = (self.loops.get_mut(&first), self.slice.region.schedule.turns[first])
+        else {
             return paths;
         };
         let Some(path) = paths.first_mut() else { return paths };
         run.rounds += 1;
         let previous = std::mem::replace(&mut run.start, path.state.clone());
-        let limit = match (self.group.has_budget_to_spare(), run.was_left) {
+        let limit = match (self.group.budget.has_half_left(&self.group.values), run.was_left) {
             (true, false) => MOST_ROUNDS,
             (true, true) => ROUNDS,
             (false, _) => ROUNDS / 2,
@@ -277,9 +267,9 @@ impl Explorer<'_, '_> {
             None if run.rounds < limit => return paths,
             // Only a widened state can get out of a long loop whose length is known.
             None if !run.was_left && path.parked.is_empty() => {
-                let place = (self.code.blocks[block].start, run.inner);
+                let place = (self.slice.region.start_of(&self.slice.region.nodes[node]), run.inner);
                 let widening =
-                    Widening::new(&mut self.group, (&previous, path.state.clone()), place, Spread::Workgroup);
+                    Widening::new(&mut self.group, (&previous, path.state.clone()), place, Uniformity::Workgroup);
                 let (widening, facts) = run.widening.insert((widening, path.facts.clone()));
                 Some((&*widening, &*facts))
             }
@@ -302,8 +292,8 @@ fn are_alike(one: &Path, other: &Path, group: &Workgroup) -> bool {
         (Some(own), Some(others)) if own != others => {
             let is_known = [own, others].map(|value| group.values.numbers(value).is_some());
             let is_pattern = [own, others].map(|value| {
-                group.values.tables.spread(group.values.sum(value).numbers) > Spread::Workgroup
-                    && group.values.unknown_spread(value) == Spread::Workgroup
+                group.values.tables.uniformity(group.values.sum(value).numbers) > Uniformity::Workgroup
+                    && group.values.unknown_uniformity(value) == Uniformity::Workgroup
             });
             is_known != [true; 2] && is_pattern == [false; 2] && !group.is_exec(slot)
         }

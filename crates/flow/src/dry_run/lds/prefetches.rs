@@ -1,11 +1,11 @@
 //! Whether a path uses what an LDS read has loaded. A pipelined loop reads ahead for a round that may never come, and a
 //! write that overtakes such a read harms nothing.
 
-use amdgcn_assembler::Program;
 use amdgcn_isa::semantics::Control;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Function, FunctionId, Graph, Position, RegisterFilter, Registers, Summary};
+use crate::dry_run::inlining::KernelFunctions;
+use crate::{Function, Position, RegisterFilter, Registers, Summary};
 
 /// A value that is still unread after this many steps on all paths together is taken to be used.
 const LONGEST_SEARCH: usize = 20_000;
@@ -20,17 +20,15 @@ pub(super) enum Fate {
 }
 
 pub(super) struct Prefetches<'a> {
-    program: &'a Program,
-    graph: &'a Graph,
-    functions: FxHashMap<FunctionId, Function<'a>>,
+    functions: &'a KernelFunctions<'a>,
     fates: FxHashMap<(Position, Position), Fate>,
     /// The steps that have been searched since this was last taken.
     pub(super) work: usize,
 }
 
 impl<'a> Prefetches<'a> {
-    pub(super) fn new(program: &'a Program, graph: &'a Graph) -> Prefetches<'a> {
-        Prefetches { program, graph, functions: FxHashMap::default(), fates: FxHashMap::default(), work: 0 }
+    pub(super) fn new(functions: &'a KernelFunctions<'a>) -> Prefetches<'a> {
+        Prefetches { functions, fates: FxHashMap::default(), work: 0 }
     }
 
     /// Whether a branch decides if the read is used. One that no path uses is taken to be meant for something.
@@ -43,8 +41,7 @@ impl<'a> Prefetches<'a> {
         if read.function != from.function {
             return Fate::Used;
         }
-        let function =
-            self.functions.entry(read.function).or_insert_with(|| self.graph.function(self.program, read.function));
+        let function = self.functions.get(read.function);
         *self.fates.entry((read, from)).or_insert_with(|| match function.code[read.step].writes().next() {
             Some(loaded) if from.step < function.code.len() => {
                 search(function, loaded.registers, from.step, &mut self.work)

@@ -7,8 +7,8 @@ use super::footprint::{Extent, Footprint};
 use super::same_data;
 use super::traffic::{Entry, LdsEvent};
 use crate::Position;
-use crate::dry_run::value::Values;
 use crate::lds_report::{Race, RaceCause, Racer};
+use crate::value::Values;
 
 /// One missing barrier or wait sets many accesses against each other. They share this.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -4,7 +4,7 @@
 use amdgcn_isa::operation::Primitive;
 use rustc_hash::FxHashSet;
 
-use crate::dry_run::value::{Source, Spread, ValueId, Values};
+use crate::value::{Source, Uniformity, ValueId, Values};
 
 /// How many values one question may look at.
 const EFFORT: usize = 2048;
@@ -19,7 +19,7 @@ pub(super) fn differ(values: &Values, data: [&[ValueId]; 2], items: [usize; 2], 
     while let Some((pair, shows)) = pending.pop().filter(|_| seen.len() < EFFORT) {
         let pair = [0, 1].map(|side| chosen(values, pair[side], items[side], steps));
         *steps += STEPS_PER_VALUE;
-        if !seen.insert((pair, shows)) || pair[0] == pair[1] && values.spread(pair[0]) == Spread::Workgroup {
+        if !seen.insert((pair, shows)) || pair[0] == pair[1] && values.uniformity(pair[0]) == Uniformity::Workgroup {
             continue;
         }
         let [left, right] = pair.map(|value| values.sum(value));
@@ -38,7 +38,7 @@ pub(super) fn differ(values: &Values, data: [&[ValueId]; 2], items: [usize; 2], 
                 {
                     (own, other, true)
                 }
-                (Source::Other, _) | (_, Source::Other) => continue,
+                (Source::Other | Source::Either(_), _) | (_, Source::Other | Source::Either(_)) => continue,
                 _ => {
                     is_alike &= own.0 == other.0;
                     continue;

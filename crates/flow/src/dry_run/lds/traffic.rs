@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::prefetches::Fate;
 use crate::Position;
-use crate::dry_run::value::ValueId;
+use crate::value::ValueId;
 
 /// Beyond this, the oldest finished accesses are forgotten.
 const MOST_ENTRIES: usize = 768;

@@ -3,7 +3,7 @@
 use amdgcn_isa::operation::{CrossLane, Primitive};
 
 use super::known_bits::upwards;
-use super::{KnownBits, Numbers, Source, Spread, Sum, Terms, UnknownId, ValueId, Values};
+use super::{KnownBits, Numbers, Source, Sum, Terms, Uniformity, UnknownId, ValueId, Values};
 
 /// A longer sum becomes an unknown of its own.
 const MOST_TERMS: usize = 8;
@@ -20,12 +20,15 @@ impl Values {
             return self.known(numbers);
         }
         let simple = self.linear(primitive, operands).or_else(|| {
-            self.by_cases(operands, Spread::Lane, |values, numbers| values.tables.apply(primitive, numbers))
+            self.by_cases(operands, Uniformity::Lane, |values, numbers| values.tables.apply(primitive, numbers))
         });
         simple.or_else(|| self.nonlinear(primitive, operands)).unwrap_or_else(|| {
-            let spread = operands.map(|operand| self.spread(operand)).into_iter().fold(Spread::Workgroup, Spread::max);
+            let uniformity = operands
+                .map(|operand| self.uniformity(operand))
+                .into_iter()
+                .fold(Uniformity::Workgroup, Uniformity::max);
             let bits = self.result_bits(primitive, operands);
-            self.fresh(Source::Apply(primitive, operands), spread, bits)
+            self.fresh(Source::Apply(primitive, operands), uniformity, bits)
         })
     }
 
@@ -75,11 +78,11 @@ impl Values {
     fn by_cases<const N: usize>(
         &mut self,
         operands: [ValueId; N],
-        widest: Spread,
+        widest: Uniformity,
         work_out: impl Fn(&mut Values, [Numbers; N]) -> Numbers,
     ) -> Option<ValueId> {
         let mut unknowns = operands.iter().flat_map(|&operand| &self.sum(operand).terms).map(|term| term.0);
-        let flag = unknowns.next().filter(|&flag| self.is_flag(flag) && self.unknown(flag).spread <= widest)?;
+        let flag = unknowns.next().filter(|&flag| self.is_flag(flag) && self.unknown(flag).uniformity <= widest)?;
         unknowns.all(|other| other == flag).then_some(())?;
         let [without, with] = [0, 1].map(|value| {
             let numbers = operands.map(|operand| {
@@ -190,17 +193,17 @@ impl Values {
         }
         let simple = match step {
             CrossLane::Gather => self.gathered(operands[0], operands[1]),
-            _ => self.by_cases(operands, Spread::Wave, |values, numbers| values.tables.cross(step, numbers)),
+            _ => self.by_cases(operands, Uniformity::Wave, |values, numbers| values.tables.cross(step, numbers)),
         };
         simple.unwrap_or_else(|| {
-            let (spread, open) = match step {
-                CrossLane::Gather => (self.spread(operands[1]).max(Spread::Wave), self.bounds(operands[0]).1),
-                CrossLane::Ballot => (self.spread(operands[0]).min(Spread::Wave), u32::MAX),
-                CrossLane::MaskBit if self.is_all_or_nothing(operands) => (self.spread(operands[0]), 1),
-                CrossLane::MaskBit => (Spread::Lane, 1),
-                _ => (Spread::Lane, u32::MAX),
+            let (uniformity, open) = match step {
+                CrossLane::Gather => (self.uniformity(operands[1]).max(Uniformity::Wave), self.bounds(operands[0]).1),
+                CrossLane::Ballot => (self.uniformity(operands[0]).min(Uniformity::Wave), u32::MAX),
+                CrossLane::MaskBit if self.is_all_or_nothing(operands) => (self.uniformity(operands[0]), 1),
+                CrossLane::MaskBit => (Uniformity::Lane, 1),
+                _ => (Uniformity::Lane, u32::MAX),
             };
-            self.fresh(Source::Cross(step, operands), spread, KnownBits::within(open))
+            self.fresh(Source::Cross(step, operands), uniformity, KnownBits::within(open))
         })
     }
 
@@ -217,10 +220,10 @@ impl Values {
                 _ => break,
             };
         }
-        if self.spread(value) <= Spread::Wave {
+        if self.uniformity(value) <= Uniformity::Wave {
             return Some(value);
         }
-        let lanes = self.numbers(lanes).filter(|_| self.unknown_spread(value) <= Spread::Wave)?;
+        let lanes = self.numbers(lanes).filter(|_| self.unknown_uniformity(value) <= Uniformity::Wave)?;
         let sum = self.sum(value).clone();
         let numbers = self.tables.cross(CrossLane::Gather, [sum.numbers, lanes]);
         Some(self.intern(Sum { numbers, ..sum }))

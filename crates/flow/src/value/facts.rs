@@ -181,7 +181,12 @@ impl Facts {
         facts
     }
 
-    /// Only that this unknown is 0.
+    /// Whether each of the other facts is among these, or a stricter one is.
+    pub(crate) fn imply(&self, other: &Facts) -> bool {
+        other.0.iter().all(|(subject, ranges)| self.about(*subject).is_some_and(|own| own.shared_with(ranges) == *own))
+    }
+
+    /// The one fact that this unknown is 0.
     pub(crate) fn of_zero(unknown: ValueId) -> Facts {
         Facts(vec![(unknown, Ranges::only(0))])
     }

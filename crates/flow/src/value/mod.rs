@@ -9,49 +9,58 @@ mod known_bits;
 mod masks;
 mod numbers;
 mod ranges;
+mod spelling;
+mod substitution;
 #[cfg(test)]
 mod tests;
 
+use amdgcn_assembler::SectionId;
 use amdgcn_isa::launch::LaunchValue;
 use amdgcn_isa::operation::{CrossLane, Primitive};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::Position;
-pub(super) use facts::Facts;
-pub(super) use known_bits::KnownBits;
-pub(super) use numbers::{Numbers, Spread, Tables};
+pub(crate) use facts::Facts;
+pub(crate) use known_bits::KnownBits;
+pub(crate) use numbers::{Numbers, Tables, Uniformity};
+pub use spelling::{Unknown, Value};
+pub(crate) use substitution::Substitution;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct ValueId(u32);
+pub(crate) struct ValueId(u32);
 
 impl ValueId {
-    pub(super) const ZERO: ValueId = ValueId(0);
-    pub(super) const ONE: ValueId = ValueId(1);
-    pub(super) const ALL_ONES: ValueId = ValueId(2);
+    pub(crate) const ZERO: ValueId = ValueId(0);
+    pub(crate) const ONE: ValueId = ValueId(1);
+    pub(crate) const ALL_ONES: ValueId = ValueId(2);
 }
 
 /// A later unknown has a greater id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct UnknownId(u32);
+pub(crate) struct UnknownId(u32);
 
 impl UnknownId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+
     fn bit(self) -> u64 {
         1 << (self.0 % 64)
     }
 }
 
 /// Unknowns in rising order, each with its factor.
-pub(super) type Terms = SmallVec<[(UnknownId, u32); 2]>;
+pub(crate) type Terms = SmallVec<[(UnknownId, u32); 2]>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Sum {
-    pub(super) numbers: Numbers,
-    pub(super) terms: Terms,
+pub(crate) struct Sum {
+    pub(crate) numbers: Numbers,
+    pub(crate) terms: Terms,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Source {
+pub(crate) enum Source {
     /// A word of what a wave starts with.
     Launch(LaunchValue, u16),
     /// The word at this byte of the arguments.
@@ -64,14 +73,35 @@ pub(super) enum Source {
     Round(Position),
     Apply(Primitive, [ValueId; 3]),
     Cross(CrossLane, [ValueId; 2]),
-    /// It differs from path to path, or was never set.
+    /// The low word of the address at which a section is loaded.
+    Section(SectionId),
+    /// The first value on some paths, and the second on others. After a loop, it may be that of any later round too.
+    Either([ValueId; 2]),
+    /// Marks a sum, at this step, of the argument word at this byte, whose carry nothing took.
+    LostCarry {
+        step: usize,
+        argument: u32,
+    },
+    /// It was never set, or nothing is known of where it came from.
     Other,
 }
 
+impl Source {
+    /// The values that it was made from.
+    pub(crate) fn operands(&self) -> &[ValueId] {
+        match self {
+            Source::Apply(primitive, operands) => &operands[..primitive.arity()],
+            Source::Cross(_, operands) | Source::Either(operands) => operands,
+            Source::Result(_, _, inputs) => inputs,
+            _ => &[],
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
-pub(super) struct Unknown {
-    pub(super) source: Source,
-    pub(super) spread: Spread,
+pub(crate) struct UnknownData {
+    pub(crate) source: Source,
+    pub(crate) uniformity: Uniformity,
     bits: KnownBits,
     /// The value that is this unknown and no more.
     value: ValueId,
@@ -88,19 +118,19 @@ enum Application {
     Substitute([ValueId; 2], u32),
 }
 
-pub(super) struct Values {
-    pub(super) tables: Tables,
+pub(crate) struct Values {
+    pub(crate) tables: Tables,
     /// How many operations have been asked for, and how many unknowns made.
-    pub(super) work: usize,
+    pub(crate) work: usize,
     sums: Vec<Sum>,
     ids: FxHashMap<Sum, ValueId>,
-    unknowns: Vec<Unknown>,
+    unknowns: Vec<UnknownData>,
     named: FxHashMap<Source, ValueId>,
     results: FxHashMap<Application, ValueId>,
 }
 
 impl Values {
-    pub(super) fn new(waves: usize, wave_size: usize) -> Values {
+    pub(crate) fn new(waves: usize, wave_size: usize) -> Values {
         let (sums, ids, unknowns, named, results) = Default::default();
         let mut values = Values { tables: Tables::new(waves, wave_size), work: 0, sums, ids, unknowns, named, results };
         let constants = [0, 1, u32::MAX].map(|number| values.constant(number));
@@ -108,16 +138,21 @@ impl Values {
         values
     }
 
-    pub(super) fn sum(&self, value: ValueId) -> &Sum {
+    pub(crate) fn sum(&self, value: ValueId) -> &Sum {
         &self.sums[value.0 as usize]
     }
 
-    pub(super) fn unknown(&self, unknown: UnknownId) -> &Unknown {
+    pub(crate) fn unknown(&self, unknown: UnknownId) -> &UnknownData {
         &self.unknowns[unknown.0 as usize]
     }
 
+    /// All unknowns, each after those that it was made from.
+    pub(crate) fn unknowns(&self) -> &[UnknownData] {
+        &self.unknowns
+    }
+
     /// Every unknown so far is less than this.
-    pub(super) fn next_unknown(&self) -> UnknownId {
+    pub(crate) fn next_unknown(&self) -> UnknownId {
         UnknownId(self.unknowns.len() as u32)
     }
 
@@ -135,27 +170,27 @@ impl Values {
         })
     }
 
-    pub(super) fn known(&mut self, numbers: Numbers) -> ValueId {
+    pub(crate) fn known(&mut self, numbers: Numbers) -> ValueId {
         self.intern(Sum { numbers, terms: Terms::new() })
     }
 
-    pub(super) fn constant(&mut self, number: u32) -> ValueId {
+    pub(crate) fn constant(&mut self, number: u32) -> ValueId {
         self.known(Numbers::Same(number))
     }
 
     /// `number` gets each work-item's index, x fastest.
-    pub(super) fn of_items(&mut self, number: impl Fn(usize) -> u32) -> ValueId {
+    pub(crate) fn of_items(&mut self, number: impl Fn(usize) -> u32) -> ValueId {
         let numbers = self.tables.intern((0..self.tables.items()).map(number).collect());
         self.known(numbers)
     }
 
-    pub(super) fn of_waves(&mut self, number: impl Fn(usize) -> u32) -> ValueId {
+    pub(crate) fn of_waves(&mut self, number: impl Fn(usize) -> u32) -> ValueId {
         let numbers = self.tables.intern((0..self.tables.waves).map(number).collect());
         self.known(numbers)
     }
 
     /// An unknown that has nothing to do with any other.
-    pub(super) fn fresh(&mut self, source: Source, spread: Spread, bits: KnownBits) -> ValueId {
+    pub(crate) fn fresh(&mut self, source: Source, uniformity: Uniformity, bits: KnownBits) -> ValueId {
         if bits.open == 0 {
             return self.known(bits.fixed);
         }
@@ -170,26 +205,26 @@ impl Values {
         // Being new, it needs no search.
         let value = ValueId(self.sums.len() as u32);
         self.sums.push(Sum { numbers: Numbers::Same(0), terms: smallvec![(id, 1)] });
-        self.unknowns.push(Unknown { source, spread, bits, value, ancestry });
+        self.unknowns.push(UnknownData { source, uniformity, bits, value, ancestry });
         value
     }
 
     /// The same unknown whenever the source is the same.
-    pub(super) fn named(&mut self, source: Source, spread: Spread, open: u32) -> ValueId {
+    pub(crate) fn named(&mut self, source: Source, uniformity: Uniformity, open: u32) -> ValueId {
         if let Some(&value) = self.named.get(&source) {
             return value;
         }
-        let value = self.fresh(source.clone(), spread, KnownBits::within(open));
+        let value = self.fresh(source.clone(), uniformity, KnownBits::within(open));
         self.named.insert(source, value);
         value
     }
 
-    pub(super) fn pure(&self, unknown: UnknownId) -> ValueId {
+    pub(crate) fn pure(&self, unknown: UnknownId) -> ValueId {
         self.unknown(unknown).value
     }
 
     /// The value without its numbers.
-    pub(super) fn unknown_part(&mut self, value: ValueId) -> ValueId {
+    pub(crate) fn unknown_part(&mut self, value: ValueId) -> ValueId {
         match self.sum(value) {
             Sum { numbers: Numbers::Same(0), .. } => value,
             Sum { terms, .. } => self.intern(Sum { numbers: Numbers::Same(0), terms: terms.clone() }),
@@ -197,17 +232,17 @@ impl Values {
     }
 
     /// `None` if the value has an unknown.
-    pub(super) fn numbers(&self, value: ValueId) -> Option<Numbers> {
+    pub(crate) fn numbers(&self, value: ValueId) -> Option<Numbers> {
         let sum = self.sum(value);
         sum.terms.is_empty().then_some(sum.numbers)
     }
 
-    pub(super) fn as_constant(&self, value: ValueId) -> Option<u32> {
+    pub(crate) fn as_constant(&self, value: ValueId) -> Option<u32> {
         self.numbers(value)?.as_constant()
     }
 
     /// Where the value comes from, if it is one unknown and no more.
-    pub(super) fn source(&self, value: ValueId) -> Option<&Source> {
+    pub(crate) fn source(&self, value: ValueId) -> Option<&Source> {
         match self.sum(value) {
             Sum { numbers: Numbers::Same(0), terms } if terms.len() == 1 && terms[0].1 == 1 => {
                 Some(&self.unknown(terms[0].0).source)
@@ -216,13 +251,13 @@ impl Values {
         }
     }
 
-    pub(super) fn spread(&self, value: ValueId) -> Spread {
-        self.unknown_spread(value).max(self.tables.spread(self.sum(value).numbers))
+    pub(crate) fn uniformity(&self, value: ValueId) -> Uniformity {
+        self.unknown_uniformity(value).max(self.tables.uniformity(self.sum(value).numbers))
     }
 
-    pub(super) fn unknown_spread(&self, value: ValueId) -> Spread {
-        let spreads = self.sum(value).terms.iter().map(|&(unknown, _)| self.unknown(unknown).spread);
-        spreads.max().unwrap_or(Spread::Workgroup)
+    pub(crate) fn unknown_uniformity(&self, value: ValueId) -> Uniformity {
+        let uniformities = self.sum(value).terms.iter().map(|&(unknown, _)| self.unknown(unknown).uniformity);
+        uniformities.max().unwrap_or(Uniformity::Workgroup)
     }
 
     fn remembered(&mut self, application: Application, work_out: impl FnOnce(&mut Values) -> ValueId) -> ValueId {
@@ -236,7 +271,7 @@ impl Values {
     }
 
     /// Operands beyond the primitive's arity are not looked at.
-    pub(super) fn apply(&mut self, primitive: Primitive, mut operands: [ValueId; 3]) -> ValueId {
+    pub(crate) fn apply(&mut self, primitive: Primitive, mut operands: [ValueId; 3]) -> ValueId {
         operands[primitive.arity()..].fill(ValueId::ZERO);
         if matches!(primitive, Primitive::And | Primitive::Or | Primitive::Xor | Primitive::Multiply) {
             // What is known comes second.
@@ -245,16 +280,16 @@ impl Values {
         self.remembered(Application::Apply(primitive, operands), |values| values.work_out(primitive, operands))
     }
 
-    pub(super) fn binary(&mut self, primitive: Primitive, left: ValueId, right: ValueId) -> ValueId {
+    pub(crate) fn binary(&mut self, primitive: Primitive, left: ValueId, right: ValueId) -> ValueId {
         self.apply(primitive, [left, right, ValueId::ZERO])
     }
 
-    pub(super) fn with_constant(&mut self, primitive: Primitive, left: ValueId, right: u32) -> ValueId {
+    pub(crate) fn with_constant(&mut self, primitive: Primitive, left: ValueId, right: u32) -> ValueId {
         let right = self.constant(right);
         self.binary(primitive, left, right)
     }
 
-    pub(super) fn cross(&mut self, step: CrossLane, operands: [ValueId; 2]) -> ValueId {
+    pub(crate) fn cross(&mut self, step: CrossLane, operands: [ValueId; 2]) -> ValueId {
         self.remembered(Application::Cross(step, operands), |values| values.work_out_across(step, operands))
     }
 }

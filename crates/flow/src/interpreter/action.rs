@@ -2,75 +2,108 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::Arc;
 
-use amdgcn_assembler::{ItemKind, Resolved};
-use amdgcn_isa::operation::{Formula, Node};
-use amdgcn_isa::semantics::class::{VALU, WRITES_MEMORY};
+use amdgcn_assembler::{Place, Resolved};
+use amdgcn_isa::operation::{Formula, Node, Operation};
+use amdgcn_isa::semantics::class::{DS, VALU, VMEM, WRITES_MEMORY};
 use amdgcn_isa::semantics::{Direction, Space, VgprAddressing};
 use amdgcn_isa::{Instruction, Register, RegisterFile, Role};
 use smallvec::SmallVec;
 
-use crate::{AGPRS, ALL_REGISTERS, Registers, SGPRS, VGPRS};
+use crate::{AGPRS, ALL_REGISTERS, Registers, SGPRS, VECTORS, VGPRS};
 use crate::{Function, Position, Summary};
 
 /// A register's number in the one space of [`Registers`], or [`SCRATCH`].
-pub(super) type Cell = u16;
-pub(super) const SCC: Cell = crate::SCC.start;
+pub(crate) type Cell = u16;
+pub(crate) const SCC: Cell = crate::SCC.start;
 /// Stands for all that is spilled to scratch memory.
-pub(super) const SCRATCH: Cell = ALL_REGISTERS.end;
-pub(super) const CELLS: usize = SCRATCH as usize + 1;
+pub(crate) const SCRATCH: Cell = ALL_REGISTERS.end;
+pub(crate) const CELLS: usize = SCRATCH as usize + 1;
 
 /// `None` for what no instruction computes with, such as `mode`.
-pub(super) fn cells_of(register: Register) -> Option<Range<Cell>> {
+pub(crate) fn cells_of(register: Register) -> Option<Range<Cell>> {
     Registers::of(register).map(Registers::numbers)
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Write {
-    pub(super) cells: Range<Cell>,
+pub(crate) struct Write {
+    pub(crate) cells: Range<Cell>,
     /// False if it changes some of the cells, and which is not known.
-    pub(super) is_exact: bool,
+    pub(crate) is_exact: bool,
     /// A goal of the run depends on it.
-    pub(super) is_needed: bool,
+    pub(crate) is_needed: bool,
 }
 
-#[derive(Default)]
-pub(super) struct Method {
-    pub(super) formula: Option<Formula>,
-    pub(super) reads: SmallVec<[Range<Cell>; 4]>,
+/// How closely a run follows the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// It follows one lane of any wave, takes that lane to be on, and takes every branch both ways. That is enough for
+    /// constants and pointers, and cheap enough for every kernel.
+    Outline,
+    /// It follows every lane of a workgroup, and assumes nothing that the launch leaves open.
+    Full,
+    /// As `Full`, for one possible launch, whose size and shape are taken as they stand even if they are a guess.
+    Witness,
 }
 
-pub(super) struct Action<'a> {
-    pub(super) position: Position,
-    pub(super) instruction: Option<&'a Instruction>,
-    pub(super) summary: &'a Summary,
-    pub(super) deferred: Option<u32>,
+/// The value of an operand that waited for the end of the file, or the address that `s_getpc_b64` takes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Literal {
+    Number(u32),
+    Address(Place),
+    Distance { from: Place, to: Place },
+}
+
+pub(crate) struct Method {
+    pub(crate) formula: Option<Arc<Formula>>,
+    pub(crate) reads: SmallVec<[Range<Cell>; 4]>,
+}
+
+pub(crate) struct Action<'a> {
+    pub(crate) position: Position,
+    pub(crate) instruction: Option<&'a Instruction>,
+    pub(crate) summary: &'a Summary,
+    pub(crate) literal: Option<Literal>,
     /// It may change any register: data among the code, or a call of unknown code.
-    pub(super) is_opaque: bool,
-    pub(super) writes: SmallVec<[Write; 2]>,
+    pub(crate) is_opaque: bool,
+    /// If false, its results are taken as unknown, so that the run need not work out its inputs.
+    pub(crate) is_followed: bool,
+    pub(crate) writes: SmallVec<[Write; 2]>,
     addressing: VgprAddressing,
-    method: OnceCell<Box<Method>>,
+    method: OnceCell<Method>,
 }
 
 impl<'a> Action<'a> {
-    pub(super) fn new(
-        function: &Function<'a>,
-        step: usize,
-        addressing: VgprAddressing,
-        follows_call: bool,
-    ) -> Action<'a> {
+    pub(crate) fn of(function: &Function<'a>, step: usize, addressing: VgprAddressing) -> Action<'a> {
         let instruction = function.instruction(step);
-        let deferred = instruction.and_then(Instruction::fixup).and_then(|_| match function.resolved(step)? {
-            Resolved::Number(number) => Some(number as u32),
-            _ => None,
-        });
-        let is_opaque = match instruction {
-            Some(_) => function.code[step].control.is_call() && !follows_call,
-            None => !matches!(function.item(step).kind, ItemKind::Padding(_)),
+        let mut action = Action::new(function.position(step), instruction, function.code[step], addressing);
+        if let Some(Resolved::Number(number)) =
+            instruction.and_then(Instruction::fixup).and_then(|_| function.resolved(step))
+        {
+            action.literal = Some(Literal::Number(number as u32));
+        }
+        action
+    }
+
+    pub(crate) fn new(
+        position: Position,
+        instruction: Option<&'a Instruction>,
+        summary: &'a Summary,
+        addressing: VgprAddressing,
+    ) -> Action<'a> {
+        let mut action = Action {
+            position,
+            instruction,
+            summary,
+            literal: None,
+            is_opaque: summary.is_unknown() || summary.control.is_call(),
+            is_followed: true,
+            writes: SmallVec::new(),
+            addressing,
+            method: OnceCell::new(),
         };
-        let (position, summary, (writes, method)) = (function.position(step), function.code[step], Default::default());
-        let mut action = Action { position, instruction, summary, deferred, is_opaque, writes, addressing, method };
-        let written = summary.accesses.iter().chain(&summary.implicit).filter(|access| access.writes);
+        let written = summary.all_accesses().filter(|access| access.writes);
         action.writes.extend(written.map(|access| Write {
             cells: access.registers.numbers(),
             is_exact: true,
@@ -102,7 +135,7 @@ impl<'a> Action<'a> {
     }
 
     /// For an access that may be to the work-item's own memory.
-    pub(super) fn scratch_access(&self) -> Option<Direction> {
+    pub(crate) fn scratch_access(&self) -> Option<Direction> {
         let memory = self.instruction?.memory().filter(|memory| !memory.scalar && !memory.through_lds)?;
         matches!(memory.space, Space::Scratch | Space::Buffer | Space::Flat).then_some(memory.direction)
     }
@@ -121,27 +154,39 @@ impl<'a> Action<'a> {
     }
 
     /// The cells of a register that the operand in `role` names.
-    pub(super) fn cells(&self, register: Register, role: Option<Role>) -> Option<Range<Cell>> {
+    pub(crate) fn cells(&self, register: Register, role: Option<Role>) -> Option<Range<Cell>> {
         let uses =
             self.instruction.filter(|_| self.addressing != VgprAddressing::PLAIN).map(Instruction::register_uses);
         self.banked(register, uses.and_then(|mut uses| uses.find(|used| used.role == role)?.bank_field))
     }
 
-    pub(super) fn operand(&self, role: Role) -> Option<Range<Cell>> {
+    pub(crate) fn operand(&self, role: Role) -> Option<Range<Cell>> {
         self.cells(self.instruction?.register(role)?, Some(role))
     }
 
     /// All that the instruction reads, `exec` included.
-    pub(super) fn inputs(&self) -> impl Iterator<Item = Range<Cell>> {
-        let accesses = self.summary.accesses.iter().chain(&self.summary.implicit);
-        accesses.filter(|access| access.reads).map(|access| access.registers.numbers())
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = Range<Cell>> {
+        self.summary.all_accesses().filter(|access| access.reads).map(|access| access.registers.numbers())
+    }
+
+    /// Whether `exec` decides which lanes it reads or writes.
+    pub(crate) fn uses_lanes(&self) -> bool {
+        self.summary.classes.intersects(VALU | VMEM | DS)
+            || self.summary.accesses.iter().any(|access| access.registers.are_in(VECTORS))
+    }
+
+    /// It copies a word between a lane and an SGPR, as a spill of an SGPR does.
+    pub(crate) fn moves_between_lanes(&self) -> bool {
+        let mut computations = self.instruction.into_iter().flat_map(Instruction::computations);
+        computations
+            .any(|it| matches!(it.operation, Operation::ReadLane | Operation::ReadFirstLane | Operation::WriteLane))
     }
 
     /// It is worked out only for the instructions whose results are needed.
-    pub(super) fn method(&self) -> &Method {
+    pub(crate) fn method(&self) -> &Method {
         self.method.get_or_init(|| {
-            let formula =
-                self.instruction.filter(|_| !self.summary.has_unknown_registers).and_then(Instruction::formula);
+            let instruction = self.instruction.filter(|_| self.is_followed && !self.summary.has_unknown_registers);
+            let formula = instruction.and_then(|instruction| self.summary.formula(instruction));
             let mut reads = SmallVec::new();
             for node in formula.iter().flat_map(|formula| &formula.nodes) {
                 if let &Node::Read(register, role) = node {
@@ -150,15 +195,15 @@ impl<'a> Action<'a> {
             }
             // Nothing is known of a matrix product, whatever went in.
             let is_product = self.instruction.is_some_and(|instruction| instruction.matrix_product().is_some());
-            if formula.is_none() && !is_product {
+            if formula.is_none() && self.is_followed && !is_product {
                 reads.extend(self.inputs());
                 reads.extend((self.scratch_access() == Some(Direction::Load)).then_some(SCRATCH..SCRATCH + 1));
             }
-            Box::new(Method { formula, reads })
+            Method { formula, reads }
         })
     }
 
-    pub(super) fn is_needed(&self) -> bool {
+    pub(crate) fn is_needed(&self) -> bool {
         self.is_opaque || self.writes.iter().any(|write| write.is_needed)
     }
 }

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use amdgcn_isa::operation::{CrossLane, Primitive};
 use rustc_hash::FxHashMap;
 
-/// The largest group of work-items that are sure to agree.
+/// The largest group of work-items that are sure to share a value. The most uniform comes first in the order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Spread {
+pub(crate) enum Uniformity {
     Workgroup,
     Wave,
     Lane,
@@ -70,11 +70,11 @@ impl Tables {
         }))
     }
 
-    pub(crate) fn spread(&self, numbers: Numbers) -> Spread {
+    pub(crate) fn uniformity(&self, numbers: Numbers) -> Uniformity {
         match numbers {
-            Numbers::Same(_) => Spread::Workgroup,
-            Numbers::Table(index) if self.tables[index as usize].numbers.len() == self.waves => Spread::Wave,
-            Numbers::Table(_) => Spread::Lane,
+            Numbers::Same(_) => Uniformity::Workgroup,
+            Numbers::Table(index) if self.tables[index as usize].numbers.len() == self.waves => Uniformity::Wave,
+            Numbers::Table(_) => Uniformity::Lane,
         }
     }
 
@@ -124,7 +124,7 @@ impl Tables {
             | (And, [kept, Same(u32::MAX), _])
             | (Multiply, [kept, Same(1), _]) => return kept,
             (And | Multiply, [Same(0), ..] | [_, Same(0), _]) => return Same(0),
-            _ if operands.iter().any(|&numbers| self.spread(numbers) == Spread::Lane) => self.items(),
+            _ if operands.iter().any(|&numbers| self.uniformity(numbers) == Uniformity::Lane) => self.items(),
             _ => self.waves,
         };
         let (first, second) = (self.expanded(operands[0], length), self.expanded(operands[1], length));

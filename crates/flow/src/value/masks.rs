@@ -4,7 +4,7 @@
 use amdgcn_isa::operation::{CrossLane, Primitive};
 use smallvec::SmallVec;
 
-use super::{Application, Numbers, Source, Spread, ValueId, Values};
+use super::{Application, Numbers, Source, Uniformity, ValueId, Values};
 
 /// The truth tables of six variables.
 const VARIABLES: [u64; 6] = [
@@ -137,7 +137,7 @@ impl Values {
                 let [low, high] = words.map(|word| self.widest_mask(word, DEPTH));
                 (self.cross(CrossLane::MaskBit, [low.0, high.0]), low.1 && high.1)
             }
-            _ => (ValueId::ONE, self.spread(lanes) == Spread::Workgroup),
+            _ => (ValueId::ONE, self.uniformity(lanes) == Uniformity::Workgroup),
         }
     }
 
@@ -154,7 +154,7 @@ impl Values {
                 let is_order = |source| matches!(source, &Source::Apply(Primitive::Less | Primitive::LessSigned, _));
                 (ValueId::ALL_ONES, unknowns.all(is_order))
             }
-            _ => (ValueId::ALL_ONES, self.spread(word) == Spread::Workgroup),
+            _ => (ValueId::ALL_ONES, self.uniformity(word) == Uniformity::Workgroup),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! An exact set of registers.
+//! An exact set of registers. It has room for one number past the last, by which a run names scratch memory.
 
 use std::ops::Range;
 
@@ -7,10 +7,10 @@ use crate::{ALL_REGISTERS, Registers};
 const WORDS: usize = (ALL_REGISTERS.end as usize).div_ceil(64) + 1;
 
 /// A part of an operand is given as a mask, with bit 0 for its first register.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RegisterSet([u64; WORDS]);
 
-pub(super) fn whole(registers: Registers) -> u32 {
+pub(crate) fn whole(registers: Registers) -> u32 {
     ((1u64 << registers.count.min(32)) - 1) as u32
 }
 
@@ -22,17 +22,45 @@ impl Registers {
     }
 }
 
+/// A range of any length, in pieces that a mask can cover.
+fn pieces(numbers: Range<u16>) -> impl Iterator<Item = Registers> {
+    numbers.clone().step_by(32).map(move |first| Registers { first, count: (numbers.end - first).min(32) as u8 })
+}
+
 impl RegisterSet {
     pub fn of(numbers: Range<u16>) -> RegisterSet {
         let mut set = RegisterSet::default();
-        for first in numbers.clone().step_by(32) {
-            set.insert(Registers { first, count: (numbers.end - first).min(32) as u8 });
-        }
+        set.insert_range(numbers);
         set
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.iter().all(|&word| word == 0)
+    }
+
+    pub(crate) fn contains(&self, number: u16) -> bool {
+        self.0[usize::from(number / 64)] >> (number % 64) & 1 != 0
+    }
+
+    pub(crate) fn meets(&self, other: &RegisterSet) -> bool {
+        self.0.iter().zip(other.0).any(|(own, other)| own & other != 0)
+    }
+
+    pub(crate) fn meets_range(&self, numbers: Range<u16>) -> bool {
+        pieces(numbers).any(|piece| self.among(piece) != 0)
+    }
+
+    pub(crate) fn insert_range(&mut self, numbers: Range<u16>) {
+        pieces(numbers).for_each(|piece| self.insert(piece));
+    }
+
+    pub(crate) fn remove_range(&mut self, numbers: Range<u16>) {
+        pieces(numbers).for_each(|piece| self.remove(piece));
+    }
+
+    /// How many members lie in a range.
+    pub(crate) fn count_in(&self, numbers: Range<u16>) -> u16 {
+        pieces(numbers).map(|piece| self.among(piece).count_ones() as u16).sum()
     }
 
     /// The mask of those that are members.

@@ -2,20 +2,20 @@
 
 use amdgcn_isa::operation::Primitive;
 
-use super::{Numbers, Source, Spread, ValueId, Values};
+use super::{Numbers, Source, Uniformity, ValueId, Values};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct KnownBits {
     /// The bits that are not known.
     pub(crate) open: u32,
-    /// The others. It has 0 in the open ones.
+    /// The values of the known bits, for each work-item. The bits that are not known are 0 here.
     pub(crate) fixed: Numbers,
 }
 
 impl KnownBits {
     pub(crate) const NONE: KnownBits = KnownBits::within(u32::MAX);
 
-    /// All other bits are 0.
+    /// A value of which only these bits may be set.
     pub(crate) const fn within(open: u32) -> KnownBits {
         KnownBits { open, fixed: Numbers::Same(0) }
     }
@@ -70,6 +70,13 @@ impl Values {
         })
     }
 
+    /// The bits that are known and the same in all work-items, and the values of those bits.
+    pub(crate) fn sure_bits(&mut self, value: ValueId) -> (u32, u32) {
+        let bits = self.known_bits(value);
+        let (set_in_any, set_in_all) = self.tables.set_bits(bits.fixed);
+        (!bits.open & !(set_in_any ^ set_in_all), set_in_all)
+    }
+
     fn shifted(&mut self, shift: Primitive, bits: KnownBits, amount: u32) -> KnownBits {
         let fixed = self.tables.binary(shift, bits.fixed, Numbers::Same(amount));
         KnownBits { open: shift.apply(bits.open, amount, 0), fixed }
@@ -87,25 +94,33 @@ impl Values {
 
     /// A value that stands for either of two. Two counts that start from the same unknown and lie an even number apart
     /// keep that unknown, and with it their parity.
-    pub(crate) fn one_of(&mut self, [left, right]: [ValueId; 2], least_spread: Spread) -> ValueId {
+    pub(crate) fn one_of(&mut self, [left, right]: [ValueId; 2], least_uniformity: Uniformity) -> ValueId {
         let starts = [left, right].map(|value| self.sum(value).terms.first().copied());
         if starts[0].is_some() && starts[0] == starts[1] {
             let distance = self.binary(Primitive::Subtract, right, left);
             let bits = upwards(self.bounds(distance).1);
             if bits & 1 == 0 {
-                let step = self.fresh(Source::Other, least_spread.max(self.spread(distance)), KnownBits::within(bits));
+                let step = self.fresh(
+                    Source::Either([ValueId::ZERO, distance]),
+                    least_uniformity.max(self.uniformity(distance)),
+                    KnownBits::within(bits),
+                );
                 return self.binary(Primitive::Add, left, step);
             }
         }
-        self.either([left, right], least_spread, false)
+        self.either([left, right], least_uniformity, false)
     }
 
     /// An unknown that stands for either of two values. With `carries`, only low bits stay known.
-    pub(crate) fn either(&mut self, values: [ValueId; 2], least_spread: Spread, carries: bool) -> ValueId {
+    pub(crate) fn either(&mut self, values: [ValueId; 2], least_uniformity: Uniformity, carries: bool) -> ValueId {
         let [left, right] = values.map(|value| self.known_bits(value));
         let common = self.common_bits(left, right);
         let bits = if carries { self.opened(common.fixed, upwards(common.open)) } else { common };
-        self.fresh(Source::Other, least_spread.max(self.spread(values[0])).max(self.spread(values[1])), bits)
+        self.fresh(
+            Source::Either(values),
+            least_uniformity.max(self.uniformity(values[0])).max(self.uniformity(values[1])),
+            bits,
+        )
     }
 
     pub(super) fn result_bits(&mut self, primitive: Primitive, operands: [ValueId; 3]) -> KnownBits {

@@ -3,9 +3,9 @@
 
 use amdgcn_isa::operation::Primitive;
 
-use super::value::{KnownBits, Source, Spread, UnknownId, ValueId};
 use super::workgroup::{Workgroup, WorkgroupState};
 use crate::Position;
+use crate::value::{KnownBits, Source, Uniformity, UnknownId, ValueId};
 
 #[derive(Clone, Copy)]
 enum Guess {
@@ -16,28 +16,28 @@ enum Guess {
     Bits(u8),
 }
 
-pub(super) struct Widening {
+pub(crate) struct Widening {
     /// At the start of any round.
-    pub(super) state: WorkgroupState,
+    pub(crate) state: WorkgroupState,
     /// How many rounds have gone by since the first that it stands for.
-    pub(super) round: ValueId,
+    pub(crate) round: ValueId,
     first: WorkgroupState,
     guesses: Vec<Guess>,
-    spread: Spread,
+    uniformity: Uniformity,
 }
 
 impl Widening {
     /// `previous` and `first` are the states at the start of two rounds in a row. Unknowns from `inner` on were made
-    /// inside the loop. `spread` says which work-items are sure to be in the same round.
-    pub(super) fn new(
+    /// inside the loop. `uniformity` says which work-items are sure to be in the same round.
+    pub(crate) fn new(
         group: &mut Workgroup,
         (previous, first): (&WorkgroupState, WorkgroupState),
         (start, inner): (Position, UnknownId),
-        spread: Spread,
+        uniformity: Uniformity,
     ) -> Widening {
-        let round = group.values.fresh(Source::Round(start), spread, KnownBits::NONE);
+        let round = group.values.fresh(Source::Round(start), uniformity, KnownBits::NONE);
         let guesses = vec![Guess::Constant; first.slots.len()];
-        let mut widening = Widening { state: first.clone(), round, first, guesses, spread };
+        let mut widening = Widening { state: first.clone(), round, first, guesses, uniformity };
         for slot in 0..widening.guesses.len() {
             let Some((old, new)) = previous.get(slot).zip(widening.first.get(slot)).filter(|(old, new)| old != new)
             else {
@@ -56,7 +56,7 @@ impl Widening {
     }
 
     /// Takes the state after a round. True if the guesses held.
-    pub(super) fn holds_after(&mut self, group: &mut Workgroup, next: &WorkgroupState) -> bool {
+    pub(crate) fn holds_after(&mut self, group: &mut Workgroup, next: &WorkgroupState) -> bool {
         let mut holds = next.waves & !self.state.waves == 0;
         self.state.waves |= next.waves;
         for slot in 0..self.guesses.len() {
@@ -72,7 +72,8 @@ impl Widening {
                 Guess::Stride(stride) => values.binary(Primitive::Subtract, new, old) == stride,
                 Guess::Bits(_) => {
                     let [old_bits, new_bits] = [old, new].map(|value| values.known_bits(value));
-                    values.common_bits(old_bits, new_bits) == old_bits && values.spread(new) <= values.spread(old)
+                    values.common_bits(old_bits, new_bits) == old_bits
+                        && values.uniformity(new) <= values.uniformity(old)
                 }
             };
             if !is_right {
@@ -90,8 +91,8 @@ impl Widening {
         };
         // First the bits that differ, as when two buffers take turns; then all that a carry can reach; then all.
         let either = kept.map(|kept| match times {
-            0 | 1 => group.values.either([kept, seen], self.spread, times == 1),
-            _ => group.values.fresh(Source::Other, group.spread_of(slot), KnownBits::NONE),
+            0 | 1 => group.values.either([kept, seen], self.uniformity, times == 1),
+            _ => group.values.fresh(Source::Other, group.uniformity_of(slot), KnownBits::NONE),
         });
         self.state.set(slot, either.filter(|_| times < 3));
         self.guesses[slot] = Guess::Bits(times);

@@ -1,6 +1,6 @@
 use amdgcn_isa::operation::Primitive::{self, *};
 
-use super::{Facts, Source, Spread, ValueId, Values};
+use super::{Facts, Source, Uniformity, ValueId, Values};
 
 /// Steps through all 32-bit words in a scrambled order.
 struct Dice(u32);
@@ -60,7 +60,7 @@ fn simplifying_never_changes_a_value_and_facts_never_rule_out_the_truth() {
         let (arguments, item) = ([dice.word(), dice.word()], dice.roll(64));
         let mut pool = vec![(values.of_items(|item| item as u32), item as u32)];
         pool.extend(
-            [0, 1].map(|at| (values.named(Source::Argument(at), Spread::Workgroup, !0), arguments[at as usize])),
+            [0, 1].map(|at| (values.named(Source::Argument(at), Uniformity::Workgroup, !0), arguments[at as usize])),
         );
         for _ in 0..14 {
             let operands = [0, 1, 2].map(|_| match dice.roll(3) {
@@ -73,7 +73,7 @@ fn simplifying_never_changes_a_value_and_facts_never_rule_out_the_truth() {
             assert_eq!(evaluate(&values, result, item, &arguments), expected, "{primitive:?} {operands:?}");
             let bits = values.known_bits(result);
             assert_eq!(values.tables.at(bits.fixed, item), expected & !bits.open, "{primitive:?} {operands:?}");
-            if values.spread(result) == Spread::Workgroup {
+            if values.uniformity(result) == Uniformity::Workgroup {
                 facts = facts.assuming(result, expected != 0, &mut values).expect("the truth is possible");
             }
             let resolved = facts.resolve(result, &mut values);
@@ -86,7 +86,7 @@ fn simplifying_never_changes_a_value_and_facts_never_rule_out_the_truth() {
 #[test]
 fn a_test_of_a_quotient_settles_a_test_of_the_dividend() {
     let mut values = Values::new(1, 64);
-    let length = values.named(Source::Argument(0), Spread::Workgroup, !0);
+    let length = values.named(Source::Argument(0), Uniformity::Workgroup, !0);
     let rounds = values.with_constant(ShiftRight, length, 6);
     let is_short = values.with_constant(Less, length, 64);
     let facts = Facts::default().assuming(is_short, true, &mut values).unwrap();
@@ -96,7 +96,7 @@ fn a_test_of_a_quotient_settles_a_test_of_the_dividend() {
 #[test]
 fn the_two_arms_of_a_branch_give_the_mask_back() {
     let mut values = Values::new(1, 64);
-    let [exec, condition] = [0, 4].map(|offset| values.named(Source::Argument(offset), Spread::Wave, !0));
+    let [exec, condition] = [0, 4].map(|offset| values.named(Source::Argument(offset), Uniformity::Wave, !0));
     let taken = values.binary(And, exec, condition);
     let others = values.binary(Xor, taken, exec);
     assert_eq!(values.binary(Or, others, taken), exec);

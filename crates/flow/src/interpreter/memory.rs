@@ -6,22 +6,27 @@ use amdgcn_isa::semantics::{DataKind, Direction, Layout, PLACEMENT_BITS, Space, 
 use amdgcn_isa::{Feature, RegisterFile, Role, hardware};
 use smallvec::SmallVec;
 
-use super::action::{Action, SCRATCH, cells_of};
-use super::value::{Numbers, Source, Spread, ValueId};
+use super::action::{Action, Detail, SCRATCH, cells_of};
 use super::workgroup::{Workgroup, WorkgroupState};
 use crate::launch::ArgumentKind;
+use crate::register_set::RegisterSet;
+use crate::value::{KnownBits, Numbers, Source, Uniformity, ValueId};
 
 /// More distinct places in scratch memory are not followed.
 const MOST_SPILL_SLOTS: usize = 1024;
 /// A witness may come from any workgroup. In one of these, no index made from its number turns negative.
 const EARLY_WORKGROUPS: u32 = 0xffff;
+/// No address in a process has a bit set above these bytes.
+const ADDRESS_BYTES: u32 = 6;
 const LARGEST_ID: u32 = (1 << WORK_ITEM_ID_BITS) - 1;
 
-impl Workgroup<'_> {
-    pub(super) fn initial_state(&mut self) -> WorkgroupState {
+impl Workgroup {
+    pub(crate) fn initial_state(&mut self, needed: &RegisterSet) -> WorkgroupState {
         let mut state = WorkgroupState { waves: self.all_waves(), slots: Vec::new() };
-        for &(register, value) in &self.launch.registers {
-            for (word, cell) in (0..).zip(cells_of(register).unwrap_or_default()) {
+        for &(register, value) in &self.launch.clone().registers {
+            for (word, cell) in
+                (0..).zip(cells_of(register).unwrap_or_default()).filter(|&(_, cell)| needed.contains(cell))
+            {
                 let initial = self.initial(value, word);
                 self.write(&mut state, cell, initial);
             }
@@ -30,7 +35,7 @@ impl Workgroup<'_> {
     }
 
     fn knows_shape(&self) -> bool {
-        self.seeks_witness || !self.launch.size_source.is_guess()
+        self.detail == Detail::Witness || !self.launch.size_source.is_guess()
     }
 
     fn initial(&mut self, value: LaunchValue, word: u16) -> ValueId {
@@ -38,24 +43,30 @@ impl Workgroup<'_> {
         let [width, height, depth] = self.launch.workgroup_size.map(|side| side.max(1) as usize);
         let source = Source::Launch(value, word);
         match value {
+            LaunchValue::WorkItemId(_) | LaunchValue::PackedWorkItemIds { .. } if self.detail == Detail::Outline => {
+                self.values.named(source, Uniformity::Lane, u32::MAX)
+            }
+            LaunchValue::WaveId | LaunchValue::Exec if self.detail == Detail::Outline => {
+                self.values.named(source, Uniformity::Wave, u32::MAX)
+            }
             LaunchValue::WorkItemId(axis) if axis == Axis::X || self.knows_shape() => self.values.of_items(|item| {
                 [item % width, item / width % height, item / width / height % depth][axis as usize] as u32
             }),
-            LaunchValue::WorkItemId(_) => self.values.named(source, Spread::Lane, LARGEST_ID),
+            LaunchValue::WorkItemId(_) => self.values.named(source, Uniformity::Lane, LARGEST_ID),
             LaunchValue::PackedWorkItemIds { axes } => {
                 let ids = Axis::ALL.map(|axis| (LaunchValue::WorkItemId(axis), axis as u32 * WORK_ITEM_ID_BITS));
                 self.packed(&ids[..usize::from(axes)])
             }
             LaunchValue::WorkgroupIdsYZ { has_z } => {
                 let mut half = |axis| {
-                    self.values.named(Source::Launch(LaunchValue::WorkgroupId(axis), 0), Spread::Workgroup, 0xffff)
+                    self.values.named(Source::Launch(LaunchValue::WorkgroupId(axis), 0), Uniformity::Workgroup, 0xffff)
                 };
                 let (y, z) = (half(Axis::Y), if has_z { half(Axis::Z) } else { ValueId::ZERO });
                 let z = self.values.with_constant(Primitive::ShiftLeft, z, 16);
                 self.values.binary(Primitive::Add, y, z)
             }
             LaunchValue::WaveId => {
-                let others = self.values.named(source, Spread::Wave, !WAVE_ID_BITS);
+                let others = self.values.named(source, Uniformity::Wave, !WAVE_ID_BITS);
                 let id = self.values.of_waves(|wave| (wave as u32) << WAVE_ID_BITS.trailing_zeros());
                 self.values.binary(Primitive::Add, others, id)
             }
@@ -63,14 +74,14 @@ impl Workgroup<'_> {
                 let lanes = items.saturating_sub(wave * wave_size + 32 * usize::from(word)).min(32);
                 ((1_u64 << lanes) - 1) as u32
             }),
-            LaunchValue::WorkgroupId(_) if self.seeks_witness => {
-                self.values.named(source, Spread::Workgroup, EARLY_WORKGROUPS)
+            LaunchValue::WorkgroupId(_) if self.detail == Detail::Witness => {
+                self.values.named(source, Uniformity::Workgroup, EARLY_WORKGROUPS)
             }
             LaunchValue::Argument { offset } => self.argument(offset),
             LaunchValue::WorkgroupInfo | LaunchValue::ScratchOffset | LaunchValue::FlatScratch => {
-                self.values.named(source, Spread::Wave, u32::MAX)
+                self.values.named(source, Uniformity::Wave, u32::MAX)
             }
-            _ => self.values.named(source, Spread::Workgroup, u32::MAX),
+            _ => self.values.named(source, Uniformity::Workgroup, u32::MAX),
         }
     }
 
@@ -86,7 +97,7 @@ impl Workgroup<'_> {
     fn partly_known(&mut self, source: Source, byte: impl Fn(&Self, u32) -> Option<u8>) -> ValueId {
         let bytes = [0, 1, 2, 3].map(|index| byte(self, index));
         let open = u32::from_le_bytes(bytes.map(|byte| byte.map_or(0xff, |_| 0)));
-        let unknown = self.values.named(source, Spread::Workgroup, open);
+        let unknown = self.values.named(source, Uniformity::Workgroup, open);
         self.values.with_constant(Primitive::Add, unknown, u32::from_le_bytes(bytes.map(|byte| byte.unwrap_or(0))))
     }
 
@@ -96,6 +107,9 @@ impl Workgroup<'_> {
             let value = match argument.kind {
                 ArgumentKind::GroupSize(axis) if group.knows_shape() => {
                     group.launch.workgroup_size[axis as usize].into()
+                }
+                ArgumentKind::Pointer if offset + index >= argument.offset + ADDRESS_BYTES => {
+                    argument.value.unwrap_or(0)
                 }
                 _ => argument.value?,
             };
@@ -114,10 +128,10 @@ impl Workgroup<'_> {
 
     /// What an `s_getreg` of the wave's place gives. Some kernels number their waves by it, and any possible place will
     /// do for a witness.
-    pub(super) fn placement(&mut self, action: &Action) -> Option<ValueId> {
-        let field = action.instruction.filter(|_| self.seeks_witness)?.placement_read()?;
+    pub(crate) fn placement(&mut self, action: &Action) -> Option<ValueId> {
+        let field = action.instruction.filter(|_| self.detail == Detail::Witness)?.placement_read()?;
         let place = self.values.of_waves(|wave| first_placement(wave as u32));
-        let rest = self.values.named(Source::ComputeUnit, Spread::Workgroup, !PLACEMENT_BITS);
+        let rest = self.values.named(Source::ComputeUnit, Uniformity::Workgroup, !PLACEMENT_BITS);
         let whole = self.values.binary(Primitive::Add, rest, place);
         let shifted = self.values.with_constant(Primitive::ShiftRight, whole, field.offset.into());
         Some(self.values.with_constant(Primitive::And, shifted, u32::MAX >> (32 - field.size)))
@@ -145,8 +159,15 @@ impl Workgroup<'_> {
         Some(address)
     }
 
+    /// The byte of the arguments that a memory instruction addresses.
+    pub(crate) fn argument_offset(&mut self, state: &mut WorkgroupState, action: &Action) -> Option<i32> {
+        let address = self.address(state, action, ValueId::ONE)?;
+        let (offset, base) = (self.values.sum(address).numbers.as_constant()?, self.values.unknown_part(address));
+        (self.values.source(base)? == &Source::Launch(LaunchValue::KernargPointer, 0)).then_some(offset as i32)
+    }
+
     /// What a load gives, if it reads the arguments, the dispatch packet or a spill.
-    pub(super) fn loaded(
+    pub(crate) fn loaded(
         &mut self,
         state: &mut WorkgroupState,
         action: &Action,
@@ -165,6 +186,11 @@ impl Workgroup<'_> {
         let word_at = match self.values.source(base)? {
             Source::Launch(LaunchValue::KernargPointer, 0) => Self::argument,
             Source::Launch(LaunchValue::DispatchPointer, 0) if offset < 64 => Self::dispatch_packet,
+            // `f@gotpcrel32` resolves to `f` itself, so this loads the address of `f` from the global offset table.
+            Source::Section(_) if words == 2 => {
+                let high = self.values.fresh(Source::Other, Uniformity::Workgroup, KnownBits::NONE);
+                return Some(smallvec::smallvec![address, high]);
+            }
             _ => return None,
         };
         if bytes >= 4 {
@@ -220,7 +246,7 @@ impl Workgroup<'_> {
     }
 
     /// Runs a store or an atomic that may change scratch memory.
-    pub(super) fn spill(&mut self, state: &mut WorkgroupState, action: &Action, lanes: ValueId) {
+    pub(crate) fn spill(&mut self, state: &mut WorkgroupState, action: &Action, lanes: ValueId) {
         let data = action.operand(Role::Vdata).filter(|_| action.scratch_access() == Some(Direction::Store));
         if let Some((slots, data)) = self.spill_slots_of(state, action, lanes).zip(data) {
             for (slot, cell) in slots.into_iter().zip(data) {

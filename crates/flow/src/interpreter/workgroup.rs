@@ -1,166 +1,170 @@
 //! Runs instructions for all waves of a workgroup at once.
 
-use amdgcn_assembler::{Cancellation, Cancelled};
+use std::sync::Arc;
+
+use amdgcn_assembler::{Cancellation, Place};
 use amdgcn_isa::operation::{CrossLane, Formula, Node, Primitive};
-use amdgcn_isa::semantics::{Condition, Direction, Layout, Space, Unit};
-use amdgcn_isa::{Instruction, Property};
+use amdgcn_isa::semantics::{Condition, Control, Direction, Layout, Space, Unit};
+use amdgcn_isa::{Instruction, Property, Target};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::action::{Action, CELLS, Cell, SCC, SCRATCH, Write};
-use super::code::KernelSlice;
-use super::slice::CellSet;
-use super::value::{Facts, KnownBits, Source, Spread, ValueId, Values};
+use super::action::{Action, CELLS, Cell, Detail, Literal, SCC, SCRATCH, Write};
+use super::budget::Budget;
+use super::trail::Trails;
 use crate::launch::Launch;
+use crate::register_set::RegisterSet;
+use crate::value::{Facts, KnownBits, Source, Uniformity, ValueId, Values};
 use crate::{EXEC, VCC, VECTORS};
 
-/// A run ends after this many steps, and this many more for each instruction that it covers. A step is an instruction,
-/// or an operation on values.
-const BASE_BUDGET: usize = 200_000;
-const BUDGET_PER_INSTRUCTION: usize = 24;
-/// It also ends when its values hold this many numbers, which take 32 MiB.
-const MOST_NUMBERS: usize = 8 << 20;
-
 /// What is known at a point of the code, for some of the waves.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct WorkgroupState {
+#[derive(Clone, Debug, Default)]
+pub(crate) struct WorkgroupState {
     /// A bit for each wave that is here. The values mean nothing for the others.
-    pub(super) waves: u32,
+    pub(crate) waves: u32,
     /// By the slots that [`Workgroup`] hands out. `None` where nothing has been written, or nothing is needed.
-    pub(super) slots: Vec<Option<ValueId>>,
+    pub(crate) slots: Vec<Option<ValueId>>,
+}
+
+/// Slots that are missing at the end count as empty.
+impl PartialEq for WorkgroupState {
+    fn eq(&self, other: &WorkgroupState) -> bool {
+        let mut slots = 0..self.slots.len().max(other.slots.len());
+        self.waves == other.waves && slots.all(|slot| self.get(slot) == other.get(slot))
+    }
 }
 
 impl WorkgroupState {
-    pub(super) fn get(&self, slot: usize) -> Option<ValueId> {
+    pub(crate) fn get(&self, slot: usize) -> Option<ValueId> {
         self.slots.get(slot).copied().flatten()
     }
 
-    pub(super) fn set(&mut self, slot: usize, value: Option<ValueId>) {
+    pub(crate) fn set(&mut self, slot: usize, value: Option<ValueId>) {
         self.slots.resize(self.slots.len().max(slot + 1), None);
         self.slots[slot] = value;
     }
 }
 
 /// Which way a branch goes.
-pub(super) enum Decision {
+#[derive(Clone, Copy)]
+pub(crate) enum Decision {
     /// These waves take it, and the others do not.
     Known { taking: u32 },
     /// It is taken if this value is not 0.
     Unknown(ValueId),
 }
 
-pub(super) struct Workgroup<'a> {
-    pub(super) values: Values,
-    pub(super) launch: &'a Launch,
-    /// One possible launch is enough, so its size and shape are taken as they stand, even if they are a guess.
-    pub(super) seeks_witness: bool,
+pub(crate) struct Workgroup {
+    pub(crate) values: Values,
+    pub(crate) trails: Trails,
+    pub(crate) budget: Budget,
+    pub(crate) launch: Arc<Launch>,
+    pub(crate) detail: Detail,
     /// Slots are handed out as cells are met, so that a state is small.
     slots: Vec<Option<u16>>,
     cells: Vec<Cell>,
     /// By address.
-    pub(super) spill_slots: FxHashMap<u32, usize>,
+    pub(crate) spill_slots: FxHashMap<u32, usize>,
     /// 1 in the lanes that have a work-item.
-    pub(super) staffed: ValueId,
-    pub(super) lane_numbers: ValueId,
-    pub(super) budget: usize,
-    spent: usize,
-    cancellation: &'a Cancellation,
+    pub(crate) staffed: ValueId,
+    pub(crate) lane_numbers: ValueId,
 }
 
-impl<'a> Workgroup<'a> {
-    pub(super) fn new(
-        launch: &'a Launch,
-        seeks_witness: bool,
-        code: &KernelSlice,
-        cancellation: &'a Cancellation,
-    ) -> Workgroup<'a> {
-        let (items, wave_size) = (launch.work_items().max(1) as usize, usize::from(launch.wave_size));
+impl Workgroup {
+    /// `instructions` is the length of the code, which decides the budget.
+    pub(crate) fn new(
+        launch: &Arc<Launch>,
+        detail: Detail,
+        instructions: usize,
+        cancellation: &Cancellation,
+    ) -> Workgroup {
+        let wave_size = usize::from(launch.wave_size);
+        let items = if detail == Detail::Outline { wave_size } else { launch.work_items().max(1) as usize };
         let mut values = Values::new(items.div_ceil(wave_size), wave_size);
         Workgroup {
-            staffed: values.of_items(|item| u32::from(item < items)),
-            lane_numbers: values.of_items(|item| (item % wave_size) as u32),
+            staffed: if items.is_multiple_of(wave_size) {
+                ValueId::ONE
+            } else {
+                values.of_items(|item| u32::from(item < items))
+            },
+            lane_numbers: values.of_items(|item| (item & (wave_size - 1)) as u32),
             values,
-            launch,
-            seeks_witness,
+            trails: Trails::default(),
+            budget: Budget::new(instructions, cancellation),
+            launch: launch.clone(),
+            detail,
             slots: vec![None; CELLS],
             cells: Vec::new(),
             spill_slots: FxHashMap::default(),
-            budget: BASE_BUDGET + BUDGET_PER_INSTRUCTION * code.actions.len(),
-            spent: 0,
-            cancellation,
         }
     }
 
-    pub(super) fn all_waves(&self) -> u32 {
+    /// One wave, of whose registers nothing is known.
+    pub(crate) fn without_launch(
+        target: &Target,
+        detail: Detail,
+        instructions: usize,
+        cancellation: &Cancellation,
+    ) -> Workgroup {
+        Workgroup::new(&Arc::new(Launch::unknown(target.wave_size())), detail, instructions, cancellation)
+    }
+
+    pub(crate) fn all_waves(&self) -> u32 {
         u32::MAX >> (32 - self.values.tables.waves)
     }
 
-    /// Charges for a block. False once the budget has run out.
-    pub(super) fn can_afford(&mut self, instructions: usize) -> Result<bool, Cancelled> {
-        /// What merging and branching cost, in instructions.
-        const OVERHEAD: usize = 8;
-        self.cancellation.check()?;
-        self.spent += instructions + OVERHEAD;
-        Ok(self.spent + self.values.work <= self.budget && self.values.tables.size <= MOST_NUMBERS)
-    }
-
-    /// Whether there is enough left to run a loop for more rounds than it takes to judge it.
-    pub(super) fn has_budget_to_spare(&self) -> bool {
-        self.spent + self.values.work < self.budget / 2 && self.values.tables.size < MOST_NUMBERS / 2
-    }
-
-    pub(super) fn slot(&mut self, cell: Cell) -> usize {
+    pub(crate) fn slot(&mut self, cell: Cell) -> usize {
         let slot = self.slots[usize::from(cell)].map_or_else(|| self.new_slot(cell), usize::from);
         self.slots[usize::from(cell)] = Some(slot as u16);
         slot
     }
 
-    pub(super) fn new_slot(&mut self, cell: Cell) -> usize {
+    pub(crate) fn new_slot(&mut self, cell: Cell) -> usize {
         self.cells.push(cell);
         self.cells.len() - 1
     }
 
-    /// The least that the work-items agree on in this slot, whatever it holds.
-    pub(super) fn spread_of(&self, slot: usize) -> Spread {
+    /// The uniformity that a slot has whatever it holds: an SGPR is the same in all lanes of a wave.
+    pub(crate) fn uniformity_of(&self, slot: usize) -> Uniformity {
         let cell = self.cells[slot];
-        if VECTORS.contains(&cell) || cell == SCRATCH { Spread::Lane } else { Spread::Wave }
+        if VECTORS.contains(&cell) || cell == SCRATCH { Uniformity::Lane } else { Uniformity::Wave }
     }
 
-    pub(super) fn is_exec(&self, slot: usize) -> bool {
+    pub(crate) fn is_exec(&self, slot: usize) -> bool {
         EXEC.contains(&self.cells[slot])
     }
 
-    pub(super) fn keep_only(&self, state: &mut WorkgroupState, needed: &CellSet) {
+    pub(crate) fn keep_only(&self, state: &mut WorkgroupState, needed: &RegisterSet) {
         state.slots.resize(self.cells.len(), None);
         self.forget(state, |cell| !needed.contains(cell));
     }
 
-    pub(super) fn read_slot(&mut self, state: &mut WorkgroupState, slot: usize) -> ValueId {
+    pub(crate) fn read_slot(&mut self, state: &mut WorkgroupState, slot: usize) -> ValueId {
         state.get(slot).unwrap_or_else(|| {
             let bits = if self.cells[slot] == SCC { KnownBits::within(1) } else { KnownBits::NONE };
-            let value = self.values.fresh(Source::Other, self.spread_of(slot), bits);
+            let value = self.values.fresh(Source::Other, self.uniformity_of(slot), bits);
             state.set(slot, Some(value));
             value
         })
     }
 
-    /// In all lanes.
-    pub(super) fn read(&mut self, state: &mut WorkgroupState, cell: Cell) -> ValueId {
+    /// The value of a cell in all lanes, whether they are on or not.
+    pub(crate) fn read(&mut self, state: &mut WorkgroupState, cell: Cell) -> ValueId {
         let slot = self.slot(cell);
         self.read_slot(state, slot)
     }
 
-    /// As far as it matters in these lanes.
-    pub(super) fn read_in(&mut self, state: &mut WorkgroupState, cell: Cell, lanes: ValueId) -> ValueId {
+    /// The value of a cell, simplified as far as only these lanes matter.
+    pub(crate) fn read_in(&mut self, state: &mut WorkgroupState, cell: Cell, lanes: ValueId) -> ValueId {
         let value = self.read(state, cell);
         if VECTORS.contains(&cell) { self.values.narrowed(value, lanes) } else { value }
     }
 
-    pub(super) fn write(&mut self, state: &mut WorkgroupState, cell: Cell, value: ValueId) {
+    pub(crate) fn write(&mut self, state: &mut WorkgroupState, cell: Cell, value: ValueId) {
         state.set(self.slot(cell), Some(value));
     }
 
-    pub(super) fn write_slot_in(
+    pub(crate) fn write_slot_in(
         &mut self,
         state: &mut WorkgroupState,
         slot: usize,
@@ -184,12 +188,15 @@ impl<'a> Workgroup<'a> {
     }
 
     /// 1 in the lanes that are on.
-    pub(super) fn active_lanes(&mut self, state: &mut WorkgroupState) -> ValueId {
+    pub(crate) fn active_lanes(&mut self, state: &mut WorkgroupState) -> ValueId {
+        if self.detail == Detail::Outline {
+            return ValueId::ONE;
+        }
         let exec = self.mask(state, EXEC.start);
         if exec == [ValueId::ALL_ONES; 2] { ValueId::ONE } else { self.values.cross(CrossLane::MaskBit, exec) }
     }
 
-    pub(super) fn decide(&mut self, state: &mut WorkgroupState, facts: &Facts, condition: Condition) -> Decision {
+    pub(crate) fn decide(&mut self, state: &mut WorkgroupState, facts: &Facts, condition: Condition) -> Decision {
         let (tested, is_taken_at_zero) = match condition {
             Condition::Scc(wanted) => (self.read(state, SCC), !wanted),
             Condition::VccZero(wanted) | Condition::ExecZero(wanted) => {
@@ -197,7 +204,7 @@ impl<'a> Workgroup<'a> {
                 let [low, high] = self.mask(state, first);
                 (self.values.binary(Primitive::Or, low, high), wanted)
             }
-            Condition::Other => (self.values.fresh(Source::Other, Spread::Workgroup, KnownBits::within(1)), false),
+            Condition::Other => (self.values.fresh(Source::Other, Uniformity::Workgroup, KnownBits::within(1)), false),
         };
         let is_zero = self.values.binary(Primitive::Equal, tested, ValueId::ZERO);
         let taken =
@@ -210,7 +217,7 @@ impl<'a> Workgroup<'a> {
     }
 
     /// One state for two sets of waves that have none in common.
-    pub(super) fn unite(&mut self, state: &mut WorkgroupState, mut other: WorkgroupState) {
+    pub(crate) fn unite(&mut self, state: &mut WorkgroupState, mut other: WorkgroupState) {
         let is_own = self.values.of_waves(|wave| state.waves >> wave & 1);
         for slot in 0..state.slots.len().max(other.slots.len()) {
             if state.get(slot) != other.get(slot) {
@@ -221,19 +228,20 @@ impl<'a> Workgroup<'a> {
         state.waves |= other.waves;
     }
 
-    /// One state for two paths, in which what differs is unknown. `spread` is that of the choice between them.
-    pub(super) fn merge(
+    /// One state for two paths, in which what differs is unknown. `uniformity` is that of the choice between them.
+    pub(crate) fn merge(
         &mut self,
         (state, facts): (&mut WorkgroupState, &mut Facts),
         other: (&WorkgroupState, &Facts),
-        spread: Spread,
+        uniformity: Uniformity,
     ) {
         let mut merged = Vec::new();
         for slot in 0..state.slots.len() {
             match (state.get(slot), other.0.get(slot)) {
                 (Some(own), Some(others)) if own != others => {
-                    let either = self.values.one_of([own, others], spread);
-                    merged.extend((self.values.spread(either) < Spread::Lane).then_some((either, [own, others])));
+                    let either = self.values.one_of([own, others], uniformity);
+                    merged
+                        .extend((self.values.uniformity(either) < Uniformity::Lane).then_some((either, [own, others])));
                     state.set(slot, Some(either));
                 }
                 (_, None) => state.set(slot, None),
@@ -244,7 +252,7 @@ impl<'a> Workgroup<'a> {
         *facts = facts.or(other.1, &merged, &mut self.values);
     }
 
-    pub(super) fn execute(&mut self, state: &mut WorkgroupState, action: &Action) {
+    pub(crate) fn execute(&mut self, state: &mut WorkgroupState, action: &Action) {
         if !action.is_needed() {
             return;
         }
@@ -253,8 +261,8 @@ impl<'a> Workgroup<'a> {
             let is_kept = |cell| action.instruction.is_some() && EXEC.contains(&cell);
             return self.forget(state, |cell| !is_kept(cell));
         };
-        let lanes = self.active_lanes(state);
-        let formula = action.method().formula.as_ref();
+        let lanes = if action.uses_lanes() { self.active_lanes(state) } else { ValueId::ONE };
+        let formula = action.method().formula.as_deref();
         let mut results = formula.map_or_else(SmallVec::new, |formula| self.evaluate(state, action, formula, lanes));
         for write in action.writes.iter().filter(|write| write.is_needed) {
             if write.cells.start == SCRATCH {
@@ -273,7 +281,28 @@ impl<'a> Workgroup<'a> {
         }
     }
 
-    pub(super) fn forget(&self, state: &mut WorkgroupState, is_lost: impl Fn(Cell) -> bool) {
+    fn literal(&mut self, literal: Literal) -> ValueId {
+        match literal {
+            Literal::Number(number) => self.values.constant(number),
+            Literal::Address(place) => {
+                let section = self.values.named(Source::Section(place.section), Uniformity::Workgroup, u32::MAX);
+                self.values.with_constant(Primitive::Add, section, place.offset)
+            }
+            Literal::Distance { from, to } => {
+                let [from, to] = [from, to].map(|place| self.literal(Literal::Address(place)));
+                self.values.binary(Primitive::Subtract, to, from)
+            }
+        }
+    }
+
+    /// The place in the program whose address has this low word.
+    pub(crate) fn place_of(&mut self, address: ValueId) -> Option<Place> {
+        let (offset, base) = (self.values.sum(address).numbers.as_constant()?, self.values.unknown_part(address));
+        let &Source::Section(section) = self.values.source(base)? else { return None };
+        Some(Place { section, offset })
+    }
+
+    pub(crate) fn forget(&self, state: &mut WorkgroupState, is_lost: impl Fn(Cell) -> bool) {
         for (value, &cell) in state.slots.iter_mut().zip(&self.cells) {
             value.take_if(|_| is_lost(cell));
         }
@@ -309,8 +338,12 @@ impl<'a> Workgroup<'a> {
         write: &Write,
         lanes: ValueId,
     ) -> SmallVec<[ValueId; 4]> {
-        if let Some(words) = self.loaded(state, action, write.cells.len(), lanes) {
+        if let Some(words) = action.is_followed.then(|| self.loaded(state, action, write.cells.len(), lanes)).flatten()
+        {
             return words;
+        } else if let Some(address) = action.literal.filter(|_| action.summary.control == Control::TakesAddress) {
+            let high = self.values.fresh(Source::Other, Uniformity::Workgroup, KnownBits::NONE);
+            return smallvec::smallvec![self.literal(address), high];
         } else if let Some(place) = self.placement(action) {
             return smallvec::smallvec![place];
         }
@@ -330,14 +363,14 @@ impl<'a> Workgroup<'a> {
                 is_plain && is_vector && matches!(instruction.unit(), Unit::Valu | Unit::Trans)
             }
         };
-        let widest = if is_vector { Spread::Lane } else { Spread::Wave };
-        let spreads = inputs.iter().map(|&input| self.values.spread(input)).max();
-        let spread = spreads
-            .filter(|_| follows_from_inputs && !action.summary.has_unknown_registers)
+        let widest = if is_vector { Uniformity::Lane } else { Uniformity::Wave };
+        let uniformities = inputs.iter().map(|&input| self.values.uniformity(input)).max();
+        let uniformity = uniformities
+            .filter(|_| follows_from_inputs && action.is_followed && !action.summary.has_unknown_registers)
             .unwrap_or(widest)
             .min(widest);
         let bits = if write.cells.start == SCC { KnownBits::within(1) } else { KnownBits::NONE };
-        let word = |word| self.values.fresh(Source::Result(action.position, word, inputs.clone()), spread, bits);
+        let word = |word| self.values.fresh(Source::Result(action.position, word, inputs.clone()), uniformity, bits);
         (0..write.cells.len() as u16).map(word).collect()
     }
 }
@@ -359,19 +392,19 @@ impl Evaluation<'_> {
             return value;
         }
         let position = self.action.position;
-        let unknown = |group: &mut Workgroup, spread| {
-            group.values.fresh(Source::Result(position, 0, Box::default()), spread, KnownBits::NONE)
+        let unknown = |group: &mut Workgroup, uniformity| {
+            group.values.fresh(Source::Result(position, 0, Box::default()), uniformity, KnownBits::NONE)
         };
         let value = match self.formula.nodes[usize::from(index)] {
             Node::Constant(number) => group.values.constant(number),
-            Node::Deferred => match self.action.deferred {
-                Some(number) => group.values.constant(number),
-                None => unknown(group, Spread::Workgroup),
+            Node::Deferred => match self.action.literal {
+                Some(literal) => group.literal(literal),
+                None => unknown(group, Uniformity::Workgroup),
             },
             Node::Lane => group.lane_numbers,
             Node::Read(register, role) => match self.action.cells(register, role) {
                 Some(cells) => group.read_in(self.state, cells.start, self.lanes),
-                None => unknown(group, Spread::Lane),
+                None => unknown(group, Uniformity::Lane),
             },
             Node::Apply(primitive, operands) => {
                 let first = self.node(group, operands[0]);

@@ -1,0 +1,169 @@
+//! Which paths through a function some wave can take, and how it takes them.
+//!
+//! A lint that carries a state over all paths finds some faults on paths whose conditions contradict each other. Kernels
+//! often skip a load, and later its wait, on the same condition, so that no wave skips only the wait. The lint describes
+//! its suspects as marks, and one run over the function tells which marks arrive where they are faults.
+
+mod arguments;
+
+use std::sync::Arc;
+
+use amdgcn_assembler::{Cancellation, Cancelled};
+use amdgcn_isa::operation::Primitive;
+use amdgcn_isa::semantics::Direction;
+
+use crate::Function;
+use crate::interpreter::action::{Action, Detail};
+use crate::interpreter::all_paths::{self, Observer};
+pub use crate::interpreter::marks::Tracker;
+use crate::interpreter::marks::{Entries, Key};
+use crate::interpreter::region::Region;
+use crate::interpreter::slice::{Goals, Needs, Slice};
+use crate::interpreter::trail::{Choice, TrailId};
+use crate::interpreter::workgroup::Workgroup;
+use crate::launch::{KernelEntry, Launch};
+use crate::value::{Source, Substitution, Value, ValueId};
+
+/// How many operations deep a condition is spelt out. A test of a lane mask takes four before it comes to its compare.
+const DEEPEST: u32 = 7;
+
+/// A mark that some wave brings to a block in which it is a fault.
+pub struct Arrival<Mark> {
+    pub block: usize,
+    pub mark: Mark,
+    trail: TrailId,
+}
+
+/// One way in which a wave gets to a fault.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Witness {
+    /// The branches and jumps from where the mark starts to the fault.
+    pub branches: Vec<Branch>,
+    /// The step of an atomic on whose returned value the path depends. What other workgroups do may rule the path out.
+    pub atomic: Option<usize>,
+    /// Arguments, by the names that `--arg` takes, with which a wave of the first workgroup goes this way.
+    pub arguments: Vec<(String, u64)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Branch {
+    pub step: usize,
+    pub is_taken: bool,
+    pub reason: Reason,
+}
+
+/// Why a wave goes the way that it does at a branch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// Every wave that has come this far does.
+    Always,
+    /// A bit for each wave of a workgroup that does.
+    Waves(u32),
+    /// It does when this value, which is 0 or 1, is 1.
+    When(Value),
+}
+
+pub struct PathRun<'a, Mark> {
+    /// In the order in which the run came to them.
+    pub arrivals: Vec<Arrival<Mark>>,
+    /// False if the budget ran out, so that more marks may arrive.
+    pub is_complete: bool,
+    function: &'a Function<'a>,
+    group: Workgroup,
+    /// By node of the region.
+    is_marked: Vec<bool>,
+}
+
+/// Nothing is needed but what the branches depend on.
+struct BranchesOnly;
+
+impl Goals for BranchesOnly {
+    fn watches(&self, _: &Function, _: usize) -> bool {
+        false
+    }
+
+    fn add_needs(&self, _: &Action, _: bool, _: &mut Needs) {}
+}
+
+/// By node: the trail of the first paths that came there.
+struct FirstTrails(Vec<Option<TrailId>>);
+
+impl Observer for FirstTrails {
+    fn enter(&mut self, node: usize, trail: TrailId) {
+        self.0[node].get_or_insert(trail);
+    }
+}
+
+impl<'a, Mark> PathRun<'a, Mark> {
+    /// `kernels` are those that are entered in the function. Unless there is just one, any register may hold anything.
+    pub fn new(
+        function: &'a Function<'a>,
+        kernels: &[KernelEntry],
+        tracker: &impl Tracker<Mark = Mark>,
+        cancellation: &Cancellation,
+    ) -> Result<PathRun<'a, Mark>, Cancelled> {
+        let mut blocks = Vec::from_iter(kernels.iter().flat_map(|kernel| kernel.entry_blocks(function)));
+        blocks.extend(kernels.is_empty().then_some(0));
+        let launch = match kernels {
+            [kernel] => kernel.launch.clone(),
+            _ => Arc::new(Launch::unknown(function.target_gpu().wave_size())),
+        };
+        let entries = Entries { blocks, are_launched: kernels.len() == 1 };
+        let (region, keys) = Region::with_marks(function, &entries, tracker, |_| false);
+        let slice = Slice::new(&region, Detail::Full, &BranchesOnly);
+        let mut group = Workgroup::new(&launch, Detail::Full, function.code.len(), cancellation);
+        group.trails.are_recorded = true;
+        let mut trails = FirstTrails(vec![None; keys.len()]);
+        let is_complete = all_paths::run(&slice, &mut group, &mut trails)?;
+
+        let is_marked = keys.iter().map(|key| matches!(key, Key::Starting(_) | Key::Marked(..))).collect();
+        let mut arrivals = Vec::new();
+        for ((key, node), trail) in keys.into_iter().zip(&region.nodes).zip(trails.0) {
+            if let (Key::Marked(block, mark), true, Some(trail)) = (key, node.has_goal, trail) {
+                arrivals.push(Arrival { block, mark, trail });
+            }
+        }
+        arrivals.sort_by_key(|arrival| arrival.trail);
+        Ok(PathRun { arrivals, is_complete, function, group, is_marked })
+    }
+
+    /// `arrival` is an index into [`PathRun::arrivals`].
+    pub fn witness(&mut self, arrival: usize) -> Witness {
+        let choices = self.group.trails.choices(self.arrivals[arrival].trail);
+        let arguments = arguments::leading_along(&choices, &mut self.group);
+        let mut shown = Vec::from_iter(choices.iter().filter(|choice| self.is_marked[choice.node]));
+        // Where several paths lead to the fault, what they share tells most. If they share no condition, one must do.
+        if shown.iter().any(|choice| choice.is_necessary && choice.condition.is_some()) {
+            shown.retain(|choice| choice.is_necessary);
+        }
+        let values = &mut self.group.values;
+        let mut on_this_path = Substitution::new(|_: &Source| None);
+        let mut branch = |choice: &Choice| {
+            let reason = match (choice.condition, choice.only_waves) {
+                (Some(taken), _) => {
+                    // A value from where paths have met can be traced further once this path is known to be possible.
+                    let taken = if arguments.is_some() { on_this_path.of(taken, values) } else { taken };
+                    let flip = if choice.is_taken { ValueId::ZERO } else { ValueId::ONE };
+                    let holds = values.binary(Primitive::Xor, taken, flip);
+                    if holds == ValueId::ONE { Reason::Always } else { Reason::When(values.spelt_out(holds, DEEPEST)) }
+                }
+                (None, Some(waves)) => Reason::Waves(waves),
+                (None, None) => Reason::Always,
+            };
+            Branch { step: choice.branch.step, is_taken: choice.is_taken, reason }
+        };
+        let branches = shown.into_iter().map(&mut branch).collect();
+        Witness { branches, atomic: self.atomic_behind(&choices), arguments: arguments.unwrap_or_default() }
+    }
+
+    fn atomic_behind(&self, choices: &[Choice]) -> Option<usize> {
+        let values = &self.group.values;
+        let conditions = choices.iter().filter(|choice| choice.is_necessary).filter_map(|choice| choice.condition);
+        let mut sources = values.ingredients(conditions).into_iter().flat_map(|value| values.sources(value));
+        sources.find_map(|source| {
+            let Source::Result(position, ..) = source else { return None };
+            let memory = self.function.instruction(position.step)?.memory()?;
+            (memory.direction == Direction::Atomic).then_some(position.step)
+        })
+    }
+}
