@@ -55,6 +55,11 @@ impl Graph {
         })
     }
 
+    /// The comments that hold for one of [`Program::kernels`]. Of two that disagree, the later counts.
+    pub fn launch_comments(&self, program: &Program, kernel: usize) -> Vec<LaunchComment> {
+        Comments::new(program, self).of_kernel(kernel).cloned().collect()
+    }
+
     /// The kernels that are entered in a function. There is seldom more than one.
     pub fn kernels_in(&self, program: &Program, function: FunctionId) -> &[KernelEntry] {
         let kernels = self.kernels(program);
@@ -94,12 +99,16 @@ impl Comments {
         Comments { own, shared, lines }
     }
 
-    fn setting_for(&self, kernel: usize) -> LaunchSetting {
+    fn of_kernel(&self, kernel: usize) -> impl Iterator<Item = &LaunchComment> {
         let lines = self.lines.get(kernel).cloned().flatten().unwrap_or(0..=0);
         let (above, below) = self.shared.split_at(self.shared.partition_point(|comment| comment.line < *lines.start()));
-        let own = self.own.iter().filter(|comment| lines.contains(&comment.line));
+        let own = self.own.iter().filter(move |comment| lines.contains(&comment.line));
+        below.iter().rev().chain(above).chain(own)
+    }
+
+    fn setting_for(&self, kernel: usize) -> LaunchSetting {
         let mut merged = LaunchSetting::default();
-        for LaunchComment { setting, .. } in below.iter().rev().chain(above).chain(own) {
+        for LaunchComment { setting, .. } in self.of_kernel(kernel) {
             merged.workgroup_size = setting.workgroup_size.or(merged.workgroup_size);
             merged.arguments.extend_from_slice(&setting.arguments);
         }
