@@ -16,6 +16,7 @@ mod matching;
 mod modifier;
 mod newer;
 mod operand;
+mod operand_reading;
 pub mod operation;
 mod parse;
 pub mod port;
@@ -49,6 +50,7 @@ pub use instruction::{Access, Fixup, FixupKind, Instruction, Operand, OperandVal
 pub use matching::assemble;
 pub use newer::NewerProcessor;
 pub use operand::system::MICROCODE_VERSIONS;
+pub use operand_reading::split_buffer_format;
 pub use parse::is_register_name;
 pub use problem::Problem;
 pub use processor_names::processor_name_in_elf;

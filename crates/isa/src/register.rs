@@ -98,7 +98,7 @@ pub(crate) const HIGH_HALF_BIT: u16 = 1 << 10;
 pub(crate) const SDWA_VCC_BIT: u16 = 1 << 11;
 
 impl RegisterFile {
-    pub(crate) fn is_vector(self) -> bool {
+    pub fn is_vector(self) -> bool {
         matches!(self, RegisterFile::Vgpr | RegisterFile::Agpr)
     }
 

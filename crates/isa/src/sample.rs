@@ -8,7 +8,7 @@ use crate::operand::constant::{FIRST_FLOAT_CODE, LITERAL_CODE};
 use crate::register::SPECIAL_REGISTERS;
 use crate::tables::SPELLINGS;
 use crate::tables::row::SUFFIXES;
-use crate::{Half, Property, Register, RegisterFile, Role, Target};
+use crate::{Half, Instruction, Property, Register, RegisterFile, Role, Target};
 use std::sync::LazyLock;
 
 /// Each operand suits its place. Together they may still break a rule, such as that of the constant bus.
@@ -39,6 +39,25 @@ pub fn sample(target: &Target, random: &mut dyn FnMut() -> u64) -> Sample {
         let line = format!("{spelling}{}{}", suffix.unwrap_or(""), instruction.operands_text());
         return Sample { line, bytes: instruction.bytes().to_vec() };
     }
+}
+
+/// Draws instructions of each of the target's forms until `is_wanted` takes one. Gives the last that was drawn of each
+/// form for which it took none.
+pub fn refused_forms(
+    target: &Target,
+    random: &mut dyn FnMut() -> u64,
+    mut is_wanted: impl FnMut(&Instruction) -> bool,
+) -> Vec<Instruction> {
+    const DRAWS: usize = 100;
+    let (mut dice, mut refused) = (Dice { random, target }, Vec::new());
+    for form in Form::all().filter(|form| form.is_on(target)) {
+        let mut last = None;
+        let mut drawn = (0..DRAWS).filter_map(|_| read(form, &dice.bytes(form), target));
+        if !drawn.any(|(instruction, _)| is_wanted(last.insert(instruction))) {
+            refused.extend(last);
+        }
+    }
+    refused
 }
 
 struct Dice<'a> {

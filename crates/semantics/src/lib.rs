@@ -1,1 +1,23 @@
-//! What instructions do.
+//! What instructions do. [`Formula::of`] gives the one meaning of an instruction, which everything else interprets.
+//!
+//! Nothing here words a message, or knows where an instruction stands in a file.
+
+mod builder;
+mod format;
+mod formula;
+mod lower;
+pub mod matrix;
+pub mod memory;
+mod modes;
+mod op;
+mod opcode;
+mod operation;
+mod stems;
+#[cfg(test)]
+mod tests;
+
+pub use format::{Element, Format, Rounding};
+pub use formula::{Control, Expression, Formula, Location, Node, NodeId, Type, Write};
+pub use matrix::Product;
+pub use modes::Modes;
+pub use op::{Arithmetic, FloatOp, Int, IntOp, Logic, NanRule, Op, Relation};

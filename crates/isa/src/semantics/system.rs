@@ -18,7 +18,7 @@ impl HardwareRegister {
     }
 
     /// Whether the target has one of these names for it.
-    pub(super) fn is_named(self, names: &[&str], target: &Target) -> bool {
+    pub fn is_named(self, names: &[&str], target: &Target) -> bool {
         NameKind::HardwareRegister.on(target).any(|named| named.value == self.id && names.contains(&named.name))
     }
 }
@@ -82,7 +82,7 @@ impl Instruction {
         is_mode.then(|| value.is_some_and(|value| value & 3 == EXPERT_MODE))
     }
 
-    pub(super) fn sends(&self, message: &str) -> bool {
+    pub fn sends(&self, message: &str) -> bool {
         let is_sent = |value: u8| self.number(Role::Simm16) == Some(value.into());
         self.form.semantics().classes.contains(MESSAGE)
             && NameKind::Message.on(&self.target).any(|named| named.name == message && is_sent(named.value))

@@ -1,0 +1,218 @@
+//! The meaning of one instruction: typed nodes that compute values, and the effects that those values have.
+
+use amdgcn_isa::{Register, RegisterFile};
+
+use crate::memory::Access;
+use crate::{Element, Op, Product};
+
+/// How a node's value is held. An operation says whether it takes those bits as an integer or as a float.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Bool,
+    /// 32 bits. A narrower float lies in the low bits, and the others do not count.
+    Word,
+    /// 64 bits.
+    Wide,
+}
+
+impl Type {
+    pub const fn of_bits(bits: u32) -> Type {
+        if bits > 32 { Type::Wide } else { Type::Word }
+    }
+
+    /// The value in which every bit is set.
+    pub const fn ones(self) -> u64 {
+        match self {
+            Type::Bool => 1,
+            Type::Word => u32::MAX as u64,
+            Type::Wide => u64::MAX,
+        }
+    }
+}
+
+/// A position in [`Formula::nodes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub(crate) u16);
+
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// One 32-bit register. The number of a VGPR includes the high bits that `s_set_vgpr_msb` gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub file: RegisterFile,
+    pub number: u16,
+}
+
+impl Location {
+    pub const fn new(file: RegisterFile, number: u16) -> Location {
+        Location { file, number }
+    }
+
+    pub fn register(self) -> Register {
+        Register::new(self.file, self.number, 1)
+    }
+
+    pub(crate) fn plus(self, words: u32) -> Location {
+        Location { number: self.number + words as u16, ..self }
+    }
+}
+
+/// Its operands are earlier nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Expression {
+    Constant(u64),
+    /// The literal that a fixup supplies.
+    Deferred,
+    /// The lane's number in its wave.
+    Lane,
+    /// The address of the next instruction.
+    NextAddress,
+    /// A counter that grows as the wave runs.
+    Clock,
+    /// A hardware register other than `MODE`, by its number.
+    HardwareRegister(u8),
+    /// Whether no other wave of the workgroup has signalled its barrier yet.
+    IsFirstAtBarrier,
+    /// What the register held before the instruction.
+    Read(Location),
+    /// As `Read`, with a uniform word added to the register's number.
+    ReadIndexed(Location, NodeId),
+    /// The operands beyond the operation's arity repeat the first.
+    Apply(Op, [NodeId; 3]),
+    /// The first operand, a word, as the lane has it that the second names, modulo the wave's size.
+    Gather(NodeId, NodeId),
+    /// The first operand from the last lane whose second operand names this one, or else 0.
+    Scatter(NodeId, NodeId),
+    /// A wide mask with each lane's truth value as its bit. Bits beyond the wave's size do not count.
+    Ballot(NodeId),
+    /// The lane's bit of a uniform wide mask.
+    MaskBit(NodeId),
+    /// The moment at which one of [`Formula::accesses`] happens. It has no value of its own.
+    Access(u8),
+    /// A word of what the access at that node has read, extended with zeros.
+    Loaded(NodeId, u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub expression: Expression,
+    pub value_type: Type,
+    /// It has one value for the whole wave.
+    pub is_uniform: bool,
+}
+
+/// A register gets a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Write {
+    pub location: Location,
+    /// A uniform word that is added to the register's number.
+    pub index: Option<NodeId>,
+    pub value: NodeId,
+    /// For a vector register, the lanes that are written. The others keep what they had.
+    pub lanes: Option<NodeId>,
+}
+
+/// What happens after the writes, other than going on with the next instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Control {
+    /// If the condition holds, the wave goes on so many bytes from the next instruction. The distance is `None` where
+    /// a fixup supplies it.
+    Branch {
+        condition: NodeId,
+        distance: Option<i32>,
+    },
+    /// To a wide address.
+    Jump(NodeId),
+    End,
+    Trap,
+    /// The wave arrives at its workgroup's barrier, waits for that barrier to open, or does both.
+    Barrier {
+        signals: bool,
+        waits: bool,
+    },
+    Sleep,
+    /// Earlier stores reach the memory that the whole device sees.
+    WriteBack,
+    /// Later loads no longer come from the compute unit's caches.
+    Invalidate,
+    WriteBackAndInvalidate,
+}
+
+/// All nodes are worked out, in their order, before any register is written. Two instructions with equal formulas do
+/// the same, whatever their targets are, if their waves have the same size.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Formula {
+    pub nodes: Vec<Node>,
+    pub accesses: Vec<Access>,
+    pub writes: Vec<Write>,
+    /// A matrix instruction has no nodes, since it works on all lanes and many registers at once.
+    pub product: Option<Box<Product>>,
+    pub control: Option<Control>,
+    /// The type that the mnemonic gives its result, unless that is just bits.
+    pub result_type: Option<Element>,
+    /// Likewise for its first source.
+    pub source_type: Option<Element>,
+    /// A GPU's result may differ in its last bits, since AMD has not published how the instruction rounds.
+    pub is_approximate: bool,
+}
+
+impl std::ops::Index<NodeId> for Formula {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
+}
+
+impl Expression {
+    /// Those of an access are in its [`Access`].
+    pub fn operands_mut(&mut self) -> Vec<&mut NodeId> {
+        use Expression::*;
+        match self {
+            Apply(_, operands) => operands.iter_mut().collect(),
+            Gather(first, second) | Scatter(first, second) => vec![first, second],
+            ReadIndexed(_, only) | Ballot(only) | MaskBit(only) | Loaded(only, _) => vec![only],
+            Constant(_) | Deferred | Lane | NextAddress | Clock | HardwareRegister(_) | IsFirstAtBarrier | Read(_)
+            | Access(_) => Vec::new(),
+        }
+    }
+}
+
+impl Formula {
+    /// The nodes that a node is worked out from.
+    pub fn operands(&self, id: NodeId) -> Vec<NodeId> {
+        match self[id].expression {
+            Expression::Access(index) => {
+                self.accesses[usize::from(index)].clone().operands_mut().map(|id| *id).collect()
+            }
+            mut expression => expression.operands_mut().into_iter().map(|id| *id).collect(),
+        }
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+        (0..self.nodes.len() as u16).map(NodeId)
+    }
+
+    /// Single registers. For an indexed write, this is the register that the index is added to.
+    pub fn written_registers(&self) -> Vec<Register> {
+        let of_product = self.product.iter().flat_map(|product| product.result.locations());
+        self.writes.iter().map(|write| write.location).chain(of_product).map(Location::register).collect()
+    }
+
+    /// The nodes that the writes and the control use.
+    pub(crate) fn results_mut(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        let of_control = match &mut self.control {
+            Some(Control::Branch { condition: id, .. } | Control::Jump(id)) => Some(id),
+            _ => None,
+        };
+        let of_writes = self
+            .writes
+            .iter_mut()
+            .flat_map(|Write { index, value, lanes, .. }| [index.as_mut(), Some(value), lanes.as_mut()]);
+        of_writes.chain([of_control]).flatten()
+    }
+}

@@ -1,0 +1,141 @@
+//! Takes a mnemonic apart, once, into an operation and its types. Only this module and `stems` read a mnemonic.
+//!
+//! A name is a unit's prefix, a stem, and the types of its result and of its sources, as in `v_cvt_f32_i32`.
+
+use std::sync::{LazyLock, RwLock};
+
+use amdgcn_isa::{Feature, Target};
+use rustc_hash::FxHashMap;
+
+use crate::operation::Operation;
+use crate::stems::{atomic, lanes, operation, system};
+use crate::{Element, Format};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Opcode {
+    pub(crate) operation: Operation,
+    pub(crate) order: Order,
+    pub(crate) result: Element,
+    /// The types of the first source and of the second, which differ only in a dot product.
+    pub(crate) sources: [Element; 2],
+    /// It works on each half of its operands.
+    pub(crate) is_packed: bool,
+    /// The mnemonic says only how many bits its data has.
+    pub(crate) is_untyped: bool,
+    /// It keeps the way in which gfx8 treats the other half of a 16-bit destination.
+    pub(crate) is_legacy: bool,
+}
+
+/// Where the sources stand among the operands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Order {
+    Plain,
+    Reversed,
+    /// The destination is the last source.
+    Accumulating,
+    /// A constant stands between two sources, as in `v_fmamk_f32`.
+    ConstantFactor,
+    ConstantAddend,
+}
+
+impl Opcode {
+    /// `None` if nothing but the instruction's memory access, control or matrix product gives it a meaning.
+    pub(crate) fn of(mnemonic: &'static str, target: &Target) -> Option<Opcode> {
+        static KNOWN: LazyLock<RwLock<FxHashMap<&str, Option<Opcode>>>> = LazyLock::new(RwLock::default);
+        let known = KNOWN.read().expect("no thread panics with the lock").get(mnemonic).copied();
+        let mut opcode = known.unwrap_or_else(|| {
+            *KNOWN.write().expect("no thread panics with the lock").entry(mnemonic).or_insert(parse(mnemonic))
+        })?;
+        opcode.result = on_target(opcode.result, target);
+        opcode.sources = opcode.sources.map(|element| on_target(element, target));
+        Some(opcode)
+    }
+}
+
+/// The names `fp8` and `bf8` mean other formats on CDNA 3 than everywhere else.
+pub(crate) fn on_target(element: Element, target: &Target) -> Element {
+    let is_fnuz = target.has(Feature::Gfx940Insts) && !target.has(Feature::Gfx950Insts);
+    match element {
+        Element::Float(Format::E4M3) if is_fnuz => Element::Float(Format::E4M3Fnuz),
+        Element::Float(Format::E5M2) if is_fnuz => Element::Float(Format::E5M2Fnuz),
+        other => other,
+    }
+}
+
+fn element(word: &str) -> Option<Element> {
+    let (kind, digits) = word.split_at(word.find(|letter: char| letter.is_ascii_digit())?);
+    Some(match (kind, digits.parse().ok()?) {
+        ("b" | "u" | "iu", bits) => Element::Unsigned(bits),
+        ("i", bits) => Element::Signed(bits),
+        ("f" | "fp", bits) => Element::Float(float_format(false, bits.into())?),
+        ("bf", bits) => Element::Float(float_format(true, bits.into())?),
+        _ => return None,
+    })
+}
+
+/// A "brain" float has a longer exponent than the other float of its size.
+pub(crate) fn float_format(is_brain: bool, bits: u16) -> Option<Format> {
+    Some(match (is_brain, bits) {
+        (false, 64) => Format::F64,
+        (false, 32) => Format::F32,
+        (false, 16) => Format::F16,
+        (true, 16) => Format::Bf16,
+        (false, 8) => Format::E4M3,
+        (true, 8) => Format::E5M2,
+        (false, 6) => Format::E2M3,
+        (true, 6) => Format::E3M2,
+        (false, 4) => Format::E2M1,
+        _ => return None,
+    })
+}
+
+fn parse(mnemonic: &str) -> Option<Opcode> {
+    let prefixes = ["v_dual_", "v_pk_", "v_s_", "v_", "s_buffer_", "s_", "ds_", "buffer_", "global_", "flat_"];
+    let (prefix, name) = prefixes.into_iter().find_map(|prefix| Some((prefix, mnemonic.strip_prefix(prefix)?)))?;
+    let types = Vec::from_iter(name.split('_').filter_map(element));
+    let is_in_stem =
+        |word: &&str| element(word).is_none() && !matches!(*word, "co" | "nc" | "num" | "rtn" | "x2" | "e32" | "e64");
+    let stem = Vec::from_iter(name.split('_').filter(is_in_stem)).join("_");
+    let result = types.first().copied().unwrap_or(Element::Unsigned(32));
+    let sources = [types.get(1).copied().unwrap_or(result), types.last().copied().unwrap_or(result)];
+    let (stem, order) = in_plain_order(&stem);
+    let operation = match (stem.strip_prefix("atomic_"), prefix) {
+        (Some(rest), _) => Operation::Atomic(atomic(rest)?),
+        (_, "ds_") => lanes(stem)
+            .map(Operation::Lanes)
+            .or_else(|| atomic(stem).map(Operation::Atomic))
+            .or_else(|| system(name))?,
+        _ => system(name).or_else(|| operation(stem, result, sources[0]))?,
+    };
+    let is_untyped = name
+        .split('_')
+        .find(|word| element(word).is_some())
+        .is_none_or(|word| word.starts_with('b') && !word.starts_with("bf"));
+    Some(Opcode {
+        operation,
+        order,
+        result,
+        sources,
+        is_packed: prefix == "v_pk_",
+        is_untyped,
+        is_legacy: name.contains("legacy"),
+    })
+}
+
+/// The stem of the operation that takes its sources in the plain order.
+fn in_plain_order(stem: &str) -> (&str, Order) {
+    match stem {
+        "subrev" => ("sub", Order::Reversed),
+        "subbrev" | "subrev_ci" => ("subb", Order::Reversed),
+        "lshlrev" | "lshrrev" | "ashrrev" => (&stem[..4], Order::Reversed),
+        "mac" => ("mad", Order::Accumulating),
+        "mac_legacy" => ("mad_legacy", Order::Accumulating),
+        "fmac" => ("fma", Order::Accumulating),
+        "fmac_legacy" | "fmac_dx9_zero" => ("fma_legacy", Order::Accumulating),
+        "dot2c" | "dot2acc" | "dot4c" | "dot8c" => (&stem[..4], Order::Accumulating),
+        "cvt_pkaccum" => ("cvt_pk", Order::Accumulating),
+        "madmk" | "fmamk" => (&stem[..3], Order::ConstantFactor),
+        "madak" | "fmaak" => (&stem[..3], Order::ConstantAddend),
+        _ => (stem, Order::Plain),
+    }
+}

@@ -1,0 +1,139 @@
+//! The operations that mnemonics name.
+
+use crate::memory::AtomicOp;
+use crate::{FloatOp, Relation};
+
+/// An operation on two integers or on two floats, as the mnemonic's type says.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[rustfmt::skip]
+pub(crate) enum Binary {
+    Add, Subtract, Multiply, Min, Max,
+    /// Unlike `Min` and `Max`, these two pass a NaN on.
+    Minimum, Maximum,
+    ShiftLeft, ShiftRight, And, Or, Xor, Nand, Nor, Xnor,
+    /// These negate the source whose number they carry.
+    AndNot0, AndNot1, OrNot0, OrNot1,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Operation {
+    Move,
+    ConditionalMove,
+    Select,
+    Swap,
+    /// `m0` is added to the number of the source, of the destination or of both. With `is_split`, each has a field of it.
+    MoveRelative {
+        source: bool,
+        destination: bool,
+        is_split: bool,
+    },
+    SwapRelative,
+    Binary(Binary),
+    /// The second operation takes the result of the first, and the third source.
+    Chain(Binary, Binary),
+    Median,
+    Compare(Relation),
+    Integer(IntegerOperation),
+    Float(FloatOperation),
+    Convert(Conversion),
+    /// Of so many pairs of elements.
+    Dot(u8),
+    Lanes(LaneOperation),
+    System(SystemOperation),
+    Atomic(AtomicOp),
+}
+
+#[derive(Clone, Copy, Debug)]
+#[rustfmt::skip]
+pub(crate) enum IntegerOperation {
+    AddWithCarry, SubtractWithBorrow, MultiplyHigh, Absolute, AbsoluteDifference,
+    /// `s_lshl2_add_u32` and its kin.
+    ShiftAndAdd(u8),
+    /// `v_sad_u8` and its kin. A masked one skips the bytes whose reference is 0.
+    SumOfDifferences { is_masked: bool, is_high: bool },
+    /// Four such sums, over windows that slide by a byte.
+    SlidingDifferences { is_masked: bool },
+    AverageBytes, Random,
+    Not, TruthTable, SetBit(bool), TestBit(bool), ReverseBits, CountBits(bool), FindLowest(bool), CountLeading,
+    ExtractField, InsertField, FieldMask, PermuteBytes, DoubleBits, QuadMask, WholeQuads,
+    /// Takes 32 bits of two joined words, at a position that counts in units of so many bits.
+    Align(u8),
+    /// Joins a half of each source; true takes the high one.
+    Pack(bool, bool),
+    /// Narrows the elements of one source, or those of two sources after a shift.
+    SaturatePacked, ShiftAndSaturate,
+    /// Combines a source with `exec`. The destination gets the old mask, or the new one.
+    SaveExec(Binary), WriteExec(Binary),
+}
+
+#[derive(Clone, Copy, Debug)]
+#[rustfmt::skip]
+pub(crate) enum FloatOperation {
+    Plain(FloatOp),
+    /// Direct3D 9's variants: an infinite result stops at the largest number, or becomes zero.
+    InfinityClamped(FloatOp), InfinityZeroed(FloatOp),
+    /// In a legacy one, zero times anything is zero.
+    MultiplyAdd { is_fused: bool, is_legacy: bool },
+    LegacyMultiply, LightingMultiply, LegacyMin, LegacyMax,
+    /// Each source is a single or a half. The result is a single, or goes to the low or the high half.
+    MixedMultiplyAdd { is_fused: bool, to_high: bool },
+    DivisionMultiplyAdd,
+    CubeFace, CubeS, CubeT, CubeMajor,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Conversion {
+    /// Of `count` elements. With `is_interleaved`, two sources take turns.
+    Elements {
+        count: u8,
+        scale: Scale,
+        is_stochastic: bool,
+        is_toward_zero: bool,
+        is_interleaved: bool,
+    },
+    /// From the range of -1 to 1, or of 0 to 1, to all the integers of the result's type.
+    Normalised {
+        count: u8,
+    },
+    Floor,
+    Nearest,
+    HighHalf,
+    OfByte(u8),
+    IntoByte,
+    Sixteenths,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Scale {
+    None,
+    /// By the exponent of a single.
+    Single,
+    /// By a byte that is laid out for a scaled matrix product.
+    Block,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[rustfmt::skip]
+pub(crate) enum LaneOperation {
+    CountBelow { is_high: bool },
+    Read, ReadFirst, Write,
+    /// `v_permlane16_b32` and its kin: within a row of 16 lanes, or from its neighbour.
+    Row { crosses: bool, selects_by_lane: bool },
+    Halves,
+    /// The odd groups of so many lanes in one register, with the even groups of another.
+    SwapGroups(u8),
+    /// gfx1250's shuffles within groups whose size is the last source.
+    Broadcast, Up, Down, Butterfly,
+    Swizzle, Gather { fetches_inactive: bool }, Scatter,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[rustfmt::skip]
+pub(crate) enum SystemOperation {
+    /// It changes only how fast the wave runs, or what a profiler sees.
+    Nothing,
+    Sleep, Trap, Message, MessageWithResult, Clock, AllocateVgprs,
+    GetRegister, SetRegister, SetRounding, SetDenormals, SetBanks,
+    IndexingOn, IndexingOff, SetIndex, SetIndexedOperands,
+    SignalFirst, WriteBack, Invalidate, WriteBackAndInvalidate,
+}
