@@ -57,7 +57,7 @@ fn a_line_with_an_error_still_has_descriptions() {
 fn a_symbol_shows_its_value_at_the_line() {
     let project = project();
     let editor = &mut editor(&project);
-    let phrases = ["tile = 40 (0x28)", "line 4", r"first register of the \*tile\*", "`v[tile+1]` is `v41`"];
+    let phrases = ["tile = 40 (0x28)", "line 4", r"first register of the *tile*", "`v[tile+1]` is `v41`"];
     assert_says(editor, MAIN, "dword v[¦tile+1]", &phrases);
     assert_says(editor, MAIN, "v_add_f32 v[¦tile]", &["tile = 44"]);
     assert_says(editor, MAIN, "¦LANES", &["LANES = 64", "line 4 of `tiles.inc`"]);
@@ -135,6 +135,15 @@ fn a_wait_lists_its_operations() {
 fn a_kernel_s_label_shows_its_resources() {
     let project = project();
     assert_says(&mut editor(&project), MAIN, "¦gemm:", &["45 VGPRs", "5 of 10 waves per SIMD", "peak on line"]);
+}
+
+#[test]
+fn a_comment_keeps_its_lines_and_needs_no_escapes() {
+    let project = project();
+    let editor = &mut editor(&project);
+    editor.open_text("a.s", "; Rows (of A):\n;   0-3: a_lo*2\n; ------\n;   4-7: <b>\nrows = 8\ns_nop rows");
+    let text = hover(editor, "a.s", "s_nop ¦rows");
+    assert!(text.contains("```text\nRows (of A):\n  0-3: a_lo*2\n  4-7: <b>\n```") && !text.contains('\\'), "{text}");
 }
 
 #[test]

@@ -16,8 +16,6 @@ pub struct Page {
 enum Part {
     /// Our own words, with code spans. Users' text gets here only through [`code`].
     Prose(String),
-    /// Users' words.
-    Quote(String),
     /// A line of a file, after our own words. The address is percent-encoded.
     Link {
         lead: &'static str,
@@ -31,7 +29,7 @@ enum Part {
 }
 
 impl Page {
-    /// Of our own words, in which only code spans are marked up.
+    /// A page of our own words, in which only code spans are marked up.
     pub fn of(prose: impl Into<String>) -> Page {
         let mut page = Page::default();
         page.prose(prose);
@@ -42,8 +40,10 @@ impl Page {
         self.parts.extend(Some(prose.into()).filter(|prose| !prose.is_empty()).map(Part::Prose));
     }
 
+    /// Users' own lines. A code block keeps them apart and needs no escapes, which Neovim would show as backslashes.
     pub(super) fn quote(&mut self, text: &str) {
-        self.parts.push(Part::Quote(shortened(text)));
+        let lines = text.lines().map(|line| shortened(line).replace(char::is_control, " "));
+        self.parts.push(Part::Fenced { language: "text", text: lines.collect::<Vec<_>>().join("\n") });
     }
 
     pub(super) fn source(&mut self, line: &str) {
@@ -91,7 +91,6 @@ impl Page {
     pub fn markdown(&self) -> String {
         self.render(|part| match part {
             Part::Prose(prose) => prose.clone(),
-            Part::Quote(text) => escaped(text),
             Part::Link { lead, place, address } => format!("{lead} [{}]({address}).", code(place)),
             Part::Fenced { language, text } => {
                 let fence = fence_for(text, 3);
@@ -104,7 +103,7 @@ impl Page {
         self.render(|part| match part {
             Part::Prose(prose) => prose.replace('`', ""),
             Part::Link { lead, place, .. } => format!("{lead} {place}."),
-            Part::Quote(text) | Part::Fenced { text, .. } => text.clone(),
+            Part::Fenced { text, .. } => text.clone(),
         })
     }
 
@@ -126,12 +125,6 @@ fn fence_for(text: &str, shortest: usize) -> String {
     "`".repeat(shortest.max(longest_run + 1))
 }
 
-/// CommonMark lets a backslash stand before any ASCII punctuation.
-fn escaped(text: &str) -> String {
-    let escape = |character: char| character.is_ascii_punctuation().then_some('\\').into_iter().chain([character]);
-    text.chars().map(|character| if character.is_control() { ' ' } else { character }).flat_map(escape).collect()
-}
-
 fn shortened(text: &str) -> String {
     text.char_indices().nth(LONGEST_LINE).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
@@ -143,8 +136,8 @@ mod tests {
     #[test]
     fn users_text_cannot_leave_its_place() {
         let mut page = Page::of(code("a`b"));
-        page.quote("[x](y) <b>");
+        page.quote("[x](y) <b>\n```");
         page.source("``` z");
-        assert_eq!(page.markdown(), "`` a`b ``\n\n\\[x\\]\\(y\\) \\<b\\>\n\n````amdgcn\n``` z\n````");
+        assert_eq!(page.markdown(), "`` a`b ``\n\n````text\n[x](y) <b>\n```\n````\n\n````amdgcn\n``` z\n````");
     }
 }

@@ -78,17 +78,20 @@ impl<'a> View<'a> {
     /// The comment at the end of a definition's line, or else the comment lines just above it.
     pub(super) fn comment_at(self, location: Location) -> Page {
         let view = self.in_file(location.file);
-        let mut comment = vec![view.line(location.line).comment()];
-        if comment == [""] {
+        let mut lines = vec![view.line(location.line)];
+        if lines[0].comment().is_empty() {
             let above = (0..location.line).rev().map(|number| view.line(number));
             let comments = above.take_while(|line| line.tokens.is_empty() && !line.text.trim().is_empty());
-            comment = comments.take(LONGEST_COMMENT).map(|line| line.comment()).collect();
+            lines = comments.take(LONGEST_COMMENT).collect();
         }
         // Rules of dashes or stars say nothing.
-        let words: Vec<&str> = comment.into_iter().rev().filter(|text| text.contains(char::is_alphanumeric)).collect();
+        lines.retain(|line| line.comment().contains(char::is_alphanumeric));
         let mut page = Page::default();
-        if !words.is_empty() {
-            page.quote(&words.join(" "));
+        if let Some(margin) = lines.iter().map(|line| line.comment_words().start).min() {
+            // Lists and tables keep their shape if each line keeps its indentation.
+            let indented =
+                |line: &SourceLine| " ".repeat((line.comment_words().start - margin) as usize) + line.comment();
+            page.quote(&lines.iter().rev().map(indented).collect::<Vec<_>>().join("\n"));
         }
         page
     }
