@@ -4,6 +4,7 @@ mod code_objects;
 mod command_line;
 mod configuration;
 mod continuous_integration;
+mod debugger;
 mod documentation;
 mod edits;
 mod examples;

@@ -2,6 +2,7 @@
 
 mod cli;
 mod config;
+mod dap;
 mod disk;
 mod include_graph;
 mod lsp;

@@ -42,6 +42,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tower_lsp_server::LspService;
 
 use handlers::Backend;
+pub(crate) use wire::{read_body, write as write_message};
 
 pub(crate) fn serve() -> ExitCode {
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
@@ -70,12 +71,12 @@ fn take_messages() -> ExitCode {
 }
 
 /// The panic itself has gone to stderr, with its place in the source.
-fn panic_message(panic: Box<dyn Any + Send>) -> String {
+pub(crate) fn panic_message(panic: Box<dyn Any + Send>) -> String {
     let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     format!("internal error in amdgcn-ls: {}", text.unwrap_or("see its log"))
 }
 
 /// The server goes on after a panic, and so do its locks.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -22,7 +22,7 @@ pub(super) fn read(input: &mut impl BufRead) -> Option<serde_json::Result<Value>
     Some(message)
 }
 
-fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
+pub(crate) fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
     let mut length: Option<u64> = None;
     for line in input.split(b'\n') {
         let line = String::from_utf8_lossy(&line.ok()?).to_ascii_lowercase();
@@ -40,7 +40,7 @@ pub(super) fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("the protocol's types have only strings as keys")
 }
 
-pub(super) fn write(message: &impl Serialize) {
+pub(crate) fn write(message: &impl Serialize) {
     write_json(&[&json(message)]);
 }
 
