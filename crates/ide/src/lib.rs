@@ -37,7 +37,7 @@ pub use lds::{BankGrid, KernelLds, LdsQueries, LdsView};
 pub use loops::{loop_details, loop_summary, operations_per_byte};
 pub use navigation::{Link, Occurrence};
 pub use outline::{Fold, OutlineEntry, OutlineKind};
-pub use page::Page;
+pub use page::{Page, code as code_span};
 pub use pictures::{BankPicture, LaneBanks, LayoutPicture, LivePicture, Pictures};
 pub use registers::RegisterReport;
 pub use rename::Refusal;

@@ -73,7 +73,7 @@ impl Page {
         }
     }
 
-    pub(super) fn append(&mut self, other: Page) {
+    pub fn append(&mut self, other: Page) {
         self.parts.extend(other.parts);
     }
 
@@ -113,7 +113,7 @@ impl Page {
 }
 
 /// Any text as a code span.
-pub(super) fn code(text: &str) -> String {
+pub fn code(text: &str) -> String {
     let text = shortened(text).replace(char::is_control, " ");
     let fence = fence_for(&text, 1);
     let padding = if fence.len() > 1 || text.is_empty() { " " } else { "" };

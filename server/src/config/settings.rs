@@ -1,5 +1,7 @@
 //! The editor's settings: the `amdgcn` section, or `initializationOptions`.
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -13,6 +15,18 @@ pub(crate) struct Settings {
     pub(crate) layer: Layer,
     pub(crate) inlay_hints: InlayHints,
     pub(crate) max_diagnostics: usize,
+    /// A trace of rocprofv3, whose times are shown on the code that it matches.
+    pub(crate) trace: Option<PathBuf>,
+    pub(crate) timeline: TimelineSettings,
+}
+
+/// What the model of a loop assumes, where the user has said.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct TimelineSettings {
+    pub(crate) waves_per_simd: Option<u32>,
+    pub(crate) memory_latency: Option<u32>,
+    pub(crate) memory_bandwidth: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -22,6 +36,8 @@ pub(crate) struct InlayHints {
     pub(crate) decoded_words: bool,
     pub(crate) argument_names: bool,
     pub(crate) bank_conflicts: bool,
+    pub(crate) image_registers: bool,
+    pub(crate) stalls: bool,
     pub(crate) offsets: bool,
     pub(crate) bytes: bool,
     pub(crate) live_registers: bool,
@@ -34,6 +50,8 @@ impl Default for InlayHints {
             decoded_words: true,
             argument_names: true,
             bank_conflicts: true,
+            image_registers: true,
+            stalls: true,
             offsets: false,
             bytes: false,
             live_registers: false,
@@ -64,7 +82,8 @@ impl Settings {
             ..Layer::default()
         };
         let max_diagnostics = reader.get::<Option<usize>>("maxDiagnostics").unwrap_or(DEFAULT_MAX_DIAGNOSTICS);
-        (Settings { layer, inlay_hints: reader.get("inlayHints"), max_diagnostics }, reader.mistakes)
+        let (inlay_hints, trace, timeline) = (reader.get("inlayHints"), reader.get("trace"), reader.get("timeline"));
+        (Settings { layer, inlay_hints, max_diagnostics, trace, timeline }, reader.mistakes)
     }
 }
 
