@@ -51,6 +51,22 @@ fn a_finding_names_its_kernel_and_offset_and_has_no_fix() {
 }
 
 #[test]
+fn sarif_gives_the_bytes_of_a_finding_in_a_code_object_or_an_archive() {
+    let header = format!("!<arch>\n{:16}{:12}{:6}{:6}{:8}{:<10}`\n", "faulty.co/", "0", "0", "0", "644", FAULTY.len());
+    let archive = [header.as_bytes(), FAULTY].concat();
+    let project = project().file("lib.a", &archive);
+    for (name, file) in [("bin/faulty.co", FAULTY), ("lib.a", &archive)] {
+        let log = project.run(&format!("check --min-severity warning --format sarif {name}")).records().remove(0);
+        let location = &log["runs"][0]["results"][0]["locations"][0];
+        let region = &location["physicalLocation"]["region"];
+        let [start, length] = ["byteOffset", "byteLength"].map(|key| region[key].as_u64().unwrap() as usize);
+        // This is `s_sub_u32 s2, s2, 1`.
+        assert_eq!(file[start..start + length], [0x02, 0x81, 0x82, 0x80]);
+        assert_eq!((region.get("startLine"), &location["logicalLocations"][0]["name"]), (None, &json!("count_down")));
+    }
+}
+
+#[test]
 fn compiled_code_is_checked_for_each_of_its_targets() {
     let project = project().file(".amdgcn-ls.toml", "target = \"gfx900\"");
     let outcome = project.run("check --deny-warnings -v kernels.o");

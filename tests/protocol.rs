@@ -218,3 +218,23 @@ fn a_client_without_code_action_literals_gets_commands_that_apply_the_edit() {
     let unknown = editor.try_request("workspace/executeCommand", json!({"command": "other"}));
     assert_eq!(unknown.unwrap_err()["code"], -32602);
 }
+
+#[test]
+fn code_without_effect_is_faded_in_a_client_that_can() {
+    let code = "s_waitcnt vmcnt(0)\ns_waitcnt vmcnt(0)\nv_mov_b32 v1, 0\ns_cmp_eq_u32 0, 1\ns_add_u32 s0, 1, 2\n\
+                s_cselect_b32 m0, s0, 1\ns_sendmsg 1";
+    let text = crate::harness::small_kernel().replace("v_mov_b32 v99, 0", code);
+    let project = Project::new();
+    let faded = |capabilities: Value| {
+        let mut editor = Editor::start_with(&project, capabilities, Value::Null);
+        editor.open_text("a.s", &text);
+        let mut found = editor.diagnostics("a.s");
+        assert!(found.iter().any(|found| found["code"] == "lost-result" && found["severity"] == 2), "{found:?}");
+        found.retain(|found| found["tags"] == json!([1]));
+        assert!(found.iter().all(|found| found["severity"] == 4), "{found:?}");
+        std::collections::BTreeSet::from_iter(crate::harness::codes(&found).into_iter().map(String::from))
+    };
+    let can_fade = json!({"textDocument": {"publishDiagnostics": {"tagSupport": {"valueSet": [1, 2]}}}});
+    assert_eq!(Vec::from_iter(faded(can_fade)), ["lost-result", "redundant-wait"]);
+    assert!(faded(json!({})).is_empty());
+}

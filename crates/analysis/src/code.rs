@@ -21,29 +21,33 @@ impl PartialEq for Code {
 impl Eq for Code {}
 
 impl Code {
-    pub(crate) fn of(FindingCode { name, severity, documentation }: FindingCode) -> Code {
-        Code { name, severity, documentation }
+    pub(crate) fn of(code: FindingCode) -> FindingCode {
+        code
     }
 
-    /// One sentence.
-    pub fn summary(&self) -> &'static str {
-        let of_instruction = amdgcn_isa::codes().iter().find(|code| code.name == self.name).map(|code| code.summary);
-        of_instruction.unwrap_or(
-            &self.documentation[..self.documentation.find(". ").map_or(self.documentation.len(), |end| end + 1)],
-        )
+    fn copy(FindingCode { name, severity, documentation }: FindingCode) -> Code {
+        Code { name, severity, documentation }
     }
 
     /// Every code, sorted by name.
     pub fn all() -> Vec<Code> {
-        let declared =
-            amdgcn_assembler::all_codes().chain(amdgcn_lints::codes()).chain([crate::inline::ASM_CONSTRAINT]);
-        let mut codes: Vec<Code> = declared.map(Code::of).collect();
-        codes.sort_by_key(|code| code.name);
-        codes.dedup();
-        codes
+        all_codes().into_iter().map(Code::copy).collect()
     }
 
     pub fn named(name: &str) -> Option<Code> {
         Code::all().into_iter().find(|code| code.name == name)
     }
+}
+
+/// Every code, sorted by name.
+pub fn all_codes() -> Vec<FindingCode> {
+    let declared = amdgcn_assembler::all_codes().chain(amdgcn_lints::codes()).chain([crate::inline::ASM_CONSTRAINT]);
+    let mut codes: Vec<FindingCode> = declared.chain(crate::run_codes::ALL).collect();
+    codes.sort_by_key(|code| code.name);
+    codes.dedup();
+    codes
+}
+
+pub fn code_named(name: &str) -> Option<FindingCode> {
+    all_codes().into_iter().find(|code| code.name == name)
 }

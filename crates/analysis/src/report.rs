@@ -7,7 +7,7 @@ use amdgcn_isa::Problem;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Analysis, Code, Diagnostic, Related};
+use crate::{Analysis, Diagnostic, Related};
 
 /// Characters of an expanded statement that a message quotes.
 const QUOTE_LENGTH: usize = 120;
@@ -56,6 +56,11 @@ impl Analysis {
         self.report_in(innermost_file, usize::MAX).diagnostics
     }
 
+    /// Places a finding that comes from elsewhere, such as a run, on the lines of `file`. `None` if it is silenced.
+    pub fn place(&self, finding: &Finding, file: FileId) -> Option<Diagnostic> {
+        self.diagnostic(finding, self.program().anchor(finding.site.origin, file)?, file)
+    }
+
     /// `file_of` is also told the statement of a macro's body that is at fault by itself.
     fn report_in(&self, file_of: impl Fn(Origin, Option<Origin>) -> FileId, limit: usize) -> Report {
         if let Some(inline) = self.inline_asm() {
@@ -81,7 +86,8 @@ impl Analysis {
                 Subject::Failure(_) => (Some(Severity::Error), "failure", None, ""),
                 Subject::Warning(_) => (Some(Severity::Warning), "warning", None, ""),
             };
-            // The rounds of a repeat merge, and so do the calls of a faulty body. What one run has to say does not.
+            // A statement that runs many times, in a repeat or in a faulty macro body, is reported for its first run only.
+            // Different findings of that one run are all kept.
             let way = (in_body.is_some(), in_body.unwrap_or(anchor).line);
             let position = (file, way, program.frame(origin.frame).file, origin.line, kind);
             if *first_runs.entry(position).or_insert(origin) == origin && seen.insert((position, span, message)) {
@@ -156,7 +162,7 @@ impl Analysis {
             }
         }
         Some(Diagnostic {
-            code: Code::of(finding.code),
+            code: finding.code,
             severity,
             location: if is_direct {
                 self.program().locate(site.origin, site.span)

@@ -99,6 +99,7 @@ impl<'a> Reader<'a> {
                 self.image.sections.push(Section {
                     name,
                     address: section.sh_addr(LE),
+                    file_offset: section.sh_offset(LE),
                     size: section.sh_size(LE),
                     alignment: section.sh_addralign(LE).max(1).ilog2().min(LARGEST_ALIGNMENT),
                     bytes: (kind != elf::SHT_NOBITS).then_some(bytes),

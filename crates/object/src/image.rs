@@ -43,6 +43,7 @@ pub(crate) struct Image<'a> {
 pub(crate) struct Section<'a> {
     pub(crate) name: &'a [u8],
     pub(crate) address: u64,
+    pub(crate) file_offset: u64,
     pub(crate) size: u64,
     /// As a power of two.
     pub(crate) alignment: u32,

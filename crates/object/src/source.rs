@@ -1,6 +1,7 @@
 //! The text that is written, and which part of the code object each line comes from.
 
 use std::fmt::{self, Write};
+use std::ops::Range;
 
 use crate::error::{Error, Result};
 use crate::limits::SOURCE_BYTES;
@@ -12,6 +13,8 @@ pub struct Source {
     /// For each line, an index into `symbols` and an offset.
     lines: Vec<(Option<u32>, Option<u32>)>,
     owner: Option<u32>,
+    /// Some of the lines, in order, each with the bytes of the code object that it stands for.
+    extents: Vec<(u32, Range<u32>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +37,18 @@ impl Source {
     pub fn locate(&self, line: u32) -> Option<Location<'_>> {
         let &(symbol, offset) = self.lines.get(line as usize)?;
         Some(Location { symbol: &self.symbols[symbol? as usize], offset })
+    }
+
+    /// The bytes of the code object that a line of code or of a descriptor stands for.
+    pub fn bytes_of(&self, line: u32) -> Option<Range<u32>> {
+        let index = self.extents.binary_search_by_key(&line, |(line, _)| *line).ok()?;
+        Some(self.extents[index].1.clone())
+    }
+
+    /// Notes that the lines from `first_line` on stand for `size` bytes at this offset into the code object.
+    pub(crate) fn cover(&mut self, first_line: usize, offset: u64, size: u64) {
+        let Ok(end) = u32::try_from(offset.saturating_add(size)) else { return };
+        self.extents.extend((first_line..self.lines.len()).map(|line| (line as u32, offset as u32..end)));
     }
 
     pub fn line_count(&self) -> usize {

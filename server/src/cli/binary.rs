@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::Path;
 
 use amdgcn_analysis::{Analysis, Diagnostic};
@@ -31,6 +32,8 @@ pub(super) struct Disassembled {
     number: Option<usize>,
     target: String,
     source: Source,
+    /// Where the code object starts in the file. `None` if it is compressed there.
+    file_offset: Option<usize>,
 }
 
 /// Whether it is a regular file that starts as a binary does. A pipe could be read only once, and counts as text.
@@ -104,8 +107,14 @@ impl Flags {
         let analyse = |(number, object): (usize, CodeObject)| {
             let mut source = object.disassemble(None).map_err(|error| unreadable(path, &error))?;
             let analysis = input::analyse(&Document::new(&std::mem::take(&mut source.text)), &options);
-            let object =
-                Disassembled { number: (total > 1).then_some(number), target: object.target.to_string(), source };
+            let start = object.bytes().as_ptr();
+            let file_offset = bytes.as_ptr_range().contains(&start).then(|| start.addr() - bytes.as_ptr().addr());
+            let object = Disassembled {
+                number: (total > 1).then_some(number),
+                target: object.target.to_string(),
+                source,
+                file_offset,
+            };
             Ok(visit(Unit { analysis, object: Some(object) }))
         };
         objects.into_par_iter().map(analyse).collect()
@@ -121,6 +130,12 @@ impl Disassembled {
     /// Lines count from 0.
     pub(super) fn locate(&self, line: u32) -> Option<Location<'_>> {
         self.source.locate(line)
+    }
+
+    /// The bytes of the file that a line of the disassembly stands for.
+    pub(super) fn file_range(&self, line: u32) -> Option<Range<usize>> {
+        let (start, bytes) = (self.file_offset?, self.source.bytes_of(line)?);
+        Some(start + bytes.start as usize..start + bytes.end as usize)
     }
 
     /// Says in the messages where in the binary they are. No fix can be applied there.

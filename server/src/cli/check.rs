@@ -168,7 +168,7 @@ fn report(
         _ if args.statistics => String::new(),
         Format::Text => snippet::diagnostic(analysis, diagnostic),
         Format::Json => json::diagnostic(analysis, diagnostic),
-        Format::Sarif => sarif::result(analysis, diagnostic),
+        Format::Sarif => sarif::result(analysis, diagnostic, object),
     };
     let check_fixes = |build: &Build, diagnostics: &mut [Diagnostic]| {
         if !args.statistics && args.format != Format::Sarif && object.is_none() {

@@ -30,7 +30,8 @@ impl Place {
 
     /// A diagnostic's other places with their notes: those in the assembly, and then those in a compiler's sources.
     pub(super) fn related(analysis: &Analysis, diagnostic: &Diagnostic) -> Vec<(Place, String)> {
-        let own = diagnostic.related.iter().map(|note| (Place::of(analysis, note.location), note.message.clone()));
+        let notes = diagnostic.related.iter();
+        let own = notes.map(|note| (Place::of(analysis, note.location), note.message.clone()));
         let sources = analysis.source_notes(diagnostic).into_iter().map(|(source, note)| {
             let (file, column) = (source.path.display().to_string(), source.column as usize);
             (Place { file, line: source.line, column, end_column: column }, note)

@@ -5,13 +5,14 @@ use std::hash::Hasher;
 use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, Path};
 
-use amdgcn_analysis::{Analysis, Code, Diagnostic};
-use amdgcn_assembler::Severity;
+use amdgcn_analysis::{Analysis, Diagnostic, all_codes};
+use amdgcn_assembler::{FindingCode, Severity};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::Uri;
 
 use super::Failure;
+use super::binary::Disassembled;
 use super::json::Place;
 use super::reported::Reported;
 
@@ -22,10 +23,10 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'
 
 /// Writes the log around what [`result`] gave.
 pub(super) fn write(reports: &[&Reported], failures: &[&Failure], out: &mut impl Write) -> io::Result<()> {
-    let rules = Code::all().into_iter().map(|code| {
+    let rules = all_codes().into_iter().map(|code| {
         json!({
             "id": code.name,
-            "shortDescription": message(super::explain::summary(code)),
+            "shortDescription": message(super::explain::summary(amdgcn_analysis::Code { name: code.name, severity: code.severity, documentation: code.documentation })),
             "fullDescription": message(&full_description(code)),
             "help": {"text": code.documentation, "markdown": code.documentation},
             "defaultConfiguration": {"level": level(code.severity)},
@@ -49,7 +50,7 @@ pub(super) fn write(reports: &[&Reported], failures: &[&Failure], out: &mut impl
 }
 
 /// The first paragraph of the code's documentation.
-fn full_description(code: Code) -> String {
+fn full_description(code: FindingCode) -> String {
     let paragraph = code.documentation.split("\n\n").next().unwrap_or_default();
     paragraph.replace('\n', " ").chars().take(LONGEST_DESCRIPTION).collect()
 }
@@ -69,12 +70,18 @@ fn with_fingerprints(reports: &[&Reported]) -> serde_json::Result<Vec<Value>> {
     results.collect()
 }
 
-pub(super) fn result(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
-    let physical = |place: &Place| json!({"artifactLocation": artifact(place), "region": region(place)});
-    let related = Place::related(analysis, diagnostic)
-        .into_iter()
-        .enumerate()
-        .map(|(id, (place, note))| json!({"id": id, "physicalLocation": physical(&place), "message": message(&note)}));
+/// `object` is the code object that the analysed text is the disassembly of.
+pub(super) fn result(analysis: &Analysis, diagnostic: &Diagnostic, object: Option<&Disassembled>) -> String {
+    let noted = |place: &Place, note: &str| {
+        let mut location = location(place, object);
+        location["message"] = message(note);
+        location
+    };
+    let related = Place::related(analysis, diagnostic).into_iter().enumerate().map(|(id, (place, note))| {
+        let mut location = noted(&place, &note);
+        location["id"] = json!(id);
+        location
+    });
     let fixes = diagnostic.fixes.iter().map(|fix| {
         let replacements = fix.edits.iter().map(|edit| {
             json!({"deletedRegion": region(&Place::of(analysis, edit.location)), "insertedContent": {"text": edit.text}})
@@ -87,11 +94,26 @@ pub(super) fn result(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
         "ruleId": diagnostic.code.name,
         "level": level(diagnostic.severity),
         "message": message(&diagnostic.message),
-        "locations": [{"physicalLocation": physical(&Place::of(analysis, diagnostic.location))}],
+        "locations": [location(&Place::of(analysis, diagnostic.location), object)],
         "relatedLocations": related.collect::<Vec<_>>(),
         "fixes": fixes.collect::<Vec<_>>(),
     });
     result.to_string()
+}
+
+/// A binary has no lines, so a place in one is given by its bytes and its symbol.
+fn location(place: &Place, object: Option<&Disassembled>) -> Value {
+    let Some(object) = object else {
+        return json!({"physicalLocation": {"artifactLocation": artifact(place), "region": region(place)}});
+    };
+    let mut location = json!({"physicalLocation": {"artifactLocation": artifact(place)}});
+    if let Some(bytes) = object.file_range(place.line - 1) {
+        location["physicalLocation"]["region"] = json!({"byteOffset": bytes.start, "byteLength": bytes.len()});
+    }
+    if let Some(found) = object.locate(place.line - 1) {
+        location["logicalLocations"] = json!([{"name": found.symbol}]);
+    }
+    location
 }
 
 fn level(severity: Severity) -> &'static str {

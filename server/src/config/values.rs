@@ -1,6 +1,6 @@
 //! The values that options take. Each is checked as it is read, so that a mistake is reported where it was made.
 
-use amdgcn_analysis::Code;
+use amdgcn_analysis::{all_codes, code_named};
 use amdgcn_assembler::{LaunchSetting, Severity, TargetSetting};
 use serde::Deserialize;
 
@@ -61,8 +61,8 @@ fn check_triple(text: &str) -> Result<(), String> {
     TargetSetting { triple: Some(text.to_owned()), ..TargetSetting::default() }.validate()
 }
 
-fn check_code(text: &str) -> Result<Code, String> {
-    Code::named(text).ok_or_else(|| unknown("diagnostic code", text, Code::all().iter().map(|code| code.name)))
+fn check_code(text: &str) -> Result<amdgcn_assembler::FindingCode, String> {
+    code_named(text).ok_or_else(|| unknown("diagnostic code", text, all_codes().iter().map(|code| code.name)))
 }
 
 fn check_registers(text: &str) -> Result<(), String> {

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use amdgcn_analysis::Diagnostic;
 use amdgcn_assembler::{CompiledFrom, Severity};
-use tower_lsp_server::ls_types::{self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Uri};
+use tower_lsp_server::ls_types::{
+    self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, NumberOrString, Uri,
+};
 
 use super::context::Context;
 use super::outbox::Outbox;
@@ -38,10 +40,18 @@ pub(super) fn convert(context: &Context, diagnostic: &Diagnostic) -> lsp::Diagno
     let sources = context.analysis.source_notes(diagnostic).into_iter().filter_map(|(source, message)| {
         Some(DiagnosticRelatedInformation { location: source_location(&source)?, message })
     });
+    let is_faded = diagnostic.is_unnecessary_code() && can_fade(&context.client);
     lsp::Diagnostic {
+        tags: is_faded.then(|| vec![DiagnosticTag::UNNECESSARY]),
         related_information: Some(related.chain(sources).collect::<Vec<_>>()).filter(|related| !related.is_empty()),
         ..coded(context.range(diagnostic.location), diagnostic.severity, diagnostic.code.name, &diagnostic.message)
     }
+}
+
+fn can_fade(client: &lsp::ClientCapabilities) -> bool {
+    let publishing = client.text_document.as_ref().and_then(|documents| documents.publish_diagnostics.as_ref());
+    let tags = publishing.and_then(|publishing| publishing.tag_support.as_ref());
+    tags.is_some_and(|tags| tags.value_set.contains(&DiagnosticTag::UNNECESSARY))
 }
 
 /// The source line of compiler output. That file is not read, so its column is taken to count characters.

@@ -25,10 +25,18 @@ impl Writer<'_> {
         let end = start.at(piece.end);
         match (&piece.code, self.blocks.get(&start)) {
             (Some(code), _) => self.code(start, code, end, if owner.is_some() { start.offset } else { 0 })?,
-            (None, Some(_)) => self.descriptor(start)?,
+            (None, Some(_)) => {
+                let first_line = self.source.line_count();
+                self.descriptor(start)?;
+                self.source.cover(first_line, self.file_offset(start), end.offset - start.offset);
+            }
             (None, None) => self.data(start, end)?,
         }
         if piece.end == section.size { self.labels_at(end) } else { Ok(()) }
+    }
+
+    fn file_offset(&self, place: Place) -> u64 {
+        self.image.sections[place.section].file_offset.saturating_add(place.offset)
     }
 
     /// The function that starts here and the offset of its end, if its size can follow its code through edits.
@@ -53,6 +61,7 @@ impl Writer<'_> {
         let (mut next_label, mut lines) = (start, &code.lines[..]);
         while let [line, ..] = lines {
             let (place, offset) = (start.at(line.offset), Some(line.offset - origin));
+            let first_line = self.source.line_count();
             if place == next_label {
                 self.labels_at(place)?;
                 next_label = self.next_label(place, end);
@@ -79,6 +88,7 @@ impl Writer<'_> {
                     Statement::Words(None) => self.source.line_at(offset, format_args!("\t{}", data::long(bytes)))?,
                 }
             }
+            self.source.cover(first_line, self.file_offset(place), line.size * count as u64);
             if let Some((function, _)) = measured.filter(|function| function.1 == line.offset + line.size) {
                 let name = self.labels.names.spelt(function);
                 self.source.line(format_args!("\t.size {name}, .-{name}"))?;
