@@ -89,7 +89,7 @@ describe("the VS Code extension's parts", () => {
       return join(folder, "amdgcn-ls");
     };
     process.env.PATH = join(user.home, "bin");
-    await assert.rejects(findServer("", user.home), /not on PATH.*cargo install/);
+    await assert.rejects(findServer("", user.home), /not on PATH.*pip install/);
 
     const onPath = install(process.env.PATH);
     assert.equal(await findServer("", user.home), onPath);

@@ -36,6 +36,7 @@ describe("Editing in VS Code", () => {
     user.copyExample("matrix");
     user.write(user.project, "k.s", "");
     user.write(user.project, "typed.s", TYPED);
+    user.write(user.project, "broken.s", "; amdgcn-ls: target=gfx906\nv_nothing v0\ns_endpgm\n");
     user.write(user.project, "outer.s", '.include "sizes.plain"\ns_nop COUNT\ns_endpgm\n');
     user.write(user.project, "sizes.plain", "COUNT = 1\n");
     await code.start({ "files.associations": { "*.plain": "plaintext" } });
@@ -43,7 +44,16 @@ describe("Editing in VS Code", () => {
 
   after(() => code.stop());
 
-  it("selects a target in an empty file, before any server runs", async () => {
+  it("leaves a file its language when Select Target is cancelled", async () => {
+    await code.open("x86.s");
+    await code.command("AMDGCN: Select Target");
+    await code.shows(".quick-input-list", "gfx600");
+    await code.page.keyboard.press("Escape");
+    await code.page.locator(".editor-instance .monaco-editor.focused").waitFor();
+    await code.shows(STATUS, "Plain Text");
+  });
+
+  it("selects a target in an empty file", async () => {
     await code.open("k.s");
     await code.command("AMDGCN: Select Target");
     await selectTarget("gfx1201");
@@ -101,6 +111,38 @@ describe("Editing in VS Code", () => {
     await eventually(() => {
       assert.equal(user.read("matrix/include/layout.inc"), `; unsaved\n${saved.replace("STEP_BYTES", "STRIDE")}`);
     });
+  });
+
+  it("keeps an include's language and target after a reload", async () => {
+    await code.open("layout.inc");
+    await code.reload();
+    await code.shows(".tab.active", "layout.inc");
+    await code.shows(STATUS, "AMDGPU Assembly");
+    await code.shows(STATUS, "gfx90a (configuration)");
+  });
+
+  it("says in an include which file decides its target", async () => {
+    await eventually(async () => {
+      await code.page.keyboard.press("Escape");
+      await code.command("AMDGCN: Select Target");
+      await code.page.locator(".notification-toast", { hasText: "the target of tile.s, which includes it" }).waitFor({ timeout: PATIENCE_MS / 20 });
+    });
+    await (await code.shows(".notification-toast .monaco-button", "Select in tile.s")).click();
+    await code.shows(".quick-input-list", "gfx600");
+    await code.page.keyboard.press("Escape");
+    await code.shows(".tab.active", "tile.s");
+  });
+
+  it("gives the reason for a refused port, and nothing of the protocol", async () => {
+    await code.open("broken.s");
+    await code.shows(STATUS, "gfx906");
+    await code.command("Refactor...");
+    await code.shows(".action-widget .monaco-list-row.focused", "Port to");
+    await code.page.keyboard.press("Enter");
+    const message = await (await code.shows(".notification-toast", "The file is not ported.")).innerText();
+    assert.doesNotMatch(message, /codeAction|Request|-32803/);
+    assert.equal(await code.page.locator(".notification-toast", { hasText: "codeAction" }).count(), 0);
+    assert.equal(await code.page.locator(".panel .view-line").count(), 0);
   });
 
   it("counts unsaved edits to the configuration", async () => {

@@ -16,7 +16,8 @@ describe("Pictures in VS Code", () => {
   before(async () => {
     user.copyExample(GEMM);
     user.write(user.project, "named.s", `.type "${NAME}",@function\n"${NAME}":\nv_mov_b32 v0, 0\ns_endpgm\n`);
-    await code.start({ "workbench.colorTheme": "Dark Modern" }, { width: 1500, height: 900 });
+    user.write(user.project, "wide.s", "; amdgcn-ls: target=gfx942\nv_mfma_f32_32x32x8_f16 v[0:15], v[16:17], v[18:19], v[0:15]\n");
+    await code.start({ "workbench.colorTheme": "Dark Modern", "workbench.editor.enablePreview": false }, { width: 1500, height: 900 });
   });
 
   after(() => code.stop());
@@ -72,5 +73,31 @@ describe("Pictures in VS Code", () => {
     await code.open("named.s");
     await says(`Live registers in ${NAME}`);
     assert.equal(await code.panel.locator("img").count(), 0);
+  });
+
+  it("show a 32x32 matrix whole and readable in a small window", async () => {
+    await code.page.setViewportSize({ width: 1280, height: 720 });
+    await code.open("wide.s");
+    await code.goTo(2, 25);
+    await says("Matrix D in v[0:15]");
+    const figure = code.panel.locator("figure").first();
+    const { right, bottom, scale } = await figure.locator("svg").evaluate((svg: SVGSVGElement) => {
+      const { right, bottom } = svg.getBoundingClientRect();
+      return { right: innerWidth - right, bottom: innerHeight - bottom, scale: svg.getScreenCTM()?.a ?? 0 };
+    });
+    // Its numbers are 10 pixels high before scaling.
+    assert(right >= 0 && bottom >= 0 && scale >= 0.95, JSON.stringify({ right, bottom, scale }));
+  });
+
+  it("come back after a reload", async () => {
+    await code.reload();
+    await says("Matrix D in v[0:15]");
+  });
+
+  it("do not show a file that was closed", async () => {
+    await code.open("x86.s");
+    await code.page.getByRole("tab", { name: "wide.s" }).click({ button: "middle" });
+    await says("Put the cursor");
+    assert.equal(await code.panel.locator("svg").count(), 0);
   });
 });

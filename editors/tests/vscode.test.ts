@@ -131,7 +131,7 @@ describe("VS Code", () => {
 
   it("says how to install a missing server", async () => {
     code.writeSettings("Machine", { "amdgcn.server.path": join(user.home, "missing") });
-    await code.shows(".notification-toast", /amdgcn\.server\.path.*cargo install/);
+    await code.shows(".notification-toast", /amdgcn\.server\.path.*pip install/);
   });
 
   it("runs the workspace's server once the workspace is trusted", async () => {

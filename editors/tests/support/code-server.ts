@@ -59,6 +59,11 @@ export class VsCode {
     await this.page.getByRole("treeitem", { name: "x86.s" }).waitFor();
   }
 
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+    await this.page.locator(".tab.active").first().waitFor();
+  }
+
   /** `Machine` is where a remote window keeps the user's settings that name paths. */
   writeSettings(level: "User" | "Machine", settings: object): void {
     this.user.write(this.user.home, `.local/share/code-server/${level}/settings.json`, JSON.stringify(settings));

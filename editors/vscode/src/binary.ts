@@ -3,7 +3,7 @@ import which from "which";
 
 const NAME = "amdgcn-ls";
 
-const HOW_TO_INSTALL = 'Run "cargo install --locked --path server" in a checkout of amdgcn-ls';
+const HOW_TO_INSTALL = 'Run "pip install ." or "cargo install --locked --path server" in a checkout of amdgcn-ls';
 
 /** The configured binary, else the bundled one, else the one on `PATH`. Throws a message for the user. */
 export async function findServer(configured: string, extensionFolder: string): Promise<string> {

@@ -1,5 +1,7 @@
-import { type DynamicFeature, LanguageClient, type StaticFeature } from "vscode-languageclient/node";
+import type * as vscode from "vscode";
+import { type DynamicFeature, LSPErrorCodes, LanguageClient, type MessageSignature, ResponseError, type StaticFeature } from "vscode-languageclient/node";
 import { assemblySelector } from "./language.js";
+import { showError } from "./messages.js";
 
 /** VS Code merges what several servers answer to these. Of formatters or semantic colours, it takes only one. */
 const SHARED_WITH_CPP = /^(?!textDocument\/)|\/(did[A-Z]\w+|hover|completion|signatureHelp|definition|codeAction)$/;
@@ -14,5 +16,21 @@ export class Client extends LanguageClient {
       };
     }
     super.registerFeature(feature);
+  }
+
+  /** A refusal is worded for the user. The library would show it as a fault of the protocol, with the method and a code. */
+  override handleFailedRequest<T>(
+    type: MessageSignature,
+    token: vscode.CancellationToken | undefined,
+    error: unknown,
+    defaultValue: T,
+    showNotification = true,
+    throwOnCancel = false,
+  ): T {
+    if (showNotification && error instanceof ResponseError && error.code === LSPErrorCodes.RequestFailed) {
+      showError(error);
+      return defaultValue;
+    }
+    return super.handleFailedRequest(type, token, error, defaultValue, showNotification, throwOnCancel);
   }
 }

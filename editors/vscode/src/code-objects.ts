@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { findServer } from "./binary.js";
 import { OBJECT_SCHEME } from "./language.js";
+import { showError } from "./messages.js";
 import { configuration } from "./settings.js";
 
 const EDITOR = "amdgcn.codeObject";
@@ -98,9 +99,7 @@ async function showSource(binary: vscode.Uri, disassemble: Disassembler, viewCol
       await vscode.window.showTextDocument(source, viewColumn === undefined ? {} : { viewColumn });
     }
   } catch (error) {
-    // A message can hold links that run commands, and this one quotes a file's name.
-    const message = (error instanceof Error ? error.message : String(error)).replaceAll("](", "] (");
-    void vscode.window.showErrorMessage(message);
+    showError(error);
   }
 }
 

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import { codeObjects } from "./code-objects.js";
-import { hasSharedExtension } from "./detect.js";
-import { LANGUAGE, LanguageDetector, isAssembly, needsServer } from "./language.js";
+import { keepTabForAlignment } from "./completion.js";
+import { LanguageDetector, needsServer } from "./language.js";
+import { showError } from "./messages.js";
 import { guardUnseenBuffers } from "./middleware.js";
 import { PicturePanel } from "./panel.js";
 import { selectTarget } from "./select-target.js";
@@ -16,8 +17,9 @@ let stopServer: (() => Promise<void>) | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("amdgcn-ls", { log: true });
   const status = new TargetStatus();
-  const detector = new LanguageDetector();
-  const server = new Server(context.extensionPath, log, guardUnseenBuffers(detector), (target) => {
+  const detector = new LanguageDetector(context.workspaceState);
+  const middleware = { ...guardUnseenBuffers(detector), ...keepTabForAlignment };
+  const server = new Server(context.extensionPath, log, middleware, (target) => {
     status.update(target);
     detector.update(target);
     panel.redraw();
@@ -46,26 +48,6 @@ export function activate(context: vscode.ExtensionContext): void {
     }
   };
 
-  const askForTarget = async (): Promise<void> => {
-    const editor = vscode.window.activeTextEditor;
-    if (editor === undefined || !(isAssembly(editor.document) || mayBecomeOurs(editor.document))) {
-      void vscode.window.showInformationMessage("Open an AMDGPU assembly file to select its target.");
-      return;
-    }
-    if (!isAssembly(editor.document)) {
-      await vscode.languages.setTextDocumentLanguage(editor.document, LANGUAGE);
-      startIfNeeded();
-    }
-    const targets = await server.knownTargets();
-    if (targets === undefined) {
-      void vscode.window.showErrorMessage('amdgcn-ls is not running. "AMDGCN: Show Log" says why.');
-      return;
-    }
-    await selectTarget(targets, editor.document);
-    // After a click on the status bar, the focus would stay there.
-    await vscode.window.showTextDocument(editor.document, editor.viewColumn);
-  };
-
   context.subscriptions.push(
     log,
     status,
@@ -75,7 +57,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidOpenTextDocument(startIfNeeded),
     vscode.workspace.onDidSaveTextDocument(startIfNeeded),
     vscode.workspace.onDidChangeConfiguration(applySettings),
-    vscode.commands.registerCommand("amdgcn.selectTarget", askForTarget),
+    vscode.commands.registerCommand("amdgcn.selectTarget", () => selectTarget(server, detector).catch(showError)),
     vscode.commands.registerCommand("amdgcn.showPictures", (line?: number) => {
       panel.show(line);
     }),
@@ -85,11 +67,6 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
   );
   startIfNeeded();
-}
-
-/** A new file has no code yet by which to know it. */
-function mayBecomeOurs(document: vscode.TextDocument): boolean {
-  return hasSharedExtension(document.uri.path) || (document.isUntitled && document.languageId === "plaintext");
 }
 
 export async function deactivate(): Promise<void> {

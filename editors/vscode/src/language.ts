@@ -10,6 +10,9 @@ export const OBJECT_SCHEME = "amdgcn-object";
 /** Code in these may have asm statements. A header that it shares with a `.S` file keeps its language. */
 const C_LANGUAGES = ["c", "cpp", "cuda-cpp", "hip", "opencl"];
 
+/** The key under which a workspace remembers the includes that were given our language, each with the file that includes it. */
+const ADOPTED = "adoptedIncludes";
+
 type Filter = { language: string; scheme: string } | { pattern: string; scheme: string };
 
 export function assemblySelector(): Filter[] {
@@ -46,6 +49,14 @@ export function needsServer(document: vscode.TextDocument): boolean {
   return isAssembly(document) || (isServed(document) && mayHaveInlineAsm(document.getText()));
 }
 
+export function hasTab(uri: vscode.Uri): boolean {
+  const inputs = vscode.window.tabGroups.all.flatMap((group) => group.tabs.map((tab) => tab.input));
+  const shown = inputs.flatMap((input) =>
+    input instanceof vscode.TabInputText ? [input.uri] : input instanceof vscode.TabInputTextDiff ? [input.original, input.modified] : [],
+  );
+  return shown.some((other) => other.toString() === uri.toString());
+}
+
 /** Gives our language to files with AMDGPU code in them and to the files that these include, but the user has the last word. */
 export class LanguageDetector implements vscode.Disposable {
   /** What each open file includes, by URI. */
@@ -57,6 +68,9 @@ export class LanguageDetector implements vscode.Disposable {
     vscode.workspace.onDidOpenTextDocument((document) => {
       // A change of language closes and reopens a document.
       (this.opened.has(document) ? this.decided : this.opened).add(document);
+      if (this.decided.has(document) && document.languageId !== LANGUAGE) {
+        this.remember(document, undefined);
+      }
       this.detect(document);
     }),
     vscode.workspace.onDidSaveTextDocument((document) => {
@@ -67,7 +81,7 @@ export class LanguageDetector implements vscode.Disposable {
     }),
   );
 
-  constructor() {
+  constructor(private readonly memory: vscode.Memento) {
     for (const document of vscode.workspace.textDocuments) {
       this.opened.add(document);
       this.detect(document);
@@ -88,6 +102,13 @@ export class LanguageDetector implements vscode.Disposable {
     return [...this.includes.values()].some((included) => included.includes(uri));
   }
 
+  /** The open file in whose context the server checks this include. */
+  includerOf(document: vscode.TextDocument): vscode.Uri | undefined {
+    // For an include, the server lists the files of its includer, and so lists the include itself.
+    const found = [...this.includes].find(([uri, included]) => included.includes(document.uri.toString()) && !included.includes(uri));
+    return found && vscode.Uri.parse(found[0]);
+  }
+
   dispose(): void {
     this.subscriptions.dispose();
   }
@@ -96,11 +117,29 @@ export class LanguageDetector implements vscode.Disposable {
     if (document.languageId === LANGUAGE || this.decided.has(document)) {
       return;
     }
-    const isOurInclude = this.isIncluded(document) && !C_LANGUAGES.includes(document.languageId) && !isAssociated(document);
+    // After a reload, VS Code has forgotten the language, and opens the includer only when its tab is shown.
+    const remembered = hasTab(document.uri) ? this.adopted()[document.uri.toString()] : undefined;
+    const includer = this.includerOf(document) ?? (remembered === undefined ? undefined : vscode.Uri.parse(remembered));
+    const isOurInclude = includer !== undefined && !C_LANGUAGES.includes(document.languageId) && !isAssociated(document);
+    if (isOurInclude) {
+      this.remember(document, includer);
+      if (hasTab(includer)) {
+        vscode.workspace.openTextDocument(includer).then(undefined, () => undefined);
+      }
+    }
     if (isOurInclude || hasOurCode(document)) {
       this.decided.add(document);
       void vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
     }
+  }
+
+  private adopted(): Record<string, string | undefined> {
+    return this.memory.get(ADOPTED, {});
+  }
+
+  private remember(include: vscode.TextDocument, includer: vscode.Uri | undefined): void {
+    const withTabs = Object.entries(this.adopted()).filter(([uri]) => hasTab(vscode.Uri.parse(uri)));
+    void this.memory.update(ADOPTED, { ...Object.fromEntries(withTabs), [include.uri.toString()]: includer?.toString() });
   }
 }
 

@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { isAssembly } from "./language.js";
+import { hasTab, isAssembly } from "./language.js";
 import { STYLE, draw } from "./pictures.js";
+import { picturesRequest, placeOf } from "./protocol.js";
 import type { Server } from "./server.js";
+
+const VIEW_TYPE = "amdgcn.pictures";
 
 /** The cursor must rest this long, so that a held arrow key does not ask for every line. */
 const DELAY_MS = 60;
@@ -34,6 +37,19 @@ export class PicturePanel implements vscode.Disposable {
     vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
       this.follow(textEditor);
     }),
+    vscode.window.tabGroups.onDidChangeTabs(() => {
+      if (this.editor !== undefined && !hasTab(this.editor.document.uri)) {
+        this.editor = undefined;
+        this.redraw();
+      }
+    }),
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: (panel) => {
+        this.panel?.dispose();
+        this.panel = this.prepare(panel);
+        return Promise.resolve();
+      },
+    }),
   );
 
   constructor(private readonly server: Server) {}
@@ -44,13 +60,14 @@ export class PicturePanel implements vscode.Disposable {
     if (line !== undefined) {
       this.moveCursor(line);
     }
-    this.panel ??= this.create();
+    this.panel ??= this.prepare(vscode.window.createWebviewPanel(VIEW_TYPE, "AMDGPU Pictures", { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true }));
     this.panel.reveal(undefined, true);
   }
 
   /** For when the file, an include or a setting has changed. */
   redraw(): void {
     this.latest?.cancel();
+    this.editor ??= vscode.window.visibleTextEditors.find(({ document }) => isAssembly(document) && hasTab(document.uri));
     const { panel, editor } = this;
     if (panel?.visible) {
       const { token } = (this.latest = new vscode.CancellationTokenSource());
@@ -71,7 +88,7 @@ export class PicturePanel implements vscode.Disposable {
   }
 
   private async fill(panel: vscode.WebviewPanel, editor: vscode.TextEditor | undefined, token: vscode.CancellationToken): Promise<void> {
-    const pictures = editor && !token.isCancellationRequested ? await this.server.pictures(editor, token) : null;
+    const pictures = editor && !token.isCancellationRequested ? await this.server.request(picturesRequest, placeOf(editor), token) : null;
     if (!token.isCancellationRequested) {
       await panel.webview.postMessage(draw(pictures));
     }
@@ -84,10 +101,9 @@ export class PicturePanel implements vscode.Disposable {
     }
   }
 
-  private create(): vscode.WebviewPanel {
-    const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
-    const panel = vscode.window.createWebviewPanel("amdgcn.pictures", "AMDGPU Pictures", place, { enableScripts: true, localResourceRoots: [] });
-    // The page says when it is ready, which it is again each time that it comes back into view.
+  private prepare(panel: vscode.WebviewPanel): vscode.WebviewPanel {
+    panel.webview.options = { enableScripts: true, localResourceRoots: [] };
+    // The page sends a message when it has loaded, and it loads again each time that it comes back into view.
     panel.webview.onDidReceiveMessage(({ line }: { line?: number }) => {
       if (line !== undefined) {
         this.moveCursor(line);

@@ -1,9 +1,10 @@
 // Draws the answer to `amdgcn/pictures` as HTML and SVG. All colours are the theme's, by way of `STYLE`.
 
+import { LEFT, type Markup, TOP, label, multiples, section, tag, tooltip } from "./markup.js";
 import type { BankPicture, LayoutPicture, LivePicture, Pictures } from "./protocol.js";
 
 export const STYLE = `
-body { padding: 0 16px 16px; }
+body { padding: 0 10px 16px; }
 h2 { font-size: 1em; margin: 1.3em 0 0.3em; }
 p { margin: 0.3em 0 0.6em; }
 code { color: inherit; background: none; padding: 0; font-family: var(--vscode-editor-font-family); overflow-wrap: anywhere; }
@@ -14,7 +15,7 @@ text { fill: var(--vscode-descriptionForeground); font-size: 10px; }
 .band { fill: var(--vscode-foreground); opacity: 0.06; }
 .served { fill: var(--vscode-charts-blue); }
 .collides { fill: var(--vscode-charts-red); stroke: var(--vscode-foreground); stroke-width: 0.8; }
-.element text { fill: var(--vscode-foreground); font-size: 9px; }
+.element text { fill: var(--vscode-editor-foreground); }
 .tint0 { fill: var(--vscode-charts-blue); } .tint1 { fill: var(--vscode-charts-green); }
 .tint2 { fill: var(--vscode-charts-yellow); } .tint3 { fill: var(--vscode-charts-purple); }
 .element rect { opacity: 0.35; }
@@ -24,45 +25,8 @@ text { fill: var(--vscode-descriptionForeground); font-size: 10px; }
 `;
 
 const TINTS = 4;
-/** Room for the labels of the axes. */
-const LEFT = 46;
-const TOP = 16;
-
-/** HTML that is safe as it stands. Any plain string is text. */
-interface Markup {
-  html: string;
-}
-
-type Child = Markup | string | false;
-
-function escaped(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
-
-function tag(name: string, attributes: Record<string, string | number>, ...children: (Child | Child[])[]): Markup {
-  const pairs = Object.entries(attributes).map(([key, value]) => ` ${key}="${escaped(String(value))}"`);
-  const inner = children.flat().map((child) => (child === false ? "" : typeof child === "string" ? escaped(child) : child.html));
-  return { html: `<${name}${pairs.join("")}>${inner.join("")}</${name}>` };
-}
-
-function label(x: number, y: number, anchor: "start" | "middle" | "end", text: string): Markup {
-  return tag("text", { x, y, "text-anchor": anchor }, text);
-}
-
-function tooltip(text: string): Markup {
-  return tag("title", {}, text);
-}
-
-function multiples(step: number, end: number): number[] {
-  return Array.from({ length: Math.ceil(end / step) }, (_, index) => index * step);
-}
-
-/** It grows and shrinks with the panel, as far as its text stays readable. */
-function section(heading: string, caption: string, width: number, height: number, ...shapes: (Child | Child[])[]): Markup {
-  const size = { viewBox: `0 0 ${width} ${height}`, style: `min-width: ${width * 0.75}px; max-width: ${width * 1.4}px` };
-  const figure = tag("figure", {}, tag("svg", { ...size, role: "img", "aria-label": caption }, ...shapes));
-  return tag("section", {}, tag("h2", {}, heading), tag("p", {}, caption), figure);
-}
+/** Narrows two digits, so that the numbers of neighbouring cells do not run together. */
+const CONDENSED = { textLength: 10, lengthAdjust: "spacingAndGlyphs" };
 
 /** A column for each lane, with the lanes that are served together side by side, and a row for each bank. */
 function drawBanks({ caption, bankCount, lanes }: BankPicture): Markup {
@@ -96,11 +60,13 @@ function drawBanks({ caption, bankCount, lanes }: BankPicture): Markup {
 
 /** The matrix, with each element's lane as its number and its register as its tint. */
 function drawLayout({ matrix, operand, caption, rows, columns, registers, elements }: LayoutPicture): Markup {
-  const [cellWidth, cellHeight] = [16, 13];
-  const x = (column: number): number => LEFT + column * cellWidth;
+  // A matrix of 32 columns has to fit half of a small window with its numbers at full size, so it gets narrow cells and margins.
+  const isWide = columns > 16;
+  const [cellWidth, cellHeight, left] = isWide ? [13, 13, 16] : [16, 13, LEFT];
+  const x = (column: number): number => left + column * cellWidth;
   const y = (row: number): number => TOP + row * cellHeight;
   const axes = [
-    ...multiples(4, rows).map((row) => label(LEFT - 4, y(row) + 10, "end", `row ${row}`)),
+    ...multiples(4, rows).map((row) => label(left - 4, y(row) + 10, "end", isWide ? `${row}` : `row ${row}`)),
     ...multiples(4, columns).map((column) => label(x(column) + 2, TOP - 5, "start", column === 0 ? "column 0" : `${column}`)),
   ];
   const cells = elements.map(({ row, column, lane, register, bit }) =>
@@ -109,7 +75,7 @@ function drawLayout({ matrix, operand, caption, rows, columns, registers, elemen
       { class: "element" },
       tooltip(`${matrix}[${row}][${column}] is in lane ${lane} of ${registers[register] ?? ""}, from bit ${bit}`),
       tag("rect", { class: `tint${register % TINTS}`, x: x(column), y: y(row), width: cellWidth - 1, height: cellHeight - 1 }),
-      label(x(column + 0.5), y(row) + 9.5, "middle", `${lane}`),
+      tag("text", { x: x(column + 0.5) - 0.5, y: y(row) + 9.5, "text-anchor": "middle", ...(isWide && lane > 9 && CONDENSED) }, `${lane}`),
     ),
   );
   const key = multiples(1, Math.min(TINTS, registers.length)).map((tint) => {
@@ -118,7 +84,7 @@ function drawLayout({ matrix, operand, caption, rows, columns, registers, elemen
     return tag(
       "g",
       { class: "element" },
-      tag("rect", { class: `tint${tint}`, x: LEFT, y: top, width: cellWidth - 1, height: cellHeight - 1 }),
+      tag("rect", { class: `tint${tint}`, x: left, y: top, width: cellWidth - 1, height: cellHeight - 1 }),
       label(x(1) + 4, top + 9.5, "start", names.join(", ")),
     );
   });

@@ -1,3 +1,6 @@
+// The methods that amdgcn-ls adds to the Language Server Protocol.
+
+import type * as vscode from "vscode";
 import { NotificationType, RequestType, RequestType0, type StaticFeature, type TextDocumentPositionParams } from "vscode-languageclient/node";
 
 export interface FileTarget {
@@ -49,6 +52,10 @@ export interface Pictures {
   banks: BankPicture | null;
   layouts: LayoutPicture[];
   live: LivePicture | null;
+}
+
+export function placeOf({ document, selection }: vscode.TextEditor): TextDocumentPositionParams {
+  return { textDocument: { uri: document.uri.toString() }, position: { line: selection.active.line, character: selection.active.character } };
 }
 
 export const picturesRequest = new RequestType<TextDocumentPositionParams, Pictures | null, void>("amdgcn/pictures");

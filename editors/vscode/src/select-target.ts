@@ -1,16 +1,56 @@
+import { basename } from "node:path";
 import * as vscode from "vscode";
+import { hasSharedExtension } from "./detect.js";
+import { LANGUAGE, type LanguageDetector, isAssembly } from "./language.js";
+import { withoutLinks } from "./messages.js";
 import type { KnownTarget } from "./protocol.js";
+import type { Server } from "./server.js";
 import { configuration } from "./settings.js";
 import { retarget } from "./target-edits.js";
 
-/** Asks for a GPU, and for where to record it. */
-export async function selectTarget(targets: KnownTarget[], document: vscode.TextDocument): Promise<void> {
+/** The command. Nothing changes until the user has answered both of its questions. */
+export async function selectTarget(server: Server, detector: LanguageDetector): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (editor === undefined || !(isAssembly(editor.document) || mayBecomeOurs(editor.document))) {
+    void vscode.window.showInformationMessage("Open an AMDGPU assembly file to select its target.");
+    return;
+  }
+  const { document, viewColumn } = editor;
+  const includer = detector.includerOf(document);
+  if (includer !== undefined) {
+    const name = basename(includer.path);
+    const message = `${basename(document.fileName)} is checked for the target of ${name}, which includes it.`;
+    if (await vscode.window.showInformationMessage(withoutLinks(message), `Select in ${name}`)) {
+      await vscode.window.showTextDocument(includer);
+      await selectTarget(server, detector);
+    }
+    return;
+  }
+  const record = await askForTarget(await server.knownTargets(), document);
+  if (record === undefined) {
+    return;
+  }
+  await record();
+  if (!isAssembly(document)) {
+    await vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
+  }
+  // After a click on the status bar, the focus would stay there.
+  await vscode.window.showTextDocument(document, viewColumn);
+}
+
+/** A new file has no code yet by which to know it. */
+function mayBecomeOurs(document: vscode.TextDocument): boolean {
+  return hasSharedExtension(document.uri.path) || (document.isUntitled && document.languageId === "plaintext");
+}
+
+/** Asks for a GPU and for where to record it, and gives the function that records it there. */
+async function askForTarget(targets: KnownTarget[], document: vscode.TextDocument): Promise<(() => Promise<void>) | undefined> {
   const picked = await vscode.window.showQuickPick(
     targets.map((target) => ({ label: target.name, description: [target.family, ...target.aliases].join(", "), target })),
     { placeHolder: "Check against which GPU?", matchOnDescription: true },
   );
   if (picked === undefined) {
-    return;
+    return undefined;
   }
   const { target } = picked;
   const place = await vscode.window.showQuickPick(
@@ -31,7 +71,7 @@ export async function selectTarget(targets: KnownTarget[], document: vscode.Text
     ],
     { placeHolder: `Use ${target.name} for` },
   );
-  await place?.record();
+  return place?.record;
 }
 
 async function writeInFile(document: vscode.TextDocument, target: KnownTarget): Promise<void> {

@@ -1,17 +1,10 @@
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, type LanguageClient, type Middleware } from "vscode-languageclient/node";
+import { DidChangeConfigurationNotification, type LanguageClient, type Middleware, type RequestParam, type RequestType } from "vscode-languageclient/node";
 import { findServer } from "./binary.js";
 import { Client } from "./client.js";
 import { documentSelector } from "./language.js";
-import {
-  type FileTarget,
-  type KnownTarget,
-  type Pictures,
-  extensionsFeature,
-  fileTargetNotification,
-  knownTargetsRequest,
-  picturesRequest,
-} from "./protocol.js";
+import { messageOf } from "./messages.js";
+import { type FileTarget, type KnownTarget, extensionsFeature, fileTargetNotification, knownTargetsRequest } from "./protocol.js";
 import { SECTION, configuration, serverSettings } from "./settings.js";
 
 /** The server process. It starts when first needed, so that windows without AMDGPU code pay nothing. */
@@ -52,22 +45,30 @@ export class Server {
     await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
   }
 
-  async knownTargets(): Promise<KnownTarget[] | undefined> {
-    return (await this.running())?.sendRequest(knownTargetsRequest);
+  async knownTargets(): Promise<KnownTarget[]> {
+    return (await this.required()).sendRequest(knownTargetsRequest);
   }
 
-  /** `null` if the server has none, or the request fails or is cancelled. */
-  async pictures(editor: vscode.TextEditor, token: vscode.CancellationToken): Promise<Pictures | null> {
-    const client = await this.running();
-    const place = client?.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, editor.selection.active);
+  /** For what is shown unasked. It gives `null` if the server is not running, or if the request fails or is cancelled. */
+  async request<P, R>(type: RequestType<P, R, void>, params: RequestParam<P>, token: vscode.CancellationToken): Promise<R | null> {
     try {
-      return client && place ? await client.sendRequest(picturesRequest, place, token) : null;
+      return (await (await this.running())?.sendRequest(type, params, token)) ?? null;
     } catch (error) {
       if (!token.isCancellationRequested) {
         this.log.warn(String(error));
       }
       return null;
     }
+  }
+
+  /** For what the user asks for. It starts the server if nothing has yet, and throws a message for the user. */
+  async required(): Promise<LanguageClient> {
+    await (this.transition ?? this.restart());
+    const client = await this.running();
+    if (client === undefined) {
+      throw new Error('amdgcn-ls is not running. "AMDGCN: Show Log" says why.');
+    }
+    return client;
   }
 
   private async running(): Promise<LanguageClient | undefined> {
@@ -82,7 +83,7 @@ export class Server {
       this.client = this.createClient(command);
       await this.client.start();
     } catch (error) {
-      void this.report(error instanceof Error ? error.message : String(error));
+      void this.report(messageOf(error));
     }
   }
 
