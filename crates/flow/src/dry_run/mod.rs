@@ -11,4 +11,5 @@ mod routines;
 mod tests;
 
 pub use crate::value::{Unknown, Value};
+pub use amdgcn_isa::operation::Primitive;
 pub use queries::{Answers, Change, Held, Question};
