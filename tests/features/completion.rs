@@ -246,6 +246,11 @@ fn the_list_closes_once_the_word_is_whole() {
         !editor.request("textDocument/completion", params).is_null()
     });
     assert_eq!(has_list, [true, true, false]);
+    // The template inserts more than its label, so its list stays.
+    editor.open_text("new.s", "kernel");
+    let mut params = at(editor, "new.s", "kernel¦");
+    params["context"] = json!({"triggerKind": typed_on});
+    assert_eq!(editor.request("textDocument/completion", params)["items"][0]["label"], "kernel");
 }
 
 #[test]

@@ -26,7 +26,7 @@ pub(super) fn write(reports: &[&Reported], failures: &[&Failure], out: &mut impl
     let rules = all_codes().into_iter().map(|code| {
         json!({
             "id": code.name,
-            "shortDescription": message(super::explain::summary(amdgcn_analysis::Code { name: code.name, severity: code.severity, documentation: code.documentation })),
+            "shortDescription": message(code.documentation.split_inclusive(". ").next().unwrap_or_default().trim_end()),
             "fullDescription": message(&full_description(code)),
             "help": {"text": code.documentation, "markdown": code.documentation},
             "defaultConfiguration": {"level": level(code.severity)},

@@ -71,7 +71,8 @@ pub(in crate::lsp) fn answer(context: &Context, params: &CompletionParams) -> Op
 /// An open list takes the Tab key, so it closes once the word is whole. The next letter opens it again, and a user who
 /// asks for it still gets the longer names.
 fn closes_list(params: &CompletionParams, typed: &str, candidates: &[Candidate]) -> bool {
-    let is_whole = candidates.first().is_some_and(|first| first.label == typed);
+    let is_whole =
+        candidates.first().is_some_and(|first| first.label == typed && first.text.is_none() && first.snippet.is_none());
     let Some(trigger) = params.context.as_ref().filter(|_| is_whole) else { return false };
     trigger.trigger_kind == CompletionTriggerKind::TRIGGER_FOR_INCOMPLETE_COMPLETIONS || candidates.len() == 1
 }
