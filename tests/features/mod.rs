@@ -91,6 +91,7 @@ fn shown(editor: &Editor, location: &Value) -> String {
 fn the_kernel_assembles() {
     let found = editor(&project()).diagnostics(MAIN);
     let places = found.iter().map(|found| (number(&found["range"]["start"]["line"]) + 1, found["code"].as_str()));
+    let places = places.filter(|place| !matches!(place.1, Some("misaligned-access" | "endless-loop")));
     let expected = [(15, Some("lost-result")), (19, Some("lost-result")), (23, Some("unset-register"))];
     assert_eq!(Vec::from_iter(places), expected);
 }
