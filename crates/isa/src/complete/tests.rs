@@ -282,6 +282,8 @@ fn every_name_offered_in_an_operand_is_accepted() {
         for target in GENERATIONS.map(target) {
             for item in offered(sample, &target).items {
                 let text = item.snippet.as_deref().map_or(item.label.clone(), with_defaults);
+                // The user types a counter's value and its closing bracket.
+                let text = if text.ends_with('(') { text + "0)" } else { text };
                 // A message may need an operation, which is offered in its turn.
                 let operations = labels(&sample.replace('^', &format!("{text}, ^")), &target);
                 let texts = match item.label.starts_with("MSG_") && !operations.is_empty() {
