@@ -85,3 +85,52 @@ fn every_use_on_a_long_line_is_found() {
     assert_eq!(found.as_array().unwrap().len(), 40_000);
     assert_eq!(found[39_999]["range"]["start"]["character"], 22 + 2 * 39_999);
 }
+
+#[test]
+fn a_rename_follows_headers_and_links() {
+    let project = shared_body().file("m.h", ".include \"body.inc\"\n").file("o.S", "tile = 2\n#include \"m.h\"\n");
+    project.write("angle.S", "tile = 3\n#include <body.inc>\n");
+    project.write(".amdgcn-ls.toml", "include-dirs = [\".\"]\n");
+    let mut renamed = vec!["angle.S", "body.inc", "o.S", "p.s", "q.s"];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("body.inc", project.path("alias.inc")).unwrap();
+        project.write("z.s", kernel(2).replace("body", "alias"));
+        renamed.push("z.s");
+    }
+    let mut editor = editor(&project);
+    editor.open("p.s");
+    let files = apply(&project, &rename(&mut editor, "p.s", "tile", "block").unwrap());
+    assert_eq!(Vec::from_iter(files.iter().map(|(name, _)| name)), renamed);
+}
+
+#[test]
+fn a_rename_is_refused_where_a_use_cannot_be_followed() {
+    for (name, text) in [
+        ("q.s", "tile = 1\n.ifdef ALT\n.include \"body.inc\"\n.endif\n"),
+        ("sub/q.S", "tile = 1\n#include <body.inc>\n"),
+        ("q.hip", "void f() { asm(\"tile = 1\\n.include \\\"body.inc\\\"\"); }\n"),
+        ("p.s", "tile = 1\n.ifdef ALT\n.include \"alt.inc\"\n.endif\n"),
+    ] {
+        let project = shared_body().file("alt.inc", BODY).file(name, text);
+        let mut editor = editor(&project);
+        editor.open("p.s");
+        let refusal = rename(&mut editor, "p.s", "tile", "block").unwrap_err();
+        assert!(refusal.contains("`tile`"), "{name}: {refusal}");
+    }
+}
+
+#[test]
+fn a_default_that_a_build_overrides_keeps_its_name() {
+    let setter = ".macro default name, value\n.ifndef \\name\n\\name = \\value\n.endif\n.endm\ndefault tile, 4";
+    for (text, is_renamed) in
+        [(".ifndef tile\ntile = 4\n.endif", false), (setter, false), ("tile = 4\n.ifdef tile\n.endif", true)]
+    {
+        let project = Project::new().file("a.s", for_target("gfx900", &format!("{text}\ns_nop tile")));
+        let mut editor = editor(&project);
+        editor.open("a.s");
+        let outcome = rename(&mut editor, "a.s", "tile", "block");
+        assert_eq!(outcome.is_ok(), is_renamed, "{text}: {outcome:?}");
+        assert!(outcome.err().is_none_or(|refusal| refusal.starts_with("A build may define `tile`")));
+    }
+}

@@ -50,14 +50,56 @@ fn fix_changes_an_include_unless_that_harms_another_file() {
 }
 
 #[test]
+fn fix_finds_every_other_user_of_an_include() {
+    let body = format!("{LOAD} glc\n");
+    let users = [
+        ("old.S", "#include <a.inc>"),
+        ("old.S", "#include \"middle.h\""),
+        ("old.s", ".ifdef FAST\n.include \"a.inc\"\n.endif"),
+        #[cfg(unix)]
+        ("old.s", ".include \"alias.inc\""),
+    ];
+    for (name, text) in users {
+        let project = Project::new().file("new.s", for_target("gfx942", ".include \"a.inc\"")).file("a.inc", &body);
+        project.write(name, for_target("gfx90a", text));
+        if text.contains("middle") {
+            project.write("middle.h", ".include \"a.inc\"\n");
+        }
+        #[cfg(unix)]
+        std::os::unix::fs::symlink("a.inc", project.path("alias.inc")).unwrap();
+        for command in ["check --fix -I . new.s", "check --fix -I . --target gfx942 a.inc"] {
+            let outcome = project.run(command);
+            assert!(outcome.stderr.contains(&format!("`{name}` includes it too")), "{text}: {outcome:?}");
+            assert_eq!(read(&project, "a.inc"), body);
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_rewritten_file_keeps_its_hard_links_and_its_owner() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let project = Project::new().file("a.s", "s_nop        0\n").file("c.s", "s_nop  0\n");
+    std::fs::hard_link(project.path("a.s"), project.path("b.s")).unwrap();
+    // Only root can give a file away. For others, the owner to keep is their own.
+    _ = chown(project.path("c.s"), Some(12345), Some(12345));
+    let owner = || project.path("c.s").metadata().map(|file| (file.uid(), file.gid())).unwrap();
+    let before = owner();
+    assert_eq!(project.run("fmt a.s c.s").status, 0);
+    assert_eq!(["a.s", "b.s", "c.s"].map(|name| read(&project, name)), ["    s_nop 0\n"; 3]);
+    assert_eq!((owner(), std::fs::read_dir(project.path("")).unwrap().count()), (before, 3));
+}
+
+#[test]
 fn fmt_checks_or_rewrites_sources_and_includes() {
     let x86 = "movl  $1, %eax\nret\n";
-    let project = Project::new().file("a.s", b"k: \r\ns_nop  0 ; \xe9\r\n").file("b.inc", "n=1\n").file("x86.s", x86);
+    let project =
+        Project::new().file("a.s", b"k: \r\ns_nop  0 ; \xe9\r\n").file("b.inc", ".set n,1\n").file("x86.s", x86);
     let outcome = project.run("fmt --check .");
     assert_eq!((outcome.status, outcome.stdout.replace('\\', "/")), (1, "./a.s\n./b.inc\n".into()));
     assert_eq!(project.run("fmt .").status, 0);
     assert_eq!(bytes(&project, "a.s"), [format!("k:\r\n{:40}; ", "    s_nop 0").as_bytes(), b"\xe9\r\n"].concat());
-    assert_eq!([read(&project, "b.inc"), read(&project, "x86.s")], ["n = 1\n", x86]);
+    assert_eq!([read(&project, "b.inc"), read(&project, "x86.s")], [".set n, 1\n", x86]);
     assert_eq!(project.run("fmt --check .").status, 0);
     assert_eq!(project.run_with_input("fmt --indent tab -", "s_nop  0\n").stdout, "\ts_nop 0\n");
 }
@@ -70,6 +112,11 @@ fn fmt_leaves_other_languages_alone() {
     project.write("Makefile.inc", make);
     assert_eq!(project.run("fmt --target gfx900 a.cpp a.hsaco Makefile.inc").status, 0);
     assert_eq!([read(&project, "a.cpp"), read(&project, "Makefile.inc")], [cpp, make]);
+    for fragment in ["CC=gcc\nX=1\n", "// generated\n  // a\nx = 1;\n  y = 2;\n", "  exp(x);\n"] {
+        project.write("other.inc", fragment);
+        assert!(project.run("fmt other.inc").stderr.contains("is left alone"), "{fragment}");
+        assert_eq!(read(&project, "other.inc"), fragment);
+    }
     assert!(bytes(&project, "a.hsaco").ends_with(b"s_nop  0\n"));
 }
 

@@ -1,13 +1,14 @@
 //! Finds where a name has to be changed. It refuses for the reasons that assembling the result would not show: text that
 //! this build does not assemble, or that is not assembly.
 
-use amdgcn_assembler::directive::Directive;
+use amdgcn_assembler::directive::{Directive, Test};
 use amdgcn_assembler::tokens_of;
-use amdgcn_assembler::{DefinitionKind, ItemKind, Location, Origin};
+use amdgcn_assembler::{DefinitionKind, FileId, ItemKind, Location, Origin};
 use amdgcn_isa::{describe_word, is_register_name, processors_with};
 use amdgcn_syntax::TokenKind;
 use rustc_hash::FxHashSet;
 
+use super::edit::blocks::Blocks;
 use super::line::{SourceLine, is_name_character, name_length};
 use super::macros::declared_parameters;
 use super::mentions::{DESCRIPTOR_SUFFIX, is_range_prefix};
@@ -35,6 +36,12 @@ impl<'a> View<'a> {
     pub fn rename(self, point: Point, new_name: &str) -> Result<Vec<Location>, Refusal> {
         self.prepare_rename(point)?;
         Ok(self.rename_shared(point, new_name)?.into_iter().map(|occurrence| occurrence.location).collect())
+    }
+
+    /// Whether other files may know the word at a point, as they know a symbol or a macro but not a register's value.
+    pub fn is_shared_name(self, point: Point) -> bool {
+        let name = self.assembly_line(point.line).and_then(|line| self.name_at(&line, point.column));
+        matches!(name, Some((Name::Symbol(_) | Name::Macro(_), _))) || self.define_references(point).is_some()
     }
 
     /// As [`View::rename`], for a name that another file may define.
@@ -102,22 +109,63 @@ impl<'a> View<'a> {
             let place = self.describe_origin(include.origin);
             return Err(format!("The include on {place} could not be read, and it may use `{text}`."));
         }
+        self.check_default(definitions, text)?;
         self.check_preprocessor(text)?;
         self.check_expansions(text)?;
         self.check_patterns(text)
     }
 
+    /// A symbol that is set only where it is not yet defined is a default. A build may give it under its old name.
+    fn check_default(self, definitions: &[u32], name: &str) -> Result<(), Refusal> {
+        let program = self.program;
+        let first = definitions.first().and_then(|&index| program.definitions()[index as usize].origin);
+        let blocks = Vec::from_iter(program.files().map(|(file, _)| Blocks::of(program, file)));
+        // In a macro that sets defaults, the test names a parameter.
+        let around = first.into_iter().flat_map(|origin| {
+            let file = program.frame(origin.frame).file;
+            blocks[file.0 as usize].around(origin.line).map(move |block| (file, block.directives[0], true))
+        });
+        let is_set_before = |file: FileId, line: u32| {
+            first.is_some_and(|first| {
+                let is_plain = blocks[program.frame(first.frame).file.0 as usize].around(first.line).next().is_none();
+                is_plain && program.origin_at(file, line).moment > first.moment
+            })
+        };
+        let all = program.files().flat_map(|(file, _)| {
+            blocks[file.0 as usize].0.iter().map(move |block| (file, block.directives[0], false))
+        });
+        for (file, number, holds_definition) in around.chain(all) {
+            let line = self.in_file(file).line(number);
+            let tested = line.word(line.head + 1);
+            let is_own = tested == name || holds_definition && tested.starts_with('\\');
+            if is_own
+                && matches!(line.directive(), Some(Directive::If(Test::Defined(_))))
+                && !is_set_before(file, number)
+            {
+                let place = self.describe_line(file, number);
+                return Err(format!("A build may define `{name}`, since {place} asks whether it has been defined."));
+            }
+        }
+        Ok(())
+    }
+
     /// To the assembler, these lines are comments.
     fn check_preprocessor(self, name: &str) -> Result<(), Refusal> {
-        let uses_name = |text: &str| {
-            let body = text.trim_start().strip_prefix('#').and_then(|rest| rest.trim_start().strip_prefix("define"));
-            body.is_some_and(|body| body.split(|character| !is_name_character(character)).any(|word| word == name))
+        let use_in = |text: &str| {
+            let rest = text.trim_start().strip_prefix('#')?.trim_start();
+            let keyword = ["define", "ifdef", "ifndef"].into_iter().find(|keyword| rest.starts_with(keyword))?;
+            rest.split(|character| !is_name_character(character)).any(|word| word == name).then_some(keyword)
         };
-        let found =
-            self.views().find_map(|view| Some((view.file, view.document().lines().position(uses_name)? as u32)));
-        found.map_or(Ok(()), |(file, line)| {
-            Err(format!("`{name}` is used by the `#define` on {}.", self.describe_line(file, line)))
-        })
+        for view in self.views() {
+            let mut lines = (0..).zip(view.document().lines());
+            if let Some((line, keyword)) = lines.find_map(|(line, text)| Some((line, use_in(text)?))) {
+                return Err(format!(
+                    "`{name}` is used by the `#{keyword}` on {}.",
+                    self.describe_line(view.file, line)
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// The statements of bodies that the analysis keeps, as they were run.

@@ -3,6 +3,7 @@
 
 use amdgcn_assembler::finding::{Change, Finding};
 use amdgcn_assembler::{FileId, FrameId, FrameKind, Origin, Program, tokens_of};
+use amdgcn_flow::Machine;
 use amdgcn_isa::semantics::class::NOP;
 use amdgcn_isa::semantics::{Waits, padding};
 use rustc_hash::FxHashMap;
@@ -52,7 +53,12 @@ impl Need {
 
     fn lines(&self, program: &Program) -> Vec<String> {
         let target = program.target();
-        [self.waits.instructions(target), self.others.clone(), padding(self.wait_states, &[*target])].concat()
+        [
+            self.waits.instructions(target),
+            self.others.clone(),
+            padding(self.wait_states, &Machine::of(program).candidates),
+        ]
+        .concat()
     }
 }
 

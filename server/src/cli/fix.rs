@@ -1,13 +1,13 @@
 //! `amdgcn-ls check --fix` and `--diff`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use amdgcn_analysis::{Analysis, Analyzer, Diagnostic};
+use amdgcn_analysis::{Analysis, Diagnostic};
 use amdgcn_assembler::wording::count;
-use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId, Files, Severity, TargetSetting};
-use amdgcn_ide::edit::{Checker, Rewrite};
+use amdgcn_assembler::{BuildOptions, Document, FileId, Files, Severity, TargetSetting};
+use amdgcn_ide::edit::{Checker, Depth, Reader, Rewrite};
 
 use super::input::{self, Flags};
 use super::paths::{self, Paths};
@@ -64,23 +64,10 @@ pub(super) fn run(args: &Fixing, paths: &Paths, flags: &Flags) -> Result<Option<
     if args.diff {
         failed = paths::failures(&results).iter().map(|failure| failure.print()).max();
     }
-    let (mut changes, mut includers, mut stdin_status) = (Changes::default(), Vec::new(), None);
-    for own in results.into_iter().flatten() {
-        if own.source.is_stdin() {
-            stdin_status = Some(if own.has_errors { Status::Errors } else { Status::Clean });
-        } else if own.has_fixes_in_includes {
-            includers.push(own.source.path.clone());
-        }
-        if own.source.is_stdin() || !own.rewrite.is_empty() {
-            changes.fixes += own.count;
-            changes.files.insert(disk::identity(&own.source.path), (own.source, own.rewrite));
-        }
-    }
-    if !includers.is_empty() {
-        let root = disk::identity(Path::new("."));
-        let graph = IncludeGraph::scan(std::slice::from_ref(&root), std::iter::empty());
-        includers.iter().try_for_each(|path| changes.fix_includes(path, flags, &root, &graph))?;
-    }
+    let results = Vec::from_iter(results.into_iter().flatten());
+    let stdin = results.iter().find(|own| own.source.is_stdin());
+    let stdin_status = stdin.map(|own| if own.has_errors { Status::Errors } else { Status::Clean });
+    let changes = Changes::of(results, flags)?;
     for (source, rewrite) in changes.files.values() {
         let done =
             if args.diff { source.diff(rewrite).and_then(|diff| source::print(&diff)) } else { source.save(rewrite) };
@@ -105,7 +92,11 @@ pub(super) fn check_printed(
 ) {
     let mut options = options.clone();
     options.command_line.target = build.target.clone().or(options.command_line.target);
-    Checker::new(&options, &Disk).check_far_reaching_fixes(&build.analysis, diagnostics);
+    Checker::new(&options, &Disk).check_far_reaching_fixes(
+        &build.analysis,
+        diagnostics,
+        if is_for_a_program { Reader::Program } else { Reader::Person },
+    );
     let edits = diagnostics.iter_mut().flat_map(|diagnostic| &mut diagnostic.fixes).flat_map(|fix| &mut fix.edits);
     for edit in edits.filter(|_| is_for_a_program) {
         edit.text = edit.text.replace('\n', build.analysis.file(edit.location.file).document.line_break());
@@ -114,7 +105,9 @@ pub(super) fn check_printed(
 
 fn fix_own_lines(path: &Path, flags: &Flags) -> Result<OwnFixes, Failure> {
     let (source, options) = (Source::read(path)?, flags.options_for(path)?);
-    let fixed = Checker::new(&options, &Disk).fix_all(&input::analyse(&source.document, &options), FileId::MAIN);
+    let mut checker = Checker::new(&options, &Disk);
+    let analysis = checker.analyse(&source.document, Depth::Lints).map_err(|reason| Failure::new(&reason))?;
+    let fixed = checker.fix_all(&analysis, FileId::MAIN);
     let left = fixed.analysis.diagnostics_of_all_files();
     let is_fault = |diagnostic: &Diagnostic| diagnostic.severity <= Severity::Warning;
     Ok(OwnFixes {
@@ -126,31 +119,79 @@ fn fix_own_lines(path: &Path, flags: &Flags) -> Result<OwnFixes, Failure> {
     })
 }
 
+/// The other files that a change may concern.
+struct Neighbours<'a> {
+    flags: &'a Flags,
+    /// The working folder. No include outside it is changed.
+    root: PathBuf,
+    /// The identities of the files that the command was given.
+    named: BTreeSet<PathBuf>,
+    graph: IncludeGraph,
+}
+
 impl Changes {
-    fn analyse(&self, path: &Path, options: &BuildOptions) -> Result<Analysis, Failure> {
-        let document = self.read(path).map_err(|error| input::unreadable(path, &error))?;
-        let analysis = Analyzer::default().analyze(&document, options, self, &Cancellation::default());
-        Ok(analysis.expect("nothing cancels it"))
+    fn of(results: Vec<OwnFixes>, flags: &Flags) -> Result<Changes, Failure> {
+        let mut changes = Changes::default();
+        let named = BTreeSet::from_iter(results.iter().map(|own| disk::identity(&own.source.path)));
+        let (stdin, mut files): (Vec<_>, Vec<_>) = results.into_iter().partition(|own| own.source.is_stdin());
+        stdin.into_iter().for_each(|own| changes.add(own));
+        files.retain(|own| own.has_fixes_in_includes || !own.rewrite.is_empty());
+        if files.is_empty() {
+            return Ok(changes);
+        }
+        let root = disk::identity(Path::new("."));
+        let mut folders = vec![root.clone()];
+        for own in &files {
+            folders.extend(disk::identity(&own.source.path).parent().map(PathBuf::from));
+            folders.extend(flags.options_for(&own.source.path)?.include_folders);
+        }
+        let neighbours = Neighbours { flags, root, named, graph: IncludeGraph::scan(&folders, &BTreeMap::new()) };
+        let mut includers = Vec::new();
+        for own in files {
+            includers.extend(own.has_fixes_in_includes.then(|| own.source.path.clone()));
+            if !own.rewrite.is_empty() && changes.is_harmless_in_own_file(&own, &neighbours)? {
+                changes.add(own);
+            }
+        }
+        includers.iter().try_for_each(|path| changes.fix_includes(path, &neighbours))?;
+        Ok(changes)
     }
 
-    /// An include is changed if it lies below `root`, and the change harms no other file there that includes it.
-    fn fix_includes(&mut self, main: &Path, flags: &Flags, root: &Path, graph: &IncludeGraph) -> Result<(), Failure> {
+    fn add(&mut self, own: OwnFixes) {
+        self.fixes += own.count;
+        self.files.insert(disk::identity(&own.source.path), (own.source, own.rewrite));
+    }
+
+    fn analyse(&self, path: &Path, checker: &mut Checker, depth: Depth) -> Result<Analysis, Failure> {
+        let document = self.read(path).map_err(|error| input::unreadable(path, &error))?;
+        checker.analyse(&document, depth).map_err(|reason| Failure::new(&reason))
+    }
+
+    /// A file that is named on the command line may be another's include too.
+    fn is_harmless_in_own_file(&self, own: &OwnFixes, neighbours: &Neighbours) -> Result<bool, Failure> {
+        let path = &own.source.path;
+        if neighbours.graph.users_of(&disk::identity(path)).is_empty() {
+            return Ok(true);
+        }
+        let analysis =
+            self.analyse(path, &mut Checker::new(&neighbours.flags.options_for(path)?, self), Depth::Bytes)?;
+        self.is_harmless(&analysis, FileId::MAIN, &own.rewrite, neighbours)
+    }
+
+    /// An include is changed if it lies in the working folder, and the change harms no other file that includes it.
+    fn fix_includes(&mut self, main: &Path, neighbours: &Neighbours) -> Result<(), Failure> {
+        let Neighbours { flags, root, graph, .. } = neighbours;
         let options = flags.options_for(main)?;
-        let mut analysis = self.analyse(main, &options)?;
+        let mut analysis = self.analyse(main, &mut Checker::new(&options, self), Depth::Lints)?;
         let includes = Vec::from_iter(analysis.files().skip(1).filter_map(|(_, file)| file.path.clone()));
         let is_ours = |path: &&PathBuf| disk::identity(path).starts_with(root) && !flags.excludes(path);
         for path in includes.iter().filter(|_| graph.is_complete).filter(is_ours) {
             let Some(file) = analysis.file_at(path) else { continue };
             let fixed = Checker::new(&options, self).fix_all(&analysis, file);
-            if fixed.rewrite.is_empty() {
+            if fixed.rewrite.is_empty() || !self.is_harmless(&analysis, file, &fixed.rewrite, neighbours)? {
                 continue;
             }
             let identity = disk::identity(path);
-            let mut others = graph.users_of(&identity).into_iter().filter(|user| *user != disk::identity(main));
-            if let Some(harm) = others.find_map(|user| self.harm_to(user, flags, &identity, &fixed.rewrite)) {
-                super::print_to_stderr(&format!("`{}` is left alone, {harm}\n", path.display()));
-                continue;
-            }
             let (source, mut rewrite) = match self.files.remove(&identity) {
                 Some(earlier) => earlier,
                 None => (Source::read(path)?, Rewrite::default()),
@@ -166,14 +207,32 @@ impl Changes {
         Ok(())
     }
 
-    fn harm_to(&self, user: &Path, flags: &Flags, include: &Path, rewrite: &Rewrite) -> Option<String> {
-        // `--target` speaks of the files that were named. This one may be built for another processor.
-        let options = BuildOptions { command_line: TargetSetting::default(), ..flags.options_for(user).ok()? };
-        let analysis = self.analyse(user, &options).ok()?;
-        let is_it = |path: &Path| disk::identity(path) == include;
-        let (file, source) = analysis.files().find(|(_, file)| file.path.as_deref().is_some_and(is_it))?;
-        let reason =
-            Checker::new(&options, self).check_harmless(&analysis, &rewrite.edits(file, &source.document)).err()?;
-        Some(format!("since `{}` includes it too. {reason}", user.display()))
+    /// Tries a rewrite of one file of a build on every other file that includes it, and says so if it harms one.
+    fn is_harmless(
+        &self,
+        own: &Analysis,
+        file: FileId,
+        rewrite: &Rewrite,
+        neighbours: &Neighbours,
+    ) -> Result<bool, Failure> {
+        let [Some(main), Some(path)] = [FileId::MAIN, file].map(|file| own.file(file).path.as_deref()) else {
+            return Ok(true);
+        };
+        let (main, edits) = (disk::identity(main), rewrite.edits(file, &own.file(file).document));
+        for user in neighbours.graph.users_of(&disk::identity(path)).into_iter().filter(|user| *user != main) {
+            let mut options = neighbours.flags.options_for(user)?;
+            // `--target` speaks of the files that were named. Another may be built for another processor.
+            if !neighbours.named.contains(user) {
+                options.command_line = TargetSetting::default();
+            }
+            let mut checker = Checker::new(&options, self);
+            let analysis = self.analyse(user, &mut checker, Depth::Bytes)?;
+            if let Some(reason) = neighbours.graph.harm_to(&analysis, &mut checker, own, &edits) {
+                let (path, user) = (path.display(), user.strip_prefix(&neighbours.root).unwrap_or(user).display());
+                super::print_to_stderr(&format!("`{path}` is left alone, since `{user}` includes it too. {reason}\n"));
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }

@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::path::Path;
 
+use amdgcn_assembler::FileId;
 use amdgcn_assembler::wording::count;
-use amdgcn_assembler::{BuildOptions, FileId};
-use amdgcn_ide::edit::{Checker, Indentation, Rewrite, can_be_formatted};
+use amdgcn_ide::edit::{Checker, Depth, Indentation, Rewrite, can_be_formatted};
 
-use super::input::{self, Flags};
+use super::input::Flags;
 use super::paths::{self, Paths};
 use super::source::{self, Source};
 use super::{Failure, Status};
@@ -76,11 +76,11 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
 
 fn format(path: &Path, args: &Args) -> Result<Formatting, Failure> {
     let source = Source::read(path)?;
-    let options = BuildOptions { skip_lints: true, ..args.flags.options_for(path)? };
-    let analysis = input::analyse(&source.document, &options);
+    let mut checker = Checker::new(&args.flags.options_for(path)?, &Disk);
+    let analysis = checker.analyse(&source.document, Depth::Bytes).map_err(|reason| Failure::new(&reason))?;
     let is_source = can_be_formatted(&analysis);
     let rewrite = match is_source {
-        true => Checker::new(&options, &Disk).format(&analysis, FileId::MAIN, 0..u32::MAX, args.indent),
+        true => checker.format(&analysis, FileId::MAIN, 0..u32::MAX, args.indent),
         false => Ok(Rewrite::default()),
     };
     let rewrite = rewrite.map_err(|reason| Failure::new(&format!("`{}` is not formatted. {reason}", source.name())))?;

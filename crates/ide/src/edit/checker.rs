@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use amdgcn_analysis::{Analysis, Analyzer, Edit, Linter};
-use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId, Files, Location};
+use amdgcn_assembler::{BuildOptions, Cancellation, Cancelled, Document, FileId, Files, Location};
 
 use crate::Refusal;
 use crate::edit::rewrite::{LineMap, Rewrite};
@@ -18,11 +18,12 @@ pub struct Checker<'a> {
     files: &'a dyn Files,
     analyzer: Analyzer,
     linter: Linter,
+    pub(crate) cancellation: Cancellation,
 }
 
 /// What has to be known of the result.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Depth {
+pub enum Depth {
     Bytes,
     Lints,
 }
@@ -40,13 +41,31 @@ impl<'a> Checker<'a> {
     /// `options` are those that the analyses handed to it were made with.
     pub fn new(options: &BuildOptions, files: &'a dyn Files) -> Checker<'a> {
         let options = BuildOptions { skip_lints: true, ..options.clone() };
-        Checker { options, files, analyzer: Analyzer::default(), linter: Linter::default() }
+        Checker {
+            options,
+            files,
+            analyzer: Analyzer::default(),
+            linter: Linter::default(),
+            cancellation: Cancellation::default(),
+        }
+    }
+
+    /// Once it is cancelled, every edit is refused.
+    pub fn with_cancellation(self, cancellation: Cancellation) -> Checker<'a> {
+        Checker { cancellation, ..self }
+    }
+
+    /// The analysis to start from. Making it here leaves its work in the caches, which makes each trial cheaper.
+    pub fn analyse(&mut self, document: &Document, depth: Depth) -> Result<Analysis, Refusal> {
+        let analysis = self.analyzer.analyze(document, &self.options, self.files, &self.cancellation);
+        self.deepened(analysis.map_err(cancelled)?, depth)
     }
 
     /// A trial is only assembled. The lints take far longer, so they run just where their verdict counts.
-    pub(crate) fn deepen(&mut self, analysis: &Analysis, depth: Depth) {
-        if depth == Depth::Lints {
-            self.linter.lint(analysis, &Cancellation::default()).expect("nothing cancels it");
+    pub(crate) fn deepened(&mut self, analysis: Analysis, depth: Depth) -> Result<Analysis, Refusal> {
+        match depth {
+            Depth::Bytes => Ok(analysis),
+            Depth::Lints => self.linter.linted(&analysis, &self.cancellation).map_err(cancelled),
         }
     }
 
@@ -55,23 +74,26 @@ impl<'a> Checker<'a> {
         edits.iter().for_each(|edit| by_file.entry(edit.location.file).or_default().push(edit));
         let rewrite = |(file, edits)| Some((file, Rewrite::of_edits(&before.file(file).document, edits)?));
         let rewrites = by_file.into_iter().map(rewrite).collect::<Option<_>>().ok_or("Two of the edits overlap.")?;
-        Ok(self.try_rewrites(before, rewrites))
+        self.try_rewrites(before, rewrites)
     }
 
-    pub(crate) fn try_rewrites<'b>(&mut self, before: &'b Analysis, rewrites: Rewrites) -> Trial<'b> {
+    pub(crate) fn try_rewrites<'b>(&mut self, before: &'b Analysis, rewrites: Rewrites) -> Result<Trial<'b>, Refusal> {
         let edited = |(file, source): (FileId, &amdgcn_assembler::SourceFile)| {
             (file, rewrites.get(&file).map_or_else(|| source.document.clone(), |new| new.apply(&source.document)))
         };
         let files = EditedFiles { before, documents: before.files().map(edited).collect(), others: self.files };
         let main = &files.documents[&FileId::MAIN];
-        let after = self.analyzer.analyze(main, &self.options, &files, &Cancellation::default());
-        let after = after.expect("nothing cancels it");
+        let after = self.analyzer.analyze(main, &self.options, &files, &self.cancellation).map_err(cancelled)?;
         let traces = after.files().filter_map(|(file, _)| {
             let old = same_file(&after, file, before)?;
             Some((file, (old, rewrites.get(&old).map(LineMap::of).unwrap_or_default())))
         });
-        Trial { before, traces: traces.collect(), after, rewrites }
+        Ok(Trial { before, traces: traces.collect(), after, rewrites })
     }
+}
+
+fn cancelled(_: Cancelled) -> Refusal {
+    "The request has been cancelled.".into()
 }
 
 /// The number that a file of one analysis has in another of the same build.

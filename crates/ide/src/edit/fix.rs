@@ -1,14 +1,15 @@
 //! Checks the fixes of diagnostics.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 
 use amdgcn_analysis::{Analysis, Diagnostic, Edit, Fix};
-use amdgcn_assembler::{FileId, FrameKind, Location, Program, Severity};
+use amdgcn_assembler::{FileId, FrameKind, Location, Program, Severity, tokens_of};
+use amdgcn_syntax::NoSymbols;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Refusal;
 use crate::edit::checker::{Checker, Depth, Trial, same_file};
-use crate::edit::distance::distances;
+use crate::edit::distance::{Effect, Survey};
 
 /// How many expanded statements may be assembled again for one list of fixes.
 const TRIAL_BUDGET: usize = 2_000_000;
@@ -18,113 +19,218 @@ pub fn affordable_trials(analysis: &Analysis) -> usize {
     (TRIAL_BUDGET / analysis.items().len().max(1)).clamp(4, 256)
 }
 
-/// All diagnostics of one file. Putting them into words costs as much as a trial, so the trials share them.
-pub(crate) struct FileReport<'a> {
-    analysis: &'a Analysis,
-    file: FileId,
-    pub(crate) diagnostics: Vec<Diagnostic>,
+/// Who gets a list of fixes that `check` prints.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    Person,
+    /// It may apply the edits as they are, so they include the adjusted numbers.
+    Program,
 }
 
-impl FileReport<'_> {
-    pub(crate) fn of(analysis: &Analysis, file: FileId) -> FileReport<'_> {
-        FileReport { analysis, file, diagnostics: analysis.report(file, usize::MAX).diagnostics }
+/// One file of a build before its fixes. Its parts cost as much as a trial, so they are made once, and only if needed.
+pub(crate) struct Unfixed<'a> {
+    pub(crate) survey: Survey<'a>,
+    file: FileId,
+    diagnostics: OnceCell<Vec<Diagnostic>>,
+}
+
+impl<'a> Unfixed<'a> {
+    pub(crate) fn of(analysis: &'a Analysis, file: FileId) -> Unfixed<'a> {
+        Unfixed { survey: Survey::of(analysis), file, diagnostics: OnceCell::new() }
     }
+
+    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
+        self.diagnostics.get_or_init(|| self.survey.analysis.report(self.file, usize::MAX).diagnostics)
+    }
+}
+
+/// The fixes of some diagnostics of one file that may work, by diagnostic. Nothing is assembled for them, so each has to
+/// pass [`Checker::fix`] before it is applied. A fix may be in a macro's body in another file.
+pub fn proposed_fixes(analysis: &Analysis, diagnostics: &[&Diagnostic]) -> Vec<Vec<Fix>> {
+    let fixes_of = |diagnostic: &&Diagnostic| match diagnostic.fixes.is_empty() {
+        true => fixes_in_include(analysis, diagnostic),
+        false => diagnostic.fixes.clone(),
+    };
+    let mut proposed = Vec::from_iter(diagnostics.iter().map(fixes_of));
+    if proposed.iter().flatten().any(is_insertion) {
+        let mut effects = effects(&Survey::of(analysis), proposed.iter().flatten()).into_iter();
+        for fixes in &mut proposed {
+            fixes.retain(|fix| effects.next() != Some(Effect::Breaks) || !is_insertion(fix));
+        }
+    }
+    proposed
+}
+
+/// What each fix would do to the addresses if it changed the size of its lines.
+pub(crate) fn effects<'f>(survey: &Survey, fixes: impl Iterator<Item = &'f Fix> + Clone) -> Vec<Effect> {
+    if survey.is_empty() {
+        return fixes.map(|_| Effect::Harmless).collect();
+    }
+    let lines = |fix: &'f Fix| fix.edits.iter().map(|edit| (edit.location.file, edit.location.line));
+    let positions = survey.positions_of(fixes.clone().flat_map(lines));
+    let effect = |fix: &'f Fix| {
+        let mut grown = Vec::from_iter(lines(fix).flat_map(|line| &positions[&line]).copied());
+        grown.sort_unstable();
+        survey.effect(&grown)
+    };
+    fixes.map(effect).collect()
+}
+
+/// Whether all that a fix does is to add whole lines.
+pub(crate) fn is_insertion(fix: &Fix) -> bool {
+    fix.edits
+        .iter()
+        .all(|edit| edit.location.span.is_empty() && edit.text.trim_end_matches([' ', '\t']).ends_with('\n'))
+}
+
+/// Waits and padding name no register, so they give no lint anything new to find.
+fn only_waits(program: &Program, fix: &Fix) -> bool {
+    let is_idle = |line: &str| {
+        let instruction = amdgcn_isa::assemble(line, &tokens_of(line), program.target(), &mut NoSymbols);
+        instruction.is_ok_and(|it| it.control().falls_through() && it.accesses().all(|access| access.role.is_none()))
+    };
+    let mut lines = fix.edits.iter().flat_map(|edit| edit.text.lines()).map(str::trim).filter(|line| !line.is_empty());
+    is_insertion(fix) && lines.all(is_idle)
 }
 
 impl Checker<'_> {
-    /// Those of a diagnostic's fixes that work, each with the numeric branches that it has to adjust. `file` is the
-    /// one whose report holds the diagnostic. A fix may be in a macro's body in another file.
-    pub fn fixes(&mut self, analysis: &Analysis, file: FileId, diagnostic: &Diagnostic) -> Vec<Fix> {
-        let elsewhere = if diagnostic.fixes.is_empty() { fixes_in_include(analysis, diagnostic) } else { Vec::new() };
-        let fixes = diagnostic.fixes.iter().chain(&elsewhere);
+    /// A proposed fix with the numbers that it has to adjust, unless it does not work. `file` is the one whose report
+    /// holds the diagnostic.
+    pub fn fix(
+        &mut self,
+        analysis: &Analysis,
+        file: FileId,
+        diagnostic: &Diagnostic,
+        fix: &Fix,
+    ) -> Result<Fix, Refusal> {
         let is_lint = analysis.lint_findings().iter().any(|finding| finding.code.name == diagnostic.code.name);
-        let depth = if is_lint || diagnostic.severity != Severity::Error { Depth::Lints } else { Depth::Bytes };
-        let before = LazyCell::new(|| FileReport::of(analysis, file));
-        fixes.filter_map(|fix| self.checked(&before, diagnostic, fix, depth)).collect()
+        let needs_lints = is_lint || diagnostic.severity != Severity::Error;
+        let depth = if needs_lints && !only_waits(analysis.program(), fix) { Depth::Lints } else { Depth::Bytes };
+        self.checked(&Unfixed::of(analysis, file), diagnostic, fix, depth)
     }
 
-    fn checked(&mut self, before: &FileReport, diagnostic: &Diagnostic, fix: &Fix, depth: Depth) -> Option<Fix> {
+    fn checked(&mut self, before: &Unfixed, diagnostic: &Diagnostic, fix: &Fix, depth: Depth) -> Result<Fix, Refusal> {
         let mut edits = fix.edits.clone();
-        self.try_fixes(before, &[diagnostic], &mut edits, fix.preferred, depth).ok()?;
+        let trial = self.try_keeping_distances(&before.survey, &mut edits)?;
+        let complaints = |program: &Program| (program.findings().len(), program.failures().count());
+        let is_plain = diagnostic.severity != Severity::Error && only_waits(trial.before.program(), fix);
+        if !is_plain || complaints(trial.before.program()) != complaints(trial.after.program()) {
+            self.judge(before, trial, &[diagnostic], fix.preferred, depth).map_err(Failure::into_refusal)?;
+        }
         let title = match edits.len() - fix.edits.len() {
             0 => fix.title.clone(),
-            1 => format!("{}, and adjust 1 numeric branch", fix.title),
-            count => format!("{}, and adjust {count} numeric branches", fix.title),
+            1 => format!("{}, and adjust 1 offset", fix.title),
+            count => format!("{}, and adjust {count} offsets", fix.title),
         };
         edits.sort_by_key(|Edit { location, .. }| (location.file, location.line, location.span.start));
-        Some(Fix { title, preferred: fix.preferred, edits })
+        Ok(Fix { title, preferred: fix.preferred, edits })
     }
 
     /// For a long list that is only printed. A fix has been tried on its own line already, so only those that reach
-    /// further are assembled, without the lints: the ones in a body, and the ones in code with numeric branches.
-    pub fn check_far_reaching_fixes(&mut self, analysis: &Analysis, diagnostics: &mut [Diagnostic]) {
+    /// further are assembled, without the lints: the ones that rewrite a body, and the ones that may move a target.
+    pub fn check_far_reaching_fixes(&mut self, analysis: &Analysis, diagnostics: &mut [Diagnostic], reader: Reader) {
         if diagnostics.iter().all(|diagnostic| diagnostic.fixes.is_empty()) {
             return;
         }
-        let program = analysis.program();
-        let has_distances = !distances(program).is_empty();
-        let bodies = lines_in_bodies(program);
-        let reaches_far = |Edit { location, .. }: &Edit| {
-            has_distances || !location.span.is_empty() && bodies.contains(&(location.file, location.line))
-        };
-        let mut trials_left = affordable_trials(analysis);
-        let mut reports = FxHashMap::default();
         let mut worst_first = Vec::from_iter(diagnostics);
         worst_first.sort_by_key(|diagnostic| diagnostic.severity);
+        let main = Unfixed::of(analysis, FileId::MAIN);
+        let mut effects = effects(&main.survey, worst_first.iter().flat_map(|found| &found.fixes)).into_iter();
+        let bodies = LazyCell::new(|| lines_in_bodies(analysis.program()));
+        let is_in_body = |Edit { location, .. }: &Edit| bodies.contains(&(location.file, location.line));
+        let (mut trials_left, mut includes) = (affordable_trials(analysis), FxHashMap::default());
         for diagnostic in worst_first {
-            let fixes = std::mem::take(&mut diagnostic.fixes).into_iter().filter_map(|fix| {
-                if !fix.edits.iter().any(reaches_far) {
-                    return Some(fix);
+            let fixes = std::mem::take(&mut diagnostic.fixes).into_iter().zip(effects.by_ref());
+            let fixes = fixes.filter_map(|(fix, effect)| {
+                match (effect, is_insertion(&fix)) {
+                    (Effect::Harmless, true) => return Some(fix),
+                    (Effect::Harmless, false) if !fix.edits.iter().any(is_in_body) => return Some(fix),
+                    (Effect::Breaks, true) => return None,
+                    (Effect::MovesTargets, true) if reader == Reader::Person => {
+                        let title = format!("{}, and adjust the offsets that cross it, as `--fix` does", fix.title);
+                        return Some(Fix { title, ..fix });
+                    }
+                    _ => trials_left = trials_left.checked_sub(1)?,
                 }
-                trials_left = trials_left.checked_sub(1)?;
-                let file = diagnostic.location.file;
-                let before = reports.entry(file).or_insert_with(|| FileReport::of(analysis, file));
-                self.checked(before, diagnostic, &fix, Depth::Bytes)
+                let before = match diagnostic.location.file {
+                    FileId::MAIN => &main,
+                    file => includes.entry(file).or_insert_with(|| Unfixed::of(analysis, file)),
+                };
+                self.checked(before, diagnostic, &fix, Depth::Bytes).ok()
             });
             diagnostic.fixes = fixes.collect();
         }
     }
 
-    /// Refuses edits to a shared include that would give this build another error or warning, or move a branch.
+    /// Refuses edits to a shared include that would give this build another error or warning, or move a target.
     pub fn check_harmless(&mut self, analysis: &Analysis, edits: &[Edit]) -> Result<(), Refusal> {
         let mut adjusted = edits.to_vec();
-        let trial = self.try_keeping_distances(analysis, &mut adjusted)?;
+        let trial = self.try_keeping_distances(&Survey::of(analysis), &mut adjusted)?;
         if adjusted.len() > edits.len() {
-            return Err("That would move the target of a numeric branch.".into());
+            return Err("That would move the target of a number.".into());
+        }
+        let (old, new) = (analysis.target().processor(), trial.after.target().processor());
+        if old != new {
+            return Err(format!("It names no target, and its code would then suggest {new} in place of {old}."));
         }
         let before = self.try_edits(analysis, &[])?.after;
-        [&before, &trial.after].into_iter().for_each(|analysis| self.deepen(analysis, Depth::Lints));
-        trial.adds_no_fault(&before.diagnostics(), &trial.after.diagnostics(), &[], Severity::Warning)
+        let before = self.deepened(before, Depth::Lints)?.diagnostics();
+        let after = self.deepened(trial.after.clone(), Depth::Lints)?.diagnostics();
+        trial.adds_no_fault(&before, &after, &[], Severity::Warning)
     }
 
-    /// Tries edits that are meant to remove the `mended` diagnostics of the `report`.
-    pub(crate) fn try_fixes<'b>(
+    /// Judges the trial of edits that are meant to remove the `mended` diagnostics.
+    pub(crate) fn judge<'b>(
         &mut self,
-        report: &FileReport<'b>,
+        before: &Unfixed<'b>,
+        mut trial: Trial<'b>,
         mended: &[&Diagnostic],
-        edits: &mut Vec<Edit>,
         is_preferred: bool,
         depth: Depth,
-    ) -> Result<Trial<'b>, Refusal> {
-        let &FileReport { analysis: before, file, diagnostics: ref old } = report;
-        let trial = self.try_keeping_distances(before, edits)?;
-        self.deepen(&trial.after, depth);
-        let new_file = same_file(before, file, &trial.after).ok_or("The file would no longer be included.")?;
-        let new = FileReport::of(&trial.after, new_file).diagnostics;
-        trial.removes(old, &new, mended)?;
+    ) -> Result<Trial<'b>, Failure> {
+        trial.after = self.deepened(trial.after, depth)?;
+        let new_file = same_file(trial.before, before.file, &trial.after);
+        let new_file = new_file.ok_or_else(|| Refusal::from("The file would no longer be included."))?;
+        let (old, new) = (before.diagnostics(), trial.after.report(new_file, usize::MAX).diagnostics);
+        let stay = trial.staying(old, &new, mended);
+        if !stay.is_empty() {
+            return Err(Failure::Stay(stay));
+        }
         // The lints see nothing of a line with an error, so mending it may bring a warning to light.
         let mends_error = mended.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         let least_fault = if is_preferred && !mends_error { Severity::Warning } else { Severity::Error };
         trial.adds_no_fault(old, &new, mended, least_fault)?;
-        if file != FileId::MAIN && !mends_error {
-            trial.adds_no_fault(&before.diagnostics(), &trial.after.diagnostics(), &[], least_fault)?;
+        if before.file != FileId::MAIN && !mends_error {
+            trial.adds_no_fault(&trial.before.diagnostics(), &trial.after.diagnostics(), &[], least_fault)?;
         }
         Ok(trial)
     }
 }
 
+/// Why some fixes do not work together.
+pub(crate) enum Failure {
+    /// These of their diagnostics are still there, by their positions in the list.
+    Stay(Vec<usize>),
+    Other(Refusal),
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Failure {
+        Failure::Other(refusal)
+    }
+}
+
+impl Failure {
+    fn into_refusal(self) -> Refusal {
+        match self {
+            Failure::Stay(_) => "The diagnostic would stay.".into(),
+            Failure::Other(refusal) => refusal,
+        }
+    }
+}
+
 impl Trial<'_> {
-    fn removes(&self, old: &[Diagnostic], new: &[Diagnostic], mended: &[&Diagnostic]) -> Result<(), Refusal> {
+    fn staying(&self, old: &[Diagnostic], new: &[Diagnostic], mended: &[&Diagnostic]) -> Vec<usize> {
         // A line has one error at a time, and the next may have the same code. A lint's words change with distances.
         let key = |found: &Diagnostic, line: Option<(FileId, u32)>| {
             (line, found.code.name, (found.severity == Severity::Error).then(|| found.message.clone()))
@@ -135,10 +241,7 @@ impl Trial<'_> {
         for found in new {
             *fewer.entry(key(found, self.old_line(found.location.file, found.location.line))).or_default() -= 1;
         }
-        match mended.iter().find(|found| fewer.get(&old_key(found)).is_none_or(|fewer| *fewer <= 0)) {
-            Some(left) => Err(format!("The diagnostic would stay: {}.", left.message)),
-            None => Ok(()),
-        }
+        (0..mended.len()).filter(|&index| fewer.get(&old_key(mended[index])).is_none_or(|fewer| *fewer <= 0)).collect()
     }
 
     fn adds_no_fault(

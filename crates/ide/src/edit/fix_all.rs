@@ -5,11 +5,15 @@ use amdgcn_assembler::{Dialect, Document, FileId, Severity};
 use rustc_hash::FxHashSet;
 
 use crate::edit::checker::{Checker, Depth, same_file};
-use crate::edit::fix::FileReport;
+use crate::edit::distance::Effect;
+use crate::edit::fix::{Failure, Unfixed, effects, is_insertion};
 use crate::edit::rewrite::{LineMap, Rewrite};
 
 /// Bounds the work where many fixes fail their check, each of which takes a few trials to single out.
 const MOST_TRIALS: usize = 200;
+
+/// A diagnostic with its one preferred fix.
+type Candidate<'a> = (&'a Diagnostic, &'a Fix);
 
 /// A file after some rounds of edits.
 pub struct Fixed {
@@ -54,27 +58,27 @@ impl Checker<'_> {
     ) {
         let mut refused: FxHashSet<(u32, String)> = FxHashSet::default();
         let mut trials = 0;
-        while trials < MOST_TRIALS {
+        while trials < MOST_TRIALS && self.cancellation.check().is_ok() {
             let lines = LineMap::of(&fixed.rewrite);
-            let name = |found: &Diagnostic, fix: &Fix| (lines.old_line(found.location.line), fix.title.clone());
-            let report = FileReport::of(&fixed.analysis, file);
-            let fixable =
-                report.diagnostics.iter().filter(|found| found.severity <= Severity::Warning && is_wanted(found));
-            let fixable = fixable.filter_map(|found| Some((found, preferred_fix(found, file)?)));
-            let batch = batch_of(fixable.filter(|(found, fix)| !refused.contains(&name(found, fix))).collect());
-            let mut parts = if batch.is_empty() { return } else { vec![&batch[..]] };
+            let name = |(found, fix): &Candidate| (lines.old_line(found.location.line), fix.title.clone());
+            let before = Unfixed::of(&fixed.analysis, file);
+            let faults = before.diagnostics().iter().filter(|it| it.severity <= Severity::Warning && is_wanted(it));
+            let mut candidates = Vec::from_iter(faults.filter_map(|found| Some((found, preferred_fix(found, file)?))));
+            candidates.retain(|candidate| !refused.contains(&name(candidate)));
+            let mut effects = effects(&before.survey, candidates.iter().map(|(_, fix)| *fix)).into_iter();
+            candidates.retain(|(_, fix)| effects.next() != Some(Effect::Breaks) || !is_insertion(fix));
+            let mut parts = if candidates.is_empty() { return } else { vec![batch_of(candidates)] };
             let mut success = None;
-            while let Some(part) = parts.pop().filter(|_| success.is_none() && trials < MOST_TRIALS) {
+            while let Some(mut part) = parts.pop().filter(|_| success.is_none() && trials < MOST_TRIALS) {
                 trials += 1;
-                let mended = Vec::from_iter(part.iter().map(|(found, _)| *found));
-                let mut edits = Vec::from_iter(part.iter().flat_map(|(_, fix)| fix.edits.clone()));
-                let trial = self.try_fixes(&report, &mended, &mut edits, true, depth).ok();
-                match (trial.filter(|trial| trial.rewrites.keys().eq([&file])), part) {
-                    (Some(mut trial), _) => {
-                        success = trial.rewrites.remove(&file).map(|rewrite| (rewrite, trial.after, part.len()));
+                match self.try_together(&before, &part, file, depth) {
+                    Ok((rewrite, after)) => success = Some((rewrite, after, part.len())),
+                    Err(Failure::Stay(staying)) => {
+                        refused.extend(staying.into_iter().rev().map(|index| name(&part.remove(index))));
+                        parts.extend((!part.is_empty()).then_some(part));
                     }
-                    (None, [(found, fix)]) => _ = refused.insert(name(found, fix)),
-                    (None, _) => parts.extend([&part[part.len() / 2..], &part[..part.len() / 2]]),
+                    Err(_) if part.len() == 1 => _ = refused.insert(name(&part[0])),
+                    Err(_) => parts.extend([part.split_off(part.len() / 2), part]),
                 }
             }
             if let Some((rewrite, after, count)) = success {
@@ -83,6 +87,23 @@ impl Checker<'_> {
                 fixed.count += count;
             }
         }
+    }
+
+    fn try_together(
+        &mut self,
+        before: &Unfixed,
+        fixes: &[Candidate],
+        file: FileId,
+        depth: Depth,
+    ) -> Result<(Rewrite, Analysis), Failure> {
+        let mut edits = Vec::from_iter(fixes.iter().flat_map(|(_, fix)| fix.edits.clone()));
+        let trial = self.try_keeping_distances(&before.survey, &mut edits)?;
+        if !trial.rewrites.keys().eq([&file]) {
+            return Err(Failure::Other("A number in another file would have to change.".into()));
+        }
+        let mut trial =
+            self.judge(before, trial, &Vec::from_iter(fixes.iter().map(|(found, _)| *found)), true, depth)?;
+        Ok((trial.rewrites.remove(&file).unwrap_or_default(), trial.after))
     }
 }
 
@@ -95,7 +116,7 @@ fn preferred_fix(diagnostic: &Diagnostic, file: FileId) -> Option<&Fix> {
 
 /// Fixes that can go in together: one for each line. Errors go first and alone, since a line that does not assemble
 /// has no size, and so hides where a numeric branch leads.
-fn batch_of<'a>(mut fixes: Vec<(&'a Diagnostic, &'a Fix)>) -> Vec<(&'a Diagnostic, &'a Fix)> {
+fn batch_of(mut fixes: Vec<Candidate>) -> Vec<Candidate> {
     let worst = fixes.iter().map(|(diagnostic, _)| diagnostic.severity).min();
     let mut taken = FxHashSet::default();
     fixes.retain(|(diagnostic, fix)| {

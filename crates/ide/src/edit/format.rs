@@ -2,6 +2,7 @@
 //! space, and never adds or removes a line.
 
 use std::ops::Range;
+use std::path::Path;
 
 use amdgcn_analysis::Analysis;
 use amdgcn_assembler::directive::{Directive, Test};
@@ -36,17 +37,20 @@ impl Indentation {
     }
 }
 
-/// A file with no sign of any language is checked as ours, but a `Makefile.inc` must not lose its tabs. So it takes an
-/// instruction, or else nothing but directives and assignments.
+/// The assembler takes any text with no sign of another language for ours. But `.inc` is also used for fragments of C and
+/// of makefiles, in which `x = 1` is just as valid, so formatting takes a sign that the file is assembly.
 pub fn can_be_formatted(analysis: &Analysis) -> bool {
     let lines = || analysis.files().flat_map(|(_, file)| file.document.lines());
     let operations = || lines().map(|text| LineTree::parse(text, LexState::Code).operation());
-    let has_instruction = || {
-        analysis.items().iter().any(|item| matches!(item.kind, ItemKind::Instruction(_)))
-            || operations().any(|word| !amdgcn_isa::processors_with(word).is_empty())
-    };
+    let has_instruction = || analysis.items().iter().any(|item| matches!(item.kind, ItemKind::Instruction(_)));
+    let extension = analysis.file(FileId::MAIN).path.as_deref().and_then(Path::extension);
+    let is_named_so = extension.is_none_or(|extension| extension.eq_ignore_ascii_case("s"));
+    let has_directive = || operations().any(|word| Directive::named(word) != Directive::Unknown);
+    // A macro that this file does not call has instructions too, though they are not assembled.
+    let has_mnemonic = || operations().any(|word| !amdgcn_isa::processors_with(word).is_empty());
     let is_plain = || analysis.items().iter().all(|item| item.kind != ItemKind::Gap);
-    analysis.dialect() == Dialect::Llvm && (has_instruction() || is_plain())
+    analysis.dialect() == Dialect::Llvm
+        && (has_instruction() || (is_named_so || has_directive()) && (is_plain() || has_mnemonic()))
 }
 
 impl Checker<'_> {
@@ -68,7 +72,7 @@ impl Checker<'_> {
             rewrite.set(document, line, vec![text]);
         }
         if !rewrite.is_empty() {
-            let trial = self.try_rewrites(analysis, [(file, rewrite.clone())].into());
+            let trial = self.try_rewrites(analysis, [(file, rewrite.clone())].into())?;
             trial.same_bytes().and_then(|()| trial.same_values()).and_then(|()| trial.same_names())?;
         }
         Ok(rewrite)

@@ -10,18 +10,22 @@ use rustc_hash::FxHashMap;
 
 use crate::Refusal;
 use crate::edit::checker::Checker;
-use crate::edit::distance::{Addresses, Distance, distance_from};
+use crate::edit::distance::{Addresses, Aim, Distance, Survey, branch_distance};
 
 /// Whether [`Checker::label_branches`] has anything to work on. It is quick, and assembles nothing.
 pub fn has_numeric_branch(analysis: &Analysis, file: FileId, lines: Range<u32>) -> bool {
     numeric_branches(analysis.program(), file, lines).next().is_some()
 }
 
-fn numeric_branches(program: &Program, file: FileId, lines: Range<u32>) -> impl Iterator<Item = Distance> {
+/// Each comes with its target.
+fn numeric_branches(program: &Program, file: FileId, lines: Range<u32>) -> impl Iterator<Item = (Distance, Place)> {
     let is_there = move |origin: Origin| lines.contains(&origin.line) && stands_in(program, origin, file);
     let items = program.items().iter().enumerate();
     let items = items.filter(move |(_, item)| matches!(item.kind, ItemKind::Instruction(_)) && is_there(item.origin));
-    items.filter_map(|(index, _)| distance_from(program, index)).filter(|distance| distance.is_numeric_branch)
+    items.filter_map(|(index, _)| match branch_distance(program, index)? {
+        distance @ Distance { aim: Aim::Counted { target, .. }, .. } => Some((distance, target)),
+        _ => None,
+    })
 }
 
 /// A label in a body would be defined once for each run.
@@ -46,15 +50,18 @@ impl Checker<'_> {
         let mut labels = labels_by_place(program, file);
         let mut new_labels: BTreeMap<u32, Place> = BTreeMap::new();
         let mut branches = Vec::new();
-        for distance in numeric_branches(program, file, lines) {
-            let Some(location) = program.written_at(program.items()[distance.item].origin, distance.span) else {
+        let survey = Survey::of(analysis);
+        // A label would stand for the target in this build, where the number may lead elsewhere in another.
+        for (distance, target) in numeric_branches(program, file, lines).filter(|(it, _)| !survey.is_in_doubt(it)) {
+            let origin = program.items()[distance.item].origin;
+            let Some(location) = distance.span.and_then(|span| program.written_at(origin, span)) else {
                 continue;
             };
-            if !labels.contains_key(&distance.target) {
-                let Some(line) = line_at(program, &addresses, distance.target, file) else { continue };
-                new_labels.insert(line, distance.target);
+            if !labels.contains_key(&target) {
+                let Some(line) = line_at(program, &addresses, target, file) else { continue };
+                new_labels.insert(line, target);
             }
-            branches.push((location, distance.target));
+            branches.push((location, target));
         }
         let names = (1..).map(|number| format!(".Ltarget{number}"));
         let mut edits = Vec::new();

@@ -1,6 +1,7 @@
 //! Edits to a user's file. None leaves this crate before a [`Checker`] has assembled its result: a rename or a reformat
-//! gives the same bytes, and a fix removes its diagnostic, adds none, and leaves every branch on its instruction.
+//! gives the same bytes, and a fix removes its diagnostic, adds none, and leaves every address on its instruction.
 
+pub(crate) mod blocks;
 mod checker;
 mod distance;
 mod equivalence;
@@ -12,8 +13,8 @@ mod port;
 mod rename;
 mod rewrite;
 
-pub use checker::Checker;
-pub use fix::affordable_trials;
+pub use checker::{Checker, Depth};
+pub use fix::{Reader, affordable_trials, proposed_fixes};
 pub use fix_all::Fixed;
 pub use format::{Indentation, can_be_formatted};
 pub use labels::has_numeric_branch;

@@ -9,7 +9,7 @@ fn fixed(target: &str, text: &str) -> Vec<String> {
     let build = Build::new(target, text);
     let diagnostics = build.analysis.diagnostics();
     let first = diagnostics.iter().find(|found| found.severity <= amdgcn_assembler::Severity::Warning).unwrap();
-    build.checker().fixes(&build.analysis, FileId::MAIN, first).iter().map(|fix| build.edited(&fix.edits)).collect()
+    build.fixes(first).iter().map(|fix| build.edited(&fix.edits)).collect()
 }
 
 fn all_fixed(target: &str, text: &str) -> String {
@@ -82,7 +82,7 @@ fn a_body_in_an_include_is_fixed_from_the_call() {
     let mut diagnostics = build.analysis.diagnostics();
     diagnostics.retain(|found| found.code.name == "missing-wait");
     let [diagnostic] = &diagnostics[..] else { panic!("{diagnostics:?}") };
-    let [fix] = &build.checker().fixes(&build.analysis, FileId::MAIN, diagnostic)[..] else { panic!("not one fix") };
+    let [fix] = &build.fixes(diagnostic)[..] else { panic!("not one fix") };
     assert_eq!(fix.title, "Insert `s_waitcnt vmcnt(0)` in `a.inc`");
     assert!(fix.edits[0].location.file != FileId::MAIN && fix.edits[0].location.line == 2);
 }

@@ -1,13 +1,14 @@
 //! Each edit is made as a user would have it made, and its result is assembled afresh.
 
+mod addresses;
 mod fixes;
 mod format;
 mod port;
 mod rename;
 
-use amdgcn_analysis::{Analysis, Analyzer, Edit};
+use amdgcn_analysis::{Analysis, Analyzer, Diagnostic, Edit, Fix};
 use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId, MemoryFiles, TargetSetting};
-use amdgcn_ide::edit::{Checker, Rewrite};
+use amdgcn_ide::edit::{Checker, Rewrite, proposed_fixes};
 
 /// A main file for one processor, and its includes.
 struct Build {
@@ -25,12 +26,25 @@ impl Build {
         let command_line = TargetSetting { target: Some(target.into()), ..TargetSetting::default() };
         let options = BuildOptions { command_line, ..BuildOptions::default() };
         let files = MemoryFiles(includes.iter().map(|&(name, text)| (name.into(), text.into())).collect());
+        Build::with_options(options, text, files)
+    }
+
+    fn with_options(options: BuildOptions, text: &str, files: MemoryFiles) -> Build {
         let analysis = Analyzer::default().analyze(&Document::new(text), &options, &files, &Cancellation::default());
         Build { analysis: analysis.unwrap(), options, files }
     }
 
     fn checker(&self) -> Checker<'_> {
         Checker::new(&self.options, &self.files)
+    }
+
+    /// Those of a diagnostic's fixes that pass their check.
+    fn fixes(&self, diagnostic: &Diagnostic) -> Vec<Fix> {
+        let proposed = proposed_fixes(&self.analysis, &[diagnostic]).remove(0);
+        proposed
+            .iter()
+            .filter_map(|fix| self.checker().fix(&self.analysis, FileId::MAIN, diagnostic, fix).ok())
+            .collect()
     }
 
     fn document(&self) -> &Document {

@@ -6,23 +6,30 @@ use tower_lsp_server::ls_types::{FormattingOptions, Range, TextEdit};
 
 use super::snapshot::Snapshot;
 use super::workspace_edit::FileEdits;
-use crate::lsp::context::Context;
 use crate::lsp::features::lines_of;
-use crate::lsp::workspace::Workspace;
 
-pub(in crate::lsp) fn answer(
-    workspace: &Workspace,
-    context: &Context,
+pub(super) fn edits(
+    snapshot: &Snapshot,
     range: Option<Range>,
     options: &FormattingOptions,
 ) -> Result<Option<Vec<TextEdit>>, Refusal> {
+    let context = snapshot.own;
     if !can_be_formatted(&context.analysis) {
         return Ok(None);
     }
     let indentation = Indentation { width: options.tab_size.clamp(1, 16) as usize, is_tab: !options.insert_spaces };
-    let (snapshot, lines) = (Snapshot::new(workspace, context), range.map_or(0..u32::MAX, lines_of));
+    let lines = range.map_or(0..u32::MAX, lines_of);
     let rewrite = snapshot.checker(context).format(&context.analysis, context.file, lines, indentation);
     let rewrite = rewrite.map_err(|reason| format!("The file is not formatted. {reason}"))?;
     let edits = rewrite.edits(context.file, context.document());
     Ok(Some(FileEdits { build: context, file: context.file, edits }.text_edits()))
+}
+
+pub(in crate::lsp) fn answer(
+    workspace: &crate::lsp::workspace::Workspace,
+    context: &crate::lsp::context::Context,
+    range: Option<Range>,
+    options: &FormattingOptions,
+) -> Result<Option<Vec<TextEdit>>, Refusal> {
+    edits(&Snapshot::new(workspace, context, Default::default()), range, options)
 }

@@ -9,12 +9,13 @@ use tower_lsp_server::ls_types::{Location, ReferenceParams, Uri};
 use super::snapshot::{Snapshot, files_at, in_build};
 use super::workspace_edit::Columns;
 use crate::lsp::context::Context;
-use crate::lsp::workspace::Workspace;
 
 /// A name, wherever it is written.
 pub(super) struct Uses {
     /// Those that have a file with the name in it. The requested one is the first.
     pub(super) builds: Vec<Context>,
+    /// Those that may have such a file, but did not read it here.
+    pub(super) unrelated: Vec<Context>,
     /// In the order in which the files were met.
     pub(super) files: Vec<FileUses>,
 }
@@ -29,6 +30,12 @@ pub(super) struct FileUses {
 }
 
 impl Uses {
+    fn of(build: &Context, occurrences: Vec<Occurrence>) -> Result<Uses, Refusal> {
+        let mut uses = Uses { builds: Vec::new(), unrelated: Vec::new(), files: Vec::new() };
+        uses.add(build.without_diagnostics(), occurrences)?;
+        Ok(uses)
+    }
+
     /// `find` gives the name's places in one build. Where those lie in an include, it is asked again for each build
     /// that has that include, which may in turn lead to further ones.
     pub(super) fn gather(
@@ -37,8 +44,7 @@ impl Uses {
         find: impl Fn(View, Point) -> Result<Vec<Occurrence>, Refusal>,
     ) -> Result<Uses, Refusal> {
         let own = snapshot.own;
-        let mut uses = Uses { builds: Vec::new(), files: Vec::new() };
-        uses.add(own.clone(), find(View::new(&own.analysis, own.file), point)?)?;
+        let mut uses = Uses::of(own, find(View::new(&own.analysis, own.file), point)?)?;
         let (mut assembled, mut unrelated) = (BTreeSet::new(), Vec::new());
         let mut next = 0;
         while let Some(shared) = uses.files.get(next) {
@@ -46,7 +52,9 @@ impl Uses {
             let (&(line, column), _) =
                 shared.occurrences.first_key_value().expect("a file is listed for a place in it");
             let users = users.into_iter().filter(|path| assembled.insert(path.clone()));
-            unrelated.extend(users.filter_map(|path| snapshot.build(&path).ok()));
+            for path in users {
+                unrelated.push(snapshot.build(&path)?);
+            }
             for build in Vec::from_iter(unrelated.extract_if(.., |build| files_at(build, &uri).next().is_some())) {
                 let view = View::new(&build.analysis, files_at(&build, &uri).next().expect("it was just found"));
                 // To this build the word may be no name, as a call is where the macro is not defined.
@@ -57,7 +65,7 @@ impl Uses {
             }
             next += 1;
         }
-        Ok(uses)
+        Ok(Uses { unrelated, ..uses })
     }
 
     fn add(&mut self, build: Context, occurrences: Vec<Occurrence>) -> Result<(), Refusal> {
@@ -85,14 +93,16 @@ impl Uses {
     }
 }
 
-pub(in crate::lsp) fn answer(
-    workspace: &Workspace,
-    context: &Context,
-    params: &ReferenceParams,
-) -> Option<Vec<Location>> {
+pub(super) fn find(snapshot: &Snapshot, params: &ReferenceParams) -> Option<Vec<Location>> {
+    let context = snapshot.own;
     let (line, column) = context.point(params.text_document_position.position);
-    let find = |view: View, point: Point| Ok(view.references(point));
-    let uses = Uses::gather(&Snapshot::new(workspace, context), Point { line, column }, find).ok()?;
+    let (view, point) = (View::new(&context.analysis, context.file), Point { line, column });
+    let uses = match view.is_shared_name(point) {
+        true => Uses::gather(snapshot, point, |view, point| Ok(view.references(point))),
+        // A register's value belongs to this build alone, so the workspace is not searched for it.
+        false => Uses::of(context, view.references(point)),
+    };
+    let uses = uses.ok()?;
     let mut locations = Vec::new();
     for FileUses { uri, build, file, occurrences } in &uses.files {
         let mut columns = Columns::new(&uses.builds[*build].analysis.file(*file).document, context.encoding);
@@ -100,4 +110,12 @@ pub(in crate::lsp) fn answer(
         locations.extend(wanted.map(|found| Location::new(uri.clone(), columns.range(found.location))));
     }
     Some(locations)
+}
+
+pub(in crate::lsp) fn answer(
+    workspace: &crate::lsp::workspace::Workspace,
+    context: &crate::lsp::context::Context,
+    params: &ReferenceParams,
+) -> Option<Vec<Location>> {
+    find(&Snapshot::new(workspace, context, Default::default()), params)
 }

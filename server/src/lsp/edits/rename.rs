@@ -1,18 +1,20 @@
 //! `textDocument/prepareRename` and `textDocument/rename`
 
+use std::collections::BTreeSet;
+
 use amdgcn_analysis::Edit;
-use amdgcn_assembler::{FileId, Location};
+use amdgcn_assembler::{FileId, Files, Location};
 use amdgcn_ide::{Point, Refusal, View};
+use amdgcn_syntax::is_name_character;
 use tower_lsp_server::ls_types::{
     ClientCapabilities, OneOf, Position, PrepareRenameResponse, RenameOptions, RenameParams, WorkspaceEdit,
 };
 
-use super::references::Uses;
-use super::snapshot::{Snapshot, files_at, in_build};
+use super::references::{FileUses, Uses};
+use super::snapshot::{Snapshot, file_name, files_at, in_build};
 use super::workspace_edit::{self, FileEdits};
-use crate::include_graph::MOST_ENTRIES;
-use crate::lsp::context::Context;
-use crate::lsp::workspace::Workspace;
+use crate::disk;
+use crate::include_graph::{MOST_ENTRIES, unread_names};
 
 /// The protocol allows options only for a client that prepares.
 pub(super) fn provider(client: &ClientCapabilities) -> OneOf<bool, RenameOptions> {
@@ -24,11 +26,8 @@ pub(super) fn provider(client: &ClientCapabilities) -> OneOf<bool, RenameOptions
     }
 }
 
-pub(in crate::lsp) fn prepare(
-    workspace: &Workspace,
-    context: &Context,
-    position: Position,
-) -> Result<Option<PrepareRenameResponse>, Refusal> {
+pub(super) fn name_at(snapshot: &Snapshot, position: Position) -> Result<Option<PrepareRenameResponse>, Refusal> {
+    let context = snapshot.own;
     // In C++, a refusal would be shown beside the rename that the file's own server makes.
     if !context.analysis.program().is_assembled() {
         return Ok(None);
@@ -42,7 +41,7 @@ pub(in crate::lsp) fn prepare(
         };
         let here = view.references(point).into_iter().map(|found| found.location).find(is_here).ok_or(&refusal)?;
         let name = here.span.text(context.document().line(line));
-        uses_to_rename(&Snapshot::new(workspace, context), point, name).map(|_| here)
+        uses_to_rename(snapshot, point, name).map(|_| here)
     })?;
     Ok(Some(PrepareRenameResponse::Range(context.range(location))))
 }
@@ -55,22 +54,59 @@ fn uses_to_rename(snapshot: &Snapshot, point: Point, new_name: &str) -> Result<U
     Ok(uses)
 }
 
-pub(in crate::lsp) fn answer(
-    workspace: &Workspace,
-    context: &Context,
-    params: &RenameParams,
-) -> Result<Option<WorkspaceEdit>, Refusal> {
+/// Refuses if the old or the new name stands in a file that only another build reads, since no trial would show that.
+fn check_unread_files(snapshot: &Snapshot, uses: &Uses, new_name: &str) -> Result<(), Refusal> {
+    let Some(first) = uses.files.first() else { return Ok(()) };
+    let analysis = &uses.builds[first.build].analysis;
+    let Some(place) = first.occurrences.values().next().map(|found| found.location) else { return Ok(()) };
+    let names = [place.span.text(analysis.file(first.file).document.line(place.line)), new_name];
+    if !View::new(analysis, first.file).is_shared_name(Point { line: place.line, column: place.span.start }) {
+        return Ok(());
+    }
+    let path_of =
+        |used: &FileUses| uses.builds[used.build].analysis.file(used.file).path.as_deref().map(disk::identity);
+    let renamed = BTreeSet::from_iter(uses.files.iter().filter_map(path_of));
+    let builds = uses.builds.iter().map(|build| (build, true)).chain(uses.unrelated.iter().map(|build| (build, false)));
+    for (build, is_related) in builds.filter(|(build, _)| !unread_names(&build.analysis).is_empty()) {
+        let unread = snapshot.graph().unread_by(&build.analysis);
+        let mut suspects = Vec::from_iter(unread.iter().map(|&path| path.to_owned()));
+        if !is_related && !suspects.iter().any(|path| renamed.contains(path)) {
+            continue;
+        } else if !is_related {
+            suspects.extend(build.analysis.files().filter_map(|(_, file)| file.path.as_deref().map(disk::identity)));
+        }
+        for path in suspects.iter().filter(|path| !renamed.contains(*path)) {
+            let Ok(document) = snapshot.read(path) else { continue };
+            if let Some(name) = names.iter().find(|name| document.lines().any(|line| mentions(line, name))) {
+                return Err(format!(
+                    "`{name}` is also in `{}`, which cannot be checked: {} has an include that is not read here, in a \
+                     branch that is not taken or from a folder that is not known.",
+                    path.file_name().unwrap_or_default().display(),
+                    file_name(build, FileId::MAIN)
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn mentions(line: &str, name: &str) -> bool {
+    line.contains(name) && line.split(|character| !is_name_character(character)).any(|word| word == name)
+}
+
+pub(super) fn edit(snapshot: &Snapshot, params: &RenameParams) -> Result<Option<WorkspaceEdit>, Refusal> {
+    let (context, new_name) = (snapshot.own, &params.new_name);
     if !context.analysis.program().is_assembled() {
         return Ok(None);
     }
-    let (snapshot, new_name) = (Snapshot::new(workspace, context), &params.new_name);
     let (line, column) = context.point(params.text_document_position.position);
-    let uses = uses_to_rename(&snapshot, Point { line, column }, new_name)?;
+    let uses = uses_to_rename(snapshot, Point { line, column }, new_name)?;
     if uses.files.iter().any(|used| used.file != FileId::MAIN) && !snapshot.graph().is_complete {
         return Err(format!(
             "The name is in an include, and the workspace has more than {MOST_ENTRIES} files to search."
         ));
     }
+    check_unread_files(snapshot, &uses, new_name)?;
     let mut changes = Vec::new();
     for used in &uses.files {
         let edits = used.occurrences.values().map(|found| Edit { location: found.location, text: new_name.clone() });
@@ -87,5 +123,21 @@ pub(in crate::lsp) fn answer(
         let verdict = snapshot.checker(build).check_rename(&build.analysis, &places, new_name);
         verdict.map_err(|reason| if index == 0 { reason } else { in_build(build, &reason) })?;
     }
-    workspace_edit::of(workspace, None, &changes).map(Some)
+    workspace_edit::of(snapshot.workspace, None, &changes).map(Some)
+}
+
+pub(in crate::lsp) fn answer(
+    workspace: &crate::lsp::workspace::Workspace,
+    context: &crate::lsp::context::Context,
+    params: &RenameParams,
+) -> Result<Option<WorkspaceEdit>, Refusal> {
+    edit(&Snapshot::new(workspace, context, Default::default()), params)
+}
+
+pub(in crate::lsp) fn prepare(
+    workspace: &crate::lsp::workspace::Workspace,
+    context: &crate::lsp::context::Context,
+    position: Position,
+) -> Result<Option<PrepareRenameResponse>, Refusal> {
+    name_at(&Snapshot::new(workspace, context, Default::default()), position)
 }

@@ -1,24 +1,24 @@
 //! The workspace as one request sees it: the open documents at one version each, and the closed files around them.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use amdgcn_analysis::{Analyzer, Edit};
-use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId, Files, Location};
+use amdgcn_analysis::Edit;
+use amdgcn_assembler::{Cancellation, Document, FileId, Files};
 use amdgcn_ide::Refusal;
-use amdgcn_ide::edit::Checker;
+use amdgcn_ide::edit::{Checker, Depth};
 use tower_lsp_server::ls_types::Uri;
 
 use crate::disk::{self, Disk};
-use crate::include_graph::{IncludeGraph, SOURCE_EXTENSIONS, has_extension};
+use crate::include_graph::{IncludeGraph, MOST_ENTRIES, SOURCE_EXTENSIONS, has_extension};
 use crate::lsp::context::Context;
 use crate::lsp::workspace::Workspace;
 
-/// An editor asks for fixes whenever the cursor moves, so only this many other users of an include are assembled.
-const MOST_USERS_FOR_A_FIX: usize = 16;
+/// Each other user of an include is assembled and linted for a fix, so more than this would take too long.
+const MOST_USERS_FOR_A_FIX: usize = 64;
 
 pub(super) struct Snapshot<'a> {
     pub(super) workspace: &'a Workspace,
@@ -26,6 +26,7 @@ pub(super) struct Snapshot<'a> {
     pub(super) own: &'a Context,
     open: BTreeMap<PathBuf, Document>,
     graph: OnceCell<IncludeGraph>,
+    cancellation: Cancellation,
 }
 
 impl Files for Snapshot<'_> {
@@ -39,14 +40,15 @@ impl Files for Snapshot<'_> {
 }
 
 impl<'a> Snapshot<'a> {
-    pub(super) fn new(workspace: &'a Workspace, own: &'a Context) -> Snapshot<'a> {
+    pub(super) fn new(workspace: &'a Workspace, own: &'a Context, cancellation: Cancellation) -> Snapshot<'a> {
         let documents = workspace.documents().into_iter();
         let open = documents.filter_map(|document| Some((document.identity.clone()?, document.snapshot()?.1)));
-        Snapshot { workspace, own, open: open.collect(), graph: OnceCell::new() }
+        Snapshot { workspace, own, open: open.collect(), graph: OnceCell::new(), cancellation }
     }
 
     pub(super) fn checker(&self, build: &Context) -> Checker<'_> {
         Checker::new(&self.workspace.options_for(main_path(build), self).0, self)
+            .with_cancellation(self.cancellation.clone())
     }
 
     pub(super) fn graph(&self) -> &IncludeGraph {
@@ -54,7 +56,8 @@ impl<'a> Snapshot<'a> {
             let mut folders = self.workspace.session().folders.clone();
             let outside = main_path(self.own).filter(|path| !folders.iter().any(|folder| path.starts_with(folder)));
             folders.extend(outside.and_then(Path::parent).map(PathBuf::from));
-            IncludeGraph::scan(&folders, self.open.iter().map(|(path, text)| (path.as_path(), text)))
+            folders.extend(self.workspace.options_for(main_path(self.own), self).0.include_folders);
+            IncludeGraph::scan(&folders, &self.open)
         })
     }
 
@@ -69,37 +72,33 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Assembles a file as if it were open, without the lints.
-    pub(super) fn build(&self, path: &Path) -> io::Result<Context> {
-        let options = BuildOptions { skip_lints: true, ..self.workspace.options_for(Some(path), self).0 };
-        let analysis = Analyzer::default().analyze(&self.read(path)?, &options, self, &Cancellation::default());
-        let analysis = Arc::new(analysis.expect("nothing cancels it"));
+    pub(super) fn build(&self, path: &Path) -> Result<Context, Refusal> {
+        let document = self.read(path).map_err(|error| format!("`{}` cannot be read: {error}.", path.display()))?;
+        let checker = Checker::new(&self.workspace.options_for(Some(path), self).0, self);
+        let analysis = Arc::new(checker.with_cancellation(self.cancellation.clone()).analyse(&document, Depth::Bytes)?);
         let uri_of = |path: &Path| self.workspace.uri_of(&disk::identity(path));
         let uris = analysis.files().filter_map(|(id, file)| Some((id, uri_of(file.path.as_deref()?)?))).collect();
         Ok(Context { analysis, uris, file: FileId::MAIN, ..self.own.without_diagnostics() })
     }
 
-    /// The other builds that a fix in one of the requested build's files concerns.
-    pub(super) fn builds_sharing(&self, file: FileId) -> Result<Vec<Context>, Refusal> {
-        let is_source = main_path(self.own).is_none_or(|path| has_extension(path, &SOURCE_EXTENSIONS));
-        let users = if file == FileId::MAIN && is_source { Vec::new() } else { self.users_of(self.own, file) };
+    /// Refuses edits of the requested build that would harm another build that has one of their files, or may have it.
+    pub(super) fn check_harmless(&self, edits: &[Edit]) -> Result<(), Refusal> {
+        let files = BTreeSet::from_iter(edits.iter().map(|edit| edit.location.file));
+        if files.iter().any(|&file| file != FileId::MAIN) && !self.graph().is_complete {
+            return Err(format!(
+                "It is in an include, and the workspace has more than {MOST_ENTRIES} files to search."
+            ));
+        }
+        let users = BTreeSet::from_iter(files.iter().flat_map(|&file| self.users_of(self.own, file)));
         if users.len() > MOST_USERS_FOR_A_FIX {
             return Err(format!("{} other files include this one, which are too many to check.", users.len()));
         }
-        Ok(users.iter().filter_map(|path| self.build(path).ok()).collect())
-    }
-
-    /// Refuses edits of the requested build that would harm one of the others.
-    pub(super) fn check_harmless(&self, others: &[Context], edits: &[Edit]) -> Result<(), Refusal> {
-        others.iter().try_for_each(|other| {
-            let carried = |edit: &Edit| {
-                let file = files_at(other, self.own.uri(edit.location.file)?).next()?;
-                Some(Edit { location: Location { file, ..edit.location }, text: edit.text.clone() })
-            };
-            let edits = Vec::from_iter(edits.iter().filter_map(carried));
-            let verdict =
-                if edits.is_empty() { Ok(()) } else { self.checker(other).check_harmless(&other.analysis, &edits) };
-            verdict.map_err(|reason| in_build(other, &reason))
-        })
+        for user in users {
+            let other = self.build(&user)?;
+            let harm = self.graph().harm_to(&other.analysis, &mut self.checker(&other), &self.own.analysis, edits);
+            harm.map_or(Ok(()), |reason| Err(in_build(&other, &reason)))?;
+        }
+        Ok(())
     }
 }
 

@@ -3,6 +3,7 @@
 use amdgcn_analysis::Edit;
 use amdgcn_assembler::{Document, FileId, Files, Location};
 use amdgcn_ide::Refusal;
+use amdgcn_ide::edit::Rewrite;
 use amdgcn_syntax::Span;
 use tower_lsp_server::ls_types::{
     DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, Position, Range, TextDocumentEdit, TextEdit,
@@ -14,6 +15,10 @@ use crate::disk::{self, Disk};
 use crate::lsp::context::Context;
 use crate::lsp::position::Encoding;
 use crate::lsp::workspace::Workspace;
+
+/// Each edit costs some kilobytes on its way to JSON, so beyond this many, those on neighbouring lines become one.
+const MOST_SEPARATE_EDITS: usize = 2048;
+const LINES_OF_A_JOINED_EDIT: u32 = 256;
 
 /// Converts places that come in order, so that a line with thousands of them is walked once.
 pub(super) struct Columns<'a> {
@@ -76,7 +81,30 @@ impl<'a> FileEdits<'a> {
             }
             TextEdit::new(range, text.replace('\n', document.line_break()))
         };
-        self.edits.iter().map(text_edit).collect()
+        if self.edits.len() <= MOST_SEPARATE_EDITS {
+            return self.edits.iter().map(text_edit).collect();
+        }
+        let band = |edit: &Edit| edit.location.line / LINES_OF_A_JOINED_EDIT;
+        self.edits.chunk_by(|one, other| band(one) == band(other)).flat_map(|edits| self.joined(edits)).collect()
+    }
+
+    /// One edit for all the lines from the first of some edits to the last.
+    fn joined(&self, edits: &[Edit]) -> Option<TextEdit> {
+        let (document, first, last) = (self.document(), edits.first()?.location.line, edits.last()?.location.line);
+        let (rewrite, mut text) = (Rewrite::of_edits(document, edits)?, String::new());
+        for line in first..=last {
+            match rewrite.replacement(line) {
+                Some(new) => new.iter().for_each(|new| text.extend([new, document.line_break()])),
+                None => text.extend([document.line(line), document.line_break()]),
+            }
+        }
+        let mut end = Position::new(last + 1, 0);
+        if last + 1 == document.line_count() {
+            text.truncate(text.len().saturating_sub(document.line_break().len()));
+            end =
+                Position::new(last, self.build.encoding.column(document.line(last), document.line(last).len() as u32));
+        }
+        Some(TextEdit::new(Range::new(Position::new(first, 0), end), text))
     }
 
     /// That of the open document, or `None` for a closed file. In both cases the text is the one that was assembled.

@@ -16,7 +16,7 @@ pub use target_names::names_target;
 
 use crate::Refusal;
 use crate::edit::checker::{Checker, Depth, line_name, same_file};
-use crate::edit::distance::distances;
+use crate::edit::distance::Survey;
 use crate::edit::fix_all::Fixed;
 use crate::edit::rewrite::{LineMap, Rewrite};
 
@@ -99,7 +99,7 @@ impl Checker<'_> {
         instructions::port(program, &to, &mut round);
         descriptors::port(program, &to, &mut round);
         target_names::port(program, &id, &to, &mut round);
-        note_what_is_not_seen(program, &mut round);
+        note_what_is_not_seen(&draft.fixed.analysis, &mut round);
         let [wave64, true16] = [to.wave_size() == 64, to.uses_true16()].map(|is_on| if is_on { '+' } else { '-' });
         let features =
             amdgcn_isa::hardware::has_wave32(&to).then(|| format!("{wave64}wavefrontsize64,{true16}real-true16"));
@@ -115,12 +115,12 @@ impl Checker<'_> {
         let mut round = Round::default();
         entry::port(old_analysis.program(), draft.fixed.analysis.program(), &mut round);
         self.finish_round(&mut draft, round)?;
-        self.deepen(&draft.fixed.analysis, Depth::Lints);
+        draft.fixed.analysis = self.deepened(draft.fixed.analysis, Depth::Lints)?;
         self.fix_further(&mut draft.fixed, FileId::MAIN, Depth::Lints, |found| MENDED_CODES.contains(&found.code.name));
         let round = idle_waits(&draft.fixed);
         if !round.edits.is_empty() {
             self.finish_round(&mut draft, round)?;
-            self.deepen(&draft.fixed.analysis, Depth::Lints);
+            draft.fixed.analysis = self.deepened(draft.fixed.analysis, Depth::Lints)?;
         }
         Ok(draft.into_ported())
     }
@@ -161,7 +161,8 @@ fn new_target(source: &Analysis, destination: &Destination) -> Result<Target, Re
 }
 
 /// Code that this build does not assemble, and numbers that measure the code.
-fn note_what_is_not_seen(program: &Program, round: &mut Round) {
+fn note_what_is_not_seen(analysis: &Analysis, round: &mut Round) {
+    let program = analysis.program();
     for item in program.items().iter().filter(|item| item.kind == ItemKind::Gap) {
         round.note(program, item.origin, "this is not ported, since it depends on a value that is not known".into());
     }
@@ -169,9 +170,9 @@ fn note_what_is_not_seen(program: &Program, round: &mut Round) {
         let location = Location { file: FileId::MAIN, line: lines.start, span: Default::default() };
         round.caveats.push((location, "this branch of the condition is not assembled, and so is not ported".into()));
     }
-    for distance in distances(program) {
+    for item in Survey::of(analysis).users() {
         let caveat = "this number is a distance in the code, which the port changes; use a label";
-        round.note(program, program.items()[distance.item].origin, caveat.into());
+        round.note(program, program.items()[item].origin, caveat.into());
     }
 }
 
