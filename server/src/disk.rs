@@ -55,7 +55,24 @@ pub(crate) fn identity(path: &Path) -> PathBuf {
     fs::canonicalize(path).ok().or_else(through_folder).unwrap_or_else(|| path.to_owned())
 }
 
+/// Whether two paths are hard links to one file.
+#[cfg(unix)]
+pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let number = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+    number(one).is_some() && number(one) == number(other)
+}
+
+/// Writing to one hard link leaves the others alone here.
+#[cfg(not(unix))]
+pub(crate) fn is_same_file(_one: &Path, _other: &Path) -> bool {
+    false
+}
+
 /// A reader finds the old content or the new, never a part, also if the disk is full or the process is stopped.
+///
+/// That takes a new file in the old one's place. Where a new file would lose the old one's hard links or its owner, the
+/// old one is overwritten instead, while a whole copy of the new content lies beside it.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
@@ -64,14 +81,37 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     } else if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
     }
-    // A link stays a link.
+    // A symbolic link stays a link.
     let path = identity(path);
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut new = builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
+    let can_replace = old.as_ref().is_none_or(|old| takes_over(new.as_file(), old));
     old.map(|old| new.as_file().set_permissions(old.permissions())).transpose()?;
     new.write_all(bytes)?;
     new.as_file().sync_all()?;
-    new.persist(path).map(drop).map_err(|failure| failure.error)
+    if can_replace {
+        return new.persist(path).map(drop).map_err(|failure| failure.error);
+    }
+    let mut file = File::options().write(true).open(&path)?;
+    let written = file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64)).and_then(|()| file.sync_all());
+    written.or_else(|error| {
+        let (_, copy) = new.keep()?;
+        Err(io::Error::other(format!("{error}; its new content is in `{}`", copy.display())))
+    })
+}
+
+/// Gives a new file the owner and the group of an old one, and says whether it can then stand in for it.
+#[cfg(unix)]
+fn takes_over(new: &File, old: &fs::Metadata) -> bool {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let has_owner = || new.metadata().is_ok_and(|new| (new.uid(), new.gid()) == (old.uid(), old.gid()));
+    old.nlink() == 1 && (has_owner() || fchown(new, Some(old.uid()), Some(old.gid())).is_ok())
+}
+
+/// The standard library tells neither a file's owner nor its links here.
+#[cfg(not(unix))]
+fn takes_over(_new: &File, _old: &fs::Metadata) -> bool {
+    true
 }
