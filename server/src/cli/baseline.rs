@@ -1,7 +1,8 @@
 //! The findings that a project has accepted for now, so that only new ones fail its CI.
 
-use std::collections::BTreeMap;
-use std::path::{Component, Path};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path, PathBuf};
 
 use amdgcn_analysis::{Analysis, Diagnostic};
 use amdgcn_syntax::{LexState, lex_line};
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Failure;
 use super::input::{file_name, unreadable};
 use crate::disk;
+use crate::include_graph::{IncludeGraph, SOURCE_EXTENSIONS, has_extension};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -78,10 +80,34 @@ impl Baseline {
         Ok(Baseline(stored.findings.into_iter().map(|entry| (entry.fingerprint, entry.count)).collect()))
     }
 
-    /// Replaces an older baseline, and no other file.
-    pub(super) fn write(&self, path: &Path) -> Result<(), Failure> {
+    pub(super) fn write(self, path: &Path) -> Result<(), Failure> {
+        self.write_for(path, &[])
+    }
+
+    /// Renews the entries of the `checked` files in the baseline at `path`, and keeps those of other files. It replaces
+    /// no file that is not a baseline.
+    pub(super) fn write_for(mut self, path: &Path, checked: &[PathBuf]) -> Result<(), Failure> {
         if path.metadata().is_ok_and(|old| old.len() > 0) {
-            Baseline::read(path)?;
+            let root = disk::identity(Path::new(".").join(path).parent().unwrap_or(Path::new(".")));
+            let checked = BTreeSet::from_iter(checked.iter().map(|path| disk::identity(path)));
+            let graph = LazyCell::new(|| IncludeGraph::scan(std::slice::from_ref(&root), &BTreeMap::new()));
+            // The findings in an include come from all the files that have it.
+            let is_renewed = |name: &str| {
+                let file = disk::identity(&root.join(name));
+                let is_checked = |user: &&Path| checked.contains(*user) || !has_extension(user, &SOURCE_EXTENSIONS);
+                let is_seen_through_users = || {
+                    let users = graph.users_of(&file);
+                    users.iter().any(|user| checked.contains(*user)) && users.iter().all(is_checked)
+                };
+                !file.exists() || checked.contains(&file) || is_seen_through_users()
+            };
+            let mut verdicts: BTreeMap<String, bool> = BTreeMap::new();
+            for (fingerprint, count) in Baseline::read(path)?.0 {
+                if !*verdicts.entry(fingerprint.file.clone()).or_insert_with(|| is_renewed(&fingerprint.file)) {
+                    let kept = self.0.entry(fingerprint).or_default();
+                    *kept = count.max(*kept);
+                }
+            }
         }
         let findings = self.0.iter().map(|(fingerprint, &count)| Entry { fingerprint: fingerprint.clone(), count });
         let stored = Stored { version: FORMAT_VERSION, findings: findings.collect() };
