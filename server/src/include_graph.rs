@@ -43,8 +43,11 @@ struct Includes {
     has_directive: bool,
 }
 
-/// The includes of the files that earlier searches have read, with each file's time and size.
-static REMEMBERED: LazyLock<DashMap<PathBuf, (SystemTime, u64, Arc<Includes>)>> = LazyLock::new(DashMap::new);
+/// When a file was last changed, and its size.
+type Stamp = (SystemTime, u64);
+
+/// The includes of the files that earlier searches have read.
+static REMEMBERED: LazyLock<DashMap<PathBuf, (Stamp, Arc<Includes>)>> = LazyLock::new(DashMap::new);
 
 pub(crate) struct IncludeGraph {
     /// By identity: the assembly files, and all that they may include.
@@ -189,14 +192,14 @@ fn includes_in(document: &Document) -> Includes {
 
 fn includes_on_disk(path: &Path) -> Arc<Includes> {
     let stamp = path.metadata().and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok();
-    if let Some(known) = REMEMBERED.get(path).filter(|known| Some((known.0, known.1)) == stamp) {
-        return known.2.clone();
+    if let Some(known) = REMEMBERED.get(path).filter(|known| Some(known.0) == stamp) {
+        return known.1.clone();
     }
     let mut includes = Includes::default();
     includes.add_from(&Disk.read_bytes(path).unwrap_or_default());
     let includes = Arc::new(includes);
-    if let Some((time, size)) = stamp.filter(|(time, _)| time.elapsed().is_ok_and(|age| age > SETTLING_TIME)) {
-        REMEMBERED.insert(path.to_owned(), (time, size, includes.clone()));
+    if let Some(stamp) = stamp.filter(|(time, _)| time.elapsed().is_ok_and(|age| age > SETTLING_TIME)) {
+        REMEMBERED.insert(path.to_owned(), (stamp, includes.clone()));
     }
     includes
 }

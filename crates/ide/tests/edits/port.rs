@@ -19,7 +19,9 @@ fn kernel(target: &str, code: &str, fields: &str) -> String {
 #[test]
 fn a_kernel_gets_its_first_values_where_it_expects_them() {
     let code = |wait: &str| {
-        format!("top:\n  s_load_dwordx2 s[0:1], s[4:5], 0\n  {wait}\n  s_cmp_eq_u32 s0, s6\n  s_cbranch_scc1 top\n")
+        format!(
+            "top:\n  s_load_dwordx2 s[0:1], s[4:5], 0 ; amdgcn-ls: allow(cached-poll)\n  {wait}\n  s_cmp_eq_u32 s0, s6\n  s_cbranch_scc1 top\n"
+        )
     };
     let fields = ".amdhsa_accum_offset 4\n.amdhsa_user_sgpr_private_segment_buffer 1\n";
     let build = Build::new("gfx90a", &kernel("gfx90a:xnack-", &code("s_waitcnt lgkmcnt(0)"), fields));

@@ -252,7 +252,8 @@ impl<'a> Tracer<'a> {
         let positions = self.addresses.positions(&function);
         let entries = self.computed_entries.get_or_init(|| self.find_computed_entries());
         let [first, end] = [positions.start, positions.end].map(|bound| entries.partition_point(|it| *it < bound));
-        for entry in entries[first..end].to_vec() {
+        let entries = entries[first..end].to_vec();
+        for entry in entries {
             self.continue_at(trail, entry);
         }
     }
@@ -386,7 +387,7 @@ impl<'a> Tracer<'a> {
     fn load(&mut self, trail: &Trail, item: usize, instruction: &Instruction) {
         let offsets = [Role::Offset, Role::Soffset].map(|role| instruction.operand(role));
         let is_register = |offset: &&Operand| offset.register().is_some_and(|it| it.file != RegisterFile::Null);
-        if offsets.iter().flatten().any(|offset| is_register(&offset)) {
+        if offsets.iter().flatten().any(is_register) {
             return self.add_table(item, trail.address, Reach::Forward);
         }
         let bytes: i64 = [Role::Offset, Role::Soffset].iter().filter_map(|&role| instruction.number(role)).sum();
