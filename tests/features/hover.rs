@@ -138,6 +138,24 @@ fn a_kernel_s_label_shows_its_resources() {
 }
 
 #[test]
+fn an_image_instruction_says_what_its_registers_hold() {
+    let project = project();
+    let editor = &mut editor(&project);
+    editor.open_text(
+        "a.s",
+        &for_target("gfx1030", "image_sample v[0:2], v[4:5], s[0:7], s[8:11] dmask:0xb dim:2D tfe d16"),
+    );
+    let data = "`v0.lo` is R, `v0.hi` G, `v1.lo` A, `v2` the status";
+    assert_says(editor, "a.s", "¦image_sample", &[&format!("{data}; `v4` is x, `v5` y.")]);
+    assert_says(editor, "a.s", "¦v[0:2]", &[data]);
+    editor.replace("a.s", "v[0:2]", "v[0:7]");
+    let help = ask(editor, "signatureHelp", "a.s", "v[0:¦7]");
+    let parameters = &help["signatures"][number(&help["activeSignature"])]["parameters"];
+    let said = [0, 1].map(|index| parameters[index]["documentation"].as_str().unwrap().split('.').next().unwrap());
+    assert_eq!(said, ["Here the data takes 3 registers: R|G, A, status", "Here the address takes 2 registers: x, y"]);
+}
+
+#[test]
 fn a_comment_keeps_its_lines_and_needs_no_escapes() {
     let project = project();
     let editor = &mut editor(&project);

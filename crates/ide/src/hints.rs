@@ -69,6 +69,26 @@ impl<'a> View<'a> {
         hints
     }
 
+    /// What the registers of each image instruction hold. A line that runs many times gets hints only where its runs agree.
+    pub fn image_hints(self, lines: Range<u32>) -> Vec<Hint> {
+        let mut hints = Vec::new();
+        for number in lines.start..lines.end.min(self.document().line_count()) {
+            let runs = || self.own_items(number).filter_map(|item| self.run_of_item(item));
+            let Some(first) = runs().next().filter(|run| run.instruction.encoding().is_image()) else { continue };
+            let line = self.line(number);
+            for operand in first.instruction.operands() {
+                let label = first.instruction.image_label(operand.role);
+                let label = label.filter(|label| {
+                    runs().all(|run| run.instruction.image_label(operand.role).as_ref() == Some(label))
+                });
+                if let Some((label, span)) = label.zip(first.written_span(&line, operand.span)) {
+                    hints.push(Hint { point: Point { line: number, column: span.end }, label, leads: false });
+                }
+            }
+        }
+        hints
+    }
+
     fn resolved_registers(self, line: &SourceLine<'a>) -> Vec<(Span, String)> {
         if !is_computed(line, line.statement()) {
             return Vec::new();

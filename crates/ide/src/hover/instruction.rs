@@ -4,7 +4,7 @@ use amdgcn_assembler::wording;
 use amdgcn_assembler::{Resolved, TargetSource};
 use amdgcn_isa::semantics::class;
 use amdgcn_isa::{
-    Description, Fact, Field, Instruction, Meaning, Property, Target, decode, describe, describe_instruction,
+    Description, Fact, Field, Instruction, Meaning, Property, Role, Target, decode, describe, describe_instruction,
     meaning_at,
 };
 use amdgcn_syntax::{NoSymbols, Span, TokenKind};
@@ -110,6 +110,11 @@ pub(super) fn instruction_page(run: &Run, encoded: &Instruction, target: &str, n
     let mut page = Page::default();
     page.source(&shown_text(run));
     descriptions.iter().for_each(|description| page.prose(summary(description)));
+    let image = [encoded.image_phrase(|role| role == Role::Vdata), encoded.image_phrase(|role| role != Role::Vdata)];
+    let image = Vec::from_iter(image.into_iter().flatten());
+    if !image.is_empty() {
+        page.prose(format!("{}.", image.join("; ")));
+    }
     let (leading, other): (Vec<Fact>, Vec<Fact>) =
         descriptions.iter().flat_map(|description| description.facts.clone()).partition(is_leading);
     let size = match encoded.has_unknown() {

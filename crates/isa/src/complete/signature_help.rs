@@ -1,12 +1,12 @@
 //! The signature that a half-typed line fits best, and the operand that the cursor is in.
 
 use super::partial::{self, Lenient, misfits, operand_items, operand_slots};
-use crate::Target;
 use crate::describe::Signature;
 use crate::describe::signature::{parameter_slots, plainest_first};
 use crate::form::{Form, Syntax};
 use crate::matching::ParsedLine;
 use crate::parse::{Item, ItemKind};
+use crate::{Instruction, Operand, Target};
 use amdgcn_syntax::{Scope, Token};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,13 +39,36 @@ pub fn signature_help(
     let is_finished = |form: Form| operand_slots(form).count() == operand_items(&line).count();
     let is_past_operands = line.items.iter().any(|item| item.modifier().is_some());
     let active = *forms.iter().min_by_key(|&&form| (misfits(&line, form), is_past_operands && !is_finished(form)))?;
-    let signatures = Signature::all(&forms, target, shows_pair);
+    let mut signatures = Signature::all(&forms, target, shows_pair);
     let signature = Signature::of(active, target, shows_pair);
-    Some(SignatureHelp {
-        active_signature: signatures.iter().position(|listed| *listed == signature)?,
-        active_parameter: active_parameter(&line, active, cursor, shows_pair),
-        signatures,
-    })
+    let active_signature = signatures.iter().position(|listed| *listed == signature)?;
+    if active.encoding().is_image() {
+        let written = with_modifiers_only(&line, active);
+        let slots = parameter_slots(active, target, shows_pair);
+        for (parameter, slot) in signatures[active_signature].parameters.iter_mut().zip(slots) {
+            if let Some(order) = written.image_order(slot.role) {
+                parameter.description = format!("{order} {}", parameter.description);
+            }
+        }
+    }
+    let active_parameter = active_parameter(&line, active, cursor, shows_pair);
+    Some(SignatureHelp { signatures, active_signature, active_parameter })
+}
+
+/// The modifiers decide what an image's registers hold, whether or not the line assembles yet.
+fn with_modifiers_only(line: &ParsedLine, form: Form) -> Instruction {
+    let mut instruction = Instruction::new(form, line.target);
+    for item in &line.items {
+        if let ItemKind::Modifier(modifier, setting) = item.kind {
+            instruction.operands.push(Operand::of_modifier(
+                modifier,
+                modifier.role_on(line.target),
+                setting,
+                item.span,
+            ));
+        }
+    }
+    instruction
 }
 
 fn active_parameter(line: &ParsedLine, form: Form, cursor: u32, shows_pair: bool) -> Option<usize> {

@@ -93,6 +93,7 @@ fn operand_facts(operand: &Operand, slot: &Slot, instruction: &Instruction) -> V
         }
         _ => Vec::new(),
     };
+    facts.extend(instruction.image_phrase(|role| role == operand.role).map(|phrase| Fact::new("Contents", phrase)));
     let wrapping = operand.wrapping;
     let steps = [(wrapping.sext, "sign-extended"), (wrapping.abs, "made positive"), (wrapping.neg, "negated")];
     let steps = Vec::from_iter(steps.into_iter().filter(|(applies, _)| *applies).map(|(_, step)| step));

@@ -1,6 +1,7 @@
 //! What instructions, operands and named values mean, as plain text with code in backticks.
 
 mod facts;
+mod image_registers;
 mod immediates;
 mod meaning;
 mod names;
