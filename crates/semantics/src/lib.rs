@@ -3,6 +3,7 @@
 //! Nothing here words a message, or knows where an instruction stands in a file.
 
 mod builder;
+mod computation;
 mod format;
 mod formula;
 mod lower;
@@ -11,11 +12,12 @@ pub mod memory;
 mod modes;
 mod op;
 mod opcode;
-mod operation;
+pub mod operation;
 mod stems;
 #[cfg(test)]
 mod tests;
 
+pub use computation::Computation;
 pub use format::{Element, Format, Rounding};
 pub use formula::{Control, Expression, Formula, Location, Node, NodeId, Type, Write};
 pub use matrix::Product;

@@ -6,7 +6,7 @@ use crate::{FloatOp, Relation};
 /// An operation on two integers or on two floats, as the mnemonic's type says.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[rustfmt::skip]
-pub(crate) enum Binary {
+pub enum Binary {
     Add, Subtract, Multiply, Min, Max,
     /// Unlike `Min` and `Max`, these two pass a NaN on.
     Minimum, Maximum,
@@ -15,8 +15,8 @@ pub(crate) enum Binary {
     AndNot0, AndNot1, OrNot0, OrNot1,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Operation {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operation {
     Move,
     ConditionalMove,
     Select,
@@ -43,9 +43,9 @@ pub(crate) enum Operation {
     Atomic(AtomicOp),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[rustfmt::skip]
-pub(crate) enum IntegerOperation {
+pub enum IntegerOperation {
     AddWithCarry, SubtractWithBorrow, MultiplyHigh, Absolute, AbsoluteDifference,
     /// `s_lshl2_add_u32` and its kin.
     ShiftAndAdd(u8),
@@ -66,9 +66,9 @@ pub(crate) enum IntegerOperation {
     SaveExec(Binary), WriteExec(Binary),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[rustfmt::skip]
-pub(crate) enum FloatOperation {
+pub enum FloatOperation {
     Plain(FloatOp),
     /// Direct3D 9's variants: an infinite result stops at the largest number, or becomes zero.
     InfinityClamped(FloatOp), InfinityZeroed(FloatOp),
@@ -81,8 +81,8 @@ pub(crate) enum FloatOperation {
     CubeFace, CubeS, CubeT, CubeMajor,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Conversion {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Conversion {
     /// Of `count` elements. With `is_interleaved`, two sources take turns.
     Elements {
         count: u8,
@@ -104,7 +104,7 @@ pub(crate) enum Conversion {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Scale {
+pub enum Scale {
     None,
     /// By the exponent of a single.
     Single,
@@ -112,9 +112,9 @@ pub(crate) enum Scale {
     Block,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[rustfmt::skip]
-pub(crate) enum LaneOperation {
+pub enum LaneOperation {
     CountBelow { is_high: bool },
     Read, ReadFirst, Write,
     /// `v_permlane16_b32` and its kin: within a row of 16 lanes, or from its neighbour.
@@ -127,9 +127,9 @@ pub(crate) enum LaneOperation {
     Swizzle, Gather { fetches_inactive: bool }, Scatter,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[rustfmt::skip]
-pub(crate) enum SystemOperation {
+pub enum SystemOperation {
     /// It changes only how fast the wave runs, or what a profiler sees.
     Nothing,
     Sleep, Trap, Message, MessageWithResult, Clock, AllocateVgprs,

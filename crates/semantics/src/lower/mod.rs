@@ -12,13 +12,12 @@ mod operands;
 mod registers;
 mod system;
 
-use amdgcn_isa::semantics::Unit;
-use amdgcn_isa::{Encoding, Instruction, Property, Role};
+use amdgcn_isa::{Instruction, Property};
 
 use crate::builder::Builder;
-use crate::opcode::{Opcode, Order};
+use crate::opcode::Opcode;
 use crate::operation::Operation;
-use crate::{Formula, Modes, Product};
+use crate::{Computation, Formula, Modes, Product};
 use operands::Operands;
 use registers::Registers;
 
@@ -55,41 +54,16 @@ impl Formula {
 }
 
 fn lower_alu(registers: Registers, opcode: Opcode) -> Option<()> {
-    use Role::*;
     let instruction = registers.instruction;
-    let first_of = |roles: &[Role]| roles.iter().copied().find(|&role| instruction.operand(role).is_some());
     let dpp = if instruction.is(Property::Dpp) { Some(dpp::Dpp::of(registers)?) } else { None };
-    let lower = |opcode: Opcode, results: &[Role], roles: [Role; 3], constants: &[Role]| {
-        let (result, [first, second, third]) = (first_of(results), roles.map(|role| first_of(&[role])));
-        let sources = match opcode.order {
-            Order::Plain => [first, second, third],
-            Order::Reversed => [second, first, third],
-            Order::Accumulating => [first, second, result],
-            Order::ConstantFactor => [first, first_of(constants), second],
-            Order::ConstantAddend => [first, second, first_of(constants)],
-        };
-        alu::lower(&Operands { registers, opcode, result, sources, dpp, half: None })
-    };
     if !opcode.is_untyped {
         let formula = &mut registers.builder.formula.borrow_mut();
         (formula.result_type, formula.source_type) = (Some(opcode.result), Some(opcode.sources[0]));
     }
-    match (instruction.encoding(), opcode.operation) {
-        (Encoding::Vopd | Encoding::Vopd3, _) => {
-            lower(opcode, &[VdstX], [Src0X, Src1X, Src2X], &[ImmX, Imm])?;
-            let second = Opcode::of(instruction.second_mnemonic()?, instruction.target())?;
-            lower(second, &[VdstY], [Src0Y, Src1Y, Src2Y], &[Imm, ImmX])
-        }
-        (Encoding::Sopk, Operation::Move | Operation::ConditionalMove) => {
-            lower(opcode, &[Sdst], [Simm16, Src1, Src2], &[])
-        }
-        (Encoding::Sopk, Operation::Compare(_)) => lower(opcode, &[], [Sdst, Simm16, Src2], &[]),
-        (Encoding::Sopk, _) => lower(opcode, &[Sdst], [Sdst, Simm16, Src2], &[]),
-        // The tables list the destination of `s_movreld_b32` as its first source.
-        (Encoding::Sop1, Operation::MoveRelative { source: false, .. }) => {
-            lower(opcode, &[Src0], [Src1, Src2, Src2], &[])
-        }
-        _ if instruction.unit() == Unit::Lds => lower(opcode, &[Vdst], [Addr, Data0, Data1], &[]),
-        _ => lower(opcode, &[Vdst, Sdst], [Src0, Src1, Src2], &[Imm]),
+    let mut halves = 0;
+    for Computation { opcode, result, sources, .. } in Computation::all(instruction) {
+        alu::lower(&Operands { registers, opcode, result, sources, dpp, half: None })?;
+        halves += 1;
     }
+    (halves == 1 + usize::from(instruction.encoding().is_dual())).then_some(())
 }
