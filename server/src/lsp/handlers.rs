@@ -169,9 +169,8 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let (workspace, uri) = (self.workspace.clone(), params.text_document.uri.clone());
-        let actions = self.answer_settled(&uri, move |context| edits::actions::answer(&workspace, context, &params));
-        Ok(actions.await?.map(|actions| action_commands::for_client(&self.workspace.session().client, actions)))
+        let actions = self.list_actions(params).await?;
+        Ok(actions.map(|actions| action_commands::for_client(&self.workspace.session().client, actions)))
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
@@ -189,27 +188,15 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
-        let Some(choice) = edits::port::Choice::of(&action) else { return Ok(action) };
-        let (workspace, uri) = (self.workspace.clone(), choice.uri.clone());
-        let edit =
-            self.answer_or_refuse(&uri, move |context| edits::port::edit(&workspace, context, &choice).map(Some));
-        Ok(CodeAction { edit: edit.await?, ..action })
+        self.resolve_action(action).await
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        let (workspace, options) = (self.workspace.clone(), params.options);
-        self.answer_or_refuse(&params.text_document.uri, move |context| {
-            edits::formatting::answer(&workspace, context, None, &options)
-        })
-        .await
+        self.format(&params.text_document.uri, None, params.options).await
     }
 
     async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        let (workspace, range, options) = (self.workspace.clone(), params.range, params.options);
-        self.answer_or_refuse(&params.text_document.uri, move |context| {
-            edits::formatting::answer(&workspace, context, Some(range), &options)
-        })
-        .await
+        self.format(&params.text_document.uri, Some(params.range), params.options).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
@@ -255,18 +242,15 @@ impl LanguageServer for Backend {
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        let (workspace, uri) = (self.workspace.clone(), params.text_document_position.text_document.uri.clone());
-        self.answer(&uri, move |context| edits::references::answer(&workspace, context, &params)).await
+        self.find_references(params).await
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
-        let (workspace, uri, position) = (self.workspace.clone(), params.text_document.uri, params.position);
-        self.answer_or_refuse(&uri, move |context| edits::rename::prepare(&workspace, context, position)).await
+        self.name_to_change(params).await
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        let (workspace, uri) = (self.workspace.clone(), params.text_document_position.text_document.uri.clone());
-        self.answer_or_refuse(&uri, move |context| edits::rename::answer(&workspace, context, &params)).await
+        self.change_name(params).await
     }
 
     async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {

@@ -23,15 +23,6 @@ impl Backend {
         self.answer_or_refuse(uri, |context| Ok(feature(context))).await
     }
 
-    /// Waits for the lints too. After a newer edit has stopped them, the answer is made without them.
-    pub(super) async fn answer_settled<T: Send + 'static>(
-        &self,
-        uri: &Uri,
-        feature: impl FnOnce(&Context) -> Option<T> + Send + 'static,
-    ) -> Result<Option<T>> {
-        self.answer_at(Tier::Settled, uri, |context| Ok(feature(context))).await
-    }
-
     /// For a feature that reads what the lints leave behind, such as the control-flow graph. If a newer edit stops the
     /// lints of a large file, the client is told that the content has changed.
     pub(super) async fn answer_linted<T: Send + 'static>(
@@ -72,7 +63,7 @@ impl Backend {
         self.answer_at(Tier::Assembled, uri, feature).await
     }
 
-    async fn answer_at<T: Send + 'static>(
+    pub(super) async fn answer_at<T: Send + 'static>(
         &self,
         tier: Tier,
         uri: &Uri,

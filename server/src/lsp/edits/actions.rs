@@ -29,8 +29,8 @@ pub(super) fn provider() -> CodeActionOptions {
 
 /// An action's `data`.
 #[derive(Serialize, Deserialize)]
-pub(in crate::lsp) struct Choice {
-    pub(in crate::lsp) uri: Uri,
+pub(super) struct Choice {
+    pub(super) uri: Uri,
     /// The version of the document that the action was offered for.
     version: i32,
     task: Task,
@@ -156,7 +156,7 @@ fn labels(context: &Context, lines: Range<u32>) -> Vec<Offer<'_>> {
 }
 
 impl Choice {
-    pub(in crate::lsp) fn of(action: &CodeAction) -> Option<Choice> {
+    pub(super) fn of(action: &CodeAction) -> Option<Choice> {
         serde_json::from_value(action.data.clone()?).ok()
     }
 
@@ -199,12 +199,4 @@ impl Task {
 fn harmless(snapshot: &Snapshot, edits: &[Edit]) -> Result<WorkspaceEdit, Refusal> {
     snapshot.check_harmless(edits)?;
     workspace_edit::of(snapshot.workspace, Some(snapshot.own), &FileEdits::group(snapshot.own, edits))
-}
-
-pub(in crate::lsp) fn answer(
-    workspace: &crate::lsp::workspace::Workspace,
-    context: &Context,
-    params: &CodeActionParams,
-) -> Option<Vec<CodeActionOrCommand>> {
-    list(&Snapshot::new(workspace, context, Default::default()), params)
 }

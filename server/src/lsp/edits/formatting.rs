@@ -24,12 +24,3 @@ pub(super) fn edits(
     let edits = rewrite.edits(context.file, context.document());
     Ok(Some(FileEdits { build: context, file: context.file, edits }.text_edits()))
 }
-
-pub(in crate::lsp) fn answer(
-    workspace: &crate::lsp::workspace::Workspace,
-    context: &crate::lsp::context::Context,
-    range: Option<Range>,
-    options: &FormattingOptions,
-) -> Result<Option<Vec<TextEdit>>, Refusal> {
-    edits(&Snapshot::new(workspace, context, Default::default()), range, options)
-}

@@ -1,11 +1,11 @@
 //! The requests that answer with edits, and the search for references that they share. `amdgcn_ide::edit` checks each
 //! edit; this module finds the files that it concerns, and ties it to the texts that it was computed from.
 
-pub(super) mod actions;
-pub(super) mod formatting;
-pub(super) mod port;
-pub(super) mod references;
-pub(super) mod rename;
+mod actions;
+mod formatting;
+mod port;
+mod references;
+mod rename;
 mod requests;
 mod snapshot;
 mod workspace_edit;

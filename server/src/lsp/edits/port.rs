@@ -44,12 +44,3 @@ pub(super) fn ported(snapshot: &Snapshot, to: &str) -> Result<WorkspaceEdit, Ref
     let edits = rewrite.edits(FileId::MAIN, context.document());
     workspace_edit::of(workspace, None, &[FileEdits { build: context, file: FileId::MAIN, edits }])
 }
-
-pub(in crate::lsp) use super::actions::Choice;
-pub(in crate::lsp) fn edit(
-    workspace: &crate::lsp::workspace::Workspace,
-    context: &crate::lsp::context::Context,
-    choice: &Choice,
-) -> Result<WorkspaceEdit, Refusal> {
-    choice.resolve(&Snapshot::new(workspace, context, Default::default()))
-}

@@ -111,11 +111,3 @@ pub(super) fn find(snapshot: &Snapshot, params: &ReferenceParams) -> Option<Vec<
     }
     Some(locations)
 }
-
-pub(in crate::lsp) fn answer(
-    workspace: &crate::lsp::workspace::Workspace,
-    context: &crate::lsp::context::Context,
-    params: &ReferenceParams,
-) -> Option<Vec<Location>> {
-    find(&Snapshot::new(workspace, context, Default::default()), params)
-}

@@ -125,19 +125,3 @@ pub(super) fn edit(snapshot: &Snapshot, params: &RenameParams) -> Result<Option<
     }
     workspace_edit::of(snapshot.workspace, None, &changes).map(Some)
 }
-
-pub(in crate::lsp) fn answer(
-    workspace: &crate::lsp::workspace::Workspace,
-    context: &crate::lsp::context::Context,
-    params: &RenameParams,
-) -> Result<Option<WorkspaceEdit>, Refusal> {
-    edit(&Snapshot::new(workspace, context, Default::default()), params)
-}
-
-pub(in crate::lsp) fn prepare(
-    workspace: &crate::lsp::workspace::Workspace,
-    context: &crate::lsp::context::Context,
-    position: Position,
-) -> Result<Option<PrepareRenameResponse>, Refusal> {
-    name_at(&Snapshot::new(workspace, context, Default::default()), position)
-}
