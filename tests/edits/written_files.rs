@@ -38,6 +38,25 @@ fn code_in_another_section_is_named_and_can_be_chosen() {
 }
 
 #[test]
+fn a_section_in_a_group_is_written_and_one_of_several_is_chosen_by_its_function() {
+    let group = |name: &str, code: &str| {
+        format!(".section .text,\"axG\",@progbits,{name},comdat\n.type {name},@function\n{name}: {code}\n")
+    };
+    assert_eq!(written(&Project::new().file("a.s", for_target("gfx900", &group("k", "s_endpgm"))), ""), END);
+    let project = Project::new().file("a.s", for_target("gfx900", &(group("j", "s_nop 0") + &group("k", "s_endpgm"))));
+    assert_refused(&project, "", "2 sections are named `.text`");
+    assert_eq!(written(&project, "--section k"), END);
+}
+
+#[test]
+fn no_other_source_file_is_overwritten() {
+    let project = Project::new().file("a.s", for_target("gfx900", "s_endpgm")).file("b.s", "s_nop 0");
+    let outcome = project.run("encode -o b.s a.s");
+    assert!(outcome.status == 2 && outcome.stderr.contains("the source file `b.s`"), "{outcome:?}");
+    assert_eq!(read(&project, "b.s"), "s_nop 0");
+}
+
+#[test]
 fn latin_1_is_refused_only_where_it_reaches_the_bytes() {
     let project = Project::new().file("a.s", b"s_endpgm ; caf\xe9\n.ident \"caf\xe9\"\n");
     assert_eq!(written(&project, "--target gfx900"), END);

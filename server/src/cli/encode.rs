@@ -19,7 +19,7 @@ pub(crate) struct Args {
     /// Write the raw `.text` section to this file, or `-`, with zeros where a relocation would go
     #[arg(short, long, value_name = "OUT", conflicts_with = "format")]
     output: Option<PathBuf>,
-    /// Write this section in place of `.text`
+    /// Write this section, or the one that holds this function, in place of `.text`
     #[arg(long, value_name = "NAME", requires = "output")]
     section: Option<String>,
     #[command(flatten)]

@@ -5,7 +5,9 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use amdgcn_analysis::{Analysis, Analyzer, Edit};
-use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId, Files, ItemKind, Location, SectionId};
+use amdgcn_assembler::{
+    BuildOptions, C_EXTENSIONS, Cancellation, Document, FileId, Files, ItemKind, Location, SectionId,
+};
 use amdgcn_ide::edit::Checker;
 use amdgcn_syntax::{LineTree, Span};
 
@@ -14,6 +16,7 @@ use super::source::{self, Source};
 use super::{Failure, Status};
 use crate::config::CONFIGURATION_NAME;
 use crate::disk::{self, Disk};
+use crate::include_graph::{INCLUDE_EXTENSIONS, SOURCE_EXTENSIONS, has_extension};
 
 /// The disk, and a list of what has been read from it.
 #[derive(Default)]
@@ -46,6 +49,8 @@ pub(super) fn write(input: &Path, flags: &Flags, name: Option<&str>, output: &Pa
             "the output would overwrite `{}`, which the input includes",
             output.display()
         )));
+    } else if output.exists() && is_named_as_source(output) {
+        return Err(Failure::new(&format!("the output would overwrite the source file `{}`", output.display())));
     } else if input::report_errors(&analysis) != Status::Clean {
         return Ok(Status::Errors);
     }
@@ -63,6 +68,10 @@ pub(super) fn write(input: &Path, flags: &Flags, name: Option<&str>, output: &Pa
         source::write(output, &bytes)?
     }
     Ok(Status::Clean)
+}
+
+fn is_named_as_source(path: &Path) -> bool {
+    [&SOURCE_EXTENSIONS[..], &INCLUDE_EXTENSIONS, &C_EXTENSIONS].iter().any(|known| has_extension(path, known))
 }
 
 fn check_bytes_are_known(analysis: &Analysis, source: &Source, options: &BuildOptions) -> Result<(), String> {
@@ -117,23 +126,37 @@ fn unread_characters(analysis: &Analysis, main: &Source) -> Vec<Location> {
     locations
 }
 
+/// `name` is that of a section, or of a function in it. Several sections may have one name, each in its own group.
 fn chosen_section(analysis: &Analysis, name: Option<&str>) -> Result<SectionId, String> {
-    let sections = analysis.sections();
-    let listed = |is_wanted: &dyn Fn(&amdgcn_assembler::Section) -> bool| {
-        let names = sections.iter().filter(|section| is_wanted(section)).map(|section| format!("`{}`", section.name));
-        Vec::from_iter(names.take(8)).join(", ")
+    let (program, wanted) = (analysis.program(), name.unwrap_or(".text"));
+    let sections = || (0..).zip(analysis.sections());
+    let functions = || program.functions().iter().filter_map(|&it| Some((program.name(it), program.label_of(it)?)));
+    let Some((first, _)) = sections().find(|(_, section)| section.name == wanted) else {
+        let holder = functions().find(|(function, _)| *function == wanted).map(|(_, label)| label.place.section);
+        let known = listed(sections().map(|(_, section)| section.name.as_str()));
+        return holder.ok_or_else(|| format!("there is no section `{wanted}`, only {known}"));
     };
-    if let Some(name) = name {
-        let found = sections.iter().position(|section| section.name == name).map(|index| index as SectionId);
-        return found.ok_or_else(|| format!("there is no section `{name}`, only {}", listed(&|_| true)));
+    let filled = Vec::from_iter(sections().filter(|(_, it)| it.name == wanted && it.size > 0).map(|(id, _)| id));
+    if filled.len() > 1 {
+        let held = functions().filter(|(_, label)| filled.contains(&label.place.section));
+        return Err(format!(
+            "{} sections are named `{wanted}`; give `--section` the name of a function in one of them: {}",
+            filled.len(),
+            listed(held.map(|(function, _)| function))
+        ));
     }
-    let elsewhere = listed(&|section| section.executable && section.size > 0 && section.name != ".text");
-    if !elsewhere.is_empty() {
-        let has_code = analysis.items().iter().any(|item| item.place.section == 0);
-        if !has_code {
+    let others = sections().filter(|(_, it)| it.executable && it.size > 0 && it.name != wanted);
+    let elsewhere = listed(others.map(|(_, section)| section.name.as_str()));
+    if name.is_none() && !elsewhere.is_empty() {
+        if filled.is_empty() {
             return Err(format!("`.text` is empty, and the code is in {elsewhere}; choose one with `--section`"));
         }
         super::print_to_stderr(&format!("Only `.text` is written. `--section` gives the code in {elsewhere}.\n"));
     }
-    Ok(0)
+    Ok(filled.first().copied().unwrap_or(first))
+}
+
+/// The first few names.
+fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    Vec::from_iter(names.take(8).map(|name| format!("`{name}`"))).join(", ")
 }
