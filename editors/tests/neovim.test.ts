@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
-import { join } from "node:path";
 import { afterEach, beforeEach, describe, it } from "node:test";
 import { COLOUR_SAMPLE, type Colour, wrongColours } from "./support/colours.js";
-import { DETECTION, NewUser, documented } from "./support/user.js";
+import { Neovim } from "./support/neovim.js";
+import { DETECTION, type NewUser } from "./support/user.js";
 import { eventually } from "./support/wait.js";
 
 const COLOURS: Record<string, Colour> = {
@@ -34,41 +32,7 @@ const COLOURS: Record<string, Colour> = {
 
 describe("Neovim", () => {
   let user: NewUser;
-  let editor: ChildProcess | undefined;
-
-  const socket = (): string => join(user.home, "nvim.socket");
-  const remote = (...args: string[]): string => user.run("nvim", ["--clean", "--headless", "--server", socket(), ...args]);
-  const press = (keys: string): string => remote("--remote-send", keys);
-  const lua = (expression: string): unknown =>
-    JSON.parse(remote("--remote-expr", `json_encode(luaeval('${expression.replaceAll("'", "''")}'))`));
-
-  async function start(...docHeadings: string[]): Promise<void> {
-    user.write(user.home, ".config/nvim/init.lua", docHeadings.map((heading) => documented(heading, "lua")).join(""));
-    editor = spawn("nvim", ["--headless", "-n", "--listen", socket()], { cwd: user.project, env: user.env, stdio: "ignore" });
-    await once(editor, "spawn");
-    await becomes("vim.v.vim_did_enter", 1);
-  }
-
-  function becomes(expression: string, expected: unknown): Promise<void> {
-    return eventually(() => {
-      assert.deepEqual(lua(expression), expected);
-    });
-  }
-
-  /** Opens a file, and gives its file type. */
-  function open(name: string): unknown {
-    return lua(`vim.cmd('edit ${name}') and vim.bo.filetype`);
-  }
-
-  const attached = (): Promise<void> => becomes("#vim.lsp.get_clients({ bufnr = 0, name = 'amdgcn_ls' })", 1);
-
-  async function assertHover(expected: RegExp): Promise<void> {
-    press("K");
-    await eventually(() => {
-      const text = lua("vim.fn.getbufline(vim.fn.winbufnr(vim.b.lsp_floating_preview or -1), 1, '$')") as string[];
-      assert.match(text.join("\n"), expected);
-    });
-  }
+  const { setUp, start, stop, press, lua, becomes, open, attached, assertHover } = new Neovim();
 
   function colourMistakes(nameAt: (line: number, column: number) => string, skip?: Colour): string[] {
     user.write(user.project, "colours.gcn", COLOUR_SAMPLE);
@@ -80,17 +44,11 @@ describe("Neovim", () => {
   }
 
   beforeEach(() => {
-    user = new NewUser();
-    user.installServer();
+    user = setUp();
     user.follow("Neovim");
   });
 
-  afterEach(async () => {
-    if (editor?.kill()) {
-      await once(editor, "exit");
-    }
-    user.remove();
-  });
+  afterEach(stop);
 
   it("takes shared extensions by content only", async () => {
     await start();
@@ -195,6 +153,18 @@ describe("Neovim", () => {
     open("matrix/tile.s");
     const marks = "vim.inspect(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true }))";
     await becomes(`{ ${marks}:find('waves per SIMD') ~= nil, #vim.lsp.inlay_hint.get({ bufnr = 0 }) > 0 }`, [true, true]);
+  });
+
+  it("works from the nvim-lspconfig entry alone, and is silent on x86", async () => {
+    user.run("rm", ["-r", ".local/share/nvim/site/pack"], user.home);
+    user.follow("nvim-lspconfig");
+    await start("Neovim");
+    assert.equal(open("x86.s"), "asm");
+    await attached();
+    user.copyExample("mistakes.s");
+    assert.equal(open("mistakes.s"), "asm");
+    await becomes("#vim.diagnostic.get(0, { severity = 'ERROR' })", 2);
+    assert.equal(lua("#vim.diagnostic.get(vim.fn.bufnr('x86.s'))"), 0);
   });
 
   it("attaches to lit tests on request, and leaves their language", async () => {

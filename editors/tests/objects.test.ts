@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { VsCode } from "./support/code-server.js";
-import { NewUser, ROOT, documented } from "./support/user.js";
+import { Neovim } from "./support/neovim.js";
+import { type NewUser, ROOT } from "./support/user.js";
 import { eventually } from "./support/wait.js";
 
 const FIXTURES = join(ROOT, "tests/objects");
@@ -21,35 +20,20 @@ function assertBinaryIsUnchanged(user: NewUser): void {
 }
 
 describe("A code object in Neovim", () => {
-  const user = new NewUser();
-  const socket = join(user.home, "nvim.socket");
-  let editor: ChildProcess;
+  const { setUp, start, stop, lua, becomes, open } = new Neovim();
+  const user = setUp();
 
-  const lua = (expression: string): unknown => {
-    const call = `json_encode(luaeval('${expression.replaceAll("'", "''")}'))`;
-    return JSON.parse(user.run("nvim", ["--clean", "--headless", "--server", socket, "--remote-expr", call]));
-  };
   const succeeds = (command: string): unknown => lua(`(pcall(vim.cmd, '${command}'))`);
-  const becomes = (expression: string, expected: unknown): Promise<void> =>
-    eventually((): void => {
-      assert.deepEqual(lua(expression), expected);
-    });
   const WARNED = "vim.tbl_map(function(d) return vim.fn.getline(d.lnum + 1) end, vim.diagnostic.get(0, { severity = 'WARN' }))";
 
   before(async () => {
     addBinaries(user);
-    user.installServer();
     user.follow("Neovim");
-    user.write(user.home, ".config/nvim/init.lua", documented("Neovim", "lua"));
-    editor = spawn("nvim", ["--headless", "-n", "--listen", socket, "faulty.co"], { cwd: user.project, env: user.env, stdio: "ignore" });
-    await becomes("vim.v.vim_did_enter", 1);
+    await start("Neovim");
+    open("faulty.co");
   });
 
-  after(async () => {
-    editor.kill();
-    await once(editor, "exit");
-    user.remove();
-  });
+  after(stop);
 
   it("shows its source with the server's findings, also after a reload", async () => {
     await becomes(WARNED, ["\ts_sub_u32 s2, s2, 1"]);

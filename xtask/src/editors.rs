@@ -11,7 +11,7 @@ use crate::dist::{build_server, execute, root, vsix};
 pub(crate) struct Args {
     /// The suites to run [default: all]
     suites: Vec<Suite>,
-    /// Retake docs/images/vscode.png instead of testing
+    /// Retake the pictures in docs/images instead of testing
     #[arg(long, conflicts_with = "suites")]
     screenshot: bool,
 }
@@ -21,6 +21,7 @@ enum Suite {
     TreeSitter,
     Neovim,
     Helix,
+    Emacs,
     Vscode,
     /// Code objects in Neovim and VS Code
     Objects,
@@ -33,9 +34,11 @@ impl Suite {
             Suite::Neovim => &["tests/neovim.test.ts"],
             Suite::Objects => &["tests/objects.test.ts"],
             Suite::Helix => &["tests/helix.test.ts"],
+            Suite::Emacs => &["tests/emacs.test.ts"],
             Suite::Vscode => &[
                 "tests/extension.test.ts",
                 "tests/vscode.test.ts",
+                "tests/vscode-completion.test.ts",
                 "tests/vscode-editing.test.ts",
                 "tests/vscode-pictures.test.ts",
             ],
