@@ -19,7 +19,11 @@ const EXTENSION_FILES: [&str; 5] =
     ["package.json", "README.md", "language-configuration.json", "syntaxes", "out/extension.cjs"];
 
 pub(crate) fn run() -> Result<()> {
-    let server = build_server("dist")?;
+    // A release packs the wheel's binary, which was linked against an older C library than the build machine has.
+    let server = match std::env::var_os("AMDGCN_LS") {
+        Some(path) => PathBuf::from(path),
+        None => build_server("dist")?,
+    };
     let folder = root().join("target/dist");
     fs::create_dir_all(&folder)?;
     println!("{}", archive(&server, &folder)?.display());
@@ -91,9 +95,11 @@ fn archive(server: &Path, folder: &Path) -> Result<PathBuf> {
     for path in ARCHIVED {
         copy(&root().join(path), &contents.join(path))?;
     }
-    let archive = folder.join(format!("{name}.tar.gz"));
-    execute(Command::new("tar").arg("-czf").arg(&archive).arg(&name).current_dir(&stage))?;
-    Ok(archive)
+    // GNU tar takes the drive letter of a Windows path for a host, so it is given only relative paths.
+    let archive = format!("{name}.tar.gz");
+    execute(Command::new("tar").args(["-czf", &archive, &name]).current_dir(&stage))?;
+    copy(&stage.path().join(&archive), &folder.join(&archive))?;
+    Ok(folder.join(archive))
 }
 
 fn copy_binary_and_licences(server: &Path, folder: &Path) -> Result<()> {
