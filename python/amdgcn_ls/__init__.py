@@ -1,0 +1,9 @@
+"""Runs AMD GPU kernels on the CPU, with NumPy arrays as their buffers.
+
+This module only passes arrays to and from the command `amdgcn-ls run`, which does the work.
+"""
+
+from ._report import Finding, KernelError, LaunchError, Report
+from ._run import run
+
+__all__ = ["Finding", "KernelError", "LaunchError", "Report", "run"]
