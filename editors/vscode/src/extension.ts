@@ -1,10 +1,13 @@
 import * as vscode from "vscode";
 import { codeObjects } from "./code-objects.js";
 import { keepTabForAlignment } from "./completion.js";
+import { debugLaunch } from "./debug-launch.js";
+import { DebugValues } from "./debug-values.js";
 import { LanguageDetector, needsServer } from "./language.js";
 import { showError } from "./messages.js";
 import { guardUnseenBuffers } from "./middleware.js";
 import { PicturePanel } from "./panel.js";
+import { runCommand } from "./run.js";
 import { selectTarget } from "./select-target.js";
 import { Server } from "./server.js";
 import { SECTION } from "./settings.js";
@@ -24,7 +27,8 @@ export function activate(context: vscode.ExtensionContext): void {
     detector.update(target);
     panel.redraw();
   });
-  const panel: PicturePanel = new PicturePanel(server);
+  const values = new DebugValues();
+  const panel: PicturePanel = new PicturePanel(server, values);
   stopServer = () => server.stop();
 
   const restart = (): Promise<void> => {
@@ -53,13 +57,20 @@ export function activate(context: vscode.ExtensionContext): void {
     status,
     detector,
     panel,
+    values,
+    values.onDidChange(() => {
+      panel.redraw();
+    }),
+    runCommand(server),
+    debugLaunch(server, context.extensionPath),
     codeObjects(context.extensionPath),
     vscode.workspace.onDidOpenTextDocument(startIfNeeded),
     vscode.workspace.onDidSaveTextDocument(startIfNeeded),
     vscode.workspace.onDidChangeConfiguration(applySettings),
     vscode.commands.registerCommand("amdgcn.selectTarget", () => selectTarget(server, detector).catch(showError)),
-    vscode.commands.registerCommand("amdgcn.showPictures", (line?: number) => {
-      panel.show(line);
+    vscode.commands.registerCommand("amdgcn.showPictures", (line?: unknown) => {
+      // The debug toolbar passes its session.
+      panel.show(typeof line === "number" ? line : undefined);
     }),
     vscode.commands.registerCommand("amdgcn.restartServer", restart),
     vscode.commands.registerCommand("amdgcn.showLog", () => {

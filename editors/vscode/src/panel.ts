@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
+import type { DebugValues } from "./debug-values.js";
+import { LANES_STYLE, drawLanes } from "./lanes.js";
 import { hasTab, isAssembly } from "./language.js";
 import { STYLE, draw } from "./pictures.js";
 import { picturesRequest, placeOf } from "./protocol.js";
@@ -12,10 +14,17 @@ const DELAY_MS = 60;
 
 const SCRIPT = `
 const editor = acquireVsCodeApi();
-addEventListener("message", (event) => { document.body.innerHTML = event.data; });
+// A table that is drawn again after a step stays scrolled to the lanes that the user was reading.
+addEventListener("message", (event) => {
+  const tables = () => [...document.querySelectorAll("[data-scrolls]")];
+  const places = new Map(tables().map((table) => [table.dataset.scrolls, { top: table.scrollTop, left: table.scrollLeft }]));
+  document.body.innerHTML = event.data;
+  for (const table of tables()) table.scrollTo(places.get(table.dataset.scrolls));
+});
 addEventListener("click", (event) => {
   const line = event.target.closest("[data-line]")?.dataset.line;
   if (line !== undefined) editor.postMessage({ line: Number(line) });
+  if (event.target.closest("[data-watch]")) editor.postMessage({ watch: true });
 });
 editor.postMessage({});
 `;
@@ -52,7 +61,10 @@ export class PicturePanel implements vscode.Disposable {
     }),
   );
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    private readonly server: Server,
+    private readonly values: DebugValues,
+  ) {}
 
   /** A kernel's lens gives its line. */
   show(line?: number): void {
@@ -88,9 +100,11 @@ export class PicturePanel implements vscode.Disposable {
   }
 
   private async fill(panel: vscode.WebviewPanel, editor: vscode.TextEditor | undefined, token: vscode.CancellationToken): Promise<void> {
-    const pictures = editor && !token.isCancellationRequested ? await this.server.request(picturesRequest, placeOf(editor), token) : null;
+    const [pictures, lanes] = token.isCancellationRequested
+      ? [null, null]
+      : await Promise.all([editor ? this.server.request(picturesRequest, placeOf(editor), token) : null, this.values.lanes()]);
     if (!token.isCancellationRequested) {
-      await panel.webview.postMessage(draw(pictures));
+      await panel.webview.postMessage((lanes ? drawLanes(lanes).html : "") + draw(pictures));
     }
   }
 
@@ -104,7 +118,10 @@ export class PicturePanel implements vscode.Disposable {
   private prepare(panel: vscode.WebviewPanel): vscode.WebviewPanel {
     panel.webview.options = { enableScripts: true, localResourceRoots: [] };
     // The page sends a message when it has loaded, and it loads again each time that it comes back into view.
-    panel.webview.onDidReceiveMessage(({ line }: { line?: number }) => {
+    panel.webview.onDidReceiveMessage(({ line, watch }: { line?: number; watch?: boolean }) => {
+      if (watch) {
+        void vscode.commands.executeCommand("amdgcn.watchLanes");
+      }
       if (line !== undefined) {
         this.moveCursor(line);
       }
@@ -117,7 +134,7 @@ export class PicturePanel implements vscode.Disposable {
     const nonce = randomUUID();
     panel.webview.html = `<!DOCTYPE html><html lang="en"><head><meta charset="UTF-8">
       <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'nonce-${nonce}'">
-      <style>${STYLE}</style><script nonce="${nonce}">${SCRIPT}</script></head><body></body></html>`;
+      <style>${STYLE}${LANES_STYLE}</style><script nonce="${nonce}">${SCRIPT}</script></head><body></body></html>`;
     return panel;
   }
 }

@@ -1,7 +1,17 @@
 // The methods that amdgcn-ls adds to the Language Server Protocol.
 
 import type * as vscode from "vscode";
-import { NotificationType, RequestType, RequestType0, type StaticFeature, type TextDocumentPositionParams } from "vscode-languageclient/node";
+import {
+  type Location,
+  NotificationType,
+  type Position,
+  RequestType,
+  RequestType0,
+  type StaticFeature,
+  type TextDocumentIdentifier,
+  type TextDocumentPositionParams,
+  type TextEdit,
+} from "vscode-languageclient/node";
 
 export interface FileTarget {
   uri: string;
@@ -54,11 +64,44 @@ export interface Pictures {
   live: LivePicture | null;
 }
 
+export interface LaunchParams {
+  textDocument: TextDocumentIdentifier;
+  kernel?: string;
+  position?: Position;
+}
+
+export interface LaunchResult {
+  kernels: string[];
+  /** The one that was named, else the one at the position, else the only one. */
+  kernel: string | null;
+  /** It inserts the launch comments that the kernel lacks. */
+  edit: TextEdit | null;
+  /** What `edit` states, as flags of `amdgcn-ls run`. */
+  args: string[];
+}
+
+export interface RunParams {
+  textDocument: TextDocumentIdentifier;
+  kernel: string;
+  args: string[];
+  workDoneToken: string;
+}
+
+export interface RunResult {
+  /** Plain text: a sentence, and then a view of each buffer that was written. */
+  summary: string;
+  findings: Location[];
+}
+
 export function placeOf({ document, selection }: vscode.TextEditor): TextDocumentPositionParams {
   return { textDocument: { uri: document.uri.toString() }, position: { line: selection.active.line, character: selection.active.character } };
 }
 
 export const picturesRequest = new RequestType<TextDocumentPositionParams, Pictures | null, void>("amdgcn/pictures");
+
+export const launchRequest = new RequestType<LaunchParams, LaunchResult, void>("amdgcn/launch");
+
+export const runRequest = new RequestType<RunParams, RunResult, void>("amdgcn/run");
 
 export const fileTargetNotification = new NotificationType<FileTarget>("amdgcn/target");
 
@@ -67,7 +110,8 @@ export const knownTargetsRequest = new RequestType0<KnownTarget[], void>("amdgcn
 /** Asks the server for `amdgcn/target` notifications, and names the commands that it may refer to. */
 export const extensionsFeature: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { amdgcnTarget: true, amdgcnCommands: ["editor.action.triggerSuggest", "amdgcn.showPictures"] };
+    const amdgcnCommands = ["editor.action.triggerSuggest", "amdgcn.showPictures", "amdgcn.run", "amdgcn.debug"];
+    capabilities.experimental = { amdgcnTarget: true, amdgcnCommands };
   },
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),
