@@ -43,7 +43,16 @@ return {
       on_dir(vim.fs.root(bufnr, { '.amdgcn-ls.toml', '.git' }))
     end
   end,
-  capabilities = { experimental = { amdgcnTarget = true } },
+  capabilities = { experimental = { amdgcnTarget = true, amdgcnCommands = { 'amdgcn.run', 'amdgcn.debug' } } },
+  -- The arguments of a lens are its file's URI and its kernel's name.
+  commands = {
+    ['amdgcn.run'] = function(command, context)
+      require('amdgcn.run').run(context.bufnr, command.arguments[2])
+    end,
+    ['amdgcn.debug'] = function(command, context)
+      require('amdgcn.dap').debug(context.bufnr, command.arguments[2])
+    end,
+  },
   handlers = {
     ---@param status { uri: string, target: string?, source: string, reason: string, includes: string[]? }
     ['amdgcn/target'] = function(_, status, context)

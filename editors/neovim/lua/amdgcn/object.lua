@@ -12,8 +12,7 @@ local M = {}
 ---@param flags string[]
 ---@return string[]? lines
 local function disassemble(bufnr, flags)
-  local configured = (vim.lsp.config.amdgcn_ls or {}).cmd
-  local program = type(configured) == 'table' and configured[1] or 'amdgcn-ls'
+  local program = require('amdgcn.program')()
   local command = vim.list_extend({ program, 'disassemble', vim.api.nvim_buf_get_name(bufnr) }, flags)
   local result = vim.fn.executable(program) == 1 and vim.system(command, { text = true }):wait()
     or { code = 1, stderr = program .. ' is not installed' }
