@@ -136,6 +136,18 @@ describe("Neovim", () => {
     assert.deepEqual(lua("{ vim.fn.getbufvar('sizes.inc', '&filetype'), vim.fn.getline(2) }"), ["asm", "s_nop COUNT"]);
   });
 
+  it("renames nothing in an include while another user of it is unsaved in another language", async () => {
+    user.write(user.project, "outer.gcn", '.include "sizes.inc"\ns_nop COUNT\n');
+    user.write(user.project, "sizes.inc", "COUNT = 1\n");
+    await start("Neovim");
+    open("notes.txt");
+    press('ggO.include "sizes.inc"<Esc>:edit outer.gcn<CR>');
+    await becomes("vim.b.amdgcn_target ~= nil", true);
+    press("2GfC:lua vim.lsp.buf.rename('WAITS')<CR>");
+    await becomes("vim.fn.execute('messages'):find('notes.txt has unsaved changes') ~= nil", true);
+    assert.equal(lua("vim.fn.getline(2)"), "s_nop COUNT");
+  });
+
   it("counts unsaved edits to the configuration, and attaches to no other TOML file", async () => {
     user.copyExample("matrix");
     await start("Neovim");

@@ -86,7 +86,7 @@ describe("Completion in VS Code", () => {
 
   it("leaves the kernel snippet with Tab, whatever the kernel is called", async () => {
     await start("gfx942", "|");
-    await typeUntilSelected("kern", /^kernel/);
+    await typeUntilSelected("kernel", /^kernel/);
     await code.page.keyboard.press("Tab");
     await code.shows(".statusbar-item", "selections");
     await code.page.keyboard.type("v_add", { delay: 300 });

@@ -37,6 +37,7 @@ describe("Editing in VS Code", () => {
     user.write(user.project, "k.s", "");
     user.write(user.project, "typed.s", TYPED);
     user.write(user.project, "broken.s", "; amdgcn-ls: target=gfx906\nv_nothing v0\ns_endpgm\n");
+    user.write(user.project, "waits.gcn", "; amdgcn-ls: target=gfx906\nds_read_b32 v1, v0\nv_mov_b32 v2, v1\ns_endpgm\n");
     user.write(user.project, "outer.s", '.include "sizes.plain"\ns_nop COUNT\ns_endpgm\n');
     user.write(user.project, "sizes.plain", "COUNT = 1\n");
     await code.start({ "files.associations": { "*.plain": "plaintext" } });
@@ -152,6 +153,19 @@ describe("Editing in VS Code", () => {
     await code.page.keyboard.insertText("908");
     await code.open("tile.s");
     await code.shows(STATUS, "gfx908 (configuration)");
+  });
+
+  it("applies no fix to a file while another user of it is unsaved in another language", async () => {
+    await code.open("notes.txt");
+    await code.page.keyboard.insertText('.include "waits.gcn"\n');
+    await code.open("waits.gcn");
+    await code.page.locator(".editor-instance .squiggly-warning").first().waitFor();
+    await code.goTo(3, 16);
+    await code.command("Quick Fix...");
+    await code.shows(".action-widget .monaco-list-row.focused", "s_waitcnt");
+    await code.page.keyboard.press("Enter");
+    await code.shows(".notification-toast", "notes.txt has unsaved changes");
+    assert.doesNotMatch((await code.lines()).join(), /s_waitcnt/);
   });
 
   it("leaves an include the language that the user chose, and renames nothing in its unsaved text", async () => {

@@ -46,6 +46,23 @@ function M.update(bufnr, uris, root_dir)
   end
 end
 
+--- Whether it includes an edited file, or is assembly that includes anything and so may reach one through a header.
+---@param bufnr integer
+---@param uris string[]
+---@return boolean
+local function may_include(bufnr, uris)
+  local extension = vim.fn.fnamemodify(vim.api.nvim_buf_get_name(bufnr), ':e')
+  local is_assembly = vim.list_contains({ 's', 'S', 'asm', 'inc', 'isa' }, extension)
+  for _, line in ipairs(vim.api.nvim_buf_get_lines(bufnr, 0, -1, true)) do
+    for _, uri in ipairs(line:lower():find('[.#]%s*include%f[%W]') and uris or {}) do
+      if is_assembly or line:find(vim.fs.basename(vim.uri_to_fname(uri)), 1, true) then
+        return true
+      end
+    end
+  end
+  return false
+end
+
 --- A modified buffer that the edit bears on and the client is not attached to. The server has read its file instead.
 ---@param edit lsp.WorkspaceEdit
 ---@param client_id integer
@@ -58,7 +75,7 @@ function M.unseen_buffer(edit, client_id)
   local edited = vim.tbl_map(vim.uri_to_bufnr, uris)
   return vim.iter(vim.api.nvim_list_bufs()):find(function(bufnr)
     local is_unseen = vim.bo[bufnr].modified and not vim.lsp.buf_is_attached(bufnr, client_id)
-    return is_unseen and (vim.list_contains(edited, bufnr) or M.includer(bufnr) ~= nil)
+    return is_unseen and (vim.list_contains(edited, bufnr) or M.includer(bufnr) ~= nil or may_include(bufnr, uris))
   end)
 end
 
