@@ -61,6 +61,10 @@ codes! {
     "A macro call does not fit the macro's parameters. White space separates arguments as a comma does, except inside \
      parentheses and next to an operator.";
 
+    MISSING_HEADER, "missing-header", Warning,
+    "A header that `#include` names is not found. The compiler may have it in a folder of its own, so this is no error, \
+     but the lines below that may use its macros are not checked. Add its folder with `-I` or in `.amdgcn-ls.toml`.";
+
     MISSING_INCLUDE, "missing-include", Error,
     "An included file cannot be found or read. Add its folder with `-I` or in `.amdgcn-ls.toml`. Until then, unknown \
      names after this line are taken for macros and symbols of that file.";

@@ -10,10 +10,14 @@ use amdgcn_isa::semantics::class;
 use amdgcn_isa::{RegisterFile, SignatureHelp};
 use amdgcn_syntax::Span;
 use amdgcn_syntax::c::asm::{Asm, HOLE, PieceKind};
+use rustc_hash::FxHashSet;
 
 use crate::hover::mnemonic_page;
 use crate::page::code;
 use crate::{Candidate, CandidateKind, Colour, Completions, Hover, Page, Point, View};
+
+/// A candidate is described for the targets of this many statements, since the request does not say whose it is.
+const MOST_ASKED: usize = 4;
 
 /// The statements of a file, with the analysis of the file itself.
 #[derive(Clone, Copy)]
@@ -137,29 +141,21 @@ impl<'a> InlineView<'a> {
     pub(crate) fn complete(self, point: Point) -> Option<Completions> {
         let cursor = self.cursor(point)?;
         let (asm, map) = (&cursor.statement.source.asm, &cursor.statement.source.map);
-        let before = asm.template.get(..cursor.offset as usize)?;
+        let (template, added) = self.with_line_breaks(&cursor, point);
+        let before = template.get(..(cursor.offset + added) as usize)?;
         let word_start =
             before.trim_end_matches(|character: char| character.is_ascii_alphanumeric() || character == '_');
         let percent = word_start.strip_suffix('[').unwrap_or(word_start).strip_suffix('%').filter(|_| asm.is_extended);
         let (replaced, candidates) = match percent {
             Some(rest) => {
-                let closes = word_start.ends_with('[') && asm.template[before.len()..].starts_with(']');
+                let closes = word_start.ends_with('[') && template[before.len()..].starts_with(']');
                 let mut candidates = operand_candidates(asm);
                 candidates.retain(|candidate| crate::fits(&before[rest.len()..], &candidate.label));
                 (Span::new(rest.len(), before.len() + usize::from(closes)), candidates)
             }
-            None => {
-                let mut found = cursor.view().complete(cursor.point)?;
-                found
-                    .candidates
-                    .retain(|one| !one.label.starts_with(STAND_IN_PREFIX) && one.kind != CandidateKind::Template);
-                // Text of several lines would end the string.
-                found
-                    .candidates
-                    .retain(|one| !one.text.iter().chain(&one.snippet).any(|text| text.contains(['\n', '"'])));
-                (cursor.statement.rendering().verbatim_template_span(found.replaced)?, found.candidates)
-            }
+            None => complete_assembly(cursor.statement, &template, before.len() as u32)?,
         };
+        let replaced = Span { start: replaced.start.checked_sub(added)?, end: replaced.end.checked_sub(added)? };
         // An empty span may lie between two strings, and the cursor says in which.
         let at_cursor =
             Location { file: FileId::MAIN, line: point.line, span: Span { start: point.column, end: point.column } };
@@ -168,9 +164,29 @@ impl<'a> InlineView<'a> {
         Some(Completions { replaced, candidates })
     }
 
+    /// A string that is being typed has no `\n` yet, and the one on the line above may lack its own too. This gives the
+    /// template with both, and how many bytes that adds before the cursor.
+    fn with_line_breaks(self, cursor: &Cursor, point: Point) -> (String, u32) {
+        let (asm, map) = (&cursor.statement.source.asm, &cursor.statement.source.map);
+        let mut template = asm.template.clone();
+        if let Some(&end) = asm.seams.iter().find(|&&seam| seam >= cursor.offset) {
+            template.insert(end as usize, '\n');
+        }
+        let line_before = |seam: u32| self.places().location(map.source_of(Span { start: seam - 1, end: seam })).line;
+        let start = asm.seams.iter().rfind(|&&seam| seam <= cursor.offset && line_before(seam) < point.line);
+        // After a space or a comma, the string goes on with the operands of the line above.
+        let start = start.filter(|&&seam| !asm.template[..seam as usize].ends_with([' ', '\t', '\n', ',', ':']));
+        if let Some(&start) = start {
+            template.insert(start as usize, '\n');
+        }
+        (template, u32::from(start.is_some()))
+    }
+
     pub(crate) fn describe_candidate(self, label: &str, kind: CandidateKind) -> Option<Page> {
-        let analysis = Analysis::of(self.inline.statements.first()?.rendering().assemble());
-        View::new(&analysis, FileId::MAIN).describe_candidate(label, kind)
+        let renderings =
+            self.inline.statements.iter().take(MOST_ASKED).flat_map(|one| one.renderings_with(String::new()));
+        let mut analyses = renderings.map(|rendering| Analysis::of(rendering.assemble()));
+        analyses.find_map(|analysis| View::new(&analysis, FileId::MAIN).describe_candidate(label, kind))
     }
 
     pub(crate) fn colours(self, lines: Range<u32>) -> Vec<(Location, Colour)> {
@@ -197,6 +213,29 @@ impl<'a> InlineView<'a> {
         colours.dedup_by(|(next, _), (last, _)| next.line == last.line && next.span.start < last.span.end);
         colours
     }
+}
+
+/// The span of `template` to replace, and what any of the statement's targets offers at the offset.
+fn complete_assembly(statement: &Statement, template: &str, offset: u32) -> Option<(Span, Vec<Candidate>)> {
+    let (mut replaced, mut candidates, mut labels) = (None, Vec::new(), FxHashSet::default());
+    for rendering in statement.renderings_with(template.into()) {
+        let (line, column) = rendering.position(offset)?;
+        let analysis = Analysis::of(rendering.assemble());
+        let Some(found) = View::new(&analysis, FileId::MAIN).complete(Point { line, column }) else { continue };
+        let span = rendering.verbatim_template_span(found.replaced)?;
+        if *replaced.get_or_insert(span) == span {
+            let is_offered = |one: &Candidate| fits_in_string(one) && labels.insert(one.label.clone());
+            candidates.extend(found.candidates.into_iter().filter(is_offered));
+        }
+    }
+    Some((replaced?, candidates))
+}
+
+/// Text of several lines would end the string, and the stand-ins of operands are no names of the user's.
+fn fits_in_string(candidate: &Candidate) -> bool {
+    !candidate.label.starts_with(STAND_IN_PREFIX)
+        && candidate.kind != CandidateKind::Template
+        && !candidate.text.iter().chain(&candidate.snippet).any(|text| text.contains(['\n', '"']))
 }
 
 fn declaration(asm: &Asm, operand: usize) -> String {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::lexer::{CToken, CTokenKind, SourceId};
+use super::lexer::{CToken, CTokenKind, Language, SourceId};
 use super::macros::{Define, MacroTable, Meaning, Mistake};
 use super::texts::Texts;
 use crate::Span;
@@ -306,7 +306,18 @@ impl Expander {
         self.open_arguments += 1;
         let tokens = self.expand(argument, &mut NoMoreLines);
         self.open_arguments -= 1;
-        tokens
+        let mut tokens = tokens?;
+        if self.texts.language == Language::Cpp {
+            // `#` may yet make a string of the argument, in which a macro of the build or of a header would stand as its
+            // value. Such a macro is taken to be the whole argument, or to be written in capitals.
+            let is_alone = tokens.len() == 1;
+            for token in tokens.iter_mut().filter(|token| token.kind == CTokenKind::Identifier) {
+                let name = self.texts.of(*token);
+                let looks_like_macro = is_alone || !name.contains(|letter: char| letter.is_ascii_lowercase());
+                token.may_be_macro |= looks_like_macro && matches!(self.table.get(name), Meaning::Unknown);
+            }
+        }
+        Ok(tokens)
     }
 
     /// The body, with each `__VA_OPT__(...)` replaced by its content or by nothing.

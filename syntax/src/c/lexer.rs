@@ -42,6 +42,8 @@ pub struct CToken {
     pub follows_space: bool,
     /// It named a macro inside that macro's own expansion, so it is never expanded.
     pub(super) is_inert: bool,
+    /// It stood where a macro is expanded, and may be one of the build or of a header that is not read.
+    pub(super) may_be_macro: bool,
 }
 
 const LONG_PUNCTUATORS: [&str; 23] = [
@@ -88,7 +90,15 @@ impl Lexer {
             } else {
                 let (kind, end) = token_at(text, at, self.language);
                 let span = Span::new(at, end);
-                tokens.push(CToken { kind, source: self.source, span, call: None, follows_space, is_inert: false });
+                tokens.push(CToken {
+                    kind,
+                    source: self.source,
+                    span,
+                    call: None,
+                    follows_space,
+                    is_inert: false,
+                    may_be_macro: false,
+                });
                 (at, follows_space) = (end, false);
             }
         }

@@ -5,6 +5,7 @@
 pub mod asm;
 mod condition;
 mod expander;
+mod header_test;
 mod lexer;
 mod line_index;
 mod macros;
@@ -14,6 +15,7 @@ mod tests;
 mod texts;
 
 pub use expander::{Limits, Overflow};
+pub use header_test::HeaderTest;
 pub use lexer::{CToken, CTokenKind, Language, Lexer, SourceId};
 pub use line_index::LineIndex;
 pub use macros::Define;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::condition::evaluate;
 use super::expander::{Continuation, Expander, Limits, NoMoreLines, Overflow, Stop};
+use super::header_test::{HAS_INCLUDE, HeaderTest, answer_header_tests};
 use super::lexer::{CToken, CTokenKind, Language, Lexer, SourceId};
 use super::macros::{Define, Meaning};
 use super::texts::Texts;
@@ -375,6 +376,7 @@ impl Preprocessor {
                 self.expander.uses.push((name, define.clone()));
                 Some(true)
             }
+            _ if self.expander.texts.of(name) == HAS_INCLUDE => Some(true),
             Meaning::Undefined => Some(false),
             Meaning::Unknown => None,
         }
@@ -423,10 +425,9 @@ impl Preprocessor {
     }
 }
 
-impl Iterator for Preprocessor {
-    type Item = LogicalLine;
-
-    fn next(&mut self) -> Option<LogicalLine> {
+impl Preprocessor {
+    /// `has_header` answers `__has_include`, or gives `None` where it cannot tell.
+    pub fn next_line(&mut self, has_header: &mut dyn FnMut(HeaderTest) -> Option<bool>) -> Option<LogicalLine> {
         let mut tokens = Vec::new();
         loop {
             let file = self.files.last_mut()?;
@@ -444,11 +445,23 @@ impl Iterator for Preprocessor {
             (self.expander.line_number, file.span) = (file.line_number, span);
             file.advance(lexer, span, text);
             let step = match self.expander.texts.at(&tokens, 0) {
-                "#" => self.directive(tokens),
+                "#" => {
+                    answer_header_tests(&mut tokens, &mut self.expander.texts, has_header);
+                    self.directive(tokens)
+                }
                 _ if self.is_reading() => self.code(tokens),
                 _ => Step::Skipped,
             };
             return Some(LogicalLine { source, span: self.files.last().map_or(span, |file| file.span), step });
         }
+    }
+}
+
+impl Iterator for Preprocessor {
+    type Item = LogicalLine;
+
+    /// Leaves every `__has_include` undecided.
+    fn next(&mut self) -> Option<LogicalLine> {
+        self.next_line(&mut |_| None)
     }
 }

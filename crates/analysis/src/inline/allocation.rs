@@ -8,7 +8,7 @@ use crate::inline::template::{Template, TemplateLine, assemble_line, stand_in};
 /// The lengths that a range of registers can have, the commonest first.
 const WIDTHS: [u8; 14] = [1, 2, 4, 8, 16, 32, 3, 5, 6, 7, 9, 10, 11, 12];
 /// Aligned for any width, and clear of the low numbers that messages give as examples.
-const FIRST_CHOICE: u16 = 32;
+pub(crate) const FIRST_CHOICE: u16 = 32;
 
 #[derive(Debug, Default)]
 pub(crate) struct Allocation {
@@ -24,14 +24,21 @@ fn file_size(file: RegisterFile) -> u16 {
     if file == RegisterFile::Sgpr { 100 } else { 256 }
 }
 
+/// The first number of registers with which an operand fits its line.
+pub(crate) fn fitting_width(
+    template: &Template,
+    line: &TemplateLine,
+    (operand, file): (usize, RegisterFile),
+    target: &Target,
+) -> Option<u8> {
+    WIDTHS.into_iter().find(|&width| {
+        let trial = |other: usize| (other == operand).then_some(Register::new(file, FIRST_CHOICE, width));
+        matches!(assemble_line(&template.line_text(line, trial), target), Some(Ok(_)))
+    })
+}
+
 fn fitting_widths(template: &Template, line: &TemplateLine, target: &Target) -> Vec<(usize, u8)> {
-    let width_of = |(operand, file): (usize, RegisterFile)| {
-        let fits = |&width: &u8| {
-            let trial = |other: usize| (other == operand).then_some(Register::new(file, FIRST_CHOICE, width));
-            matches!(assemble_line(&template.line_text(line, trial), target), Some(Ok(_)))
-        };
-        Some((operand, WIDTHS.into_iter().find(fits)?))
-    };
+    let width_of = |operand: (usize, RegisterFile)| Some((operand.0, fitting_width(template, line, operand, target)?));
     line.register_operands().filter_map(width_of).collect()
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use amdgcn_assembler::{BuildOptions, Cancellation, Cancelled, FileId, Files, Program};
 use amdgcn_isa::{Processor, Register};
 use amdgcn_syntax::c::LineIndex;
-use amdgcn_syntax::c::asm::AsmStatement;
+use amdgcn_syntax::c::asm::{Asm, AsmStatement, TypeSize};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::inline::compile_commands::CompileCommands;
@@ -15,6 +15,7 @@ use crate::inline::registers::{register_named, registers_named};
 use crate::inline::rendering::Rendering;
 use crate::inline::search::search;
 use crate::inline::targets::Build;
+use crate::inline::template::Template;
 
 /// The statements for an AMD GPU in one C or C++ file.
 #[derive(Clone, Debug)]
@@ -38,6 +39,13 @@ pub struct Statement {
 impl Statement {
     pub fn rendering(&self) -> &Rendering {
         &self.verdict.rendering
+    }
+
+    /// The statement with another template, for each target that it may be meant for, the likeliest first.
+    pub fn renderings_with(&self, template: String) -> Vec<Rendering> {
+        let asm = Asm { template, ..self.source.asm.clone() };
+        let template = Template::new(&asm);
+        self.verdict.targets.iter().map(|target| Rendering::new(&template, None, target, None)).collect()
     }
 }
 
@@ -66,7 +74,7 @@ impl InlineChecker {
             return Ok(None);
         }
         let text: Arc<str> = document.joined().into();
-        let found = search(&text, cancellation)?;
+        let found = search(&text, options, cancellation)?;
         if found.reached.is_empty() {
             return Ok(None);
         }
@@ -80,8 +88,12 @@ impl InlineChecker {
         let defined = defined_names(templates);
         let mut statements = Vec::new();
         let mut used = FxHashSet::default();
-        for reached in found.reached {
+        let is_opencl = options.path.as_ref().is_some_and(|path| path.extension().is_some_and(|end| end == "cl"));
+        for mut reached in found.reached {
             cancellation.check()?;
+            if is_opencl {
+                forget_pointer_sizes(&mut reached.statement.asm);
+            }
             let candidates = build.candidates(&reached);
             let case = Case { asm: reached.statement.asm.clone(), candidates, reserved: reserved.clone() };
             let verdict =
@@ -95,6 +107,13 @@ impl InlineChecker {
         }
         self.verdicts.retain(|case, _| used.contains(case));
         Ok(Some(InlineAsm { lines: LineIndex::new(&text), text, statements, built_for: build.processors }))
+    }
+}
+
+/// In OpenCL, a pointer that names no address space has 4 bytes or 8, as the version of the language decides.
+fn forget_pointer_sizes(asm: &mut Asm) {
+    for declared in asm.operands.iter_mut().filter_map(|operand| operand.declared.as_mut()) {
+        declared.size.take_if(|size| *size == TypeSize::Pointer);
     }
 }
 

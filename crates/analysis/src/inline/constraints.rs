@@ -19,7 +19,8 @@ pub const ASM_CONSTRAINT: FindingCode = FindingCode {
         It writes an output that lacks `&` before it has read every input, writes an input, or changes `scc`, `vcc`, \
         `m0`, `exec` or a named register without declaring or restoring it. Such code works until the compiler allocates \
         registers another way. List the registers that a library keeps for itself under `reserved-registers`. An operand \
-        number that does not exist is an error, and a barrier or wait without `\"memory\"` is a hint.",
+        whose type has the wrong size is a warning too. An operand number that does not exist, a letter that is no \
+        constraint and a forgotten `\\n` are errors, and a barrier or wait without `\"memory\"` is a hint.",
 };
 
 const HINT: FindingCode = FindingCode { severity: Severity::Hint, ..ASM_CONSTRAINT };
@@ -198,11 +199,13 @@ impl<'a> Effects<'a> {
         let problem = AsmProblem::new(if may_be_undone { HINT } else { ASM_CONSTRAINT }, first.spot, message)
             .related(Spot::Operand(input), "it is declared here");
         let operand = &self.asm().operands[input];
-        let is_variable = operand.expression.starts_with(|first: char| !first.is_ascii_digit())
-            && operand.expression.chars().all(|character| character.is_alphanumeric() || character == '_');
-        // It changes the variable, which may be in use afterwards.
+        if !operand.declared.is_some_and(|declared| declared.is_assignable) {
+            let message = format!("{}. Copy it into a variable, and make that an output with `+`", problem.message);
+            return Some(AsmProblem { message, ..problem });
+        }
+        // The fix is not preferred, since it changes a variable that may be in use afterwards.
         let title = format!("Make it an output too, with `\"+{}\"`", operand.constraint);
-        Some(if is_variable { problem.fix(title, false, vec![Repair::MakeOutput(input)]) } else { problem })
+        Some(problem.fix(title, false, vec![Repair::MakeOutput(input)]))
     }
 
     /// Whether the last write takes its value from a register into which the old value went before the first write.

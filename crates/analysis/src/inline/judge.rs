@@ -9,6 +9,8 @@ use amdgcn_syntax::c::asm::Asm;
 use crate::inline::allocation::Allocation;
 use crate::inline::constraints::{self, Effects};
 use crate::inline::edges::{Allocated, MISSING_WAIT};
+use crate::inline::line_breaks::forgotten_line_breaks;
+use crate::inline::operands;
 use crate::inline::problem::{AsmProblem, Spot};
 use crate::inline::rendering::Rendering;
 use crate::inline::targets::Candidates;
@@ -20,6 +22,8 @@ const UNSUPPORTED_INSTRUCTION: &str = "unsupported-instruction";
 const CONSTANT_BUS: &str = "constant-bus";
 /// A longer statement is only assembled. Its constraints and edges take dozens of passes.
 const MOST_INSTRUCTIONS: usize = 10_000;
+/// Other constraint letters are tried for this many errors of a statement.
+const MOST_BLAMED: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Case {
@@ -33,28 +37,37 @@ pub(crate) struct Verdict {
     pub(crate) problems: Vec<AsmProblem>,
     /// For the likeliest target, with no made-up register.
     pub(crate) rendering: Rendering,
+    /// The targets that the statement may be meant for, the likeliest first.
+    pub(crate) targets: Vec<Target>,
 }
 
 /// `None` if no processor reaches the statement.
 pub(crate) fn judge(case: &Case) -> Option<Verdict> {
     let template = Template::new(&case.asm);
     let panels = case.candidates.panels(&template);
+    let likeliest = *panels.first()?.first()?;
     let mut problems = Vec::from_iter(constraints::missing_operands(&case.asm));
-    for panel in &panels {
-        let found = panel_problems(case, &template, panel);
-        let new: Vec<_> = found.into_iter().filter(|new| !problems.iter().any(|old| old.is_like(new))).collect();
-        problems.extend(new);
+    problems.extend(operands::foreign_letters(&template, &likeliest));
+    let joined_lines = forgotten_line_breaks(&case.asm);
+    // Whatever else seems wrong with lines that are joined follows from that.
+    for panel in panels.iter().filter(|_| joined_lines.is_empty()) {
+        let mut found = panel_problems(case, &template, panel);
+        found.extend(operands::wrong_widths(&template, &case.candidates.rivals_of(&panel[0])));
+        found.retain(|new| !problems.iter().any(|old| old.is_like(new)));
+        problems.extend(found);
     }
-    Some(Verdict {
-        problems,
-        rendering: Rendering::new(&template, None, panels.first()?.first()?, case.candidates.xnack),
-    })
+    problems.extend(joined_lines);
+    let xnack = case.candidates.xnack;
+    Some(Verdict { problems, rendering: Rendering::new(&template, None, &likeliest, xnack), targets: panels.concat() })
 }
 
 fn panel_problems(case: &Case, template: &Template, panel: &[Target]) -> Vec<AsmProblem> {
     let rendering = Rendering::new(template, None, &panel[0], case.candidates.xnack);
     let program = rendering.assemble();
-    let mut problems = assembler_problems(template, &rendering, &program);
+    let mut problems = Vec::new();
+    for (index, problem) in assembler_problems(template, &rendering, &program).into_iter().enumerate() {
+        problems.push(if index < MOST_BLAMED { operands::blame_letter(problem, template, &panel[0]) } else { problem });
+    }
     let last = program.items().iter().rev().find_map(|item| item.instruction()).map(|id| program.instruction(id));
     // Such as a whole kernel in a string. The compiler has no code after it to be harmed.
     let never_returns = last.is_some_and(|last| matches!(last.control(), Control::End | Control::ComputedJump));
@@ -136,7 +149,7 @@ fn allocated_problems<'a>(case: &Case, template: &'a Template, target: &Target) 
 /// Whether two operands on the line at `spot` are the same expression.
 fn may_share_registers(template: &Template, spot: Spot) -> bool {
     let Spot::Template(span) = spot else { return false };
-    let line = template.lines.iter().find(|line| span.start <= line.span.end);
+    let line = template.line_at(span);
     let operands = Vec::from_iter(line.iter().flat_map(|line| line.register_operands()).map(|(operand, _)| operand));
     let expression = |operand: usize| &template.asm.operands[operand].expression;
     operands.iter().any(|&one| operands.iter().any(|&other| one != other && expression(one) == expression(other)))

@@ -7,6 +7,8 @@ mod compile_commands;
 mod constraints;
 mod edges;
 mod judge;
+mod line_breaks;
+mod operands;
 mod problem;
 mod recognition;
 mod registers;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use amdgcn_assembler::preprocess::{define_target, target_macros};
-use amdgcn_assembler::{Cancellation, Cancelled};
+use amdgcn_assembler::preprocess::{define_build_macros, define_target, target_macros};
+use amdgcn_assembler::{BuildOptions, Cancellation, Cancelled};
 use amdgcn_isa::Processor;
 use amdgcn_syntax::c::asm::{AsmStatement, find_statements};
 use amdgcn_syntax::c::{Language, Limits, Preprocessor};
@@ -50,13 +50,18 @@ fn groups(text: &str) -> Vec<Vec<Processor>> {
     groups.into_iter().map(|group| group.1).collect()
 }
 
-pub(crate) fn search(text: &Arc<str>, cancellation: &Cancellation) -> Result<Search, Cancelled> {
+pub(crate) fn search(
+    text: &Arc<str>,
+    options: &BuildOptions,
+    cancellation: &Cancellation,
+) -> Result<Search, Cancelled> {
     let mut search = Search::default();
     let mut known = FxHashMap::default();
     for group in groups(text) {
         cancellation.check()?;
         let mut preprocessor = Preprocessor::new(text.clone(), Language::Cpp, LIMITS);
         define_target(&mut preprocessor, group[0]);
+        define_build_macros(&mut preprocessor, options);
         let found = find_statements(&mut preprocessor);
         search.declared_names.extend(found.declared_names);
         for statement in found.statements {

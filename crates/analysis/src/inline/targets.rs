@@ -1,13 +1,13 @@
 //! Which processors and modes a statement is judged for.
 
 use amdgcn_assembler::{TargetChoice, TargetSource};
-use amdgcn_isa::{Feature, Processor, Target};
+use amdgcn_isa::{Feature, Problem, Processor, Target};
 
 use crate::inline::search::Reached;
 use crate::inline::template::{Template, assemble_line};
 
-/// Tried first where nothing tells processors apart: those that HIP libraries are mostly written for.
-const MOST_USED: [&str; 5] = ["gfx942", "gfx950", "gfx90a", "gfx1100", "gfx1201"];
+/// What a line that does not assemble counts against a target. Its kind only breaks a tie.
+const FAILURE: usize = 1 << 16;
 
 /// What is known of the build of a whole file.
 #[derive(Debug)]
@@ -44,7 +44,7 @@ impl Build {
         let mut ranking: Vec<Processor> = Processor::all().collect();
         ranking.sort_by_cached_key(|&processor| {
             let lacking = owners.iter().filter(|set| !set.contains(processor)).count();
-            let use_rank = MOST_USED.iter().position(|name| *name == processor.name()).unwrap_or(MOST_USED.len());
+            let use_rank = (!processor.is_mainstream(), processor.usage_rank().unwrap_or(usize::MAX));
             (!processors.contains(&processor), processor.is_generic(), lacking, use_rank)
         });
         Build { processors, ranking, wave_size: choice.wave_size, xnack: choice.xnack }
@@ -68,8 +68,10 @@ impl Candidates {
         let lines: Vec<String> = lines.map(|line| template.line_text(line, |_| None)).collect();
         let best_mode = |processor: Processor, most: usize| {
             let failures = |target: &Target| {
-                let failing = lines.iter().filter(|line| matches!(assemble_line(line, target), Some(Err(_))));
-                failing.take(most.saturating_add(1)).count()
+                let problems = lines.iter().filter_map(|line| assemble_line(line, target)?.err());
+                // A name that one target lacks may be right on another, so an error of any other kind says more.
+                let weight = |problem: Problem| if problem.may_be_new() { FAILURE + 1 } else { FAILURE };
+                problems.take((most / FAILURE).saturating_add(1)).map(weight).sum()
             };
             fewest(self.modes(processor).map(|target| (failures(&target), target))).expect("there is a usual mode")
         };
@@ -93,6 +95,13 @@ impl Candidates {
             }
         }
         vec![panel]
+    }
+
+    /// The targets, in all their modes, of which any one may be meant where `chosen` is.
+    pub(crate) fn rivals_of(&self, chosen: &Target) -> Vec<Target> {
+        let own = [chosen.processor()];
+        let others = if self.needs_all { &[][..] } else { &self.processors };
+        own.iter().chain(others).flat_map(|&processor| self.modes(processor)).collect()
     }
 
     /// The compiler's flags for the wave size and for true16 are rarely known, so either will do.

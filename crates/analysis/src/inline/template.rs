@@ -158,10 +158,18 @@ impl<'a> Template<'a> {
         out.text
     }
 
-    /// The first word of each line that has one, after its labels.
+    /// The first word of a line, after its labels.
+    pub(crate) fn operation(&self, line: &TemplateLine) -> String {
+        LineTree::parse(&self.line_text(line, |_| None), LexState::Code).operation().to_owned()
+    }
+
     pub(crate) fn operations(&self) -> impl Iterator<Item = String> {
-        let operation = |line| LineTree::parse(&self.line_text(line, |_| None), LexState::Code).operation().to_owned();
-        self.lines.iter().map(operation).filter(|word| !word.is_empty())
+        self.lines.iter().map(|line| self.operation(line)).filter(|word| !word.is_empty())
+    }
+
+    /// The line on which a span of the template starts.
+    pub(crate) fn line_at(&self, span: Span) -> Option<&TemplateLine> {
+        self.lines.get(self.lines.partition_point(|line| line.span.end < span.start))
     }
 
     /// How the template refers to an operand, such as `%0` or `%[sum]`.
@@ -190,6 +198,12 @@ impl TemplateLine {
 
     pub(crate) fn has_hole(&self) -> bool {
         self.parts.iter().any(|(_, filling)| *filling == Filling::Hole)
+    }
+
+    /// Where the line first names an operand as a register.
+    pub(crate) fn span_of_register(&self, operand: usize) -> Option<Span> {
+        let is_operand = |filling: &Filling| matches!(filling, Filling::Register(index, _) if *index == operand);
+        self.parts.iter().find(|(_, filling)| is_operand(filling)).map(|(span, _)| *span)
     }
 
     pub(crate) fn register_operands(&self) -> impl Iterator<Item = (usize, RegisterFile)> {

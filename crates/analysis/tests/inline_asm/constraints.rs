@@ -18,8 +18,8 @@ fn an_output_written_before_an_input_is_read_needs_an_ampersand() {
 
 #[test]
 fn a_written_input_becomes_an_output() {
-    let text = r#"asm("v_not_b32 %2, %1\nv_not_b32 %0, %2" : "=v"(a) : "v"(b), "v"(c));"#;
-    let mended = r#"asm("v_not_b32 %1, %2\nv_not_b32 %0, %1" : "=v"(a), "+v"(c) : "v"(b));"#;
+    let text = r#"void f(int c) { asm("v_not_b32 %2, %1\nv_not_b32 %0, %2" : "=v"(a) : "v"(b), "v"(c));"#;
+    let mended = r#"void f(int c) { asm("v_not_b32 %1, %2\nv_not_b32 %0, %1" : "=v"(a), "+v"(c) : "v"(b));"#;
     assert_mended("gfx1100", text, "warning asm-constraint %2", mended);
     assert_silent("gfx1100", &[r#"asm("v_not_b32 %1, %1" : "=v"(a) : "0"(b));"#]);
 }

@@ -87,3 +87,40 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
     assert_eq!(found("", text), ["error unknown-instruction s_nopp"]);
     assert_eq!(analyse("", &saved).diagnostics(), analyse("", text).diagnostics());
 }
+
+#[test]
+fn a_forgotten_line_break_is_named_and_mended() {
+    let text = r#"asm("ds_write_b32 %0, %1" "s_waitcnt lgkmcnt(0)" :: "v"(p), "v"(a) : "memory");"#;
+    assert_mended("gfx942", text, "error asm-constraint s_waitcnt", &text.replace("%1", r"%1\n"));
+    let commented = r#"asm("s_nop 0;" " s_sleep 1");"#;
+    assert_mended("gfx942", commented, "warning asm-constraint s_sleep", &commented.replace("0;", r"0;\n"));
+    assert_silent(
+        "gfx1100",
+        &[
+            r#"asm("v_dual_mov_b32 %0, 0 :: " "v_dual_mov_b32 %1, 0" : "=v"(a), "=v"(b));"#,
+            r#"asm("s_nop 0" NEWLINE "s_nop 0");"#,
+            r#"asm("again: " "s_nop 0\n" "; " "s_nop 1");"#,
+        ],
+    );
+    assert_silent("gfx900", &[r#"asm("v_" "exp" "_f32 %0, 1.0" : "=v"(a));"#]);
+}
+
+#[test]
+fn a_stringized_macro_of_the_build_has_its_value_or_is_unknown() {
+    let text = "#define Q_(x) #x\n#define Q(x) Q_(x)\nasm(\"s_and_b\" Q(BITS) \" s[0:1], 0, 0\\ns_sleep \" Q(pause) ::: \"s0\", \"s1\", \"scc\");";
+    let codes = |bits: i64| {
+        let defines = vec![("BITS".into(), bits), ("pause".into(), 3)];
+        let analysis = analyze(text, &BuildOptions { defines, ..options("gfx942") }, &MemoryFiles::default());
+        Vec::from_iter(analysis.diagnostics().iter().map(|found| found.code.name))
+    };
+    assert_eq!((codes(64), codes(32)), (vec![], vec!["register-count"]));
+    assert_silent("gfx942", &[text]);
+    // `#` alone expands no macro.
+    assert_eq!(found("gfx942", &text.replace("Q(BITS)", "Q_(BITS)")).len(), 1);
+}
+
+#[test]
+fn with_no_target_an_error_blames_what_is_wrong_everywhere() {
+    let text = r#"asm("global_store_dword %0, v[4:5], off glc slc" :: "v"(p) : "memory");"#;
+    assert_eq!(found("", text), ["error register-count v[4:5]"]);
+}

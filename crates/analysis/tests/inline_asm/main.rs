@@ -2,6 +2,7 @@
 
 mod constraints;
 mod errors;
+mod operands;
 mod queries;
 mod targets;
 mod waits;

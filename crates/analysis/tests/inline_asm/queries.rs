@@ -75,3 +75,37 @@ fn only_the_strings_get_colours() {
     ];
     assert_eq!(Vec::from_iter(colours.iter().map(|(place, colour)| (place.span.text(STATEMENT), *colour))), expected);
 }
+
+/// What is replaced and the labels that are offered, at the `¦` in a text of several lines.
+fn offered(target: &str, marked: &str) -> (String, Vec<String>) {
+    let (line, text) = (0..).zip(marked.lines()).find(|(_, text)| text.contains('¦')).unwrap();
+    let point = Point { line, column: text.find('¦').unwrap() as u32 };
+    let found = View::new(&analyse(target, &marked.replace('¦', "")), FileId::MAIN).complete(point).expect(marked);
+    (
+        found.replaced.span.text(&text.replace('¦', "")).into(),
+        found.candidates.into_iter().map(|one| one.label).collect(),
+    )
+}
+
+#[test]
+fn completion_works_in_a_string_that_is_not_yet_a_line() {
+    for marked in [
+        "asm(\"s_nop 0\"\n\"s_barr¦\");",
+        "asm(\"s_nop 0\\n\"\n\"s_barr¦\"\n\"s_nop 1\");",
+        "asm(\"v_not_b32 %0, %0\"\n\"s_barr¦\"\n\"s_nop 1\" : \"+v\"(a));",
+    ] {
+        let (replaced, labels) = offered("gfx942", marked);
+        assert_eq!((&*replaced, &*labels[0]), ("s_barr", "s_barrier"), "{marked}");
+    }
+    assert_eq!(offered("gfx942", "asm(\"v_add_f32 %0, %0, %0 \"\n\"cla¦\" : \"+v\"(a));").1[0], "clamp");
+    assert_eq!(offered("gfx942", "asm(\"s_nop 0\\n\"\n\"v_not_b32 %¦\"\n\"s_nop 1\" : \"+v\"(a));").1, ["%0"]);
+}
+
+#[test]
+fn with_no_target_completion_offers_what_any_candidate_has() {
+    let labels = offered("", "asm(\"s_wait¦\");").1;
+    assert!(
+        ["s_waitcnt", "s_wait_loadcnt", "s_waitcnt_vscnt"].iter().all(|name| labels.iter().any(|label| label == name))
+    );
+    assert!(!offered("gfx942", "asm(\"s_wait¦\");").1.contains(&"s_wait_loadcnt".into()));
+}

@@ -52,7 +52,7 @@ fn preprocessor_lines_and_names_cause_no_error() {
                 v_mov_b32 ACC, 0\nSTEP(v1)\nv_mov_b32 v[0:1], 0 ; => error";
     check_with(text, &named("/kernels/a.S"), &files(&[]));
     check_with(
-        "#include <regs.h>\nv_mov_b32 ACC, 0\nv_mov_b32 v[0:1], 0 ; => error",
+        "#include <regs.h> ; => missing-header\nv_mov_b32 ACC, 0\nv_mov_b32 v[0:1], 0 ; => error",
         &named("/kernels/a.S"),
         &files(&[]),
     );

@@ -63,7 +63,7 @@ fn errors_are_marked_where_they_are_written() {
 
 #[test]
 fn a_missing_header_makes_things_unknown() {
-    let text = "#include <board.h>\n#if WIDE\n#define R v[0:1]\nv_new_thing\n#error no\n#else\n#define R v0\n#endif\n\
+    let text = "#include \"board.h\" ; => missing-header board.h\n#if WIDE\n#define R v[0:1]\nv_new_thing\n#error no\n#else\n#define R v0\n#endif\n\
                 v_mov_b32 R, LIMIT\nPROLOGUE(1)\nv_mov_b32 v0 ; => operand-count";
     check_with(text, &capital_s("gfx900"), &MemoryFiles::default());
 }
@@ -110,4 +110,21 @@ fn a_define_is_offered_and_coloured() {
     let view = View::new(&analysis, FileId::MAIN);
     assert_eq!(view.complete(Point { line: 1, column: 10 }).unwrap().candidates[0].label, "STRIDE");
     assert!(view.colours(1..2).iter().map(|(_, colour)| *colour).eq([Colour::Mnemonic, Colour::Macro]));
+}
+
+#[test]
+fn a_missing_system_header_hides_no_wrong_instruction() {
+    let text = "#include <linux/linkage.h> ; => missing-header\nENTRY(start)\nv_mov_b32 v0, LIMIT\n\
+                v_mvo_b32 v0, v1 ; => unknown-instruction\nv_mov_b32 v[0:1], size ; => register-count\nEND(start)";
+    check_with(text, &capital_s("gfx900"), &MemoryFiles::default());
+}
+
+#[test]
+fn has_include_looks_for_the_header() {
+    let words =
+        |condition: &str| text_words(&with_header(&format!("#if {condition}\ns_nop 1\n#else\ns_nop 2\n#endif"), ""));
+    assert_eq!(words(r#"defined(__has_include) && __has_include("sub/a.h")"#), [NOP | 1]);
+    assert_eq!(words(r#"__has_include("x") || (-1 > 0u) == 0"#), [NOP | 2]);
+    // The compiler may have it in a folder of its own.
+    assert!(!words("__has_include(<stdint.h>)").iter().any(|word| word & NOP == NOP));
 }

@@ -18,7 +18,7 @@ impl Pass<'_> {
         let extension =
             self.setup.main.path.as_deref().and_then(Path::extension).and_then(|extension| extension.to_str());
         if matches!(extension, Some("inc" | "h")) {
-            self.state.has_unseen_macros = true;
+            (self.state.has_unseen_macros, self.state.includes.lacks_only_system_headers) = (true, false);
             self.assume_unseen_definitions();
         }
         let body = Body { lines: self.setup.lines.clone(), file: FileId::MAIN, first_line: 0 };
@@ -77,7 +77,7 @@ impl Pass<'_> {
         self.state.includes.found.insert(key, found.clone());
         self.output.includes.push(Include { origin, span, file: found.clone().ok() });
         let file = found.inspect_err(|_| {
-            self.state.has_unseen_macros = true;
+            (self.state.has_unseen_macros, self.state.includes.lacks_only_system_headers) = (true, false);
             self.assume_unseen_definitions();
             self.gap(origin);
         })?;

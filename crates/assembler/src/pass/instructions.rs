@@ -4,6 +4,7 @@ use amdgcn_syntax::Value;
 
 use super::context::Pass;
 use super::state::{Fixup, FixupKind};
+use crate::dialect::starts_with_amd_mnemonic;
 use crate::finding::Finding;
 use crate::limits::SECTION_BYTES;
 use crate::lines::LineFlags;
@@ -147,9 +148,15 @@ impl Pass<'_> {
 
     fn failed_instruction(&mut self, entry: MemoEntry, origin: Origin) {
         let failure = self.caches.memo.failure(entry).clone();
+        let text = self.caches.interner.tables.text(origin.statement);
+        let includes = &self.state.includes;
         let may_be_macro = self.state.has_unseen_macros
-            && failure.is_about_mnemonic(self.caches.interner.tables.text(origin.statement));
-        let may_use_macro = self.state.includes.has_unseen_header && entry.has(EntryFlags::READS_UNKNOWN);
+            && failure.is_about_mnemonic(text)
+            && !(includes.lacks_only_system_headers && starts_with_amd_mnemonic(text));
+        let has_capitals = || text.contains(|letter: char| letter.is_ascii_uppercase());
+        let may_use_macro = includes.has_unseen_header
+            && entry.has(EntryFlags::READS_UNKNOWN)
+            && (!includes.lacks_only_system_headers || has_capitals());
         if !may_be_macro
             && !may_use_macro
             && !self.blame_undefined_names(&failure, origin)

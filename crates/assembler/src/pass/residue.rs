@@ -57,9 +57,7 @@ impl Pass<'_> {
                 if let Some(reading) = reading.and_then(|reading| preprocessed.readings.get(reading)) {
                     self.open_reading(reading, Some(origin));
                 } else if file.is_none() {
-                    (self.state.includes.has_unseen_header, self.state.has_unseen_macros) = (true, true);
-                    self.assume_unseen_definitions();
-                    self.gap(origin);
+                    self.miss_header(name, origin);
                 }
             }
             Residue::Failed => {
@@ -67,6 +65,17 @@ impl Pass<'_> {
                 self.gap(origin);
             }
         }
+    }
+
+    /// `name` is as it is written, with its quotes or brackets.
+    fn miss_header(&mut self, name: &str, origin: Origin) {
+        let is_system_header = name.starts_with('<') && name.contains(".h>");
+        self.state.includes.has_unseen_header = true;
+        self.state.includes.lacks_only_system_headers =
+            is_system_header && (self.state.includes.lacks_only_system_headers || !self.state.has_unseen_macros);
+        self.state.has_unseen_macros = true;
+        self.assume_unseen_definitions();
+        self.gap(origin);
     }
 
     fn undecided_condition(&mut self, directive: Undecided, origin: Origin) {

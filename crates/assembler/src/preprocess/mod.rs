@@ -15,7 +15,7 @@ use amdgcn_syntax::MappedText;
 use amdgcn_syntax::c::Define;
 use rustc_hash::FxHashMap;
 
-pub use predefined::{define_target, target_macros};
+pub use predefined::{define_build_macros, define_target, target_macros};
 pub(crate) use reader::{Input, preprocess};
 pub(crate) use residue::Residue;
 

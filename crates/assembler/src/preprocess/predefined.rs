@@ -1,7 +1,9 @@
-//! The macros that clang defines for an AMD GPU.
+//! The macros that clang defines for an AMD GPU, and those of the build.
 
 use amdgcn_isa::{Processor, Target, hardware};
 use amdgcn_syntax::c::Preprocessor;
+
+use crate::BuildOptions;
 
 const FOR_EVERY_PROCESSOR: [&str; 12] = [
     "__AMD__ 1",
@@ -35,4 +37,10 @@ pub fn define_target(preprocessor: &mut Preprocessor, processor: Processor) {
     Processor::all().flat_map(target_macros).for_each(|(name, _)| preprocessor.undefine(&name));
     target_macros(processor).iter().for_each(|(name, value)| preprocessor.predefine(&format!("{name} {value}")));
     FOR_EVERY_PROCESSOR.iter().for_each(|definition| preprocessor.predefine(definition));
+}
+
+/// Defines what `-D` and the configuration give.
+pub fn define_build_macros(preprocessor: &mut Preprocessor, options: &BuildOptions) {
+    options.defines.iter().for_each(|(name, value)| preprocessor.predefine(&format!("{name} {value}")));
+    options.macros.iter().for_each(|(name, body)| preprocessor.predefine(&format!("{name} {body}")));
 }

@@ -1,17 +1,18 @@
 //! Drives the preprocessor over a file and its headers, and turns what it gives into lines for the pass.
 
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use amdgcn_isa::Processor;
 use amdgcn_syntax::c::{
-    CToken, ComplaintKind, Define, Language, Limits, LineIndex, LogicalLine, Overflow, Preprocessor, SourceId, Step,
+    CToken, ComplaintKind, Define, HeaderTest, Language, Limits, LineIndex, LogicalLine, Overflow, Preprocessor,
+    SourceId, Step,
 };
 use amdgcn_syntax::{MappedText, Span, SpanMap};
 use rustc_hash::FxHashMap;
 
-use super::{DefineMention, Preprocessed, Reading, Residue, define_target, extension};
+use super::{DefineMention, Preprocessed, Reading, Residue, define_build_macros, define_target, extension};
 use crate::limits::{EXPANDED_BYTES, EXPANDED_LINE_BYTES, EXPANDED_LINES, NESTING};
 use crate::lines::{Body, InternedLine, LineCache};
 use crate::paths::normalize;
@@ -66,7 +67,7 @@ pub(crate) fn preprocess(
         Reader { preprocessor, options, disk, interner, line_cache, files, found, included_lines: 0, result };
     reader.add_file(main.clone(), lines.clone(), text);
     reader.begin_reading(FileId::MAIN);
-    while let Some(line) = reader.preprocessor.next() {
+    while let Some(line) = reader.next_line() {
         cancellation.check()?;
         reader.take(line);
     }
@@ -86,8 +87,7 @@ fn started(text: Arc<str>, processor: Processor, options: &BuildOptions) -> Prep
         let sign = ids.into_iter().flatten().next().and_then(|id| id.split_once(feature)).map(|(_, rest)| rest);
         sign.inspect(|sign| preprocessor.predefine(&format!("{name} {}", u8::from(!sign.starts_with('-')))));
     }
-    options.defines.iter().for_each(|(name, value)| preprocessor.predefine(&format!("{name} {value}")));
-    options.macros.iter().for_each(|(name, body)| preprocessor.predefine(&format!("{name} {body}")));
+    define_build_macros(&mut preprocessor, options);
     // A header by itself lacks what its includer defines.
     if extension(options.path.as_deref()) == Some("h") {
         preprocessor.miss_header();
@@ -107,7 +107,25 @@ fn is_assembler_name(text: &str, name: &str) -> bool {
     })
 }
 
+/// Where an `#include` in the file `includer` looks for a header, in order.
+fn search_paths(includer: &SourceFile, name: &str, is_angled: bool, options: &BuildOptions) -> Vec<PathBuf> {
+    let beside = includer.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+    let own_folder = Some(beside).filter(|_| !is_angled);
+    let folders = own_folder.into_iter().chain(options.include_folders.iter().map(PathBuf::as_path));
+    folders.filter(|_| !name.is_empty()).map(|folder| normalize(&folder.join(name))).collect()
+}
+
 impl Reader<'_> {
+    fn next_line(&mut self) -> Option<LogicalLine> {
+        self.preprocessor.next_line(&mut |HeaderTest { source, name, is_angled }| {
+            let includer = &self.files[self.result.readings[source.0 as usize].body.file.0 as usize].source;
+            let paths = search_paths(includer, name, is_angled, self.options);
+            let is_found = paths.iter().any(|path| self.disk.read(path).is_ok());
+            // The compiler may find a system header in folders of its own.
+            (is_found || !is_angled).then_some(is_found)
+        })
+    }
+
     fn add_file(&mut self, source: SourceFile, written: Arc<Vec<InternedLine>>, text: Arc<str>) -> FileId {
         for (name, _) in self.options.defines.iter().filter(|(name, _)| is_assembler_name(&text, name)) {
             self.preprocessor.spare(name);
@@ -239,10 +257,7 @@ impl Reader<'_> {
 
     /// A header that is not found is no error, since the compiler has folders of its own.
     fn load(&mut self, name: &str, is_angled: bool, source: SourceId, line: u32) -> Option<FileId> {
-        let includer = self.file_of(source).1.source.path.as_deref();
-        let beside = includer.and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
-        let folders = Some(&beside).filter(|_| !is_angled).into_iter().chain(&self.options.include_folders);
-        for path in folders.filter(|_| !name.is_empty()).map(|folder| normalize(&folder.join(name))) {
+        for path in search_paths(&self.file_of(source).1.source, name, is_angled, self.options) {
             if let Some(known) = self.files.iter().position(|file| file.source.path.as_ref() == Some(&path)) {
                 return Some(FileId(known as u32));
             }
@@ -258,6 +273,13 @@ impl Reader<'_> {
                     return None;
                 }
             }
+        }
+        if !name.is_empty() && !self.preprocessor.is_in_doubt() {
+            let message = format!(
+                "`{name}` is not found, so the lines below that may use its macros are not checked; add its folder \
+                 with `-I`, or in `.amdgcn-ls.toml`"
+            );
+            self.result.readings[source.0 as usize].complaints.push((line, codes::MISSING_HEADER, message));
         }
         None
     }

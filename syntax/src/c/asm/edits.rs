@@ -14,6 +14,8 @@ pub enum Repair {
     AppendLine(String),
     /// Adds `&` to an output's constraint.
     EarlyClobber(usize),
+    /// Gives an operand's constraint another letter.
+    Constraint(usize, char),
     /// Moves an input to the outputs, with `+`, and renumbers the operands.
     MakeOutput(usize),
     Clobber(Vec<String>),
@@ -48,6 +50,14 @@ impl AsmStatement {
                 let constraint = self.places[*operand].constraint;
                 let is_plain = matches!(constraint.text(file).as_bytes(), [b'"', b'=' | b'+', ..]);
                 vec![(is_plain.then(|| at(constraint.start + 2))?, "&".into())]
+            }
+            Repair::Constraint(operand, letter) => {
+                let constraint = self.places[*operand].constraint;
+                let is_plain = matches!(constraint.text(file).as_bytes(), [b'"', .., b'A'..=b'z', b'"']);
+                vec![(
+                    is_plain.then(|| Span { start: constraint.end - 2, end: constraint.end - 1 })?,
+                    letter.to_string(),
+                )]
             }
             Repair::MakeOutput(operand) => self.make_output(*operand, file)?,
             Repair::Clobber(names) => {

@@ -1,7 +1,10 @@
 //! Finds the asm statements of a file: those that are written out, those that its macros give, and those in the
 //! definitions of its macros, which other files may use.
 
+use std::cell::LazyCell;
+
 use super::AsmStatement;
+use super::declaration::Declarations;
 use super::parser::{SEAM, is_keyword, parse};
 use crate::Span;
 use crate::c::expander::NoMoreLines;
@@ -42,7 +45,15 @@ fn seam(line: Span, texts: &mut Texts) -> CToken {
     texts.make(
         kind,
         SEAM,
-        CToken { kind, source: SourceId::MADE, span: line, call, follows_space: true, is_inert: true },
+        CToken {
+            kind,
+            source: SourceId::MADE,
+            span: line,
+            call,
+            follows_space: true,
+            is_inert: true,
+            may_be_macro: false,
+        },
     )
 }
 
@@ -66,10 +77,11 @@ fn search_definition(define: &Define, preprocessor: &mut Preprocessor, found: &m
 
 fn search(tokens: &[CToken], texts: &Texts, found: &mut FoundAsm, is_in_doubt: impl Fn(usize) -> bool) {
     let mut scopes = Scopes::default();
+    let declarations = LazyCell::new(|| Declarations::new(tokens, texts, &is_in_doubt));
     let mut index = 0;
     while let Some(&token) = tokens.get(index) {
         let parsed = is_keyword(texts.of(token)).then(|| parse(&tokens[index..], texts)).flatten();
-        let Some((statement, length)) = parsed else {
+        let Some((mut statement, length)) = parsed else {
             scopes.pass(texts.of(token), texts.at(tokens, index + 1));
             index += 1;
             continue;
@@ -79,6 +91,9 @@ fn search(tokens: &[CToken], texts: &Texts, found: &mut FoundAsm, is_in_doubt: i
         {
             found.declared_names.push(statement.asm.template);
         } else {
+            for operand in &mut statement.asm.operands {
+                operand.declared = declarations.of(&operand.expression, index);
+            }
             let is_surely_compiled = !is_in_doubt(index) && !scopes.may_be_discarded();
             found.statements.push(AsmStatement { is_surely_compiled, ..statement });
         }

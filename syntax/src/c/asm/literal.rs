@@ -57,7 +57,7 @@ pub(super) fn push_value(value: &mut MappedText, string: CToken, texts: &Texts) 
         {
             (token.span, index) = (token.span.to(next.span), index + 1);
         }
-        if token.is_inert {
+        if token.is_inert || token.may_be_macro {
             push_hole(value, place);
         } else {
             push_characters(value, token, token.kind == CTokenKind::Punctuator, texts);

@@ -1,5 +1,6 @@
 //! The asm statements of a C or C++ file, for any architecture.
 
+mod declaration;
 mod edits;
 mod finder;
 mod literal;
@@ -8,6 +9,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+pub use declaration::{Declared, TypeSize};
 pub use edits::{Repair, SourceEdit};
 pub use finder::{FoundAsm, find_statements};
 pub use template::{Piece, PieceKind};
@@ -22,6 +24,8 @@ pub const HOLE: char = '\u{1a}';
 pub struct Asm {
     /// The joined strings, with their escapes resolved.
     pub template: String,
+    /// The offsets in the template at which one string literal ends and the next begins.
+    pub seams: Vec<u32>,
     /// It has a colon, so `%` is special.
     pub is_extended: bool,
     /// The outputs and then the inputs, as far as their numbers are sure.
@@ -42,6 +46,8 @@ pub struct AsmOperand {
     /// If the expression is made of integer literals.
     pub value: Option<i64>,
     pub is_output: bool,
+    /// If the expression is a variable whose declaration was found.
+    pub declared: Option<Declared>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -77,6 +77,9 @@ fn read_template(statement: &mut AsmStatement, tokens: &[CToken], texts: &Texts)
     for &token in tokens {
         depth += i32::from(texts.of(token) == "(");
         if token.kind == CTokenKind::String && depth == 0 {
+            if !value.text.is_empty() {
+                statement.asm.seams.push(value.text.len() as u32);
+            }
             push_value(&mut value, token, texts);
             statement.literals.extend((token.source == SourceId::MAIN).then(|| Literal::of(token, texts)));
         } else if texts.of(token) == SEAM && value.text.trim_end_matches([' ', '\t']).ends_with('\n') {
@@ -136,6 +139,7 @@ fn operand(tokens: &[CToken], is_output: bool, texts: &Texts) -> Option<(AsmOper
         expression: texts.spell(expression).text,
         value: evaluate(expression, texts, &|_| None).ok().flatten(),
         is_output,
+        declared: None,
     };
     let constraint = place_of(strings[0]).to(place_of(strings[strings.len() - 1]));
     Some((operand, OperandPlace { whole: place_of(tokens[0]).to(place_of(*close)), constraint }))

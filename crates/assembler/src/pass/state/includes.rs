@@ -20,6 +20,9 @@ pub(crate) struct Includes {
     pub(crate) preprocessor_conditions: Vec<usize>,
     /// A header was not found, so any name may be one of its macros.
     pub(crate) has_unseen_header: bool,
+    /// All that is missing is like `<stdint.h>`. Such a header writes its macros in capitals, so a name that looks like an
+    /// instruction or a register is none of them.
+    pub(crate) lacks_only_system_headers: bool,
 }
 
 impl Includes {
