@@ -27,10 +27,28 @@ impl Program {
         bytes
     }
 
+    /// The section that a subsection is a part of. Any other section is its own.
+    pub fn whole_section(&self, section: SectionId) -> SectionId {
+        self.output.symbols.parents[section as usize]
+    }
+
+    /// Whether all but the instructions is put together from the same pieces as in another program. It takes no time
+    /// or memory for the bytes of a `.fill`.
+    pub fn has_same_data(&self, other: &Program) -> bool {
+        let blocks = |program: &Program| {
+            let blocks = program.blocks().iter();
+            let emitted = blocks.filter(|block| matches!(block.kind, BlockKind::Descriptor | BlockKind::KernelCode));
+            Vec::from_iter(emitted.map(|block| (block.place, kernel::block_bytes(program, block))))
+        };
+        self.sections() == other.sections()
+            && self.output.contents == other.output.contents
+            && blocks(self) == blocks(other)
+    }
+
     /// With zeros where a relocation would go. They equal llvm-mc's if the file has no error and no gap.
     pub fn section_bytes(&self, section: SectionId) -> Vec<u8> {
         let contents = &self.output.contents;
-        let is_inside = |place: Place| self.output.symbols.parents[place.section as usize] == section;
+        let is_inside = |place: Place| self.whole_section(place.section) == section;
         let mut bytes = vec![0; self.sections().get(section as usize).map_or(0, |section| section.size as usize)];
         for item in self.items().iter().filter(|item| is_inside(item.place)) {
             if let crate::ItemKind::Instruction(id) = item.kind {

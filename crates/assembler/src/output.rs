@@ -46,7 +46,7 @@ pub(crate) struct PassOutput {
 }
 
 /// Everything in the sections that is not an instruction statement.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Contents {
     pub(crate) data: Vec<u8>,
     pub(crate) pieces: Vec<(Place, Piece)>,
@@ -54,7 +54,7 @@ pub(crate) struct Contents {
     pub(crate) patches: Vec<Patch>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Piece {
     /// A range of `Contents::data`.
     Data(Range<usize>),
@@ -65,7 +65,7 @@ pub(crate) enum Piece {
     },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Patch {
     pub(crate) place: Place,
     pub(crate) size: u8,
