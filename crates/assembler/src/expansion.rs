@@ -19,6 +19,9 @@ use crate::{
     Macro, NameId, Origin, Place, Reference, Resolved, Section, Severity, SourceFile, TargetChoice,
 };
 
+/// Starts the comment that stands first in the source made from a code object.
+const DISASSEMBLY_HEADER: &str = "; To assemble: llvm-mc";
+
 /// The expanded code of one file for one target, with all that the assembler found wrong in it.
 #[derive(Clone, Debug)]
 pub struct Expansion {
@@ -85,6 +88,22 @@ impl Expansion {
     /// `None` if the configuration turns the code off.
     pub fn severity(&self, code: FindingCode) -> Option<Severity> {
         self.severities.iter().rfind(|(name, _)| name == code.name).map_or(Some(code.severity), |setting| setting.1)
+    }
+
+    /// Whether the configuration names the code, and does not turn it off.
+    pub fn is_asked_for(&self, code: FindingCode) -> bool {
+        self.severities.iter().rfind(|(name, _)| name == code.name).is_some_and(|setting| setting.1.is_some())
+    }
+
+    /// Whether a compiler or a disassembler wrote the file, so that nobody is likely to tidy it.
+    pub fn is_generated(&self) -> bool {
+        /// A compiler's first function starts within this many lines.
+        const HEAD_LINES: usize = 200;
+        let is_mark = |line: &str| line.contains("; -- Begin function") || line.starts_with(DISASSEMBLY_HEADER);
+        let is_compilers = |name: &str| matches!(name, ".AMDGPU.csdata" | ".AMDGPU.gpr_maximums");
+        self.dialect == Dialect::Listing
+            || self.file(FileId::MAIN).document.lines().take(HEAD_LINES).any(is_mark)
+            || self.sections().iter().any(|section| is_compilers(&section.name))
     }
 
     /// The main file and all that it includes, each once.

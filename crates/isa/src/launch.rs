@@ -10,6 +10,8 @@ pub const LARGEST_WORKGROUP: u32 = 1024;
 pub const WORK_ITEM_ID_BITS: u32 = 10;
 /// Where [`LaunchValue::WaveId`] has the wave's number.
 pub const WAVE_ID_BITS: u32 = 31 << 25;
+/// Holds [`LaunchValue::WorkgroupIdsYZ`].
+pub const WORKGROUP_IDS_YZ: Register = Register::new(RegisterFile::Ttmp, 7, 1);
 /// From this byte on, the dispatch packet has the workgroup's size along each axis, in 16 bits each.
 pub const DISPATCH_PACKET_SIZES: u32 = 4;
 
@@ -126,7 +128,12 @@ impl LaunchRequest {
         let (axes, is_packed) = (self.work_item_axes, target.has(Feature::PackedTid) && self.work_item_axes > 1);
         let fixed = [
             (target.has(Feature::Clusters), RegisterFile::Ttmp, 6, LaunchValue::ClusterInfo),
-            (ids_in_ttmps && (has_y || has_z), RegisterFile::Ttmp, 7, LaunchValue::WorkgroupIdsYZ { has_z }),
+            (
+                ids_in_ttmps && (has_y || has_z),
+                RegisterFile::Ttmp,
+                WORKGROUP_IDS_YZ.first,
+                LaunchValue::WorkgroupIdsYZ { has_z },
+            ),
             (ids_in_ttmps, RegisterFile::Ttmp, 8, LaunchValue::WaveId),
             (ids_in_ttmps, RegisterFile::Ttmp, 9, LaunchValue::WorkgroupId(Axis::X)),
             (is_packed, RegisterFile::Vgpr, 0, LaunchValue::PackedWorkItemIds { axes }),

@@ -4,6 +4,7 @@
 mod across_calls;
 #[cfg(test)]
 mod control_flow_tests;
+mod fragment;
 mod hazards;
 mod insertion;
 mod kernel;
@@ -11,9 +12,11 @@ mod lds;
 mod listing;
 mod placement;
 mod registers;
+mod slips;
 #[cfg(test)]
 mod testing;
 mod waits;
+pub mod wording;
 
 use std::sync::Arc;
 
@@ -24,15 +27,18 @@ use amdgcn_flow::{FunctionId, FunctionKey, Graph, Machine};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use fragment::{Fragment, OpenEdge};
 use hazards::{Hazard, LastVgprShift, Rulebook};
 pub use kernel::offer_register_counts;
 pub use lds::{conflict_summary, cure_text, guessed_workgroup};
 use listing::Listing;
-pub use registers::describe_argument_bytes;
+use slips::Slip;
+pub use slips::{ENDLESS_LOOP, MISALIGNED_ACCESS};
 use waits::{Feasibility, MissingWait, RedundantWaits};
 pub use waits::{Operation, WaitEffect, distance_in, wait_effect};
+pub use wording::describe_argument_bytes;
 
-const MISSING_WAIT: FindingCode = FindingCode {
+pub const MISSING_WAIT: FindingCode = FindingCode {
     name: "missing-wait",
     severity: Severity::Warning,
     documentation: "A register is used while a memory operation on it may still be in flight. The hardware does not \
@@ -44,10 +50,11 @@ const REDUNDANT_WAIT: FindingCode = FindingCode {
     name: "redundant-wait",
     severity: Severity::Hint,
     documentation: "A wait can never block. On every path, its counters are already at or below its counts. Either it \
-        can go, or it names the wrong counter or too high a count.",
+        can go, or it names the wrong counter or too high a count. In compiler output and code objects, it is reported \
+        only if the configuration gives it a severity.",
 };
 
-const HAZARD: FindingCode = FindingCode {
+pub const HAZARD: FindingCode = FindingCode {
     name: "hazard",
     severity: Severity::Warning,
     documentation: "Two instructions are closer together than the hardware allows, so the second may see or leave a \
@@ -58,7 +65,12 @@ const HAZARD: FindingCode = FindingCode {
 
 pub fn codes() -> impl Iterator<Item = FindingCode> {
     let of_kernels = [kernel::MISALIGNED_KERNEL, kernel::INVALID_LAUNCH];
-    [MISSING_WAIT, REDUNDANT_WAIT, HAZARD].into_iter().chain(registers::CODES).chain(of_kernels).chain(lds::CODES)
+    [MISSING_WAIT, REDUNDANT_WAIT, HAZARD]
+        .into_iter()
+        .chain(registers::CODES)
+        .chain(of_kernels)
+        .chain(lds::CODES)
+        .chain(slips::CODES)
 }
 
 /// Fewer functions than this are not worth another core.
@@ -87,6 +99,7 @@ struct Verdict {
     hazards: Vec<Hazard>,
     registers: Vec<registers::Fault>,
     last_vgpr_shift: Option<LastVgprShift>,
+    slips: Vec<Slip>,
 }
 
 /// `graph` comes from the same builder as in every earlier run with this cache.
@@ -132,6 +145,7 @@ pub fn run(
                 false => Vec::new(),
             },
             last_vgpr_shift: LastVgprShift::find(function, machine),
+            slips: slips::check(program, graph, function, cancellation)?,
         })
     };
     let (judged, of_lds) = rayon::join(
@@ -149,6 +163,7 @@ pub fn run(
     cancellation.check()?;
     findings.extend(kernel::findings(program, graph));
     findings.extend(of_lds?);
+    findings.extend(slips::unset_lds(program, graph, cancellation)?);
     placement::place_insertions(program, &mut findings);
     Ok(findings)
 }
@@ -162,6 +177,9 @@ fn reports_any(program: &Program, codes: &[FindingCode]) -> bool {
 fn findings<'a>(program: &Program, graph: &Graph, verdicts: impl Iterator<Item = &'a Verdict>) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut repeats: FxHashMap<(u64, &str), usize> = FxHashMap::default();
+    // Nobody tidies what a compiler or a disassembler wrote, so some findings are shown there only on request.
+    let is_generated = program.is_generated();
+    let shows = |code: FindingCode| !is_generated || program.is_asked_for(code);
     for (function, verdict) in graph.function_ids().zip(verdicts) {
         let listing = Listing { program, graph, function };
         let mut add = |step: usize, code: FindingCode, finding: &dyn Fn() -> Option<Finding>| {
@@ -172,11 +190,14 @@ fn findings<'a>(program: &Program, graph: &Graph, verdicts: impl Iterator<Item =
             }
         };
         verdict.missing.iter().for_each(|wait| add(wait.step, MISSING_WAIT, &|| Some(wait.finding(&listing))));
-        let redundant = verdict.redundant.under(graph.extent(function).setting);
+        let redundant = verdict.redundant.under(graph.extent(function).setting).filter(|_| shows(REDUNDANT_WAIT));
         redundant.for_each(|wait| add(wait.step, REDUNDANT_WAIT, &|| Some(wait.finding(&listing))));
         verdict.hazards.iter().for_each(|hazard| add(hazard.consumer, HAZARD, &|| Some(hazard.finding(&listing))));
-        verdict.registers.iter().for_each(|fault| add(fault.step(), fault.code(), &|| fault.finding(&listing)));
+        let faults = verdict.registers.iter().filter(|fault| !fault.is_dead_code() || shows(fault.code()));
+        faults.for_each(|fault| add(fault.step(), fault.code(), &|| fault.finding(&listing)));
         verdict.last_vgpr_shift.iter().for_each(|shift| add(shift.step, HAZARD, &|| Some(shift.finding(&listing))));
+        let slips = verdict.slips.iter().filter(|slip| !slip.is_only_for_handwritten || shows(slip.code));
+        slips.for_each(|slip| add(slip.step, slip.code, &|| Some(slip.finding(&listing))));
     }
     findings
 }

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use amdgcn_assembler::finding::Site;
 use amdgcn_assembler::{Item, ItemKind, Program};
 use amdgcn_flow::{FunctionId, Graph, Position, RegisterAccess, Summary};
+use amdgcn_isa::Instruction;
 use rustc_hash::FxHasher;
 
 pub(crate) struct Listing<'a> {
@@ -31,8 +32,13 @@ impl Listing<'_> {
         hasher.finish()
     }
 
+    /// `None` for padding, data and lines with errors.
+    pub(crate) fn instruction(&self, step: usize) -> Option<&Instruction> {
+        Some(self.program.instruction(self.item(step).instruction()?))
+    }
+
     pub(crate) fn mnemonic(&self, step: usize) -> &'static str {
-        self.item(step).instruction().map_or("s_nop", |id| self.program.instruction(id).mnemonic())
+        self.instruction(step).map_or("s_nop", Instruction::mnemonic)
     }
 
     /// The operand if it is written out, else the whole statement.

@@ -43,3 +43,41 @@ pub(crate) fn assert_lints(target: &str, text: &str) {
         }
     }
 }
+
+const ARGUMENTS: &str = "[{ .name: in, .offset: 0, .size: 8, .value_kind: global_buffer }, \
+    { .name: out, .offset: 8, .size: 8, .value_kind: global_buffer }, { .name: n, .offset: 16, .size: 4, .value_kind: by_value }]";
+
+/// Statements are separated by ` | `. The address of the arguments is in `s[0:1]`, and workgroup x in `s2`.
+pub(crate) fn kernel(target: &str, code: &str, fields: &str) -> String {
+    let offset = if matches!(target, "gfx90a" | "gfx942") { ".amdhsa_accum_offset 32\n" } else { "" };
+    let fields: String =
+        fields.split(" | ").filter(|it| !it.is_empty()).map(|field| format!(".amdhsa_{field}\n")).collect();
+    let lanes = if target.starts_with("gfx1") { 32 } else { 64 };
+    let size = |key: &str| fields.split(key).nth(1).and_then(|rest| rest.split_whitespace().next()).unwrap_or("0");
+    let vgprs = if fields.contains("next_free_vgpr") { "" } else { ".amdhsa_next_free_vgpr 64\n" };
+    format!(
+        "k:\n{}\n.rodata\n.amdhsa_kernel k\n.amdhsa_user_sgpr_kernarg_segment_ptr 1\n{vgprs}.amdhsa_next_free_sgpr 32\n\
+         {offset}{fields}.end_amdhsa_kernel\n.amdgpu_metadata\namdhsa.version: [1, 2]\namdhsa.kernels:\n\
+         - {{ .name: k, .symbol: k.kd, .kernarg_segment_size: 20, .kernarg_segment_align: 8, .sgpr_count: 32, .vgpr_count: 64, \
+         .group_segment_fixed_size: {}, .private_segment_fixed_size: {}, .wavefront_size: {lanes}, \
+         .max_flat_workgroup_size: 256, .args: {ARGUMENTS} }}\n.end_amdgpu_metadata\n",
+        code.replace(" | ", "\n"),
+        size("group_segment_fixed_size"),
+        size("private_segment_fixed_size"),
+    )
+}
+
+/// Each expectation is `SEVERITY CODE @ PART OF THE LINE @ PART OF THE MESSAGE`, and there is no other finding with one of
+/// the `codes`.
+#[track_caller]
+pub(crate) fn assert_findings(target: &str, text: &str, codes: &[&str], expected: &[&str]) {
+    let mut found = analyse(target, text).diagnostics();
+    found.retain(|found| codes.contains(&found.code.name) || found.severity.name() == "error");
+    assert_eq!(found.len(), expected.len(), "{text}\n{found:#?}");
+    for (found, expected) in found.iter().zip(expected) {
+        let [kind, line, words] = expected.split(" @ ").collect::<Vec<_>>()[..] else { panic!("{expected}") };
+        assert_eq!(format!("{} {}", found.severity.name(), found.code.name), kind, "{found:#?}");
+        assert!(text.lines().nth(found.location.line as usize).unwrap().contains(line), "{text}\n{found:#?}");
+        assert!(found.message.contains(words), "{}", found.message);
+    }
+}

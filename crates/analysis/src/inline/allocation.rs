@@ -70,7 +70,7 @@ impl Allocation {
     }
 
     /// Registers that the statement does not touch.
-    pub(crate) fn unused(&self, file: RegisterFile, width: u8) -> Option<Register> {
+    fn unused(&self, file: RegisterFile, width: u8) -> Option<Register> {
         let alignment = usize::from(width.next_power_of_two().min(4));
         let starts = (FIRST_CHOICE..=file_size(file) - u16::from(width)).chain(0..FIRST_CHOICE);
         let mut ranges =

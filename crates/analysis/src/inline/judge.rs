@@ -8,7 +8,7 @@ use amdgcn_syntax::c::asm::Asm;
 
 use crate::inline::allocation::Allocation;
 use crate::inline::constraints::{self, Effects};
-use crate::inline::edges::{Allocated, MISSING_WAIT};
+use crate::inline::edges::Allocated;
 use crate::inline::line_breaks::forgotten_line_breaks;
 use crate::inline::operands;
 use crate::inline::problem::{AsmProblem, Spot};
@@ -83,8 +83,9 @@ fn panel_problems(case: &Case, template: &Template, panel: &[Target]) -> Vec<Asm
     }
     for target in &panel[1..] {
         // A load is in flight on any processor.
-        let holds_anywhere =
-            |problem: &AsmProblem| problem.code.name == MISSING_WAIT && problem.code.severity == Severity::Hint;
+        let holds_anywhere = |problem: &AsmProblem| {
+            problem.code == amdgcn_lints::MISSING_WAIT && problem.code.severity == Severity::Hint
+        };
         if shared.iter().all(holds_anywhere) {
             break;
         }

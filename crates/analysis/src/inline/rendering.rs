@@ -13,12 +13,9 @@ use crate::inline::template::{HOLE_NAME, Template, stand_in};
 
 #[derive(Clone, Debug)]
 pub struct Rendering {
-    /// Code that the compiler is imagined to put before the statement.
-    prologue: String,
     /// The template's lines, with a map to the template.
     body: MappedText,
     body_lines: LineIndex,
-    epilogue: String,
     options: BuildOptions,
 }
 
@@ -54,38 +51,20 @@ impl Rendering {
             unknown_symbols,
             ..BuildOptions::default()
         };
-        Rendering {
-            prologue: String::new(),
-            body_lines: LineIndex::new(&body.text),
-            body,
-            epilogue: String::new(),
-            options,
-        }
-    }
-
-    /// With lines of code, each with its line break, around the statement.
-    pub(crate) fn between(&self, before: &str, after: &str) -> Rendering {
-        Rendering { prologue: before.into(), epilogue: after.into(), ..self.clone() }
+        Rendering { body_lines: LineIndex::new(&body.text), body, options }
     }
 
     pub fn assemble(&self) -> Program {
-        let text = format!("{}{}\n{}", self.prologue, self.body.text, self.epilogue);
-        amdgcn_assembler::assemble(&text, &self.options, &MemoryFiles::default())
-    }
-
-    fn first_line(&self) -> u32 {
-        self.prologue.matches('\n').count() as u32
+        amdgcn_assembler::assemble(&format!("{}\n", self.body.text), &self.options, &MemoryFiles::default())
     }
 
     /// The number of the template's line that a line of the file is.
     pub(crate) fn template_line(&self, line: u32) -> Option<usize> {
-        line.checked_sub(self.first_line())
-            .filter(|&line| self.body_lines.span_of(line).is_some())
-            .map(|line| line as usize)
+        self.body_lines.span_of(line).map(|_| line as usize)
     }
 
     fn body_span(&self, Location { line, span, .. }: Location) -> Option<Span> {
-        let start = self.body_lines.span_of(line.checked_sub(self.first_line())?)?.start;
+        let start = self.body_lines.span_of(line)?.start;
         Some(Span { start: start + span.start, end: start + span.end })
     }
 
@@ -102,7 +81,7 @@ impl Rendering {
     /// The line and the column in the file of an offset into the template.
     pub fn position(&self, offset: u32) -> Option<(u32, u32)> {
         let (line, span) = self.body_lines.place(Span { start: self.body.map.offset_of(offset)?, end: 0 });
-        Some((self.first_line() + line, span.start))
+        Some((line, span.start))
     }
 
     /// A site in a macro's body is shown at the call.

@@ -1,7 +1,7 @@
 //! Adds to a form's classes those that depend on the operands or the target.
 
 use super::class::*;
-use super::counters::dependency_field;
+use super::counters::{dependency_field, has_split_counters};
 use super::vocabulary::WaitOperand;
 use super::{Counter, DataKind, InstructionClass, Purpose, RegisterUse};
 use crate::{Encoding, Feature, Instruction, OperandValue, Property, RegisterFile, Role};
@@ -42,7 +42,7 @@ impl Instruction {
         });
         classes |= when(self.operands.iter().any(|it| matches!(it.value, OperandValue::Literal(_))), HAS_LITERAL);
         if classes.contains(VALU) {
-            classes |= self.result_classes();
+            classes |= self.result_classes() | self.float_classes();
             let is_single = self.matrix_product().is_some_and(|product| product.multiplies(DataKind::Float, 32));
             classes -= when(is_single && self.target.has(Feature::Gfx940Insts), XDL);
             if classes.contains(WMMA) && self.target.has(Feature::Gfx1250Insts) {
@@ -134,6 +134,8 @@ impl Instruction {
         let mut classes = when(waits[Counter::Ds] == 0, DRAINS_LGKM)
             | when(waits[Counter::Store] == 0, DRAINS_STORES)
             | when(waits[Counter::Load] == 0 && waits[Counter::Ds] == 0, DRAINS_VMEM_SOURCES);
+        let has_counts = operand == WaitOperand::Packed && self.number(Role::Simm16).is_some_and(|counts| counts != 0);
+        classes |= when(has_counts && has_split_counters(&self.target), LEGACY_WAIT);
         if matches!(operand, WaitOperand::Dependencies | WaitOperand::Idle) {
             let value = self.number(Role::Simm16).unwrap_or(0) as u16;
             for (name, drains) in DEPENDENCY_DRAINS {

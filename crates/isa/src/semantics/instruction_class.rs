@@ -87,6 +87,10 @@ classes! {
     COMPARE,
     DIV_FMAS,
     FMA_F64,
+    /// Works on two 32-bit floats in each lane.
+    PACKED_F32,
+    /// Arithmetic on floats, one of which is a constant that looks like a small integer.
+    HAS_INTEGER_FOR_FLOAT,
     /// A vector shift of 64 bits.
     WIDE_SHIFT,
     READS_LANE,
@@ -156,6 +160,8 @@ classes! {
 
     /// Waits on a memory counter, and does nothing else.
     WAIT,
+    /// `s_waitcnt` with a count that the target ignores, since it has a wait instruction for each counter.
+    LEGACY_WAIT,
     /// Starts only when `xcnt` is 0.
     DRAINS_TRANSLATIONS,
     DRAINS_LGKM,

@@ -4,11 +4,13 @@
 //! methods that the other modules add to [`Instruction`](crate::Instruction), which join that meaning to the operands.
 
 mod addresses;
+mod caches;
 mod classify;
 mod control;
 mod counters;
 mod data_type;
 mod declaration;
+mod floats;
 mod instruction_class;
 mod matrix;
 pub mod matrix_layout;
@@ -25,6 +27,7 @@ pub use addresses::{LdsAccess, LdsBase};
 pub use control::{Opcode, WORKGROUP_BARRIER, padding, takes_label};
 pub use counters::{Counter, UNLIMITED, Waits};
 pub use data_type::{DataKind, DataType};
+pub use floats::SMALLEST_NORMAL_FLOAT;
 pub use instruction_class::{InstructionClass, class};
 pub(crate) use matrix::CYCLES_PER_PASS;
 pub use matrix::MatrixProduct;

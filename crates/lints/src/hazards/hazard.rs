@@ -1,6 +1,8 @@
 //! Two instructions that are too close together.
 
-use super::rule::{Doubt, Overlap, Rule};
+use amdgcn_flow::RegisterAccess;
+
+use super::rule::{Doubt, Overlap, Rule, Unit};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Hazard {
@@ -19,7 +21,16 @@ pub(crate) struct Hazard {
 }
 
 impl Hazard {
-    pub(super) fn lacking(&self) -> u8 {
+    /// The operands of the producer and of the consumer that link them, if any do.
+    pub(crate) fn operands(&self) -> Option<(RegisterAccess, RegisterAccess)> {
+        self.overlap.map(|overlap| (overlap.producer, overlap.consumer))
+    }
+
+    pub(crate) fn needs_more_than_a_nop(&self) -> bool {
+        self.rule.distance.unit() != Unit::WaitStates || self.lacking() > 1
+    }
+
+    pub(crate) fn lacking(&self) -> u8 {
         self.needed - self.present
     }
 }

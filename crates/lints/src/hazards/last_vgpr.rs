@@ -1,4 +1,5 @@
-//! The one hazard of a single instruction: a 64-bit shift by the wave's last VGPR.
+//! The one hazard of a single instruction: a 64-bit shift by the wave's last VGPR. The rule is from LLVM's
+//! `fixShift64HighRegBug`.
 
 use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{FindingCode, Severity};

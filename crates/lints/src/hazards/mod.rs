@@ -1,5 +1,6 @@
 //! `hazard`: instructions that are closer together than the hardware allows.
 
+mod candidates;
 mod causes;
 mod hazard;
 mod last_vgpr;
@@ -28,4 +29,10 @@ pub(super) fn check<'a>(function: &'a Function<'a>, rulebook: &'a Rulebook) -> V
 /// `code` runs in this order, and a call or a return leads to its step `junction`.
 pub(super) fn check_across(code: &[&Summary], junction: usize, rulebook: &Rulebook) -> Vec<Hazard> {
     causes::one_for_each_remedy(search(code, Paths::Across(junction), rulebook))
+}
+
+/// `code` runs in this order, and its step `junction` is the first after an edge of inline asm. Gives the first hazard
+/// across the edge.
+pub(super) fn check_over_edge(code: &[&Summary], junction: usize, rulebook: &Rulebook) -> Option<Hazard> {
+    causes::one_for_each_remedy(search(code, Paths::OverEdge(junction), rulebook)).into_iter().next()
 }

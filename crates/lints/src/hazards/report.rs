@@ -2,8 +2,9 @@
 
 use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{FindingCode, Severity};
-use amdgcn_isa::Role;
+use amdgcn_flow::Machine;
 use amdgcn_isa::semantics::padding;
+use amdgcn_isa::{Instruction, Role};
 
 use super::Hazard;
 use super::rule::{Doubt, Unit};
@@ -44,7 +45,11 @@ impl Hazard {
             Unit::Valus => counted("VALU instruction"),
             Unit::Clearing => String::new(),
         };
-        let lines = self.remedy(listing);
+        let lines = self.remedy(
+            listing.instruction(self.consumer),
+            self.lacking_on_any_candidate(start),
+            &listing.graph.summaries.machine,
+        );
         let remedy = quoted(&lines);
         let mut message = format!("{subject}: {}.{arithmetic} Insert {remedy}", self.rule.name);
         message += match self.doubt {
@@ -68,7 +73,8 @@ impl Hazard {
         let start =
             start.site(self.producer, self.overlap.map(|overlap| overlap.producer).filter(|_| self.marks_operand()));
         let code = if self.doubt.is_some() { FindingCode { severity: Severity::Hint, ..HAZARD } } else { HAZARD };
-        let mut finding = Finding::new(code, site, message).related(start, "the hazard starts here");
+        let mut finding = Finding::new(code, site, message)
+            .related(start, format!("the hazard starts here; the rule is from {}", self.rule.source));
         for other in self.others.iter().take(MOST_LISTED) {
             finding = finding.related(listing.site(other.consumer, None), "the same hazard again");
         }
@@ -83,16 +89,16 @@ impl Hazard {
         matches!(self.rule.link, super::rule::Link::Overlap(..))
     }
 
-    fn remedy(&self, listing: &Listing) -> Vec<String> {
+    /// The lines that end the hazard if they stand just before its consumer, where the distance is `lacking` too short.
+    pub(crate) fn remedy(&self, consumer: Option<&Instruction>, lacking: u8, machine: &Machine) -> Vec<String> {
         if let Some(template) = self.rule.remedy {
-            let instruction = listing.item(self.consumer).instruction().map(|id| listing.program.instruction(id));
-            let source = instruction.and_then(|instruction| instruction.register(Role::Src0));
+            let source = consumer.and_then(|instruction| instruction.register(Role::Src0));
             let lines = template.replace("{source}", &source.map_or("v0".into(), |source| source.to_string()));
             return lines.split("; ").map(String::from).collect();
         }
         if self.rule.distance.unit() == Unit::Valus {
-            return vec!["v_nop".into(); self.lacking().into()];
+            return vec!["v_nop".into(); lacking.into()];
         }
-        padding(self.lacking(), &listing.graph.summaries.machine.candidates)
+        padding(lacking, &machine.candidates)
     }
 }

@@ -1,5 +1,6 @@
 //! The vocabulary of the hazard table.
 
+use std::fmt;
 use std::ops::Range;
 
 use amdgcn_flow::{ALL_REGISTERS, RegisterAccess, Registers, Summary};
@@ -12,12 +13,13 @@ use amdgcn_isa::semantics::{InstructionClass, Purpose};
 pub(super) struct Rule {
     /// Rows that differ only in their targets and distances share a name.
     pub(super) name: &'static str,
+    pub(super) source: Source,
     pub(super) targets: fn(&Target) -> bool,
     pub(super) only_with_xnack: bool,
     /// Why it is only a hint, if it is.
     pub(super) doubt: Option<Doubt>,
-    /// Kernels that AMD ships fill the distance with any instructions, where LLVM counts only VALUs.
-    pub(super) is_shipped_with_any_filler: bool,
+    /// Why one encounter is only a hint, in a row that is otherwise a warning.
+    pub(super) excuse: fn(&Encounter) -> Option<Doubt>,
     pub(super) producer: Selector,
     pub(super) consumer: Selector,
     pub(super) link: Link,
@@ -29,6 +31,30 @@ pub(super) struct Rule {
     /// The instructions that end it, with `; ` between them, unless they are `s_nop` or `v_nop`. `{source}` is the
     /// consumer's first source.
     pub(super) remedy: Option<&'static str>,
+}
+
+/// Where a rule comes from.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Source {
+    /// This function of `GCNHazardRecognizer`, or this pass, in LLVM 21.
+    Llvm(&'static str),
+    /// The pull request with this number in llvm/llvm-project.
+    PullRequest(u32),
+    /// The table of manually inserted wait states in AMD's manuals of the instruction set.
+    Manual,
+    /// The padding that `llc-22` was seen to keep.
+    Llc22,
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Source::Llvm(name) => write!(formatter, "LLVM's `{name}`"),
+            Source::PullRequest(number) => write!(formatter, "llvm-project #{number}"),
+            Source::Manual => formatter.write_str("AMD's ISA manual"),
+            Source::Llc22 => formatter.write_str("the output of `llc-22`"),
+        }
+    }
 }
 
 /// A reason to think that code which breaks a rule still works.
@@ -51,10 +77,11 @@ pub(super) enum Doubt {
 /// The columns that a row may leave out.
 pub(super) const ROW: Rule = Rule {
     name: "",
+    source: Source::Llc22,
     targets: |_| false,
     only_with_xnack: false,
     doubt: None,
-    is_shipped_with_any_filler: false,
+    excuse: |_| None,
     producer: is(ANYTHING),
     consumer: is(ANYTHING),
     link: Link::Always,
@@ -184,6 +211,9 @@ pub(super) struct Encounter<'a> {
     pub(super) between: &'a [&'a Summary],
     pub(super) consumer: &'a Summary,
     pub(super) overlap: Option<Overlap>,
+    /// The distance that the rule asks for and the one that the path has, in the rule's unit.
+    pub(super) needed: u8,
+    pub(super) present: u8,
     /// Whether a VALU instruction has read these scalar registers on some path to the producer.
     pub(super) read_by_valu_earlier: &'a dyn Fn(Registers) -> bool,
 }

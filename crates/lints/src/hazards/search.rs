@@ -3,12 +3,11 @@
 use std::cell::OnceCell;
 
 use amdgcn_flow::{Function, Registers, Summary};
-use amdgcn_isa::semantics::class::{AWAITS_BARRIER, MFMA, OPAQUE, VALU, WMMA_FASTER_ON_B0};
+use amdgcn_isa::semantics::class::{AWAITS_BARRIER, MFMA, OPAQUE, VALU};
 
 use super::hazard::Hazard;
 use super::rule::{Doubt, Encounter, Link, Overlap, Unit};
 use super::rulebook::{Parts, RuleSet, Rulebook, members};
-use super::table::valus_on_b0;
 use super::valu_reads::ValuReads;
 
 /// A hazard that only a certain instruction ends is not followed further than this.
@@ -24,6 +23,19 @@ pub(super) enum Paths<'a> {
     Of(&'a Function<'a>),
     /// Each to the next. The step before this one is a call or a return, and only hazards across it are wanted.
     Across(usize),
+    /// Each to the next. Inline asm and the compiler's code meet before this step, and only hazards across that edge
+    /// are wanted.
+    OverEdge(usize),
+}
+
+impl Paths<'_> {
+    /// The step that a hazard must lead to or past, from a producer before it.
+    fn junction(self) -> Option<usize> {
+        match self {
+            Paths::Of(_) => None,
+            Paths::Across(junction) | Paths::OverEdge(junction) => Some(junction),
+        }
+    }
 }
 
 /// How far one path has come from the producer.
@@ -69,7 +81,7 @@ pub(super) fn search<'a>(code: &'a [&'a Summary], paths: Paths<'a>, rulebook: &'
     let consumed = code.iter().fold(0, |set, summary| set | search.parts(summary).consumes);
     for (step, summary) in code.iter().enumerate() {
         let live = search.parts(summary).produces & consumed;
-        if live != 0 && !summary.is(OPAQUE) && !matches!(paths, Paths::Across(junction) if step >= junction) {
+        if live != 0 && !summary.is(OPAQUE) && paths.junction().is_none_or(|junction| step < junction) {
             search.follow(step, live);
         }
     }
@@ -130,7 +142,9 @@ impl<'a> Search<'a> {
                 function.next(walk.step).map(|step| Walk { step, ..walk })
             }
             Paths::Across(junction) if walk.step + 1 == junction => Some(jumped(junction)),
-            Paths::Across(_) => (walk.step + 1 < self.code.len()).then_some(Walk { step: walk.step + 1, ..walk }),
+            Paths::Across(_) | Paths::OverEdge(_) => {
+                (walk.step + 1 < self.code.len()).then_some(Walk { step: walk.step + 1, ..walk })
+            }
         }
     }
 
@@ -142,9 +156,8 @@ impl<'a> Search<'a> {
             Unit::Clearing => 0,
         };
         // Compilers leave RDNA's hazards open at a call or a return, which takes long enough to end them.
-        let is_elsewhere = matches!(self.paths, Paths::Across(junction)
-            if walk.step < junction || rule.distance.unit() != Unit::WaitStates);
-        if present >= needed || is_elsewhere {
+        let is_ended_by_call = matches!(self.paths, Paths::Across(_)) && rule.distance.unit() != Unit::WaitStates;
+        if present >= needed || is_ended_by_call || self.paths.junction().is_some_and(|junction| walk.step < junction) {
             return;
         }
         let (producer, consumer) = (self.code[start], self.code[walk.step]);
@@ -152,16 +165,16 @@ impl<'a> Search<'a> {
             let Paths::Of(function) = self.paths else { return false };
             self.valu_reads.get_or_init(|| ValuReads::of(function)).include(start, registers)
         };
-        let holds = |overlap: Option<Overlap>| {
-            let between = &self.between;
-            (rule.condition)(&Encounter {
-                producer,
-                between,
-                consumer,
-                overlap,
-                read_by_valu_earlier: &read_by_valu_earlier,
-            })
+        let encounter = |overlap: Option<Overlap>| Encounter {
+            producer,
+            between: &self.between,
+            consumer,
+            overlap,
+            needed,
+            present,
+            read_by_valu_earlier: &read_by_valu_earlier,
         };
+        let holds = |overlap: Option<Overlap>| (rule.condition)(&encounter(overlap));
         let overlap = match &rule.link {
             Link::Always => holds(None).then_some(None),
             Link::OwnSource => overlaps(consumer, consumer)
@@ -177,16 +190,13 @@ impl<'a> Search<'a> {
         if let Some(overlap) = overlap {
             let stall = match rule.distance.unit() {
                 Unit::WaitStates if walk.elapsed >= needed => Some(Doubt::MatrixStall),
-                Unit::Valus if rule.is_shipped_with_any_filler && walk.states >= needed => Some(Doubt::ShippedWithout),
-                Unit::Valus if producer.is(WMMA_FASTER_ON_B0) && present >= valus_on_b0(needed) => {
-                    Some(Doubt::EarlyStepping)
-                }
                 Unit::WaitStates | Unit::Valus if walk.detours == u8::MAX => Some(Doubt::Detour),
                 Unit::WaitStates if matches!(self.paths, Paths::Across(_)) || producer.is(MFMA) => {
                     (walk.elapsed.saturating_add(walk.detours) >= needed).then_some(Doubt::Detour)
                 }
                 _ => None,
             };
+            let doubt = self.rulebook.doubt(rule).or(stall).or((rule.excuse)(&encounter(overlap)));
             let straight = walk.step == start + walk.length + 1;
             self.found.push(Hazard {
                 rule,
@@ -196,7 +206,7 @@ impl<'a> Search<'a> {
                 needed,
                 present,
                 straight,
-                doubt: self.rulebook.doubt(rule).or(stall),
+                doubt,
                 others: Vec::new(),
             });
         }

@@ -49,7 +49,7 @@ fn a_target_has_few_enough_rows_and_each_name_once() {
 
 #[test]
 fn the_manual_lists_the_table() {
-    let mut rows = String::from("| Hazard | Needs between the two | Targets |\n|---|---|---|\n");
+    let mut rows = String::from("| Hazard | Needs between the two | Targets | Source |\n|---|---|---|---|\n");
     for rule in table::rules() {
         let by_passes =
             |counts: [u8; 4]| counts.map(|count| if count == 0 { "-".into() } else { count.to_string() }).join(" / ");
@@ -76,7 +76,7 @@ fn the_manual_lists_the_table() {
             ""
         };
         let level = if rule.doubt.is_some() { " (hint)" } else { "" };
-        writeln!(rows, "| {}{level} | {needs} | {processors}{mode} |", rule.name).unwrap();
+        writeln!(rows, "| {}{level} | {needs} | {processors}{mode} | {} |", rule.name, rule.source).unwrap();
     }
     let manual = include_str!("../../../../docs/hazards.md").replace('\r', "");
     assert!(manual.contains(&format!("\n{rows}\n")), "docs/hazards.md must hold this table:\n{rows}");
@@ -250,4 +250,43 @@ fn a_distance_that_only_the_first_stepping_of_gfx1250_needs_is_a_hint() {
     assert_eq!(after("v_wmma_f32_16x16x64_fp8_fp8", ""), [Severity::Warning]);
     assert_eq!(after("v_wmma_f32_16x16x64_fp8_fp8", "v_nop;"), [Severity::Hint]);
     assert_eq!(after("v_wmma_f32_16x16x32_f16", "v_nop;"), [Severity::Warning]);
+}
+
+#[test]
+fn a_scaled_wmma_counts_twice_among_the_valu_results() {
+    let text = |count: u8| {
+        let product = |first: u8| {
+            format!("v_wmma_scale_f32_16x16x128_f8f6f4 v[{first}:{}], v[16:31], v[32:47], 0, v48, v49", first + 7)
+        };
+        format!(
+            "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 2\n{}\n{}\ns_wait_alu depctr_va_vdst({count})\n\
+             ds_store_b32 v50, v0",
+            product(0),
+            product(8)
+        )
+    };
+    assert_eq!([2, 3].map(|count| lints("gfx1250", &text(count), "missing-wait").len()), [0, 1]);
+}
+
+#[test]
+fn an_mfma_result_that_is_read_as_early_as_in_shipped_kernels_is_a_hint() {
+    let after = |filler: &str| {
+        severities(
+            "gfx942",
+            &format!("v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], 0;{filler} v_add_f32 v8, v0, v1"),
+        )
+    };
+    assert_eq!(after(&"s_add_u32 s0, s0, 1;".repeat(4)), [Severity::Hint]);
+    assert_eq!(after("v_pk_add_f32 v[10:11], v[12:13], v[12:13];"), [Severity::Hint]);
+    assert_eq!(after("s_add_u32 s0, s0, 1;"), [Severity::Warning]);
+    assert_eq!(after("s_nop 5;"), [Severity::Warning]);
+}
+
+#[test]
+fn with_no_target_the_padding_is_enough_on_every_candidate() {
+    let text = "v_mfma_f32_32x32x8f16 a[0:15], v[0:1], v[2:3], a[0:15]\nv_accvgpr_read_b32 v0, a0\n";
+    let mended = fixed(text, &lints("", text, "hazard")[0]);
+    for target in ["gfx908", "gfx90a", "gfx942", "gfx950"] {
+        assert_eq!(lints(target, &mended, "hazard"), [], "{target}\n{mended}");
+    }
 }

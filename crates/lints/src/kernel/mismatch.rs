@@ -165,7 +165,11 @@ impl Comparison<'_> {
     }
 
     fn lane_masks(&self) -> Option<Finding> {
-        let is_wave32 = self.descriptor.written(Key::Wave32)?.number? == 1;
+        let is_unknown = self.descriptor.written(Key::Wave32).is_some_and(|written| written.number.is_none());
+        if is_unknown || !hardware::has_wave32(self.target) {
+            return None;
+        }
+        let is_wave32 = self.descriptor.wave_size(self.target) == 32;
         let first_of_size = |size: u8| {
             self.code
                 .instructions()
@@ -208,11 +212,16 @@ impl Comparison<'_> {
 
     fn metadata_wave_size(&self, entry: &Entry) -> Option<Finding> {
         let (stated, position) = entry.kernel().wave_size?;
-        let is_settled = !amdgcn_isa::hardware::has_wave32(self.target)
+        // A descriptor that is silent follows the assembler's flags. Those are known if the lane masks fit only one size.
+        let follows_known_flags = || {
+            self.program.target_choice().wave_size.is_some()
+                || self.code.instructions().any(|(_, instruction)| instruction.lane_mask_size().is_some())
+        };
+        let is_settled = !hardware::has_wave32(self.target)
             || self
                 .descriptor
                 .written(Key::Wave32)
-                .map_or(self.program.target_choice().wave_size.is_some(), |written| written.number.is_some());
+                .map_or_else(follows_known_flags, |written| written.number.is_some());
         let lanes = u64::from(self.descriptor.wave_size(self.target));
         (is_settled && stated != lanes).then(|| {
             let message = format!(

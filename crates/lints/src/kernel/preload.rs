@@ -4,7 +4,7 @@
 use amdgcn_assembler::Program;
 use amdgcn_assembler::finding::Finding;
 use amdgcn_flow::launch::KernelEntry;
-use amdgcn_flow::registers::{ContentAnalysis, UnusedWrites};
+use amdgcn_flow::registers::{UnusedWrites, memory_uses};
 use amdgcn_flow::{Function, Graph, Registers};
 use amdgcn_isa::launch::LaunchValue;
 use amdgcn_isa::semantics::Control;
@@ -74,23 +74,18 @@ fn wrong_load(
     // Only where both ways in run the same code must the registers agree.
     let preloaded = kernel.preloaded_entry.filter(|entry| entry.function == function.id)?.step;
     let joins = prologue.clone().filter_map(|step| function.target(step)).all(|target| target <= preloaded);
-    let unused = UnusedWrites::default();
-    let analysis = joins.then(|| ContentAnalysis::new(function, kernel, &unused))?;
-    let mut found = None;
-    analysis.visit(
-        |step| prologue.contains(&step) && function.code[step].is(SMEM),
-        |step, contents| {
-            let Some(load) = analysis.argument_load(step, contents) else { return };
-            for (first, loaded) in load.destination.numbers().zip(load.bytes.step_by(4)) {
-                let register = Registers { first, count: 1 };
-                if let Some((LaunchValue::Argument { offset }, _)) =
-                    register.register().and_then(|it| kernel.launch.value_of(it))
-                    && i64::from(offset) != loaded
-                {
-                    found.get_or_insert((step, register, loaded, offset));
-                }
+    joins.then_some(())?;
+    let uses = memory_uses(function, kernel, &UnusedWrites::default(), |step| prologue.contains(&step));
+    for (step, load) in uses.into_iter().filter_map(|used| Some((used.step, used.argument_load?))) {
+        for (first, loaded) in load.destination.numbers().zip(load.bytes.step_by(4)) {
+            let register = Registers { first, count: 1 };
+            if let Some((LaunchValue::Argument { offset }, _)) =
+                register.register().and_then(|it| kernel.launch.value_of(it))
+                && i64::from(offset) != loaded
+            {
+                return Some((step, register, loaded, offset));
             }
-        },
-    );
-    found
+        }
+    }
+    None
 }

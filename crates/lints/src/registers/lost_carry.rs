@@ -2,12 +2,14 @@
 
 use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{FindingCode, Severity};
-use amdgcn_flow::Registers;
 use amdgcn_flow::launch::Launch;
-use amdgcn_flow::registers::{Carry, Pointer, Source};
+use amdgcn_flow::registers::ArgumentPointer;
+use amdgcn_flow::{Function, Registers};
+use amdgcn_isa::operation::Operation;
+use amdgcn_isa::semantics::Part;
 
-use super::kernarg::describe_argument_bytes;
 use crate::listing::Listing;
+use crate::wording::describe_argument_bytes;
 
 pub(crate) const LOST_CARRY: FindingCode = FindingCode {
     name: "lost-carry",
@@ -27,14 +29,31 @@ pub(crate) struct LostCarry {
 }
 
 impl LostCarry {
-    pub(super) fn of(access: usize, pointer: &Pointer) -> Option<LostCarry> {
-        let Source::Argument { offset, carry: Carry::Lost(add), .. } = pointer.low.source? else { return None };
-        let lost = LostCarry { add: add as usize, access, pointer: pointer.registers, offset };
-        (pointer.high.argument_offset() == Some(offset + 4)).then_some(lost)
+    pub(super) fn of(access: usize, pointer: &ArgumentPointer) -> Option<LostCarry> {
+        Some(LostCarry { add: pointer.lost_carry?, access, pointer: pointer.registers, offset: pointer.offset })
+    }
+
+    /// The register that holds the high half beside the sum. The pointer may be a copy of both that is made later.
+    fn register_to_mend(&self, function: &Function) -> Registers {
+        let (mut step, mut high) = (self.access, Registers { first: self.pointer.first + 1, count: 1 });
+        let is_copied = function.code[self.add].writes().all(|sum| sum.registers.first != self.pointer.first);
+        while is_copied
+            && let [write] = function.writes_reaching(step, high, Part::Whole).links[..]
+            && (self.add + 1..step).contains(&write.step)
+            && function
+                .instruction(write.step)
+                .is_some_and(|it| it.computations().all(|it| it.operation == Operation::Move))
+            && let Some(source) = function.code[write.step].reads().next()
+        {
+            step = write.step;
+            high.first = source.registers.first + (high.first - write.access.registers.first);
+        }
+        high
     }
 
     pub(super) fn finding(&self, launch: &Launch, listing: &Listing) -> Finding {
-        let (pointer, high) = (self.pointer, Registers { first: self.pointer.first + 1, count: 1 });
+        let (pointer, high) =
+            (self.pointer, self.register_to_mend(&listing.graph.function(listing.program, listing.function)));
         let name = describe_argument_bytes(launch, self.offset..self.offset + 8);
         let message = format!(
             "the carry of this sum never reaches `{high}`, so the address made from {name} is wrong across a multiple of 4 GiB"

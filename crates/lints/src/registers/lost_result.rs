@@ -17,7 +17,8 @@ pub(crate) const LOST_RESULT: FindingCode = FindingCode {
     documentation: "A compare's result is overwritten by other work before the branch or select that wanted it. Most \
         scalar arithmetic also writes `scc`, and a vector add may write its carry to `vcc`. In a kernel, it is a hint \
         on a load, a saved `exec` or another result that nothing reads: either the instruction can go, or a register \
-        is mistaken.",
+        is mistaken. In compiler output and code objects, that hint is given only if the configuration gives the code a \
+        severity.",
 };
 
 #[derive(Clone, Copy, Debug)]

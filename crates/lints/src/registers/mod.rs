@@ -1,5 +1,6 @@
 //! Checks of what registers hold. All but `lost-result`'s warning need a launch, and so look only at kernels.
 
+mod addresses;
 mod buffer_resource;
 mod kernarg;
 mod lost_carry;
@@ -12,16 +13,15 @@ mod unset;
 use amdgcn_assembler::FindingCode;
 use amdgcn_assembler::finding::Finding;
 use amdgcn_flow::launch::KernelEntry;
-use amdgcn_flow::registers::{ContentAnalysis, EffectTracer, UnsetRead, UnusedWrites, reachable_blocks};
+use amdgcn_flow::registers::{UnsetRead, UnusedWrites, reachable_blocks};
 use amdgcn_flow::{Function, Machine};
-use amdgcn_isa::semantics::class::{SMEM, VMEM};
 
 use crate::listing::Listing;
+use addresses::AddressFault;
 use buffer_resource::BUFFER_RESOURCE;
 use buffer_resource::BadResource;
 use kernarg::BadLoad;
 pub(crate) use kernarg::KERNARG_MISMATCH;
-pub use kernarg::describe_argument_bytes;
 use lost_carry::LOST_CARRY;
 use lost_carry::LostCarry;
 use lost_result::LOST_RESULT;
@@ -73,23 +73,14 @@ fn check_addresses(
     machine: &Machine,
     faults: &mut Vec<Fault>,
 ) {
-    let analysis = ContentAnalysis::new(function, kernel, unused);
-    let mut tracer = EffectTracer::new(function, &kernel.launch);
+    let found = addresses::faults(function, kernel, unused, machine).into_iter().map(|fault| match fault {
+        AddressFault::BadLoad(load) => Fault::BadLoad(index, load),
+        AddressFault::LostCarry(lost) => Fault::LostCarry(index, lost),
+        AddressFault::BadResource(resource) => Fault::BadResource(resource),
+    });
     // One fault shows at every access through its pointer, and is reported for the first.
     let mut reported = rustc_hash::FxHashSet::default();
-    let is_access = |step: usize| function.code[step].is(SMEM) || function.code[step].is(VMEM);
-    analysis.visit(is_access, |step, contents| {
-        let load = analysis.argument_load(step, contents);
-        let mut bad_load = load.and_then(|load| BadLoad::of(step, load, &kernel.launch, &mut tracer));
-        let mut found = Vec::new();
-        for pointer in analysis.pointers(step, contents) {
-            bad_load = bad_load.or_else(|| BadLoad::torn(step, &pointer, &kernel.launch));
-            found.extend(LostCarry::of(step, &pointer).map(|lost| Fault::LostCarry(index, lost)));
-        }
-        found.extend(bad_load.map(|load| Fault::BadLoad(index, load)));
-        found.extend(BadResource::of(function, step, contents, machine).map(Fault::BadResource));
-        faults.extend(found.into_iter().filter(|fault| reported.insert((fault.code().name, fault.cause()))));
-    });
+    faults.extend(found.filter(|fault| reported.insert((fault.code().name, fault.cause()))));
 }
 
 impl Fault {
@@ -103,6 +94,10 @@ impl Fault {
             Fault::BadResource(resource) => resource.step,
             Fault::MissingEnd(step) => *step,
         }
+    }
+
+    pub(crate) fn is_dead_code(&self) -> bool {
+        matches!(self, Fault::Unread(_))
     }
 
     /// The same for faults that one edit mends.

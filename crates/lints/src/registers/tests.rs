@@ -1,7 +1,5 @@
-use crate::testing::analyse;
+use crate::testing::{assert_findings, kernel};
 
-const ARGUMENTS: &str = "[{ .name: in, .offset: 0, .size: 8, .value_kind: global_buffer }, \
-    { .name: out, .offset: 8, .size: 8, .value_kind: global_buffer }, { .name: n, .offset: 16, .size: 4, .value_kind: by_value }]";
 const CODES: [&str; 9] = [
     "unset-register",
     "lost-result",
@@ -14,38 +12,9 @@ const CODES: [&str; 9] = [
     "descriptor-mismatch",
 ];
 
-/// Statements are separated by ` | `. The address of the arguments is in `s[0:1]`, and workgroup x in `s2`.
-fn kernel(target: &str, code: &str, fields: &str) -> String {
-    let offset = if matches!(target, "gfx90a" | "gfx942") { ".amdhsa_accum_offset 32\n" } else { "" };
-    let fields: String =
-        fields.split(" | ").filter(|it| !it.is_empty()).map(|field| format!(".amdhsa_{field}\n")).collect();
-    let lanes = if target.starts_with("gfx1") { 32 } else { 64 };
-    let size = |key: &str| fields.split(key).nth(1).and_then(|rest| rest.split_whitespace().next()).unwrap_or("0");
-    let vgprs = if fields.contains("next_free_vgpr") { "" } else { ".amdhsa_next_free_vgpr 64\n" };
-    format!(
-        "k:\n{}\n.rodata\n.amdhsa_kernel k\n.amdhsa_user_sgpr_kernarg_segment_ptr 1\n{vgprs}.amdhsa_next_free_sgpr 32\n\
-         {offset}{fields}.end_amdhsa_kernel\n.amdgpu_metadata\namdhsa.version: [1, 2]\namdhsa.kernels:\n\
-         - {{ .name: k, .symbol: k.kd, .kernarg_segment_size: 20, .kernarg_segment_align: 8, .sgpr_count: 32, .vgpr_count: 64, \
-         .group_segment_fixed_size: {}, .private_segment_fixed_size: {}, .wavefront_size: {lanes}, \
-         .max_flat_workgroup_size: 256, .args: {ARGUMENTS} }}\n.end_amdgpu_metadata\n",
-        code.replace(" | ", "\n"),
-        size("group_segment_fixed_size"),
-        size("private_segment_fixed_size"),
-    )
-}
-
-/// Each expectation is `SEVERITY CODE @ PART OF THE LINE @ PART OF THE MESSAGE`, and there is no other finding.
 #[track_caller]
 fn assert_text(target: &str, text: &str, expected: &[&str]) {
-    let mut found = analyse(target, text).diagnostics();
-    found.retain(|found| CODES.contains(&found.code.name) || found.severity.name() == "error");
-    assert_eq!(found.len(), expected.len(), "{text}\n{found:#?}");
-    for (found, expected) in found.iter().zip(expected) {
-        let [kind, line, words] = expected.split(" @ ").collect::<Vec<_>>()[..] else { panic!("{expected}") };
-        assert_eq!(format!("{} {}", found.severity.name(), found.code.name), kind, "{found:#?}");
-        assert!(text.lines().nth(found.location.line as usize).unwrap().contains(line), "{text}\n{found:#?}");
-        assert!(found.message.contains(words), "{}", found.message);
-    }
+    assert_findings(target, text, &CODES, expected);
 }
 
 #[track_caller]
@@ -292,4 +261,35 @@ fn more_lds_in_the_descriptor_than_in_the_metadata_is_a_hint() {
         |stated: &str| kernel("gfx906", "s_endpgm", "group_segment_fixed_size 4096").replace("size: 4096", stated);
     assert_text("gfx906", &text("size: 1024"), &["hint descriptor-mismatch @ 4096 @ is 1024"]);
     assert_text("gfx906", &text("size: 8192"), &["warning descriptor-mismatch @ 4096 @ is 8192"]);
+}
+
+#[test]
+fn a_descriptor_that_is_silent_on_the_wave_size_is_still_held_to_the_metadata() {
+    let text =
+        kernel("gfx1100", "v_cmpx_eq_u32 0, v0 | v_cmp_eq_u32 vcc_lo, 0, v0 | s_cbranch_vccz 1f | 1: s_endpgm", "");
+    assert_text("gfx1100", &text, &[]);
+    let expected = "warning descriptor-mismatch @ .amdhsa_kernel @ waves of 32 lanes";
+    assert_text("gfx1100", &text.replace(".wavefront_size: 32", ".wavefront_size: 64"), &[expected]);
+}
+
+#[test]
+fn a_remark_on_a_loops_back_edge_excuses_an_undefined_register() {
+    let code =
+        |remark: &str| format!("again: ds_write_b32 v0, v9 | {remark} | s_cmp_eq_u32 s2, 0 | s_cbranch_scc0 again");
+    assert_code("gfx942", &code("; implicit-def: $vgpr9"), &[]);
+    assert_code("gfx942", &code("; implicit-def: $vgpr8"), &["warning unset-register @ again @ `v9`"]);
+}
+
+#[test]
+fn a_lost_carry_names_the_register_beside_the_sum() {
+    let code = |sum: &str| {
+        format!("s_load_dwordx2 s[8:9], s[0:1], 0 | s_waitcnt 0 | {sum} | global_store_byte v0, v0, s[4:5]")
+    };
+    for (sum, high) in [
+        ("s_add_u32 s8, s8, s2 | s_mov_b32 s4, s8 | s_mov_b32 s5, s9", "s9"),
+        ("s_add_u32 s8, s8, s2 | s_mov_b64 s[4:5], s[8:9]", "s9"),
+        ("s_add_u32 s4, s8, s2 | s_mov_b32 s5, s9", "s5"),
+    ] {
+        assert_code("gfx942", &code(sum), &[&format!("warning lost-carry @ s_add_u32 @ never reaches `{high}`")]);
+    }
 }

@@ -14,6 +14,7 @@ use amdgcn_isa::{Feature, Instruction, Register, RegisterFile, Target};
 use rustc_hash::FxHashSet;
 
 use crate::listing::Listing;
+use crate::wording;
 
 pub(crate) const UNSET_REGISTER: FindingCode = FindingCode {
     name: "unset-register",
@@ -24,7 +25,7 @@ pub(crate) const UNSET_REGISTER: FindingCode = FindingCode {
         sets; hover on the kernel's label for the list.",
 };
 
-/// How many lines above a read are searched for a compiler's remark on it.
+/// How many lines on each side of a read are searched for a compiler's remark on it.
 const REMARK_LINES: u32 = 4096;
 
 pub(super) fn finding(read: &UnsetRead, kernel: &KernelEntry, listing: &Listing) -> Option<Finding> {
@@ -46,7 +47,11 @@ pub(super) fn finding(read: &UnsetRead, kernel: &KernelEntry, listing: &Listing)
             (Severity::Warning, format!("`{registers}` {state}, and its value reaches {place}{offer}"))
         }
         false => {
-            (Severity::Hint, format!("`{registers}` is not set on every path to here, and its value reaches {place}"))
+            let remarks = read.witness.as_ref().map_or(String::new(), |witness| wording::remarks_on(witness, listing));
+            (
+                Severity::Hint,
+                format!("`{registers}` is not set on every path to here, and its value reaches {place}{remarks}"),
+            )
         }
     };
     let site = listing.site(read.step, Some(read.access));
@@ -57,6 +62,7 @@ pub(super) fn finding(read: &UnsetRead, kernel: &KernelEntry, listing: &Listing)
     if let Some(write) = read.bypassed_write {
         finding = finding.related(listing.site(write, None), "a path leads around this write");
     }
+    finding.path = read.witness.as_ref().map_or(Vec::new(), |witness| wording::branches_of(witness, listing));
     Some(finding)
 }
 
@@ -113,9 +119,20 @@ fn is_undefined_on_purpose(register: Register, read: &UnsetRead, kernel: &Kernel
     let (program, origin) = (listing.program, listing.item(read.step).origin);
     let document = &program.file(program.frame(origin.frame).file).document;
     let first = program.kernels()[kernel.kernel].label.map_or(0, |label| label.line);
-    let mut remarks = (first.max(origin.line.saturating_sub(REMARK_LINES))..origin.line)
-        .filter_map(|line| document.line(line).split_once("implicit-def: $"));
-    remarks.any(|(_, remark)| remark.split(['_', ' ']).any(|word| names.iter().any(|name| name == word)))
+    let mut above = (first.max(origin.line.saturating_sub(REMARK_LINES))..origin.line).map(|line| document.line(line));
+    // A remark further down reaches the read over a loop's back edge.
+    let below = (origin.line..document.line_count().min(origin.line + REMARK_LINES)).map(|line| document.line(line));
+    let mut below = below.take_while(|line| !line.contains("-- End function"));
+    let is_remark = |line: &str| {
+        let remark = line.split_once("implicit-def: $").map_or("", |(_, remark)| remark);
+        remark.split(['_', ' ']).any(|word| names.iter().any(|name| name == word))
+    };
+    above.any(is_remark) || below.any(is_remark) && is_in_loop(read.step, listing)
+}
+
+fn is_in_loop(step: usize, listing: &Listing) -> bool {
+    let function = listing.graph.function(listing.program, listing.function);
+    function.innermost_loop(function.block_of(step)).is_some()
 }
 
 /// What the launch gives that the reader may have been after.
@@ -145,6 +162,9 @@ fn offer(register: Register, read: &UnsetRead, launch: &Launch, listing: &Listin
                     format!("`.amdhsa_system_vgpr_workitem_id {}` would pass work-item {axis} there", register.first)
                 }
             })
+        }
+        RegisterFile::Ttmp => {
+            Some("`.amdhsa_system_sgpr_workgroup_id_y 1` would pass workgroup y there, and `..._id_z 1` also z".into())
         }
         RegisterFile::M0 if summary.is(DS) && amdgcn_isa::hardware::bounds_lds_by_m0(target) => {
             Some(format!("on {}, it bounds every LDS address, and `s_mov_b32 m0, -1` lifts that", target.processor()))

@@ -8,6 +8,7 @@ use amdgcn_isa::{Feature, Target};
 use crate::hazards::rule::Distance::*;
 use crate::hazards::rule::Doubt::*;
 use crate::hazards::rule::Link::*;
+use crate::hazards::rule::Source::*;
 use crate::hazards::rule::{Encounter, READ, ROW, Rule, Selector, TOUCHED, WRITTEN, any, is};
 
 /// Replaces what a VALU wrote to `exec`.
@@ -16,6 +17,7 @@ pub(super) const RESETS_EXEC: Selector = is(SALU).and(WRITES_EXEC);
 pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "a scalar load reads an SGPR that a VALU wrote",
+        source: Llvm("checkSMRDHazards"),
         targets: |target| target.generation() == 6,
         producer: is(VALU).and(WRITES_SCALAR),
         consumer: is(SMEM),
@@ -25,6 +27,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a scalar buffer load reads an SGPR that an SALU wrote",
+        source: Llvm("checkSMRDHazards"),
         targets: |target| target.generation() == 6,
         producer: is(SALU).and(WRITES_SCALAR),
         consumer: is(SCALAR_BUFFER),
@@ -34,6 +37,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "vector memory reads an SGPR that a VALU wrote",
+        source: Llvm("checkVMEMHazards"),
         targets: gfx8_or_9,
         producer: is(VALU).and(WRITES_SCALAR),
         consumer: is(VMEM),
@@ -43,6 +47,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "vector memory follows a VALU's write of `exec`",
+        source: Llvm("checkVMEMHazards"),
         targets: gfx8_or_9,
         producer: is(VALU).and(WRITES_EXEC),
         consumer: is(VMEM),
@@ -53,6 +58,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a lane select reads an SGPR that a VALU wrote",
+        source: Llvm("checkRWLaneHazards"),
         targets: up_to_gfx9,
         producer: is(VALU).and(WRITES_SCALAR),
         consumer: is(SELECTS_LANE),
@@ -62,6 +68,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "`v_div_fmas` reads a `vcc` that a VALU wrote",
+        source: Llvm("checkDivFMasHazards"),
         targets: up_to_gfx9,
         producer: is(VALU).and(WRITES_SCALAR),
         consumer: is(DIV_FMAS),
@@ -71,6 +78,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU reads `vccz` after a VALU wrote `vcc`",
+        source: Manual,
         targets: up_to_gfx9,
         producer: is(VALU).and(WRITES_SCALAR),
         consumer: is(VALU).and(READS_VCCZ),
@@ -80,6 +88,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU reads `execz` after a VALU wrote `exec`",
+        source: Manual,
         targets: up_to_gfx9,
         producer: is(VALU).and(WRITES_EXEC),
         consumer: is(VALU).and(READS_EXECZ),
@@ -88,6 +97,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "DPP permutes a VGPR that a VALU wrote",
+        source: Llvm("checkDPPHazards"),
         targets: gfx8_or_9,
         producer: is(VALU).and(WRITES_VECTOR),
         consumer: is(DPP),
@@ -97,6 +107,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "DPP keeps or reads, unpermuted, a VGPR that a VALU wrote",
+        source: Llvm("checkDPPHazards"),
         targets: gfx8_or_9,
         producer: is(VALU).and(WRITES_VECTOR),
         consumer: is(DPP),
@@ -107,6 +118,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "DPP follows a VALU's write of `exec`",
+        source: Llvm("checkDPPHazards"),
         targets: gfx8_or_9,
         producer: is(VALU).and(WRITES_EXEC),
         consumer: is(DPP),
@@ -116,6 +128,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU overwrites the data of a store wider than 64 bits",
+        source: Llvm("createsVALUHazard"),
         targets: |target| (7..=9).contains(&target.generation()) && !cdna3_or_4(target),
         producer: is(WIDE_STORE).but_not(HAS_SGPR_OFFSET),
         consumer: is(VALU),
@@ -125,6 +138,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU overwrites the data of a store wider than 64 bits",
+        source: Llvm("createsVALUHazard"),
         targets: cdna3_or_4,
         producer: is(WIDE_STORE).but_not(HAS_SGPR_OFFSET),
         consumer: is(VALU),
@@ -134,6 +148,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU overwrites the data of a wide store that has an SGPR offset",
+        source: PullRequest(197267),
         targets: cdna3_or_4,
         producer: is(WIDE_STORE).and(HAS_SGPR_OFFSET),
         consumer: is(VALU),
@@ -144,6 +159,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a load overwrites the data of a store wider than 64 bits",
+        source: Manual,
         targets: |target| (7..=9).contains(&target.generation()),
         producer: is(WIDE_STORE).but_not(HAS_SGPR_OFFSET),
         consumer: any(&[VMEM, DS]),
@@ -154,6 +170,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "`s_getreg` reads what `s_setreg` wrote",
+        source: Llvm("checkGetRegHazards"),
         targets: up_to_gfx9,
         producer: is(SET_REG),
         consumer: is(GET_REG),
@@ -163,6 +180,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "`s_setreg` writes a hardware register again",
+        source: Llvm("checkSetRegHazards"),
         targets: |target| target.generation() <= 7,
         producer: is(SET_REG),
         consumer: is(SET_REG),
@@ -172,6 +190,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "`s_setreg` writes a hardware register again",
+        source: Llvm("checkSetRegHazards"),
         targets: gfx8_or_9,
         producer: is(SET_REG),
         consumer: is(SET_REG),
@@ -181,6 +200,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "`s_rfe` follows a write of the trap status",
+        source: Llvm("checkRFEHazards"),
         targets: gfx8_or_9,
         producer: is(SETS_TRAP_STATUS),
         consumer: is(RETURN_FROM_EXCEPTION),
@@ -189,6 +209,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a message or GDS uses an `m0` that an SALU wrote",
+        source: Llvm("checkReadM0Hazards"),
         targets: gfx8_or_9,
         producer: is(SALU).and(WRITES_M0),
         consumer: is(SENDS_M0),
@@ -197,6 +218,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an index or LDS address comes from an `m0` that an SALU wrote",
+        source: Llvm("checkReadM0Hazards"),
         targets: |target| target.generation() == 9,
         producer: is(SALU).and(WRITES_M0),
         consumer: is(INDEXES_BY_M0),
@@ -206,6 +228,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a buffer load into LDS uses an `m0` that an SALU wrote",
+        source: Llvm("checkReadM0Hazards"),
         targets: |target| target.generation() == 9,
         producer: is(SALU).and(WRITES_M0),
         consumer: is(INDEXES_BY_M0).and(BUFFER).but_not(WRITES_MEMORY),
@@ -215,6 +238,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU reads a transcendental's result",
+        source: Llvm("checkVALUHazards"),
         targets: cdna3_or_4,
         producer: is(TRANS),
         consumer: is(VALU).but_not(TRANS),
@@ -224,6 +248,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU uses a register that SDWA or `op_sel` wrote in part",
+        source: Llvm("checkVALUHazards"),
         targets: cdna3_or_4,
         producer: is(PARTIAL_RESULT),
         consumer: is(VALU),
@@ -234,6 +259,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU writes to a register whose low half SDWA wrote",
+        source: Llvm("checkVALUHazards"),
         targets: cdna3_or_4,
         doubt: Some(ShippedWithout),
         producer: is(LOW_RESULT),
@@ -244,6 +270,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU reads an SGPR that a VALU wrote",
+        source: Llvm("checkVALUHazards"),
         targets: cdna3_or_4,
         producer: is(VALU).and(WRITES_SCALAR).but_not(SELECTS_LANE),
         consumer: is(VALU),
@@ -254,6 +281,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU reads the result of `v_readlane`",
+        source: Llvm("checkVALUHazards"),
         targets: cdna3_or_4,
         producer: is(READS_LANE).and(SELECTS_LANE),
         consumer: is(VALU),
@@ -265,6 +293,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU takes a mask or carry that a VALU wrote",
+        source: Llvm("checkVALUHazards"),
         targets: cdna3_or_4,
         producer: is(VALU).and(WRITES_SCALAR),
         consumer: is(VALU),
@@ -276,6 +305,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a lane is read from a VGPR that a VALU wrote",
+        source: Llvm("checkVALUHazards"),
         targets: cdna3_or_4,
         producer: is(VALU).and(WRITES_VECTOR),
         consumer: is(READS_LANE),
@@ -285,6 +315,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a lane is read or written after a VALU's write of `exec`",
+        source: Llvm("checkVALUHazards"),
         targets: cdna3_or_4,
         producer: is(VALU).and(WRITES_EXEC),
         consumer: any(&[READS_LANE, SELECTS_LANE]),
@@ -294,6 +325,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "`v_permlane` reads a VGPR that a VALU wrote",
+        source: Llvm("checkPermlaneHazards"),
         targets: cdna4,
         producer: is(VALU).and(WRITES_VECTOR),
         consumer: is(PERMLANE),
@@ -303,6 +335,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "`v_permlane` follows `v_cmpx`",
+        source: Llvm("checkPermlaneHazards"),
         targets: cdna4,
         producer: is(COMPARE).and(WRITES_EXEC),
         consumer: is(PERMLANE),
@@ -313,6 +346,7 @@ pub(super) const RULES: &[Rule] = &[
     // After a page fault, xnack runs a whole clause of adjacent memory instructions again.
     Rule {
         name: "a scalar load overwrites a source of its clause, which xnack may replay",
+        source: Llvm("checkSoftClauseHazards"),
         targets: gfx8_or_9,
         producer: is(SMEM).and(WRITES_SCALAR),
         consumer: is(SMEM),
@@ -324,6 +358,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a scalar load that overwrites its own source is in a clause, which xnack may replay",
+        source: Llvm("checkSoftClauseHazards"),
         targets: gfx8_or_9,
         producer: is(SMEM).and(WRITES_SCALAR),
         consumer: is(SMEM),
@@ -335,6 +370,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a vector load overwrites a source of its clause, which xnack may replay",
+        source: Llvm("checkSoftClauseHazards"),
         targets: gfx8_or_9,
         producer: is(VMEM).and(WRITES_VECTOR),
         consumer: is(VMEM),
@@ -346,6 +382,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a vector load that overwrites its own source is in a clause, which xnack may replay",
+        source: Llvm("checkSoftClauseHazards"),
         targets: gfx8_or_9,
         producer: is(VMEM).and(WRITES_VECTOR),
         consumer: is(VMEM),
@@ -357,6 +394,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a store may change what a load of its clause reads, which xnack may replay",
+        source: Llvm("checkSoftClauseHazards"),
         targets: gfx8_or_9,
         producer: is(VMEM).and(WRITES_VECTOR),
         consumer: is(VMEM).and(WRITES_MEMORY),

@@ -9,7 +9,8 @@ use super::gcn::{RESETS_EXEC, cdna3_or_4, cdna4};
 use crate::hazards::rule::Distance::*;
 use crate::hazards::rule::Doubt::*;
 use crate::hazards::rule::Link::*;
-use crate::hazards::rule::{Encounter, READ, ROW, Rule, Selector, TOUCHED, WRITTEN, any, is};
+use crate::hazards::rule::Source::*;
+use crate::hazards::rule::{Doubt, Encounter, READ, ROW, Rule, Selector, TOUCHED, WRITTEN, any, is};
 
 const MEMORY: Selector = any(&[VMEM, DS, EXPORT]);
 const VALU_OR_MEMORY: Selector = any(&[VALU, VMEM, DS, EXPORT]);
@@ -17,6 +18,7 @@ const VALU_OR_MEMORY: Selector = any(&[VALU, VMEM, DS, EXPORT]);
 pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "an MFMA follows a VALU's write of `exec`",
+        source: Llvm("checkMAIHazards"),
         targets: |target| cdna1(target) || since_cdna2(target),
         producer: is(VALU).and(WRITES_EXEC),
         consumer: is(MFMA),
@@ -26,6 +28,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "`v_accvgpr_write` follows a VALU's write of `exec`",
+        source: Llvm("checkMAIHazards908"),
         targets: cdna1,
         producer: is(VALU).and(WRITES_EXEC),
         consumer: is(ACC_WRITE),
@@ -35,6 +38,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA reads a register that a VALU wrote",
+        source: Llvm("checkMAIHazards908"),
         targets: cdna1,
         producer: is(VALU).and(WRITES_VECTOR),
         consumer: is(MFMA),
@@ -44,6 +48,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA reads a register that a VALU wrote",
+        source: Llvm("checkMAIHazards90A"),
         targets: since_cdna2,
         producer: is(VALU).and(WRITES_VECTOR).but_not(MFMA).but_not(DOT),
         consumer: is(MFMA),
@@ -53,6 +58,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "`v_accvgpr_write` reads a VGPR that a VALU wrote",
+        source: Llvm("checkMAIHazards908"),
         targets: cdna1,
         producer: is(VALU).and(WRITES_VECTOR),
         consumer: is(ACC_WRITE),
@@ -62,6 +68,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA's accumulator comes from `v_accvgpr_write`",
+        source: Llvm("checkMAIHazards908"),
         targets: cdna1,
         producer: is(ACC_WRITE),
         consumer: is(MFMA),
@@ -71,6 +78,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "the result of `v_accvgpr_write` is read",
+        source: Llvm("checkMAIHazards908"),
         targets: cdna1,
         producer: is(ACC_WRITE),
         consumer: any(&[MFMA, ACC_READ]),
@@ -80,6 +88,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "vector memory reads the result of `v_accvgpr_read`",
+        source: Llvm("checkMAILdStHazards"),
         targets: cdna1,
         producer: is(ACC_READ),
         consumer: is(VMEM),
@@ -89,6 +98,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an LDS instruction reads the result of `v_accvgpr_read`",
+        source: Llvm("checkMAILdStHazards"),
         targets: cdna1,
         doubt: Some(ShippedWithout),
         producer: is(ACC_READ),
@@ -99,6 +109,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a memory instruction reads a VALU's result, with an AGPR move between",
+        source: Llvm("checkMAILdStHazards"),
         targets: cdna1,
         producer: is(VALU).and(WRITES_VECTOR).but_not(MFMA).but_not(ACC_READ).but_not(ACC_WRITE),
         consumer: any(&[VMEM, DS]),
@@ -109,6 +120,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA multiplies an MFMA's result",
+        source: Llvm("checkMAIHazards908"),
         targets: cdna1,
         producer: is(MFMA),
         consumer: is(MFMA),
@@ -118,6 +130,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "`v_accvgpr_write` overwrites an MFMA's result",
+        source: Llvm("checkMAIHazards908"),
         targets: cdna1,
         producer: is(MFMA),
         consumer: is(ACC_WRITE),
@@ -127,6 +140,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA's result is used",
+        source: Llvm("checkMAIHazards908"),
         targets: cdna1,
         producer: is(MFMA),
         consumer: is(ACC_READ),
@@ -136,6 +150,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA's result is used",
+        source: Llvm("checkMAIVALUHazards"),
         targets: cdna2,
         producer: is(XDL),
         consumer: VALU_OR_MEMORY,
@@ -145,24 +160,29 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA's result is used",
+        source: Llvm("checkMAIVALUHazards"),
         targets: cdna3,
         producer: is(XDL),
         consumer: VALU_OR_MEMORY,
         link: Overlap(WRITTEN, TOUCHED.except_as(Purpose::Accumulator).except_as(Purpose::Product)),
         distance: StatesByPasses([5, 7, 11, 19]),
+        excuse: is_read_as_in_shipped_kernels,
         ..ROW
     },
     Rule {
         name: "an MFMA's result is used",
+        source: Llvm("checkMAIVALUHazards"),
         targets: cdna4,
         producer: is(XDL),
         consumer: VALU_OR_MEMORY,
         link: Overlap(WRITTEN, TOUCHED.except_as(Purpose::Accumulator).except_as(Purpose::Product)),
         distance: StatesByPasses([5, 8, 12, 20]),
+        excuse: is_read_as_in_shipped_kernels,
         ..ROW
     },
     Rule {
         name: "an f32 MFMA's result is used",
+        source: Llvm("checkMAIVALUHazards"),
         targets: cdna3_or_4,
         producer: is(MFMA).but_not(XDL).but_not(DGEMM),
         consumer: VALU_OR_MEMORY,
@@ -172,6 +192,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU reads an f64 MFMA's result",
+        source: Llvm("checkMAIVALUHazards"),
         targets: since_cdna2,
         producer: is(DGEMM),
         consumer: is(VALU),
@@ -181,6 +202,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a memory instruction reads an f64 MFMA's result",
+        source: Llvm("checkMAIVALUHazards"),
         targets: since_cdna2,
         producer: is(DGEMM),
         consumer: MEMORY,
@@ -190,6 +212,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an f64 MFMA's result is overwritten",
+        source: Llvm("checkMAIVALUHazards"),
         targets: since_cdna2,
         producer: is(DGEMM),
         consumer: VALU_OR_MEMORY.but_not(MFMA),
@@ -199,6 +222,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA's accumulator is overwritten",
+        source: Llvm("checkMAIHazards908"),
         targets: cdna1,
         producer: is(MFMA),
         consumer: is(ACC_WRITE),
@@ -209,6 +233,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA's accumulator is overwritten",
+        source: Llvm("checkMAIVALUHazards"),
         targets: since_cdna2,
         producer: is(XDL),
         consumer: VALU_OR_MEMORY.but_not(MFMA),
@@ -219,6 +244,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA's accumulator overlaps an MFMA's result in part",
+        source: Llvm("checkMAIHazards908"),
         targets: cdna1,
         producer: is(MFMA),
         consumer: is(MFMA),
@@ -229,6 +255,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA's accumulator overlaps an MFMA's result in part",
+        source: Llvm("checkMAIHazards90A"),
         targets: cdna2,
         producer: is(XDL),
         consumer: is(XDL),
@@ -239,6 +266,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA's accumulator overlaps an MFMA's result in part",
+        source: Llvm("checkMAIHazards90A"),
         targets: cdna3,
         producer: is(XDL),
         consumer: is(XDL),
@@ -249,6 +277,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA's accumulator overlaps an MFMA's result in part",
+        source: Llvm("checkMAIHazards90A"),
         targets: cdna4,
         producer: is(XDL),
         consumer: is(XDL),
@@ -259,6 +288,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an f32 or f64 MFMA's accumulator overlaps an MFMA's result in part",
+        source: Llvm("checkMAIHazards90A"),
         targets: |target| cdna2(target) || cdna3(target),
         producer: is(XDL),
         consumer: is(MFMA).but_not(XDL),
@@ -269,6 +299,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an f32 or f64 MFMA's accumulator overlaps an MFMA's result in part",
+        source: Llvm("checkMAIHazards90A"),
         targets: cdna4,
         producer: is(XDL),
         consumer: is(MFMA).but_not(XDL),
@@ -279,6 +310,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an accumulator overlaps an f32 MFMA's result in part",
+        source: Llvm("checkMAIHazards90A"),
         targets: cdna3_or_4,
         producer: is(MFMA).but_not(XDL).but_not(DGEMM),
         consumer: is(MFMA).but_not(XDL),
@@ -289,6 +321,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an accumulator overlaps an f64 MFMA's result in part",
+        source: Llvm("checkMAIHazards90A"),
         targets: since_cdna2,
         producer: is(DGEMM),
         consumer: is(MFMA).but_not(XDL),
@@ -299,6 +332,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an MFMA accumulates on a 2-pass MFMA's result",
+        source: Llvm("checkMAIHazards90A"),
         targets: cdna3_or_4,
         producer: is(MFMA),
         consumer: is(MFMA),
@@ -309,6 +343,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an f64 MFMA accumulates on a 4-pass one's result",
+        source: Llvm("checkMAIHazards90A"),
         targets: since_cdna2,
         producer: is(DGEMM),
         consumer: is(DGEMM),
@@ -319,6 +354,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an f64 FMA follows an f64 MFMA",
+        source: Llvm("checkMAIVALUHazards"),
         targets: since_cdna2,
         producer: is(DGEMM),
         consumer: is(FMA_F64),
@@ -327,6 +363,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a memory instruction reads a VALU's result, with an f64 MFMA between",
+        source: Llvm("checkMAIVALUHazards"),
         targets: cdna2,
         producer: is(VALU).and(WRITES_VECTOR),
         consumer: any(&[VMEM, DS]),
@@ -337,6 +374,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a dot product's result is used, other than to go on summing",
+        source: Llvm("checkMAIVALUHazards"),
         targets: since_cdna2,
         producer: is(DOT),
         consumer: VALU_OR_MEMORY.but_not(MFMA),
@@ -367,6 +405,16 @@ fn cdna3(target: &Target) -> bool {
 fn accumulator_is_replaced(encounter: &Encounter) -> bool {
     let mut results = encounter.between.iter().filter(|summary| summary.is(MFMA)).flat_map(|summary| summary.writes());
     encounter.overlap.is_some_and(|overlap| results.any(|result| result.registers.overlap(overlap.registers)))
+}
+
+/// aiter's GEMM and attention kernels read a result of up to 8 passes early in two ways: after packed arithmetic, which
+/// does not run beside an MFMA, and after a few instructions of other work. Padding that is too short is never such a way.
+fn is_read_as_in_shipped_kernels(encounter: &Encounter) -> Option<Doubt> {
+    const LONGEST_DISTANCE: u8 = 12;
+    const FEWEST_BETWEEN: usize = 4;
+    let has_other_work = encounter.count_between(PACKED_F32) > 0 || encounter.between.len() >= FEWEST_BETWEEN;
+    let is_alike = encounter.consumer.is(VALU) && !encounter.consumer.is(MFMA) && encounter.needed <= LONGEST_DISTANCE;
+    (is_alike && has_other_work && encounter.count_between(NOP) == 0).then_some(ShippedWithout)
 }
 
 fn goes_on_summing(encounter: &Encounter) -> bool {

@@ -6,7 +6,6 @@ mod matrix;
 mod rdna;
 
 use super::rule::Rule;
-pub(super) use gfx1250::valus_on_b0;
 pub(super) use matrix::cdna2 as shifts_misread_last_vgpr;
 
 pub(super) fn rules() -> impl Iterator<Item = &'static Rule> {

@@ -9,6 +9,7 @@ use super::gfx1250::gfx1250;
 use crate::hazards::rule::Distance::*;
 use crate::hazards::rule::Doubt::*;
 use crate::hazards::rule::Link::*;
+use crate::hazards::rule::Source::*;
 use crate::hazards::rule::{Encounter, READ, ROW, Rule, Selector, TOUCHED, WRITTEN, any, is};
 
 /// These start only when all VALU results are written.
@@ -21,6 +22,7 @@ const SEGMENT_MEMORY: Selector = is(VMEM).but_not(FLAT);
 pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "`v_permlane` follows `v_cmpx` with no VALU between",
+        source: Llvm("fixVcmpxPermlaneHazards"),
         targets: |target| target.has(Feature::VcmpxPermlaneHazard),
         producer: is(COMPARE).and(WRITES_EXEC),
         consumer: is(PERMLANE),
@@ -30,6 +32,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a scalar instruction overwrites an SGPR that a memory instruction reads",
+        source: Llvm("fixVMEMtoScalarWriteHazards"),
         targets: |target| target.has(Feature::VmemToScalarWriteHazard),
         producer: any(&[VMEM, DS]),
         consumer: any(&[SALU, SMEM]),
@@ -40,6 +43,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an SALU overwrites the `exec` that a memory instruction reads",
+        source: Llvm("fixVMEMtoScalarWriteHazards"),
         targets: |target| target.has(Feature::VmemToScalarWriteHazard),
         producer: any(&[VMEM, DS]),
         consumer: is(SALU).and(WRITES_EXEC).but_not(COMBINES_EXEC),
@@ -49,6 +53,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU overwrites an SGPR that a scalar load reads",
+        source: Llvm("fixSMEMtoVectorWriteHazards"),
         targets: |target| target.has(Feature::SmemToVectorWriteHazard),
         producer: is(SMEM),
         consumer: is(VALU),
@@ -59,6 +64,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU overwrites the `exec` that an SALU reads",
+        source: Llvm("fixVcmpxExecWARHazard"),
         targets: |target| target.has(Feature::VcmpxExecWarHazard),
         producer: is(SALU).and(READS_EXEC),
         consumer: is(VALU).and(WRITES_EXEC),
@@ -68,6 +74,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "vector memory follows LDS across a branch",
+        source: Llvm("fixLdsBranchVmemWARHazard"),
         targets: |target| target.has(Feature::LdsBranchVmemWarHazard),
         producer: is(DS),
         consumer: SEGMENT_MEMORY,
@@ -78,6 +85,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "LDS follows vector memory across a branch",
+        source: Llvm("fixLdsBranchVmemWARHazard"),
         targets: |target| target.has(Feature::LdsBranchVmemWarHazard),
         producer: SEGMENT_MEMORY,
         consumer: is(DS),
@@ -88,6 +96,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a buffer offset with bit 1 or 2 set follows a long image instruction",
+        source: Llvm("checkNSAtoVMEMHazard"),
         targets: |target| target.has(Feature::NsaToVmemBug),
         producer: is(LONG_IMAGE),
         consumer: is(ODD_BUFFER_OFFSET),
@@ -96,6 +105,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "`s_denorm_mode` follows a floating-point atomic",
+        source: Llvm("checkFPAtomicToDenormModeHazard"),
         targets: |target| target.generation() == 10,
         producer: is(FLOAT_ATOMIC),
         consumer: is(DENORM_MODE),
@@ -105,6 +115,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU reads a transcendental's result before it is written",
+        source: Llvm("fixVALUTransUseHazard"),
         targets: |target| target.has(Feature::ValuTransUseHazard),
         producer: is(TRANS),
         consumer: is(VALU),
@@ -117,6 +128,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU reads results from both sides of an SALU's write of `exec`",
+        source: Llvm("fixVALUPartialForwardingHazard"),
         targets: gfx11_wave64,
         producer: is(VALU).and(WRITES_VECTOR),
         consumer: is(VALU),
@@ -129,6 +141,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an SGPR is read that a VALU took as a mask and an SALU then wrote",
+        source: Llvm("fixVALUMaskWriteHazard"),
         targets: gfx11_wave64,
         producer: is(READS_MASK),
         consumer: any(&[SALU, VALU]),
@@ -140,6 +153,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an LDS-direct load overwrites a VGPR that a VALU uses",
+        source: Llvm("fixLdsDirectVALUHazard"),
         targets: has_lds_direct,
         producer: is(VALU),
         consumer: is(LDS_DIRECT),
@@ -152,6 +166,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an LDS-direct load overwrites a VGPR that a memory instruction uses",
+        source: Llvm("fixLdsDirectVMEMHazard"),
         targets: has_lds_direct,
         producer: any(&[VMEM, DS]),
         consumer: is(LDS_DIRECT).but_not(DRAINS_VMEM_SOURCES),
@@ -162,6 +177,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a WMMA multiplies a WMMA's result",
+        source: Llvm("fixWMMAHazards"),
         targets: |target| target.generation() >= 11 && !gfx1250(target),
         producer: is(WMMA),
         consumer: is(WMMA),
@@ -171,6 +187,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "`MSG_DEALLOC_VGPRS` does not follow an `s_nop`",
+        source: Llvm("SIInsertWaitcnts"),
         targets: |target| target.generation() == 11 || rdna4(target),
         producer: is(ANYTHING).but_not(NOP),
         consumer: is(FREES_VGPRS),
@@ -179,6 +196,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a wave keeps its priority after its exports",
+        source: Llvm("fixRequiredExportPriority"),
         targets: |target| target.has(Feature::RequiredExportPriority),
         producer: is(EXPORT),
         consumer: DOES_WORK.but_not(EXPORT),
@@ -190,6 +208,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "an SGPR is read that a VALU once read and an SALU then wrote",
+        source: Llvm("AMDGPUWaitSGPRHazards"),
         targets: rdna4,
         producer: is(SALU).and(WRITES_SCALAR),
         consumer: any(&[SALU, VALU]),
@@ -202,6 +221,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU reads an SGPR that a VALU once read and a VALU then wrote",
+        source: Llvm("AMDGPUWaitSGPRHazards"),
         targets: rdna4,
         producer: is(VALU).and(WRITES_SCALAR),
         consumer: is(VALU),
@@ -214,6 +234,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "a VALU reads a `vcc` that a VALU once read and a VALU then wrote",
+        source: Llvm("AMDGPUWaitSGPRHazards"),
         targets: rdna4,
         producer: is(VALU).and(WRITES_SCALAR),
         consumer: is(VALU),
