@@ -10,15 +10,34 @@ use crate::harness::Project;
 
 const INTRODUCTION: &str = "# Diagnostics
 
-<!-- Generated from the documentation on each code: UPDATE_DOCS=1 cargo test -p amdgcn-ls documentation -->
+<!-- Generated from the documentation on each code, and server/src/cli/examples.md: UPDATE_DOCS=1 cargo test -p amdgcn-ls documentation -->
 
 Every diagnostic has a stable code. `amdgcn-ls explain CODE` prints its section of this page.
 
 To silence codes on one line, end it with `; amdgcn-ls: allow(hazard, missing-wait)`. To change a code's severity or
 turn it off, see [Configuration](configuration.md).
 
-| Code | Severity |
-|---|---|
+In each example, the `-` lines have the fault, and the `+` lines mend it. The line with `$` is the command, and the others
+are the file that it names. `macros.inc` and `macros.h` stand for files that exist. In a file called `kernel.s`, the lines
+take the place of `...` in this kernel:
+";
+
+const KERNEL: &str = "\
+; amdgcn-ls: target=gfx942 workgroup-size=256
+.p2align 8
+k:
+...
+s_endpgm
+.rodata
+.p2align 6
+.amdhsa_kernel k
+.amdhsa_user_sgpr_kernarg_segment_ptr 1
+.amdhsa_kernarg_size 16
+.amdhsa_group_segment_fixed_size 4096
+.amdhsa_next_free_vgpr 16
+.amdhsa_next_free_sgpr 16
+.amdhsa_accum_offset 16
+.end_amdhsa_kernel
 ";
 
 #[track_caller]
@@ -35,8 +54,54 @@ fn assert_current(name: &str, generated: &str) {
 fn the_page_of_diagnostics_is_current() {
     let codes = Code::all();
     let rows = codes.iter().map(|code| format!("| [`{0}`](#{0}) | {1} |\n", code.name, code.severity.name()));
-    let sections = codes.iter().map(|code| format!("\n## {}\n\n{}\n", code.name, code.documentation.trim_end()));
-    assert_current("docs/diagnostics.md", &(INTRODUCTION.to_owned() + &rows.chain(sections).collect::<String>()));
+    let project = Project::new();
+    let sections = codes.iter().map(|code| format!("\n## {}\n\n{}\n", code.name, explanation(&project, code)));
+    let head = format!("{INTRODUCTION}\n```asm\n{KERNEL}```\n\n| Code | Severity |\n|---|---|\n");
+    assert_current("docs/diagnostics.md", &(head + &rows.chain(sections).collect::<String>()));
+}
+
+/// What `explain` prints, without its heading and its sentence on how to read an example.
+fn explanation(project: &Project, code: &Code) -> String {
+    let printed = project.run(&format!("explain {}", code.name)).stdout;
+    let paragraphs = printed.trim_end().split("\n\n").skip(1).filter(|text| !text.starts_with("The `-` lines"));
+    Vec::from_iter(paragraphs).join("\n\n")
+}
+
+/// The severities and codes that one side of an example gives. `sign` is that of the lines to keep.
+fn diagnostics_of(example: &str, sign: char) -> Vec<(String, String)> {
+    let lines = example.lines().filter_map(|line| line.strip_prefix([sign, ' ']));
+    let (commands, code): (Vec<&str>, Vec<&str>) = lines.partition(|line| line.starts_with("$ "));
+    let command = commands[0].strip_prefix("$ amdgcn-ls ").unwrap();
+    let (name, code) = (command.rsplit(' ').next().unwrap(), code.join("\n"));
+    let text = if name == "kernel.s" { KERNEL.replace("...", &code) } else { code + "\n" };
+    let project = Project::new()
+        .file(name, text)
+        .file("macros.inc", "")
+        .file("macros.h", "")
+        .file("picture.png", b"\x89PNG\0\0\0");
+    let outcome = project.run(&format!("{command} --format json"));
+    assert!(outcome.status < 2, "{outcome:?}");
+    let pair = |record: &Value| Some((record["severity"].as_str()?.into(), record["code"].as_str()?.into()));
+    outcome.records().iter().filter_map(pair).collect()
+}
+
+#[test]
+fn each_example_gives_its_code_and_its_mend_is_clean() {
+    let mut faults = Vec::new();
+    for code in Code::all() {
+        let explanation = explanation(&Project::new(), &code);
+        let Some((_, example)) = explanation.split_once("```diff\n") else { continue };
+        let [faulty, mended] = ['-', '+'].map(|sign| diagnostics_of(example, sign));
+        let is_loud = |(severity, _): &(String, String)| matches!(&**severity, "error" | "warning");
+        let is_own = |found: &(String, String)| found.1 == code.name;
+        if !faulty.iter().any(is_own) || faulty.iter().any(|found| is_loud(found) && !is_own(found)) {
+            faults.push(format!("{}: the example gives {faulty:?}", code.name));
+        }
+        if mended.iter().any(|found| is_loud(found) || is_own(found)) {
+            faults.push(format!("{}: the mend gives {mended:?}", code.name));
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
 }
 
 fn schema() -> Value {

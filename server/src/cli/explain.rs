@@ -26,6 +26,9 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
     };
     if let Some(code) = Code::named(&name.to_lowercase()) {
         writeln!(out, "{} ({})\n\n{}", code.name, code.severity.name(), code.documentation)?;
+        if let Some(example) = example(code) {
+            writeln!(out, "\nThe `-` lines have the fault, and the `+` lines mend it:\n\n{example}")?;
+        }
         return Ok(Status::Clean);
     }
     let stated = stated_target(&args.flags)?;
@@ -38,6 +41,12 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
     };
     writeln!(out, "{}", description.to_string().trim_end())?;
     Ok(Status::Clean)
+}
+
+/// A block of Markdown in the form of a diff.
+fn example(code: Code) -> Option<&'static str> {
+    let mut sections = include_str!("examples.md").split("\n## ").filter_map(|section| section.split_once('\n'));
+    sections.find(|(name, _)| name.trim_end() == code.name).map(|(_, example)| example.trim())
 }
 
 /// From the flags or the working folder's configuration.
