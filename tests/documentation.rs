@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use amdgcn_analysis::Code;
+use amdgcn_analysis::all_codes;
 use amdgcn_isa::Processor;
 use serde_json::{Value, json};
 
@@ -52,7 +52,7 @@ fn assert_current(name: &str, generated: &str) {
 
 #[test]
 fn the_page_of_diagnostics_is_current() {
-    let codes = Code::all();
+    let codes = all_codes();
     let rows = codes.iter().map(|code| format!("| [`{0}`](#{0}) | {1} |\n", code.name, code.severity.name()));
     let project = Project::new();
     let sections = codes.iter().map(|code| format!("\n## {}\n\n{}\n", code.name, explanation(&project, code)));
@@ -105,7 +105,7 @@ fn each_example_gives_its_code_and_its_mend_is_clean() {
 }
 
 fn schema() -> Value {
-    let levels = Code::all().into_iter().map(|code| (code.name.to_owned(), json!({"$ref": "#/definitions/level"})));
+    let levels = all_codes().into_iter().map(|code| (code.name.to_owned(), json!({"$ref": "#/definitions/level"})));
     let shared = json!({
         "target": {
             "description": "The processor, or a target id such as gfx90a:xnack-, for files that name none.",

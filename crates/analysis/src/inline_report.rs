@@ -5,7 +5,7 @@ use amdgcn_syntax::Span;
 use rustc_hash::FxHashSet;
 
 use crate::inline::{AsmFix, AsmProblem, InlineAsm, Spot, Statement};
-use crate::{Analysis, Code, Diagnostic, Edit, Fix, Related, Report};
+use crate::{Analysis, Diagnostic, Edit, Fix, Related, Report};
 
 /// The statements of a file, with the analysis of the file itself.
 #[derive(Clone, Copy)]
@@ -54,13 +54,11 @@ impl InlineReport<'_> {
         if location.line < head.line {
             related.push(Related { location: head, message: "the macro is used here".into() });
         }
+        let severity = self.host.program().severity(problem.code).filter(|_| !is_allowed)?;
         Some(Diagnostic {
-            code: Code::of(problem.code),
-            severity: self.host.program().severity(problem.code).filter(|_| !is_allowed)?,
-            location,
-            message: problem.message.clone(),
             related,
             fixes: problem.fixes.iter().filter_map(|fix| self.fix(statement, fix)).collect(),
+            ..Diagnostic::new(problem.code, severity, location, problem.message.clone())
         })
     }
 

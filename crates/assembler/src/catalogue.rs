@@ -1,8 +1,8 @@
 //! Every code that the assembler reports.
 
-use crate::{FindingCode, codes, failure, kernel};
+use crate::{FindingCode, codes, kernel};
 
 /// The codes of the assembler language, of descriptors and of instructions.
 pub fn all_codes() -> impl Iterator<Item = FindingCode> {
-    codes::LANGUAGE.iter().chain(kernel::CODES).copied().chain(failure::instruction_codes())
+    codes::LANGUAGE.iter().chain(kernel::CODES).chain(amdgcn_isa::codes().iter().copied()).copied()
 }

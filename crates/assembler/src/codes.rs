@@ -1,24 +1,6 @@
 //! The codes of the assembler language. A code's documentation sits on the code.
 
-use crate::Severity;
-
-#[derive(Clone, Copy, Debug)]
-pub struct FindingCode {
-    /// Stable and kebab-case.
-    pub name: &'static str,
-    /// Unless the configuration says otherwise.
-    pub severity: Severity,
-    /// Markdown without headings. Outside `isa`, its first sentence is the summary.
-    pub documentation: &'static str,
-}
-
-impl PartialEq for FindingCode {
-    fn eq(&self, other: &FindingCode) -> bool {
-        self.name == other.name
-    }
-}
-
-impl Eq for FindingCode {}
+use crate::{FindingCode, Severity};
 
 macro_rules! codes {
     ($($constant:ident, $name:literal, $severity:ident, $documentation:literal;)*) => {

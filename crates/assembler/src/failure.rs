@@ -7,24 +7,12 @@ pub use crate::memo::Failure;
 use crate::statements::tokens_of;
 use crate::{FindingCode, Origin, Program, Severity};
 
-/// The codes of `isa` that are given to lines that do assemble.
-const WARNING_CODES: [&str; 1] = ["value-truncated"];
 /// Its messages end with the wave size in use.
 const WAVE_SIZE_CODE: &str = "wave-size";
 impl Failure {
     pub fn explain(&self, program: &Program, origin: Origin) -> Finding {
         finding_of(self.explanation(origin.statement, &program.tables).clone(), Severity::Error, program, origin)
     }
-}
-
-fn code_of(code: &'static amdgcn_isa::Code, severity: Severity) -> FindingCode {
-    FindingCode { name: code.name, severity, documentation: code.documentation }
-}
-
-/// The codes of `isa`.
-pub(crate) fn instruction_codes() -> impl Iterator<Item = FindingCode> {
-    let severity = |name: &str| if WARNING_CODES.contains(&name) { Severity::Warning } else { Severity::Error };
-    amdgcn_isa::codes().iter().map(move |code| code_of(code, severity(code.name)))
 }
 
 pub fn explain_warning(problem: &Problem, program: &Program, origin: Origin) -> Finding {
@@ -42,6 +30,6 @@ fn finding_of(explanation: Explanation, severity: Severity, program: &Program, o
     });
     let is_inferred = explanation.code.name == WAVE_SIZE_CODE && program.target_choice().wave_size.is_none();
     let message = explanation.message + if is_inferred { ", as the rest of the file suggests" } else { "" };
-    let finding = Finding::new(code_of(explanation.code, severity), origin.at(explanation.span), message);
+    let finding = Finding::new(FindingCode { severity, ..*explanation.code }, origin.at(explanation.span), message);
     Finding { remedies: remedies.collect(), ..finding }
 }

@@ -44,7 +44,7 @@ pub use describe::{
     Description, Fact, Meaning, Parameter, Signature, describe, describe_instruction, describe_word, meaning_at,
     summary,
 };
-pub use explain::{Code, Explanation, Fix, codes, explain};
+pub use explain::{Explanation, FindingCode, Fix, Severity, codes, explain};
 pub use form::{mnemonics, processors_with};
 pub use instruction::{Access, Fixup, FixupKind, Instruction, Operand, OperandValue};
 pub use matching::assemble;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 
-use amdgcn_analysis::Code;
+use amdgcn_analysis::{all_codes, code_named};
 use amdgcn_isa::{Processor, Target};
 
 use super::input::{Flags, STDIN};
@@ -21,10 +21,10 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> {
     let Some(name) = &args.name else {
-        Code::all().into_iter().try_for_each(|code| writeln!(out, "{:<22} {}", code.name, summary(code)))?;
+        all_codes().into_iter().try_for_each(|code| writeln!(out, "{:<22} {}", code.name, code.summary()))?;
         return Ok(Status::Clean);
     };
-    if let Some(code) = Code::named(&name.to_lowercase()) {
+    if let Some(code) = code_named(&name.to_lowercase()) {
         writeln!(out, "{} ({})\n\n{}", code.name, code.severity.name(), code.documentation)?;
         if let Some(example) = example(code) {
             writeln!(out, "\nThe `-` lines have the fault, and the `+` lines mend it:\n\n{example}")?;
@@ -35,7 +35,7 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
     let target = stated.or_else(|| newest_with(name));
     let Some(description) = target.and_then(|target| amdgcn_isa::describe(name, &target)) else {
         let targets: Vec<_> = stated.map_or_else(|| Processor::all().map(Target::new).collect(), |target| vec![target]);
-        let codes = Code::all().into_iter().map(|code| code.name);
+        let codes = all_codes().into_iter().map(|code| code.name);
         let known = codes.chain(targets.iter().flat_map(amdgcn_isa::mnemonics)).collect::<BTreeSet<_>>();
         return Err(Failure::new(&unknown("code or mnemonic", name, known.into_iter())));
     };
@@ -57,10 +57,4 @@ pub(super) fn stated_target(flags: &Flags) -> Result<Option<Target>, Failure> {
 
 pub(super) fn newest_with(mnemonic: &str) -> Option<Target> {
     amdgcn_isa::processors_with(mnemonic).iter().filter(|it| !it.is_generic()).last().map(Target::new)
-}
-
-/// The first sentence of the code's documentation.
-pub(super) fn summary(code: Code) -> &'static str {
-    let end = [". ", ".\n"].iter().filter_map(|stop| code.documentation.find(stop)).min();
-    end.map_or(code.documentation, |end| &code.documentation[..=end])
 }

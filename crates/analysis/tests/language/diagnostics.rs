@@ -1,6 +1,6 @@
 //! The places, fixes and codes of diagnostics.
 
-use amdgcn_analysis::Code;
+use amdgcn_analysis::all_codes;
 
 use crate::check;
 
@@ -14,7 +14,7 @@ fn a_diagnostic_and_its_fix_are_on_the_source_text() {
 
 #[test]
 fn codes_are_kebab_case_and_documented() {
-    for code in Code::all() {
+    for code in all_codes() {
         assert!(
             code.name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-'),
             "{}",

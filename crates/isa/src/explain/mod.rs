@@ -2,6 +2,7 @@
 
 mod codes;
 mod elsewhere;
+mod finding_code;
 mod fix;
 mod image;
 mod mnemonic;
@@ -17,13 +18,14 @@ pub(crate) mod words;
 use crate::problem::ProblemKind;
 use crate::{Problem, Target};
 use amdgcn_syntax::{Scope, Span, Token};
-pub use codes::{Code, codes};
+pub use codes::codes;
+pub use finding_code::{FindingCode, Severity};
 pub use fix::Fix;
 pub(crate) use mnemonic::split_suffix;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Explanation {
-    pub code: &'static Code,
+    pub code: &'static FindingCode,
     pub span: Span,
     pub message: String,
     /// Each has been tried, and removes the problem.
@@ -42,7 +44,7 @@ struct Explainer<'a> {
 }
 
 /// A code and its message.
-type Finding = (&'static Code, String);
+type Finding = (&'static FindingCode, String);
 
 /// Tries other modes, targets and spellings, so call it only for problems that are shown.
 pub fn explain(problem: &Problem, text: &str, tokens: &[Token], target: &Target, scope: &mut dyn Scope) -> Explanation {
