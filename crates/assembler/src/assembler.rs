@@ -11,13 +11,13 @@ use crate::finding::Finding;
 use crate::limits::FILE_BYTES;
 use crate::lines::LineCache;
 use crate::listing::Listing;
-use crate::memo::{Memo, Preview};
+use crate::memo::Memo;
 use crate::model::line_origin;
 use crate::pass::{self, Caches, Relaxation, Setup};
 use crate::preprocess::{self, Preprocessed};
 use crate::statements::Interner;
 use crate::{
-    BuildOptions, Cancellation, Cancelled, Dialect, Document, Expansion, Files, Item, Program, Severity, SourceFile,
+    BuildOptions, Cancellation, Cancelled, Dialect, Document, Expansion, Files, Program, Severity, SourceFile,
     TargetChoice, TargetSource, codes, dialect, kernel, newer,
 };
 
@@ -38,8 +38,6 @@ pub struct Assembler {
     /// The most recently used is last. It is also the one to go, so that a search does not flush the others.
     memos: Vec<(Memo, kernel::Cache)>,
     first_weight: Option<usize>,
-    /// Empty, with the room of an earlier analysis.
-    spare_items: Vec<Item>,
 }
 
 /// Assembles a text once.
@@ -55,19 +53,6 @@ impl Assembler {
         options: &BuildOptions,
         files: &dyn Files,
         cancellation: &Cancellation,
-    ) -> Result<Program, Cancelled> {
-        self.assemble_with_preview(document, options, files, cancellation, &drop)
-    }
-
-    /// `on_preview` may be called before the first pass over a large file. The pass uses one core, and leaves the others
-    /// free for work on the instructions.
-    pub fn assemble_with_preview(
-        &mut self,
-        document: &Document,
-        options: &BuildOptions,
-        files: &dyn Files,
-        cancellation: &Cancellation,
-        on_preview: &dyn Fn(Preview),
     ) -> Result<Program, Cancelled> {
         if self.first_weight.is_some_and(|first| self.weight() > 2 * first + CACHE_SLACK) {
             *self = Assembler::default();
@@ -103,7 +88,6 @@ impl Assembler {
             options,
             files,
             cancellation,
-            on_preview,
             dialect,
             listing: listing.as_ref(),
             version: None,
@@ -123,13 +107,6 @@ impl Assembler {
         self.line_cache.sweep();
         self.first_weight = self.first_weight.or(Some(self.weight()));
         Ok(program)
-    }
-
-    /// Frees an analysis but for its largest list, which the next one fills. For a million lines, fresh memory from the
-    /// system takes a third of an analysis.
-    pub fn recycle(&mut self, program: Program) {
-        self.spare_items = program.expansion.output.items;
-        self.spare_items.clear();
     }
 
     fn weight(&self) -> usize {
@@ -212,13 +189,11 @@ impl Assembler {
     fn run_pass(&mut self, setup: Setup, target: Target, stated: &Stated) -> Result<Trial, Cancelled> {
         self.use_memo(target, None);
         let (memo, kernel_cache) = self.memos.last_mut().expect("it was just put there");
-        if setup.error_budget == usize::MAX && memo.assemble_in_parallel(setup.lines, &self.interner.tables) {
-            let (id_space, instructions) = (memo.id_space.clone(), memo.instructions.clone());
-            (setup.on_preview)(Preview { id_space, instructions, target, xnack: stated.feature("xnack") });
+        if setup.error_budget == usize::MAX {
+            memo.assemble_in_parallel(setup.lines, &self.interner.tables);
         }
-        let items = std::mem::take(&mut self.spare_items);
         let caches = Caches { interner: &mut self.interner, lines: &mut self.line_cache, memo };
-        let (output, mut observations) = pass::run(setup, caches, items)?;
+        let (output, mut observations) = pass::run(setup, caches)?;
         let choice = TargetChoice {
             target,
             source: if stated.processor.is_some() { TargetSource::File } else { TargetSource::Inferred },

@@ -114,7 +114,6 @@ impl Program {
             return None;
         }
         let setup = Setup {
-            on_preview: &drop,
             main: &SourceFile { path: self.file(FileId::MAIN).path.clone(), document: document.clone() },
             lines: &lines,
             options: &BuildOptions::default(),

@@ -94,10 +94,10 @@ impl Memo {
         Memo { instructions, ..Memo::new(target) }
     }
 
-    /// Fills an empty memo with the statements of a large file that read no symbol. Says whether it did.
-    pub(crate) fn assemble_in_parallel(&mut self, lines: &[InternedLine], tables: &Tables) -> bool {
+    /// Fills an empty memo with the statements of a large file that read no symbol.
+    pub(crate) fn assemble_in_parallel(&mut self, lines: &[InternedLine], tables: &Tables) {
         if !self.latest.is_empty() || !self.instructions.is_empty() {
-            return false;
+            return;
         }
         self.latest.reserve(with_room_for_edits(tables.statement_count()));
         let mut rest = Vec::new();
@@ -114,7 +114,6 @@ impl Memo {
         for ((statement, entry), instruction) in rest.into_iter().flatten() {
             self.latest[statement.0 as usize] = MemoEntry { index: self.instructions.push(instruction), ..entry };
         }
-        !self.instructions.is_empty()
     }
 
     /// Roughly the memory in use, in bytes.

@@ -35,19 +35,12 @@ pub use statement::string_value;
 pub(crate) use surroundings::Surroundings;
 
 use crate::output::PassOutput;
-use crate::{Cancelled, FrameId, Item, Origin, with_room_for_edits};
+use crate::{Cancelled, FrameId, Origin, with_room_for_edits};
 use context::Pass;
 
-/// `spare_items` is empty, and lends its room.
-pub(crate) fn run<'a>(
-    setup: Setup<'a>,
-    caches: Caches<'a>,
-    mut spare_items: Vec<Item>,
-) -> Result<(PassOutput, Observations), Cancelled> {
-    if spare_items.capacity() < setup.lines.len() {
-        spare_items = Vec::with_capacity(with_room_for_edits(setup.lines.len()));
-    }
-    let mut output = PassOutput { items: spare_items, ..PassOutput::default() };
+pub(crate) fn run<'a>(setup: Setup<'a>, caches: Caches<'a>) -> Result<(PassOutput, Observations), Cancelled> {
+    let items = Vec::with_capacity(with_room_for_edits(setup.lines.len()));
+    let mut output = PassOutput { items, ..PassOutput::default() };
     output.symbols.reserve(with_room_for_edits(caches.interner.tables.name_count()));
     let mut pass = Pass::new(setup, caches, output);
     pass.open_text_section();

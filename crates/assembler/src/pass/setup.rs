@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::declaration::Declaration;
 use crate::lines::{InternedLine, LineCache};
 use crate::listing::Listing;
-use crate::memo::{Memo, Preview};
+use crate::memo::Memo;
 use crate::preprocess::Preprocessed;
 use crate::statements::Interner;
 use crate::{BuildOptions, Cancellation, Dialect, Files, Origin, SourceFile};
@@ -20,7 +20,6 @@ pub(crate) struct Setup<'a> {
     pub(crate) options: &'a BuildOptions,
     pub(crate) files: &'a dyn Files,
     pub(crate) cancellation: &'a Cancellation,
-    pub(crate) on_preview: &'a dyn Fn(Preview),
     pub(crate) dialect: Dialect,
     pub(crate) listing: Option<&'a Arc<Listing>>,
     /// Of a processor that is newer than the target whose tables stand in for it.
