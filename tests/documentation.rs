@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use amdgcn_analysis::all_codes;
-use amdgcn_isa::Processor;
+use amdgcn_isa::{FindingCode, Processor};
 use serde_json::{Value, json};
 
 use crate::harness::Project;
@@ -61,7 +61,7 @@ fn the_page_of_diagnostics_is_current() {
 }
 
 /// What `explain` prints, without its heading and its sentence on how to read an example.
-fn explanation(project: &Project, code: &Code) -> String {
+fn explanation(project: &Project, code: &FindingCode) -> String {
     let printed = project.run(&format!("explain {}", code.name)).stdout;
     let paragraphs = printed.trim_end().split("\n\n").skip(1).filter(|text| !text.starts_with("The `-` lines"));
     Vec::from_iter(paragraphs).join("\n\n")
@@ -88,7 +88,7 @@ fn diagnostics_of(example: &str, sign: char) -> Vec<(String, String)> {
 #[test]
 fn each_example_gives_its_code_and_its_mend_is_clean() {
     let mut faults = Vec::new();
-    for code in Code::all() {
+    for code in all_codes() {
         let explanation = explanation(&Project::new(), &code);
         let Some((_, example)) = explanation.split_once("```diff\n") else { continue };
         let [faulty, mended] = ['-', '+'].map(|sign| diagnostics_of(example, sign));

@@ -18,7 +18,7 @@ pub mod run_codes;
 
 pub use analysis::Analysis;
 pub use analyzer::{Analyzer, Linter, analyze};
-pub use code::{Code, all_codes, code_named};
+pub use code::{all_codes, code_named};
 pub use diagnostic::{Diagnostic, Edit, Fix, Related};
 pub use inline_report::InlineReport;
 pub use query_tables::QueryTables;

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use amdgcn_analysis::{all_codes, code_named};
-use amdgcn_isa::{Processor, Target};
+use amdgcn_isa::{FindingCode, Processor, Target};
 
 use super::input::{Flags, STDIN};
 use super::{Failure, Status};
@@ -44,7 +44,7 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
 }
 
 /// A block of Markdown in the form of a diff.
-fn example(code: Code) -> Option<&'static str> {
+fn example(code: FindingCode) -> Option<&'static str> {
     let mut sections = include_str!("examples.md").split("\n## ").filter_map(|section| section.split_once('\n'));
     sections.find(|(name, _)| name.trim_end() == code.name).map(|(_, example)| example.trim())
 }
