@@ -15,7 +15,7 @@ use amdgcn_flow::{Graph, Position};
 use amdgcn_isa::launch::{Axis, LaunchValue};
 use rayon::prelude::*;
 
-use crate::waits::wording;
+use crate::wording;
 use crate::{Listing, reports_any};
 use bank_conflict::BANK_CONFLICT;
 pub use bank_conflict::{conflict_summary, cure_text};

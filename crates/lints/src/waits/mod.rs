@@ -11,8 +11,6 @@ mod scoreboard;
 mod state;
 #[cfg(test)]
 mod tests;
-#[path = "../wording/mod.rs"]
-pub(crate) mod wording;
 
 pub(super) use conflicts::MissingWait;
 pub(crate) use effect::loads_in_flight_at_end;

@@ -9,8 +9,8 @@ use amdgcn_isa::semantics::{Counter, Order};
 use super::MissingWait;
 use super::conflicts::Path;
 use super::redundant::RedundantWait;
-use super::wording;
 use crate::insertion::insertion;
+use crate::wording;
 use crate::{Listing, MISSING_WAIT, REDUNDANT_WAIT};
 
 /// Of the other uses that lack the same wait, only the first are listed.
