@@ -155,10 +155,8 @@ fn special<'a>(
             first.apply(op, first.with(operands.source_as(1, Element::Signed(format.bits().min(32) as u8))?))
         }
         Plain(op @ FloatOp::DivisionScale) => {
-            // The steps of a division see denormals in every mode.
-            let exact = Float { arithmetic: Arithmetic::exact(format), ..first };
-            operands.set_flag(exact.ternary(FloatOp::DivisionIsScaled, second?, third?).value);
-            exact.ternary(op, second?, third?)
+            operands.set_flag(first.ternary(FloatOp::DivisionIsScaled, second?, third?).value);
+            first.ternary(op, second?, third?)
         }
         Plain(op @ FloatOp::DivisionFixup) => first.ternary(op, second?, third?),
         DivisionMultiplyAdd => {

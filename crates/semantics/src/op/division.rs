@@ -17,27 +17,26 @@ fn biased_exponent(format: Format, bits: u64) -> i32 {
 }
 
 /// `operand` is one of the other two. Gives its scaled value, and whether the quotient changes by the scaling.
+///
+/// The hardware looks only at the exponents' fields. AMD's pseudocode has other tests, which measurements refute.
 pub(super) fn scaling(format: Format, operand: u64, denominator: u64, numerator: u64) -> (f64, bool) {
-    let [value, below, above] = [operand, denominator, numerator].map(|bits| format.decode(bits));
-    if below == 0.0 || above == 0.0 {
-        return (-f64::NAN, false);
-    }
-    let is_tiny = |number: f64| number.abs() < scale(1.0, format.least_exponent());
-    let spread = biased_exponent(format, numerator) - biased_exponent(format, denominator);
-    let is_huge_quotient = spread >= if format == Format::F64 { 768 } else { 96 };
-    let is_tiny_numerator = biased_exponent(format, numerator) <= if format == Format::F64 { 53 } else { 23 };
-    let is_finite = below.is_finite() && above.is_finite();
-    let (denominator_steps, numerator_steps) =
-        match (is_tiny(below.recip()) && is_finite, is_tiny(above / below) && is_finite) {
-            _ if is_huge_quotient => (1, 0),
-            _ if is_tiny(below) => (1, 1),
-            (true, true) => (-1, 0),
-            (true, false) => (-1, -1),
-            (false, true) => (0, 1),
-            (false, false) => (is_tiny_numerator.into(), is_tiny_numerator.into()),
-        };
-    let steps = if value == below { denominator_steps } else { numerator_steps };
-    (scale(value, steps * step(format)), denominator_steps != numerator_steps)
+    let (below, above) = (biased_exponent(format, denominator), biased_exponent(format, numerator));
+    let (widest_spread, tiny_numerator) = if format == Format::F64 { (768, 53) } else { (96, 24) };
+    let has_tiny_reciprocal = below >= biased_exponent(format, format.largest()) - 1;
+    let is_tiny_quotient = above - below <= -widest_spread;
+    let (denominator_steps, numerator_steps) = match (has_tiny_reciprocal, is_tiny_quotient) {
+        _ if above - below >= widest_spread => (1, 0),
+        _ if below == 0 => (1, 1),
+        (true, true) => (-1, 0),
+        (true, false) => (-1, -1),
+        (false, true) => (0, 1),
+        (false, false) if above <= tiny_numerator => (1, 1),
+        (false, false) => (0, 0),
+    };
+    let steps = if operand == denominator { denominator_steps } else { numerator_steps };
+    let has_zero = format.decode(denominator) == 0.0 || format.decode(numerator) == 0.0;
+    let scaled = if has_zero { -f64::NAN } else { scale(format.decode(operand), steps * step(format)) };
+    (scaled, denominator_steps != numerator_steps)
 }
 
 /// The addend is the scaled quotient, whose size tells in which direction it was scaled.
@@ -63,21 +62,21 @@ pub(super) fn fix_up(arithmetic: Arithmetic, quotient: u64, denominator: u64, nu
     let [estimate, below, above] = [quotient, denominator, numerator].map(|bits| format.decode(bits));
     let sign = if (denominator ^ numerator) & format.sign_bit() == 0 { 1.0 } else { -1.0 };
     let spread = biased_exponent(format, numerator) - biased_exponent(format, denominator);
+    let underflows = format.bits() > 16 && spread < format.least_exponent() - format.fraction_bits() as i32 - 1;
     arithmetic.round(if above.is_nan() {
         f64::from_bits(above.to_bits() | Format::F64.quiet_bit())
     } else if below.is_nan() {
         f64::from_bits(below.to_bits() | Format::F64.quiet_bit())
-    } else if (above / below).is_nan() {
+    } else if below == 0.0 && above == 0.0 || below.is_infinite() && above.is_infinite() {
         -f64::NAN
     } else if below == 0.0 || above.is_infinite() {
         sign * f64::INFINITY
-    } else if below.is_infinite()
-        || above == 0.0
-        || spread < format.least_exponent() - format.fraction_bits() as i32 - 1
-    {
+    } else if below.is_infinite() || above == 0.0 {
         sign * 0.0
+    } else if underflows {
+        return arithmetic.round_inexact(sign * 0.0, sign);
     } else if !estimate.is_finite() {
-        sign * f64::INFINITY
+        return arithmetic.round_inexact(sign * f64::INFINITY, -sign);
     } else {
         estimate.copysign(sign)
     })
