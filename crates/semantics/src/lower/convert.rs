@@ -7,7 +7,7 @@ use super::integer::next_random;
 use super::operands::{Operands, with_sign};
 use crate::builder::{Term, Value};
 use crate::operation::{Conversion, Scale};
-use crate::{Arithmetic, Element, FloatOp, Format, Int, NanRule, Op, Rounding};
+use crate::{Arithmetic, Element, FloatOp, Format, Int, NanRule, Op, Relation, Rounding};
 
 /// Packs elements of so many bits into words, from the lowest bit up.
 pub(super) fn packed<'a>(elements: &[Value<'a>], bits: u32) -> Vec<Value<'a>> {
@@ -30,11 +30,20 @@ pub(super) fn lower<'a>(operands: &Operands<'a>, conversion: Conversion) -> Opti
     let single = operands.modes.arithmetic(Format::F32);
     let constant = |number: f64| operands.builder.word(Format::F32.encode(number) as u32);
     let to_int = |value: Value<'a>| plain(operands, value, Element::Float(Format::F32), result, None);
+    // Unlike the other conversions to integers, those that round down or to nearest take a NaN for an infinity.
+    let floor_to_int = |sum: Value<'a>| {
+        let source = operands.source(0)?;
+        let is_nan = source.binary(Op::FloatCompare(Relation::UNORDERED, single), source);
+        let infinity = source & !(Format::F32.magnitude_mask() ^ Format::F32.exponent_mask());
+        Some(to_int(is_nan.select(infinity, sum.unary(Op::Float(FloatOp::Floor, single)))))
+    };
     let value = match conversion {
         Conversion::Elements { count, scale, is_stochastic, is_toward_zero, is_interleaved } => {
             let rounding = match (is_stochastic, is_toward_zero) {
                 (true, _) => Some(Rounding::Stochastic),
                 (_, true) => Some(Rounding::TowardZero),
+                // The conversions of several numbers at once do not follow the rounding mode.
+                _ if count > 1 => Some(Rounding::NearestEven),
                 _ => None,
             };
             return elements(operands, count.into(), scale, rounding, is_interleaved);
@@ -57,15 +66,10 @@ pub(super) fn lower<'a>(operands: &Operands<'a>, conversion: Conversion) -> Opti
             }
             return operands.set(operands.result?, packed(&results, 16)[0], 16 * u32::from(count));
         }
-        Conversion::Floor => to_int(operands.source(0)?.unary(Op::Float(FloatOp::Floor, single))),
+        Conversion::Floor => floor_to_int(operands.source(0)?)?,
         Conversion::Nearest => {
             let downward = Arithmetic { rounding: Rounding::Down, ..single };
-            to_int(
-                operands
-                    .source(0)?
-                    .float(FloatOp::Add, downward, constant(0.5))
-                    .unary(Op::Float(FloatOp::Floor, single)),
-            )
+            floor_to_int(operands.source(0)?.float(FloatOp::Add, downward, constant(0.5)))?
         }
         Conversion::HighHalf => plain(operands, operands.plain(0)? >> 16, source, result, None),
         Conversion::OfByte(byte) => {
@@ -78,10 +82,14 @@ pub(super) fn lower<'a>(operands: &Operands<'a>, conversion: Conversion) -> Opti
             with_output_modifiers(operands, number.float(FloatOp::Multiply, single, constant(0.0625)), Format::F32)
         }
         Conversion::IntoByte => {
-            let (byte, shift) = (
-                to_int(operands.source(0)?.unary(Op::Float(FloatOp::RoundToEven, single))),
-                (operands.plain(1)? & 3) << 3,
-            );
+            let to_whole = match single.rounding {
+                Rounding::Up => FloatOp::Ceiling,
+                Rounding::Down => FloatOp::Floor,
+                Rounding::TowardZero => FloatOp::Truncate,
+                Rounding::NearestEven | Rounding::Stochastic => FloatOp::RoundToEven,
+            };
+            let byte = to_int(operands.source(0)?.unary(Op::Float(to_whole, single)));
+            let shift = (operands.plain(1)? & 3) << 3;
             operands.plain(2)? & !(0xff.beside(shift) << shift) | byte << shift
         }
     };

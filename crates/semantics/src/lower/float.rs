@@ -60,8 +60,9 @@ pub(super) fn with_output_modifiers<'a>(operands: &Operands<'a>, value: Value<'a
     let scales = !hardware::has_ieee_mode(operands.target())
         || !operands.modes.is_ieee(operands.target()) && result.arithmetic.flushes_result;
     if let (true, factor @ 1..) = (scales, operands.modifier(Role::Omod)) {
-        let product = result.flushing().apply(FloatOp::Multiply, result.number([2.0, 4.0, 0.5][factor as usize - 1]));
-        result = result.number(0.0).if_else(product.is_zero(), product);
+        // A zero or a denormal loses its sign, but a number that only the halving makes too small keeps it.
+        let (flushing, factor) = (result.flushing(), result.number([2.0, 4.0, 0.5][factor as usize - 1]));
+        result = result.number(0.0).if_else(flushing.is_zero(), flushing.apply(FloatOp::Multiply, factor));
     }
     if operands.clamps() {
         let clamped = result.apply(FloatOp::Clamp, result);
@@ -69,6 +70,20 @@ pub(super) fn with_output_modifiers<'a>(operands: &Operands<'a>, value: Value<'a
         result = if passes_nan { result.if_else(result.is(Relation::UNORDERED, result), clamped) } else { clamped };
     }
     result.value
+}
+
+/// `v_pack_b32_f16` treats its halves as floats: it flushes denormals by the mode, and makes NaNs quiet.
+pub(super) fn as_input<'a>(operands: &Operands<'a>, half: Value<'a>) -> Value<'a> {
+    let (format, target) = (Format::F16, operands.target());
+    let mut result = half;
+    if operands.modes.arithmetic(format).flushes_inputs {
+        result = (half & format.exponent_mask()).is_nonzero().select(half, half & format.sign_bit());
+    }
+    if operands.modes.is_ieee(target) || !hardware::has_ieee_mode(target) {
+        let is_nan = (half & format.magnitude_mask()).compare(Relation::GREATER, false, format.exponent_mask());
+        result = is_nan.select(half | format.quiet_bit(), result);
+    }
+    result
 }
 
 fn binary_op(operands: &Operands, binary: Binary) -> Option<FloatOp> {

@@ -260,7 +260,9 @@ pub(super) fn special<'a>(operands: &Operands<'a>, operation: IntegerOperation) 
             let position = operands.source_as(2, Element::Unsigned(16))?;
             (second?.join(first) >> ((position * u64::from(unit)) & 31)).low()
         }
-        Pack(..) if !operands.is_scalar() => first.with_field(16, 16, second?),
+        Pack(..) if !operands.is_scalar() => {
+            super::float::as_input(operands, first).with_field(16, 16, super::float::as_input(operands, second?))
+        }
         Pack(first_is_high, second_is_high) => {
             let half = |index: usize, is_high: bool| Some(operands.plain(index)? >> if is_high { 16 } else { 0 });
             half(0, first_is_high)?.with_field(16, 16, half(1, second_is_high)?)

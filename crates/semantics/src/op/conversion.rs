@@ -17,8 +17,13 @@ pub(super) fn convert(from: Format, to: Arithmetic, bits: u64) -> u64 {
         (Format::F32, Format::Bf16) if is_plain => {
             u64::from((bits as u32).wrapping_add(0x7fff + (bits as u32 >> 16 & 1)) >> 16)
         }
-        _ => to.round(from.decode(bits)),
+        _ => to.round(with_plain_nan(from, to.format, from.decode(bits))),
     })
+}
+
+/// A NaN that comes from or goes to an 8-bit format loses its sign and its payload.
+fn with_plain_nan(from: Format, to: Format, value: f64) -> f64 {
+    if value.is_nan() && from.bits().min(to.bits()) <= 8 { -f64::NAN } else { value }
 }
 
 /// The next two have no branches, so that a loop over lanes becomes vector instructions.
@@ -45,7 +50,7 @@ pub(super) fn convert_scaled(from: Format, to: Arithmetic, bits: u64, exponent: 
     let value = from.decode(if to.flushes_inputs { flush(from, bits) } else { bits });
     let scale = crate::matrix::scale_of_exponent(exponent);
     let scaled = if to.format.bits() < from.bits() { value / scale } else { value * scale };
-    to.output(to.format.round(scaled, to.rounding, to.saturates, random))
+    to.output(to.format.round(with_plain_nan(from, to.format, scaled), to.rounding, to.saturates, random))
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

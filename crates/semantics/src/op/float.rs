@@ -73,6 +73,12 @@ pub(super) fn single(bits: u64) -> f32 {
     f32::from_bits(bits as u32)
 }
 
+/// Not every host's rounding functions make a signalling NaN quiet.
+#[inline(always)]
+fn quieted(value: f32) -> u64 {
+    u64::from(value.to_bits()) | if value.is_nan() { Format::F32.quiet_bit() } else { 0 }
+}
+
 /// A denormal becomes the zero of its sign.
 #[inline(always)]
 pub(super) fn flush(format: Format, bits: u64) -> u64 {
@@ -204,12 +210,16 @@ impl FloatOp {
             (Exponent, _) => return u64::from(split(format.decode(first)).1 as u32),
             (DivisionIsScaled, _) => return division::scaling(format, first, second, third).1.into(),
             (Add, Format::F32) if is_nearest => (left + right).to_bits().into(),
-            (Subtract, Format::F32) if is_nearest => (left - right).to_bits().into(),
+            (Subtract, Format::F32) if is_nearest => {
+                // The hardware adds the negated operand, so a NaN there changes its sign.
+                let flip = if right.is_nan() & !left.is_nan() { 1 << 31 } else { 0 };
+                ((left - right).to_bits() ^ flip).into()
+            }
             (Multiply, Format::F32) if is_nearest => (left * right).to_bits().into(),
             (FusedMultiplyAdd, Format::F32) if is_nearest => left.mul_add(right, addend).to_bits().into(),
-            (Floor, Format::F32) => left.floor().to_bits().into(),
-            (Truncate, Format::F32) => left.trunc().to_bits().into(),
-            (RoundToEven, Format::F32) => left.round_ties_even().to_bits().into(),
+            (Floor, Format::F32) => quieted(left.floor()),
+            (Truncate, Format::F32) => quieted(left.trunc()),
+            (RoundToEven, Format::F32) => quieted(left.round_ties_even()),
             (Reciprocal, Format::F32) => left.recip().to_bits().into(),
             (SquareRoot, Format::F32) => left.sqrt().to_bits().into(),
             (Exp2, Format::F32) => exp2(left).to_bits().into(),
@@ -219,12 +229,26 @@ impl FloatOp {
             (Add, Format::F64) if is_nearest => (wide_left + wide_right).to_bits(),
             (Multiply, Format::F64) if is_nearest => (wide_left * wide_right).to_bits(),
             (FusedMultiplyAdd, Format::F64) if is_nearest => wide_left.mul_add(wide_right, wide_addend).to_bits(),
-            _ => self.apply_in_doubles(arithmetic, first, second, third),
+            _ => self.apply_generally(arithmetic, first, second, third),
         })
     }
 
-    /// Serves every format and rounding, by working in 64-bit floats and rounding once at the end.
+    /// A NaN result is the first NaN among the operands, made quiet. A new NaN is negative and has no payload.
     #[inline(never)]
+    fn apply_generally(self, arithmetic: Arithmetic, first: u64, second: u64, third: u64) -> u64 {
+        use FloatOp::*;
+        let (format, result) = (arithmetic.format, self.apply_in_doubles(arithmetic, first, second, third));
+        let is_nan = |bits: &u64| bits & format.magnitude_mask() > format.exponent_mask();
+        if !is_nan(&result) || matches!(self, DivisionScale | DivisionFixup) {
+            return result;
+        }
+        let operands = [first, if self == Subtract { second ^ format.sign_bit() } else { second }, third];
+        let floats = if self == Scale { 1 } else { self.arity() };
+        let source = operands.into_iter().take(floats).find(is_nan).unwrap_or(format.sign_bit());
+        source & (format.sign_bit() | format.magnitude_mask()) | format.exponent_mask() | format.quiet_bit()
+    }
+
+    /// Serves every format and rounding, by working in 64-bit floats and rounding once at the end.
     fn apply_in_doubles(self, arithmetic: Arithmetic, first: u64, second: u64, third: u64) -> u64 {
         use FloatOp::*;
         let format = arithmetic.format;
