@@ -27,6 +27,11 @@ pub(super) fn lower(operands: &Operands) -> Option<()> {
             let is_set = operands.source(0)?.bit(operands.plain(1)?);
             operands.set_flag(if value { is_set } else { !is_set });
         }
+        // The two halves of one register need a single write, since a second would undo the first.
+        Operation::Swap if swaps_own_halves(operands) => {
+            let word = operands.word(0, 0)?;
+            operands.set(operands.result?, word << 16 | word >> 16, 32)?;
+        }
         Operation::Swap => {
             let (own, other) = (Operands { sources: [operands.result, None, None], ..*operands }, operands.source(0)?);
             operands.set(operands.sources[0]?, own.source(0)?, opcode.result.bits())?;
@@ -59,6 +64,13 @@ pub(super) fn lower(operands: &Operands) -> Option<()> {
         _ => operands.set(operands.result?, value(operands)?, result_bits(operands))?,
     }
     Some(())
+}
+
+fn swaps_own_halves(operands: &Operands) -> bool {
+    let place =
+        |role: Option<Role>| Some((operands.first_location(role?)?, operands.instruction.register(role?)?.half));
+    let both = place(operands.result).zip(place(operands.sources[0]));
+    both.is_some_and(|((own, own_half), (other, other_half))| own == other && own_half != other_half)
 }
 
 /// The first type in a mnemonic is usually its result's.
