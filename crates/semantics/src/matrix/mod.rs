@@ -132,6 +132,7 @@ impl Product {
     }
 
     /// The factor by which a scale multiplies the elements of A (0) or B (1) at this depth, in one row or column.
+    /// The rows of A are counted through all its blocks.
     pub fn scale(&self, factor: usize, depth: usize, position: usize, read: impl Fn(Location, usize) -> u32) -> f64 {
         let Some(scales) = self.scales.as_ref().map(|scales| &scales[factor]) else { return 1.0 };
         let bits = scales.bits(scales.runs[depth * scales.runs.len() / self.depth], position, read);
@@ -151,7 +152,8 @@ impl Product {
             for (row, value) in values.into_iter().enumerate() {
                 let position = self.dense_position(run, row, read);
                 let (block, depth) = (position / self.depth, position % self.depth);
-                left[block * self.rows + row][depth] += value * self.scale(0, depth, row, read);
+                let row = block * self.rows + row;
+                left[row][depth] += value * self.scale(0, depth, row, read);
             }
         }
         let mut right = rows_of(&self.factors[1], self.columns);

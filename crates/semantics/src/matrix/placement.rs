@@ -37,15 +37,20 @@ fn runs_in_turns(instruction: &Instruction, shape: &MatrixProduct, matrix: Matri
     let turn = match (matrix, element_bits) {
         (Matrix::C | Matrix::D, _) => 8,
         (_, 4 | 6) => 32,
-        (_, 8) if is_gfx1250 && shape.depth == 64 => 8,
-        (Matrix::A, _) if shape.is_sparse && !is_gfx1250 => 64 / element_bits,
         (Matrix::B, _) if shape.is_sparse && is_gfx1250 => 256 / element_bits,
         _ => 128 / element_bits,
     };
     let turn = turn.min(count / groups);
-    let run = |index: u32| Run {
-        first_lane: (index / turn % groups * u32::from(length)) as usize,
-        bit: (index / turn / groups * turn + index % turn) * element_bits,
-    };
-    (0..count).map(run).collect()
+    // Each block has registers of its own, except that all share their B.
+    let per_block = if matrix == Matrix::B { 0 } else { count / groups };
+    let mut runs = Vec::new();
+    for block in 0..u32::from(shape.blocks) {
+        for index in 0..count {
+            runs.push(Run {
+                first_lane: (index / turn % groups * u32::from(length)) as usize,
+                bit: (block * per_block + index / turn / groups * turn + index % turn) * element_bits,
+            });
+        }
+    }
+    runs
 }

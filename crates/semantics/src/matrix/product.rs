@@ -28,8 +28,12 @@ impl Product {
         location: &dyn Fn(Role) -> Option<Location>,
         modes: Modes,
     ) -> Option<Product> {
-        let shape = instruction.matrix_product()?;
-        let reader = Reader { instruction, shape, location, is_mfma: instruction.is(Property::Matrix) };
+        let (mut shape, is_mfma) = (instruction.matrix_product()?, instruction.is(Property::Matrix));
+        if !is_mfma && shape.rows == 32 {
+            // gfx1250 lays a product with 32 rows out as two with 16, which share their B.
+            (shape.rows, shape.blocks) = (16, 2);
+        }
+        let reader = Reader { instruction, shape, location, is_mfma };
         let mut factors = [reader.factor(0)?, reader.factor(1)?];
         let result = reader.operand(Role::Vdst, Matrix::D, reader.element(shape.result)?)?;
         let addend = match shape.is_sparse {
@@ -134,7 +138,8 @@ impl Reader<'_> {
         }
     }
 
-    /// A lane's indices are in the order of its stored elements. A register may hold several sets of them.
+    /// A lane's indices are those of its stored elements, in their order, except that on gfx1250 each half of the wave
+    /// has the indices of half the depth. A register may hold several sets of indices.
     fn indices(self, stored: &Operand) -> Option<Operand> {
         let bits = stored.element.bits();
         let set_bits = 2 * (stored.runs.iter().map(|run| run.bit).max()? / bits + 1);
@@ -143,7 +148,15 @@ impl Reader<'_> {
             true => self.modifier(Role::Abid) as u32 % (32 / set_bits).max(1),
             false => self.modifier(Role::IndexKey) as u32,
         };
-        let runs = stored.runs.iter().map(|&run| Run { bit: set * set_bits + 2 * run.bit / bits, ..run }).collect();
+        let is_gfx1250 = self.instruction.target().has(Feature::Gfx1250Insts);
+        let mut runs = Vec::new();
+        for (bit_in_row, run) in (0..).step_by(2).zip(&stored.runs) {
+            let (first_lane, bit) = match is_gfx1250 {
+                true => (16 * (bit_in_row / set_bits) as usize, bit_in_row % set_bits),
+                false => (run.first_lane, 2 * run.bit / bits),
+            };
+            runs.push(Run { first_lane, bit: set * set_bits + bit });
+        }
         self.with_runs(if self.is_mfma { Role::Index } else { Role::Src2 }, Element::Unsigned(2), runs)
     }
 
@@ -152,11 +165,15 @@ impl Reader<'_> {
         let length = usize::from(length);
         if self.is_mfma {
             let byte = (self.modifier(Role::OpSel) >> index & 1) + 2 * (self.modifier(Role::OpSelHi) >> index & 1);
-            let runs = (0..64).step_by(length).map(|first_lane| Run { first_lane, bit: 8 * byte as u32 }).collect();
+            // A constant is taken for a single, whose exponent is the scale.
+            let bit = if (self.location)(role).is_some() { 8 * byte as u32 } else { Format::F32.fraction_bits() };
+            let runs = (0..64).step_by(length).map(|first_lane| Run { first_lane, bit }).collect();
             return self.with_runs(role, Element::Unsigned(8), runs);
         }
         let element = *SCALE_FORMATS.get(self.modifier([Role::MatrixAScaleFmt, Role::MatrixBScaleFmt][index]))?;
-        let first_lane = 16 * self.modifier([Role::MatrixAScale, Role::MatrixBScale][index]) % (48 - length);
+        let takes_all_lanes = index == 0 && self.shape.blocks == 2;
+        let half = if takes_all_lanes { 0 } else { self.modifier([Role::MatrixAScale, Role::MatrixBScale][index]) };
+        let first_lane = 16 * (half % 2);
         let count = if self.instruction.has_scales_for_16() { 8 } else { 4 };
         // A scalar gives all the depth its lowest byte.
         let step = if (self.location)(role).is_some_and(|location| location.file.is_vector()) { 8 } else { 0 };
