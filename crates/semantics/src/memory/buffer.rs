@@ -89,8 +89,10 @@ impl ResourceLayout {
     pub fn read(&self, words: [u32; 4], is_scalar: bool, has_index: bool, needs_format: bool) -> Resource {
         let bits = words.iter().rev().fold(0, |bits: u128, &word| bits << 32 | u128::from(word));
         let get = |(low, width): (u8, u8)| (bits >> low) as u64 & ((1 << width) - 1);
-        let (records, swizzles, adds_lane) =
-            (get(self.records), get(self.swizzle), get(self.adds_lane) != 0 && !is_scalar);
+        let (records, swizzles) = (get(self.records), get(self.swizzle));
+        // From gfx11 on, an index takes the place of the lane's number, and swizzling needs one of the two.
+        let adds_lane = get(self.adds_lane) != 0 && !is_scalar && !(has_index && self.generation >= 11);
+        let is_swizzled = swizzles != 0 && !is_scalar && (self.generation < 11 || has_index || adds_lane);
         let (stride, format) = (get(self.stride), get(self.format) as u32);
         // Before gfx10, the number format lies below the data format here, and above it in an instruction.
         let format = if self.generation < 10 { format >> 3 | (format & 7) << 4 } else { format };
@@ -108,7 +110,9 @@ impl ResourceLayout {
             (8, _) if swizzles == 0 => RangeCheck::Bytes(records),
             (9, _) if !has_index => RangeCheck::Bytes(records),
             (..10, _) | (_, 1) => RangeCheck::Index(records, false),
+            (10, 0) if stride == 0 => RangeCheck::Bytes(records),
             (_, 0) => RangeCheck::Index(records, true),
+            (_, 3) if is_swizzled && stride != 0 => RangeCheck::Index(records, true),
             (_, 2) if records > 0 => RangeCheck::None,
             _ => RangeCheck::Bytes(records),
         };
@@ -124,7 +128,7 @@ impl ResourceLayout {
             stride,
             adds_lane,
             has_wide_offsets: self.has_wide_offsets,
-            swizzle: (swizzles != 0 && !is_scalar).then_some((element_bytes, 8 << get(self.index_stride))),
+            swizzle: is_swizzled.then_some((element_bytes, 8 << get(self.index_stride))),
             range_check,
         }
     }
