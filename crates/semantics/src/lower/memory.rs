@@ -150,19 +150,23 @@ pub(super) fn lower<'a>(registers: Registers<'a>, atomic: Option<AtomicOp>) -> O
         }),
         _ => None,
     };
+    let (active, is_in_lds) = (registers.is_active(), memory.space == declared::Space::Lds);
     let transpose = match memory.layout {
         Layout::Transposed { element_bits } => {
-            Some(Transpose::of(element_bits.into(), memory.bytes()?, registers.target())?)
+            Some(Transpose::of(element_bits.into(), memory.bytes()?, is_in_lds, registers.target()))
         }
         _ => None,
     };
-    let active = registers.is_active();
+    // In a wave64 of RDNA 4, the lower 32 lanes load as a wave32 does, and the upper ones get half of their registers.
+    let is_spread = transpose.is_some() && !is_in_lds && registers.wave_size() == 64;
+    let is_lower_lane = registers.lane().below(32);
+    let taking_part = if is_spread { active & is_lower_lane } else { active };
     let access = Access {
         action,
         address: addresses[0],
         bytes: components.map_or(memory.bytes().unwrap_or(4), |components| 4 * u32::from(components.count)),
         data: Vec::new(),
-        lanes: (!memory.scalar).then_some(active.id),
+        lanes: (!memory.scalar).then_some(taking_part.id),
         scope: scope(registers, action),
         components,
         transpose,
@@ -204,6 +208,11 @@ pub(super) fn lower<'a>(registers: Registers<'a>, atomic: Option<AtomicOp>) -> O
         }
     } else if components.is_some_and(|components| is_packed(registers, components)) {
         results = super::convert::packed(&results, 16);
+    } else if is_spread {
+        let (kept, given) = results.split_at(results.len() / 2);
+        let spread =
+            |(&own, other): (&Value<'a>, &Value<'a>)| is_lower_lane.select(own, other.gather(registers.lane() & 31));
+        results = kept.iter().zip(given).map(spread).collect();
     }
     registers.write(role, results, active)
 }
