@@ -22,6 +22,8 @@ impl Modes {
     pub(crate) const BANKS_SHIFT: u32 = 12;
     const SATURATION_SHIFT: u32 = 23;
     pub(crate) const INDEXING_SHIFT: u32 = 27;
+    pub(crate) const SKIPPING_SHIFT: u32 = 28;
+    pub(crate) const FORK_DEPTH_SHIFT: u32 = 29;
     /// Where `m0` says which operands are indexed.
     pub(crate) const INDEXED_OPERANDS_SHIFT: u32 = 12;
 
@@ -78,6 +80,11 @@ impl Modes {
 
     fn is_set(self, shift: u32) -> bool {
         self.register >> shift & 1 != 0
+    }
+
+    /// Whether `s_setvskip` has turned off all vector instructions, those for memory and the LDS included.
+    pub(crate) fn skips_vector_instructions(self, target: &Target) -> bool {
+        target.generation() < 10 && self.is_set(Modes::SKIPPING_SHIFT)
     }
 
     pub(crate) fn is_ieee(self, target: &Target) -> bool {

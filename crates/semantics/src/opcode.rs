@@ -7,6 +7,7 @@ use std::sync::{LazyLock, RwLock};
 use amdgcn_isa::{Feature, Target};
 use rustc_hash::FxHashMap;
 
+use crate::memory::AtomicOp;
 use crate::operation::Operation;
 use crate::stems::{atomic, lanes, operation, system};
 use crate::{Element, Format};
@@ -93,14 +94,16 @@ fn parse(mnemonic: &str) -> Option<Opcode> {
     let prefixes = ["v_dual_", "v_pk_", "v_s_", "v_", "s_buffer_", "s_", "ds_", "buffer_", "global_", "flat_"];
     let (prefix, name) = prefixes.into_iter().find_map(|prefix| Some((prefix, mnemonic.strip_prefix(prefix)?)))?;
     let types = Vec::from_iter(name.split('_').filter_map(element));
-    let is_in_stem =
-        |word: &&str| element(word).is_none() && !matches!(*word, "co" | "nc" | "num" | "rtn" | "x2" | "e32" | "e64");
+    let is_in_stem = |word: &&str| {
+        element(word).is_none() && !matches!(*word, "co" | "nc" | "num" | "rtn" | "src2" | "x2" | "e32" | "e64")
+    };
     let stem = Vec::from_iter(name.split('_').filter(is_in_stem)).join("_");
     let result = types.first().copied().unwrap_or(Element::Unsigned(32));
     let sources = [types.get(1).copied().unwrap_or(result), types.last().copied().unwrap_or(result)];
     let (stem, order) = in_plain_order(&stem);
     let operation = match (stem.strip_prefix("atomic_"), prefix) {
         (Some(rest), _) => Operation::Atomic(atomic(rest)?),
+        (_, "ds_") if name.starts_with("write_src2") => Operation::Atomic(AtomicOp::Swap),
         (_, "ds_") => lanes(stem)
             .map(Operation::Lanes)
             .or_else(|| atomic(stem).map(Operation::Atomic))

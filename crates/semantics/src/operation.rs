@@ -56,6 +56,8 @@ pub enum IntegerOperation {
     AverageBytes, Random,
     Not, TruthTable, SetBit(bool), TestBit(bool), ReverseBits, CountBits(bool), FindLowest(bool), CountLeading,
     ExtractField, InsertField, FieldMask, PermuteBytes, DoubleBits, QuadMask, WholeQuads,
+    /// Each of 16 indices of 4 bits chooses an element of a table, which the first two sources hold.
+    LookUp,
     /// Takes 32 bits of two joined words, at a position that counts in units of so many bits.
     Align(u8),
     /// Joins a half of each source; true takes the high one.
@@ -124,6 +126,8 @@ pub enum LaneOperation {
     SwapGroups(u8),
     /// gfx1250's shuffles within groups whose size is the last source.
     Broadcast, Up, Down, Butterfly,
+    /// The address with which `ds_bpermute_b32` reads a given lane of the own group.
+    AddressInGroup,
     Swizzle, Gather { fetches_inactive: bool }, Scatter,
 }
 
@@ -134,6 +138,6 @@ pub enum SystemOperation {
     Nothing,
     Sleep, Trap, Message, MessageWithResult, Clock, AllocateVgprs,
     GetRegister, SetRegister, SetRounding, SetDenormals, SetBanks,
-    IndexingOn, IndexingOff, SetIndex, SetIndexedOperands,
+    IndexingOn, IndexingOff, SetIndex, SetIndexedOperands, SetSkipping, Fork, Join,
     SignalFirst, WriteBack, Invalidate, WriteBackAndInvalidate,
 }

@@ -19,7 +19,7 @@ fn formula(line: &str, processor: &str) -> Formula {
 
 /// The mnemonics that have no formula, by how they start. `docs/run.md` tells users the same.
 const WITHOUT_FORMULA: &[&str] = &[
-    // Graphics and ray tracing.
+    // Graphics, ray tracing, and the ordered counters that stand in for those of the GDS.
     "v_interp_",
     "v_screen_partition_",
     "ds_bvh_",
@@ -27,7 +27,6 @@ const WITHOUT_FORMULA: &[&str] = &[
     "ds_param_load",
     "lds_",
     "global_atomic_ordered_add",
-    "s_get_waveid_in_workgroup",
     // Tensor descriptors, and barriers other than the workgroup's own. A signal or a wait for that one has a formula.
     "tensor_",
     "s_barrier_",
@@ -35,37 +34,25 @@ const WITHOUT_FORMULA: &[&str] = &[
     "s_wakeup_barrier",
     "ds_atomic_async_barrier_arrive",
     "ds_atomic_barrier_arrive",
-    // Messages other than the request for the time.
+    // The answers to messages other than the request for the time come from the driver.
     "s_sendmsg_rtn_",
-    // No compiler uses these ways to branch and to skip instructions.
-    "s_cbranch_g_fork",
-    "s_cbranch_i_fork",
-    "s_cbranch_join",
+    // Only gfx10 has these, and no compiler uses them. AMD's machine-readable descriptions do not say how the loops work.
+    "s_get_waveid_in_workgroup",
     "s_subvector_loop_",
-    "s_setvskip",
-    "s_scratch_",
-    "v_cvt_scale_pk",
+    // These are the first half of a scaled matrix product, which has a formula as a whole.
     "v_mfma_ld_scale",
     "v_wmma_ld_scale",
-    "v_movrel",
-    "v_perm_pk16",
-    "v_permlane_idx_gen",
-    "ds_load_tr4",
-    "ds_load_tr6",
-    "global_load_tr4",
-    "global_load_tr6",
 ];
 
+fn is_graphics(instruction: &Instruction) -> bool {
+    instruction.encoding().is_image() || instruction.unit() == Unit::Export
+}
+
 fn is_listed(instruction: &Instruction) -> bool {
-    let is_graphics = instruction.encoding().is_image() || instruction.unit() == Unit::Export;
     let is_gds = instruction.memory().is_some_and(|memory| memory.space == Space::Gds);
     // This form reports whether the memory of a sparse texture is resident.
     let asks_for_residency = instruction.number(Role::Tfe) == Some(1);
-    is_graphics
-        || is_gds
-        || instruction.mnemonic().contains("_src2_")
-        || asks_for_residency
-        || WITHOUT_FORMULA.iter().any(|start| instruction.mnemonic().starts_with(start))
+    is_gds || asks_for_residency || WITHOUT_FORMULA.iter().any(|start| instruction.mnemonic().starts_with(start))
 }
 
 #[test]
@@ -73,14 +60,16 @@ fn every_form_has_a_formula_or_is_listed() {
     let targets =
         ["gfx600", "gfx701", "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1010", "gfx1030"];
     let newer = ["gfx1151 +wavefrontsize64,-real-true16", "gfx1201 +real-true16", "gfx1250"];
-    let (mut random, mut missing) = (fastrand::Rng::with_seed(1), BTreeSet::new());
+    let (mut random, mut refused) = (fastrand::Rng::with_seed(1), Vec::new());
     for target in targets.into_iter().chain(newer).map(target) {
-        let is_listed_form = |it: &Instruction| is_listed(it) && it.number(Role::Gds) != Some(1);
-        let has_formula = |it: &Instruction| Formula::of(it, Modes::COMPILED).is_some() || is_listed_form(it);
-        let refused = sample::refused_forms(&target, &mut || random.u64(..), has_formula);
-        missing.extend(refused.iter().filter(|it| !is_listed(it)).map(Instruction::mnemonic));
+        let is_settled = |it: &Instruction| is_graphics(it) || Formula::of(it, Modes::COMPILED).is_some();
+        refused.extend(sample::refused_forms(&target, &mut || random.u64(..), is_settled));
     }
+    let missing = BTreeSet::from_iter(refused.iter().filter(|it| !is_listed(it)).map(Instruction::mnemonic));
     assert_eq!(missing, BTreeSet::new());
+    for start in WITHOUT_FORMULA {
+        assert!(refused.iter().any(|it| it.mnemonic().starts_with(start)), "{start} need not be listed");
+    }
 }
 
 #[test]

@@ -44,6 +44,7 @@ pub(super) fn lower(operands: &Operands) -> Option<()> {
         Operation::Integer(IntegerOperation::SlidingDifferences { is_masked }) => {
             integer::sliding_differences(operands, is_masked)?
         }
+        Operation::Integer(IntegerOperation::LookUp) => integer::look_up(operands)?,
         Operation::Float(FloatOperation::MixedMultiplyAdd { is_fused, to_high }) => {
             float::mixed(operands, is_fused, to_high)?
         }
@@ -112,13 +113,13 @@ fn move_relative(operands: &Operands, source: bool, destination: bool, is_split:
                 if swaps {
                     operands.write_at(location, Some(from), operands.read_at(result, Some(to)), lanes);
                 }
-                let own = operands.read_at(location, Some(from));
-                operands.dpp.map_or(own, |dpp| dpp.fetch(own))
+                operands.fetched(0, operands.read_at(location, Some(from)))?
             }
             false => operands.source(0)?.words()[word as usize],
         };
-        operands.write_at(result.plus(word), destination.then_some(to), value, lanes);
+        let (location, index) = (result.plus(word), destination.then_some(to));
+        let placed = operands.placed(operands.result?, value, 32, operands.read_at(location, index))?;
+        operands.write_at(location, index, placed, lanes);
     }
-    // What SDWA would select of an indexed register is not published.
-    (!operands.instruction.takes(Role::DstSel)).then_some(())
+    Some(())
 }

@@ -151,10 +151,17 @@ fn inputs<'a>(operands: &Operands<'a>, count: u32, is_interleaved: bool) -> Opti
     Some(((0..count).map(input).collect::<Option<_>>()?, 1 + usize::from(is_interleaved)))
 }
 
-/// The biased exponent that gfx1250's `v_cvt_scale_pk8_f32_fp8` and its kin take from their scale operand.
+/// The biased exponent that gfx1250's `v_cvt_scale_pk8_f32_fp8` and its kin take from their scale operand. Both halves of
+/// the wave read the lower 16 lanes, and the upper half takes either the first byte too or the second.
+///
+/// `None` for the values of `scale_sel:` on which LLVM's MLIR and Triton contradict each other.
 fn block_scale<'a>(operands: &Operands<'a>, scales: Value<'a>) -> Option<Value<'a>> {
-    let is_first_byte_for_all = operands.opcode.sources[0].bits() == 8 && operands.modifier(Role::ScaleSel) == 0;
-    is_first_byte_for_all.then(|| scales.gather(operands.lane() & 15) & 0xff)
+    let (lane, bytes) = (operands.lane(), scales.gather(operands.lane() & 15));
+    match (operands.opcode.sources[0].bits(), operands.modifier(Role::ScaleSel)) {
+        (8, 0) => Some(bytes & 0xff),
+        (8, 8) | (4 | 6, 0) => Some(bytes >> ((lane & 16) >> 1) & 0xff),
+        _ => None,
+    }
 }
 
 fn elements(

@@ -173,6 +173,28 @@ pub(super) fn sliding_differences(operands: &Operands, is_masked: bool) -> Optio
     operands.write(operands.result?, super::convert::packed(&sums, bits), operands.written_lanes())
 }
 
+/// The second source has the table's first elements, and the first source the rest.
+pub(super) fn look_up(operands: &Operands) -> Option<()> {
+    let bits = operands.opcode.result.bits();
+    let source = |index: usize, size: u32| match size {
+        32 => Some(operands.plain(index)?.widened(false)),
+        _ => operands.source_as(index, Element::Unsigned(64)),
+    };
+    let second_size = if bits == 4 { 32 } else { 64 };
+    let (first, second, indices) = (source(0, 16 * bits - second_size)?, source(1, second_size)?, source(2, 64)?);
+    // Eight elements fit in a wide value, so the table is split after the eighth.
+    let upper = match second_size - 8 * bits {
+        0 => first,
+        rest => second >> u64::from(8 * bits) | first << u64::from(rest),
+    };
+    let mut elements = Vec::new();
+    for position in 0..16 {
+        let index = (indices >> (4 * position)).low();
+        elements.push((index.bit(3).select(upper, second) >> ((index & 7) * u64::from(bits))).low());
+    }
+    operands.write(operands.result?, super::convert::packed(&elements, bits), operands.written_lanes())
+}
+
 /// The next state of the generator that stochastic rounding uses.
 pub(super) fn next_random(state: Value) -> Value {
     state << 1 ^ state.shift_right(31, true) & 197
@@ -287,7 +309,7 @@ pub(super) fn special<'a>(operands: &Operands<'a>, operation: IntegerOperation) 
             operands.write_special(RegisterFile::Exec, new);
             if matches!(operation, SaveExec(_)) { old } else { new }
         }
-        TestBit(_) | SlidingDifferences { .. } => return None,
+        TestBit(_) | SlidingDifferences { .. } | LookUp => return None,
     })
 }
 

@@ -32,6 +32,7 @@ pub(super) fn lower<'a>(operands: &Operands<'a>, operation: LaneOperation) -> Op
     let addressed = lane & (last_lane & !reach) | (first + operands.modifier(Role::Offset)) >> 2 & reach;
     // A shuffle whose source lies outside the lane's group gives the lane its own value.
     let in_group = |from: Value<'a>| Some(first.gather((from ^ lane).below(third?).select(from, lane)));
+    let place_in_group = |place: Value<'a>, size: Value<'a>| lane & !(size - 1) | place & (size - 1);
     let value = match operation {
         CountBelow { is_high } => {
             let in_word = (1.beside(lane) << lane) - 1;
@@ -60,10 +61,15 @@ pub(super) fn lower<'a>(operands: &Operands<'a>, operation: LaneOperation) -> Op
             operands.set(Role::Src0, is_odd.select(first, old.gather(partner)), 32)?;
             is_odd.select(first.gather(partner), old)
         }
-        Broadcast => first.gather(lane & !(third? - 1) | second? & (third? - 1)),
+        Broadcast => first.gather(place_in_group(second?, third?)),
+        AddressInGroup => place_in_group(first & 63, second?) << 2,
         Up => in_group(lane - second?)?,
         Down => in_group(lane + second?)?,
-        Butterfly => in_group(lane ^ second?)?,
+        // This one may also read an earlier group, as HIP's `__shfl_xor` does.
+        Butterfly => {
+            let (from, last_in_group) = (lane ^ second?, (lane | (third? - 1)) & last_lane);
+            first.gather(last_in_group.below(from).select(lane, from))
+        }
         Swizzle => fetch(first, swizzle_source(operands.modifier(Role::Offset) & 0xffff, lane, generation >= 9), false),
         Gather { fetches_inactive } => fetch(second?, addressed, fetches_inactive),
         Scatter => second?.scatter(operands.is_active().select(addressed, u64::MAX)),

@@ -37,7 +37,7 @@ fn scope(registers: Registers, action: Action) -> Scope {
     }
 }
 
-fn element_of(datum: DataType) -> Option<Element> {
+pub(super) fn element_of(datum: DataType) -> Option<Element> {
     Some(match datum.kind {
         DataKind::Signed => Element::Signed(datum.bits as u8),
         DataKind::Float | DataKind::BrainFloat => {
@@ -86,6 +86,10 @@ fn address<'a>(registers: Registers<'a>, memory: &MemoryAccess) -> Option<Addres
         declared::Space::Global if memory.scalar => {
             (Space::Global, registers.read_wide(Role::Sbase)?, scaled(word_of(Role::Soffset), false))
         }
+        // A wave's scratch memory has a word of each of 64 lanes in turn, so a register's offset counts 64 times.
+        declared::Space::Scratch if memory.scalar => {
+            (Space::Global, registers.read_wide(Role::Sbase)?, (word_of(Role::Soffset) & !3).widened(false) << 6)
+        }
         declared::Space::Buffer if memory.scalar => (buffer(Role::Sbase, None, None)?, zero, word_of(Role::Soffset)),
         declared::Space::Buffer if is_set(Role::Addr64) => {
             (buffer(Role::Srsrc, None, registers.read_wide(Role::Vaddr))?, word_of(Role::Soffset), zero)
@@ -95,9 +99,7 @@ fn address<'a>(registers: Registers<'a>, memory: &MemoryAccess) -> Option<Addres
             let offset = if is_set(Role::Offen) { registers.read(Role::Vaddr, index.is_some().into())? } else { zero };
             (buffer(Role::Srsrc, index, None)?, word_of(Role::Soffset), offset)
         }
-        declared::Space::Scratch if !memory.scalar => {
-            (Space::Scratch, word_of(Role::Saddr), word_of(Role::Vaddr) * factor)
-        }
+        declared::Space::Scratch => (Space::Scratch, word_of(Role::Saddr), word_of(Role::Vaddr) * factor),
         declared::Space::Global | declared::Space::Flat => {
             let space = if memory.space == declared::Space::Flat { Space::Flat } else { Space::Global };
             match instruction.register(Role::Saddr) {
@@ -120,7 +122,8 @@ pub(super) fn lower<'a>(registers: Registers<'a>, atomic: Option<AtomicOp>) -> O
         return Some(());
     }
     if memory.space == declared::Space::Lds && memory.layout == Layout::Other {
-        return count_lanes(registers, atomic?);
+        let lower = if instruction.takes(Role::Addr) { super::lds::atomic_from_lds } else { super::lds::count_lanes };
+        return lower(registers, atomic?);
     }
     if memory.layout == Layout::Other || registers.modifier(Role::Tfe) != 0 {
         return None;
@@ -275,29 +278,4 @@ fn block(registers: Registers, first: Access) -> Option<()> {
         }
     }
     Some(())
-}
-
-/// `ds_append` and `ds_consume` change a counter by the number of active lanes, and give them all its old value.
-fn count_lanes(registers: Registers, op: AtomicOp) -> Option<()> {
-    if registers.instruction.takes(Role::Addr) {
-        return None;
-    }
-    let (exec, zero) = (registers.mask(RegisterFile::Exec), registers.builder.word(0));
-    let base = if registers.target().generation() < 12 { registers.special(RegisterFile::M0) & 0xffff } else { zero };
-    let moment = registers.builder.access(Access {
-        action: Action::Atomic(op, Element::Unsigned(32)),
-        address: Address {
-            space: Space::Lds { limit: None },
-            base: zero.id,
-            offset: base.id,
-            constant: registers.instruction.memory_offset()?,
-        },
-        bytes: 4,
-        data: vec![exec.count(IntOp::CountOnes).id],
-        lanes: None,
-        scope: Scope::Workgroup,
-        components: None,
-        transpose: None,
-    });
-    registers.write(Role::Vdst, [moment.loaded(0)], registers.is_active())
 }

@@ -5,8 +5,10 @@ mod convert;
 mod dot;
 mod dpp;
 mod float;
+mod forks;
 mod integer;
 mod lanes;
+mod lds;
 mod memory;
 mod operands;
 mod registers;
@@ -26,6 +28,10 @@ impl Formula {
     pub fn of(instruction: &Instruction, modes: Modes) -> Option<Formula> {
         if instruction.has_unknown() {
             return None;
+        }
+        let is_scalar = instruction.is(Property::Salu) || instruction.memory().is_some_and(|memory| memory.scalar);
+        if modes.skips_vector_instructions(instruction.target()) && !is_scalar {
+            return Some(Formula::default());
         }
         let builder = Builder::default();
         let registers = Registers { builder: &builder, instruction, modes };

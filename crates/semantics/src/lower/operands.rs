@@ -68,8 +68,12 @@ impl<'a> Operands<'a> {
 
     /// One word of a source, from the lane that DPP names and from the part that SDWA names.
     pub(super) fn word(&self, index: usize, word: u32) -> Option<Value<'a>> {
+        self.fetched(index, self.read(self.sources[index]?, word)?)
+    }
+
+    /// What DPP and SDWA make of a word that the source's register holds in each lane.
+    pub(super) fn fetched(&self, index: usize, own: Value<'a>) -> Option<Value<'a>> {
         let role = self.sources[index]?;
-        let own = self.read(role, word)?;
         let fetched = self.dpp.filter(|_| role == Role::Src0).map_or(own, |dpp| dpp.fetch(own));
         let selector = match role {
             Role::Src0 if self.instruction.is(Property::Sdwa) => Role::Src0Sel,
@@ -154,13 +158,15 @@ impl<'a> Operands<'a> {
 
     /// Writes a result of 16, 32 or 64 bits.
     pub(super) fn set(&self, role: Role, value: Value<'a>, bits: u32) -> Option<()> {
-        let words =
-            if value.value_type() == Type::Wide { value.words() } else { vec![self.placed(role, value, bits)?] };
+        let words = match value.value_type() {
+            Type::Wide => value.words(),
+            _ => vec![self.placed(role, value, bits, self.read(role, 0)?)?],
+        };
         self.write(role, words, self.written_lanes())
     }
 
-    /// What a register holds after `value` has gone to its part of it.
-    fn placed(&self, role: Role, value: Value<'a>, bits: u32) -> Option<Value<'a>> {
+    /// What a register that held `old` holds after `value` has gone to its part of it.
+    pub(super) fn placed(&self, role: Role, value: Value<'a>, bits: u32, old: Value<'a>) -> Option<Value<'a>> {
         let (instruction, register) = (self.instruction, self.instruction.register(role)?);
         let ((low, width), unused) = if instruction.is(Property::Sdwa) {
             (selected_bits(self.modifier(Role::DstSel)), Some(self.modifier(Role::DstUnused)))
@@ -178,7 +184,7 @@ impl<'a> Operands<'a> {
             _ if width == 32 => value,
             Some(PAD) => value.field(0, width, false) << u64::from(low),
             Some(SIGN_EXTEND) => value.field(0, width, true) << u64::from(low),
-            _ => self.read(role, 0)?.with_field(low, width, value),
+            _ => old.with_field(low, width, value),
         })
     }
 

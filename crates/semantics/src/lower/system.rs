@@ -113,6 +113,12 @@ pub(super) fn lower<'a>(registers: Registers<'a>, operation: SystemOperation) ->
         IndexingOff => set_mode(Modes::INDEXING_SHIFT, 1, 0),
         SetIndex => registers.write_special(RegisterFile::M0, m0.with_field(0, 8, registers.read(Role::Src0, 0)?)),
         SetIndexedOperands => registers.write_special(RegisterFile::M0, with_indexed_operands(m0, immediate)),
+        SetSkipping => {
+            let bit = registers.read(Role::Src0, 0)? >> registers.read(Role::Src1, 0)?;
+            registers.write_special(RegisterFile::Mode, mode.with_field(Modes::SKIPPING_SHIFT, 1, bit));
+        }
+        Fork => super::forks::fork(registers)?,
+        Join => super::forks::join(registers)?,
         SignalFirst => {
             registers.write_special(
                 RegisterFile::Scc,
