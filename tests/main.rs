@@ -14,6 +14,7 @@ mod includes;
 mod inline_asm;
 mod lds;
 mod limits;
+mod lit;
 mod load;
 mod paths;
 mod performance;

@@ -24,6 +24,8 @@ pub struct Analysis {
     graph: OnceLock<Arc<Graph>>,
     lint_findings: OnceLock<Arc<[Finding]>>,
     inline_asm: Option<Arc<InlineAsm>>,
+    /// What a lit test's `RUN:` lines find in the main file, the most severe first.
+    pub(crate) run_line_diagnostics: Arc<[Diagnostic]>,
     pub index: Arc<QueryTables>,
     source_marks: Arc<[(FileId, OnceLock<SourceMarks>)]>,
 }
@@ -38,6 +40,7 @@ impl Analysis {
             graph: OnceLock::new(),
             lint_findings: OnceLock::new(),
             inline_asm: None,
+            run_line_diagnostics: Arc::default(),
             index: Arc::default(),
         }
     }

@@ -32,7 +32,7 @@ impl Analyzer {
         if options.skip_lints { Ok(analysis) } else { self.linter.linted(&analysis, cancellation) }
     }
 
-    /// The first tier alone. It takes in all of a C or C++ file's asm statements.
+    /// The first tier alone. It takes in all of a C or C++ file's asm statements, and all of a lit test's `RUN:` lines.
     pub fn assemble(
         &mut self,
         document: &Document,
@@ -42,7 +42,11 @@ impl Analyzer {
     ) -> Result<Analysis, Cancelled> {
         let program = self.assembler.assemble(document, options, files, cancellation)?;
         let inline_asm = self.inline_checker.check(&program, options, files, cancellation)?;
-        Ok(Analysis::of(program).with_inline_asm(inline_asm))
+        let mut analysis = Analysis::of(program).with_inline_asm(inline_asm);
+        if !options.skip_lints {
+            analysis.run_line_diagnostics = crate::lit::check(&analysis, options, files, cancellation)?.into();
+        }
+        Ok(analysis)
     }
 }
 

@@ -9,6 +9,7 @@ mod diagnostic;
 mod fix;
 pub mod inline;
 mod inline_report;
+pub mod lit;
 mod loops;
 mod pasted;
 mod query_tables;

@@ -24,6 +24,24 @@ pub struct Report {
     pub omitted: usize,
 }
 
+impl Report {
+    /// Adds diagnostics that have been placed already, and keeps the most severe within the limit.
+    fn with(mut self, more: &[Diagnostic], limit: usize) -> Report {
+        if !more.is_empty() {
+            self.diagnostics.extend(more.iter().take(limit).cloned());
+            self.diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+            self.omitted += more.len().saturating_sub(limit) + self.diagnostics.len().saturating_sub(limit);
+            self.diagnostics.truncate(limit);
+            sort_by_place(&mut self.diagnostics);
+        }
+        self
+    }
+}
+
+fn sort_by_place(diagnostics: &mut [Diagnostic]) {
+    diagnostics.sort_by_key(|Diagnostic { location, .. }| (location.file, location.line, location.span.start));
+}
+
 #[derive(Clone, Copy)]
 enum Subject<'a> {
     Finding(&'a Finding),
@@ -40,7 +58,8 @@ impl Analysis {
     /// At most `limit` diagnostics on the lines of `file`. For an included file, they are its own and those that it
     /// leads to, in the context of the main file.
     pub fn report(&self, file: FileId, limit: usize) -> Report {
-        self.report_in(|_, _| file, limit)
+        let more = if file == FileId::MAIN { &self.run_line_diagnostics[..] } else { &[] };
+        self.report_in(|_, _| file, limit).with(more, limit)
     }
 
     /// Every diagnostic, each in the file whose line leads to it. What is wrong in an include stands there, where
@@ -53,7 +72,7 @@ impl Analysis {
                 .find(|frame| in_body.is_some() || frame.kind == FrameKind::File)
                 .map_or(FileId::MAIN, |frame| frame.file)
         };
-        self.report_in(innermost_file, usize::MAX).diagnostics
+        self.report_in(innermost_file, usize::MAX).with(&self.run_line_diagnostics, usize::MAX).diagnostics
     }
 
     /// Places a finding that comes from elsewhere, such as a run, on the lines of `file`. `None` if it is silenced.
@@ -109,7 +128,7 @@ impl Analysis {
             (batch, rest) = rest.split_at(rest.len().min(limit - diagnostics.len()));
             diagnostics.par_extend(batch.par_iter().with_min_len(LEAST_SHARE).filter_map(show));
         }
-        diagnostics.sort_by_key(|Diagnostic { location, .. }| (location.file, location.line, location.span.start));
+        sort_by_place(&mut diagnostics);
         Report { diagnostics, omitted: rest.len() }
     }
 

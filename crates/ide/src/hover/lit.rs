@@ -1,6 +1,6 @@
 //! Instructions in the FileCheck comments of LLVM's lit tests, on the targets that their `RUN:` lines name.
 
-use amdgcn_assembler::TargetSetting;
+use amdgcn_analysis::lit::{RunLine, check_prefix};
 use amdgcn_assembler::tokens_of;
 use amdgcn_isa::{Processor, Target, assemble, explain, processors_with};
 use amdgcn_syntax::{LexState, NoSymbols, Span, TokenKind};
@@ -12,8 +12,6 @@ use crate::line::SourceLine;
 use crate::run::Run;
 use crate::{Page, View};
 
-const DEFAULT_PREFIX: &str = "CHECK";
-const SUFFIXES: [&str; 6] = ["-NEXT", "-SAME", "-DAG", "-NOT", "-LABEL", "-EMPTY"];
 /// Patterns that match no text.
 const ANCHORS: [&str; 2] = ["{{^}}", "{{$}}"];
 
@@ -74,17 +72,8 @@ impl<'a> View<'a> {
 
     fn targets_with_prefix(self, prefix: &str) -> Vec<NamedTarget> {
         let mut targets = Vec::new();
-        let mut command = String::new();
-        for (_, part) in
-            self.document().lines().filter(|line| line.contains("RUN:")).filter_map(|line| line.split_once("RUN:"))
-        {
-            command.push_str(part.trim_end().trim_end_matches('\\'));
-            if !part.trim_end().ends_with('\\') {
-                let named =
-                    target_of(&command).filter(|named| checks_prefix(&command, prefix) && !targets.contains(named));
-                targets.extend(named);
-                command.clear();
-            }
+        for run in RunLine::all_in(self.document()).iter().filter(|run| run.checks(prefix)) {
+            targets.extend(target_of(run).filter(|named| !targets.contains(named)));
         }
         targets
     }
@@ -105,41 +94,12 @@ fn unassembled_page(check: &SourceLine, named: &NamedTarget, has_pattern: bool) 
     page
 }
 
-/// `GFX9` of `GFX9-NEXT` or `GFX9-COUNT-3`.
-fn check_prefix(label: &str) -> Option<&str> {
-    let label = label.trim_end_matches("{LITERAL}");
-    let is_name =
-        !label.is_empty() && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
-    let counted = label.rsplit_once("-COUNT-").map(|(prefix, _)| prefix);
-    is_name.then(|| counted.or_else(|| SUFFIXES.iter().find_map(|suffix| label.strip_suffix(suffix))).unwrap_or(label))
-}
-
-/// The values of `-name=value`, `--name=value` and `-name value`.
-fn option_values<'a>(command: &'a str, names: &'a [&str]) -> impl Iterator<Item = &'a str> {
-    let words = command.split([' ', '\t', '=']).filter(|word| !word.is_empty());
-    let pairs = words.clone().zip(words.skip(1));
-    let named = pairs.filter(|(option, _)| option.starts_with('-') && names.contains(&option.trim_start_matches('-')));
-    named.map(|(_, value)| value.trim_matches(['"', '\'']))
-}
-
-fn checks_prefix(command: &str, prefix: &str) -> bool {
-    let mut prefixes =
-        option_values(command, &["check-prefix", "check-prefixes"]).flat_map(|list| list.split(',')).peekable();
-    if prefixes.peek().is_none() {
-        prefix == DEFAULT_PREFIX && command.contains("FileCheck")
-    } else {
-        prefixes.any(|known| known == prefix)
-    }
-}
-
-fn target_of(command: &str) -> Option<NamedTarget> {
-    let written = option_values(command, &["mcpu"]).next();
+fn target_of(run: &RunLine) -> Option<NamedTarget> {
+    let mut setting = run.target_setting();
     // Without `-mcpu`, LLVM's tools encode for the first GCN processor.
-    let processor =
-        written.or_else(|| Processor::all().next().filter(|_| command.contains("amdgcn")).map(Processor::name))?;
-    let features = option_values(command, &["mattr"]).collect::<Vec<_>>().join(",");
-    let target =
-        TargetSetting { target: Some(processor.into()), features: Some(features), triple: None }.to_target()?;
+    let first = Processor::all().next().filter(|_| run.command.contains("amdgcn"));
+    setting.target = setting.target.or(first.map(|processor| processor.name().into()));
+    let (target, processor) = (setting.to_target()?, setting.target.as_deref()?);
     let own = target.processor().name();
     Some(NamedTarget {
         target,
@@ -148,20 +108,4 @@ fn target_of(command: &str) -> Option<NamedTarget> {
             None => own.to_owned(),
         },
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn prefixes_are_read_in_every_spelling() {
-        assert_eq!(
-            ["A", "A-NEXT", "A-B-DAG", "A-COUNT-2", "a b"].map(check_prefix),
-            [Some("A"), Some("A"), Some("A-B"), Some("A"), None]
-        );
-        let command = "llc | FileCheck -check-prefix A --check-prefixes=B,C %s";
-        assert_eq!(["A", "C", "CHECK"].map(|prefix| checks_prefix(command, prefix)), [true, true, false]);
-        assert!(checks_prefix("llc | FileCheck %s", "CHECK"));
-    }
 }
