@@ -33,9 +33,6 @@ use std::process::ExitCode;
 use crate::terminal::Guarded;
 pub(crate) use targets::{processor_record, target_record};
 
-/// Below the 32 MiB from which glibc maps every block apart.
-const HEAP_BYTES: usize = 30 << 20;
-
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// Report the errors, missing waits and hazards in files and folders
@@ -125,21 +122,12 @@ fn print_to_stderr(text: &str) {
 }
 
 pub(crate) fn run(command: Command) -> ExitCode {
-    let threads =
-        rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_BYTES).start_handler(|_| widen_heap()).build();
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_BYTES).build();
     let threads = threads.map_err(|error| {
         Failure::new(&format!("cannot start a thread for each core: {error}; set RAYON_NUM_THREADS to fewer"))
     });
     let status = threads.and_then(|threads| threads.install(|| dispatch(&command)));
     ExitCode::from(status.unwrap_or_else(|failure| failure.print()) as u8)
-}
-
-/// glibc grows a thread's heap a few pages at a time, and each step stops the other threads' page faults. It maps the
-/// first large block apart, takes the second from the heap, and keeps that room. Pages that stay unused cost nothing.
-fn widen_heap() {
-    for _ in 0..2 {
-        let _ = std::hint::black_box(&mut Vec::<u8>::new()).try_reserve(HEAP_BYTES);
-    }
 }
 
 fn dispatch(command: &Command) -> Result<Status, Failure> {
