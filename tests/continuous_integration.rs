@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Project, WRONG_SIZE, codes, for_target};
+use crate::harness::{Editor, Project, WRONG_SIZE, codes, for_target};
 
 const UNWAITED: &str = "ds_read_b32 v1, v0\nv_mov_b32 v2, v1";
 
@@ -159,4 +159,33 @@ fn a_loop_is_bound_by_its_busiest_unit() {
         ["line", "end_line", "bound_unit", "bound_cycles", "conditional_instructions", "memory_bytes", "operations"];
     assert_eq!(json!(keys.map(|key| &cost[key])), json!([4, 11, "matrix", 32, 1, 512, 2 * 32 * 32 * 8 + 2 * 64]));
     assert_eq!(cost["exposed_waits"], json!([{"line": 5, "load_line": 4}]));
+}
+
+#[test]
+fn a_path_is_shown_in_each_format_and_in_the_editor() {
+    let code = "s_load_dword s4, s[0:1], 0\ns_cmp_lt_u32 s5, 64\ns_cbranch_scc1 skip\ns_waitcnt lgkmcnt(0)\nskip:\nv_mov_b32 v0, s4";
+    let project = Project::new().file("a.s", for_target("gfx900", code));
+    let [load, branch, read] = [2, 4, 7];
+
+    let record = &project.run("check --format json a.s").records()[0];
+    for key in ["path", "related"] {
+        assert_eq!(
+            Value::from_iter(record[key].as_array().unwrap().iter().map(|it| it["line"].clone())),
+            json!([load, branch])
+        );
+    }
+    let condition = record["path"][1]["message"].as_str().unwrap();
+    assert!(condition.starts_with("this branch is taken when"), "{condition}");
+
+    let text = project.run("check a.s").stdout;
+    assert!(text.contains("the path that leads here") && text.contains(&format!("2. {condition}")), "{text}");
+
+    let log = sarif(&project, "a.s");
+    let steps = log["runs"][0]["results"][0]["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap();
+    let lines = steps.iter().map(|step| step["location"]["physicalLocation"]["region"]["startLine"].clone());
+    assert_eq!(Value::from_iter(lines), json!([load, branch, read]));
+
+    let mut editor = Editor::start(&project);
+    editor.open("a.s");
+    assert_eq!(editor.diagnostics("a.s")[0]["relatedInformation"][1]["message"], condition);
 }

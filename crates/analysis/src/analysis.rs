@@ -15,33 +15,34 @@ use amdgcn_syntax::Span;
 
 use crate::Diagnostic;
 use crate::inline::InlineAsm;
-use crate::query_tables::QueryTables;
+use crate::line_index::{LineIndex, Tables};
 
-/// One file, assembled and perhaps linted. A clone is cheap, and shares all of it.
+/// One file, assembled and perhaps linted. It never changes, and a clone is cheap. The cells in it only remember what
+/// follows from the program, so that a query that is never made costs nothing.
 #[derive(Clone, Debug)]
 pub struct Analysis {
     program: Arc<Program>,
     graph: OnceLock<Arc<Graph>>,
-    lint_findings: OnceLock<Arc<[Finding]>>,
+    lint_findings: Arc<[Finding]>,
     inline_asm: Option<Arc<InlineAsm>>,
     /// What a lit test's `RUN:` lines find in the main file, the most severe first.
     pub(crate) run_line_diagnostics: Arc<[Diagnostic]>,
-    pub index: Arc<QueryTables>,
+    tables: Arc<Tables>,
     source_marks: Arc<[(FileId, OnceLock<SourceMarks>)]>,
 }
 
 impl Analysis {
-    /// It has no findings of lints yet.
+    /// The analysis of an assembled file, without the findings of the lints.
     pub fn of(mut program: Program) -> Analysis {
         amdgcn_lints::offer_register_counts(&mut program);
         Analysis {
             source_marks: program.files().map(|(file, _)| (file, OnceLock::new())).collect(),
             program: Arc::new(program),
             graph: OnceLock::new(),
-            lint_findings: OnceLock::new(),
+            lint_findings: Arc::default(),
             inline_asm: None,
             run_line_diagnostics: Arc::default(),
-            index: Arc::default(),
+            tables: Arc::default(),
         }
     }
 
@@ -59,7 +60,7 @@ impl Analysis {
         self.source_marks(file)?.compiled_from(line)
     }
 
-    /// The first call for a file reads all of it.
+    /// The compiler's `.file` and `.loc` directives in a file. The first call for a file reads all of it.
     pub fn source_marks(&self, file: FileId) -> Option<&SourceMarks> {
         let (_, marks) = self.source_marks.iter().find(|(other, _)| *other == file)?;
         self.program.is_assembled().then(|| marks.get_or_init(|| SourceMarks::of(self.file(file))))
@@ -76,7 +77,7 @@ impl Analysis {
 
     /// Where a diagnostic's places came from, each with a note.
     pub fn source_notes(&self, diagnostic: &Diagnostic) -> Vec<(CompiledFrom, String)> {
-        let related = diagnostic.related.iter().map(|related| (related.location, Some(&related.message)));
+        let related = diagnostic.notes().map(|related| (related.location, Some(&related.message)));
         let note = |(location, message): (Location, Option<&String>)| {
             let source = self.compiled_from(location.file, location.line)?;
             let note = format!("compiled from {}:{}:{}", source.path.display(), source.line, source.column);
@@ -89,7 +90,11 @@ impl Analysis {
         &self.program
     }
 
-    /// The lints leave it here. Without them it is built on first use.
+    pub fn index(&self) -> LineIndex<'_> {
+        LineIndex { program: &self.program, tables: &self.tables }
+    }
+
+    /// The control-flow graph. Where the lints have not run, it is built on first use.
     pub fn graph(&self) -> &Graph {
         self.graph.get_or_init(|| GraphBuilder::default().build(&self.program).into())
     }
@@ -98,14 +103,13 @@ impl Analysis {
         self.graph.get().is_some()
     }
 
-    /// Others may be reading the analysis meanwhile. Only the first call counts.
-    pub fn add_lints(&self, graph: Graph, findings: Vec<Finding>) {
-        self.graph.get_or_init(|| graph.into());
-        self.lint_findings.get_or_init(|| findings.into());
+    /// A copy that has the lints' findings, and the graph that they were found in.
+    pub(crate) fn with_lints(&self, graph: Graph, findings: Vec<Finding>) -> Analysis {
+        Analysis { graph: Arc::new(graph).into(), lint_findings: findings.into(), ..self.clone() }
     }
 
     pub fn lint_findings(&self) -> &[Finding] {
-        self.lint_findings.get().map_or(&[], |findings| findings)
+        &self.lint_findings
     }
 }
 
@@ -158,7 +162,7 @@ impl Analysis {
         self.program.item_bytes(item)
     }
 
-    /// With zeros where a relocation would go. They equal llvm-mc's if the file has no error and no gap.
+    /// A section's bytes, with zeros where a relocation would go. They equal llvm-mc's if the file has no error and no gap.
     pub fn section_bytes(&self, section: SectionId) -> Vec<u8> {
         self.program.section_bytes(section)
     }
@@ -178,7 +182,7 @@ impl Analysis {
         self.program.locate(origin, span)
     }
 
-    /// Those with `.amdhsa_kernel` in the order of their descriptors, then those with `.amd_kernel_code_t`.
+    /// The kernels with `.amdhsa_kernel` in the order of their descriptors, then those with `.amd_kernel_code_t`.
     pub fn kernels(&self) -> Vec<KernelResources> {
         self.program.kernels().iter().map(|kernel| self.graph().resources(&self.program, kernel)).collect()
     }

@@ -60,20 +60,13 @@ pub struct Linter {
 impl Linter {
     /// The same analysis with the lints' findings. The two share their program.
     pub fn linted(&mut self, analysis: &Analysis, cancellation: &Cancellation) -> Result<Analysis, Cancelled> {
-        let analysis = analysis.clone();
-        self.lint(&analysis, cancellation)?;
-        Ok(analysis)
-    }
-
-    /// Adds the lints' findings to the analysis.
-    pub fn lint(&mut self, analysis: &Analysis, cancellation: &Cancellation) -> Result<(), Cancelled> {
         let program = analysis.program();
-        if program.is_assembled() {
-            let graph = self.graphs.build(program);
-            cancellation.check()?;
-            let findings = amdgcn_lints::run(program, &graph, &mut self.cache, cancellation)?;
-            analysis.add_lints(graph, findings);
+        if !program.is_assembled() {
+            return Ok(analysis.clone());
         }
-        Ok(())
+        let graph = self.graphs.build(program);
+        cancellation.check()?;
+        let findings = amdgcn_lints::run(program, &graph, &mut self.cache, cancellation)?;
+        Ok(analysis.with_lints(graph, findings))
     }
 }

@@ -7,22 +7,14 @@ use amdgcn_isa::Problem;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Analysis, Diagnostic, Related};
+use crate::{Analysis, Diagnostic, Related, Report};
 
 /// Characters of an expanded statement that a message quotes.
 const QUOTE_LENGTH: usize = 120;
 /// Links of a chain of macros and includes that a diagnostic shows.
 const CHAIN_LENGTH: usize = 12;
-/// Fewer diagnostics are not worth another core.
+/// Diagnostics are worded on several cores, in parts of at least this many.
 const LEAST_SHARE: usize = 1024;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Report {
-    /// In the order of their lines.
-    pub diagnostics: Vec<Diagnostic>,
-    /// How many more there are. None of them is more severe than one that is shown.
-    pub omitted: usize,
-}
 
 impl Report {
     /// Adds diagnostics that have been placed already, and keeps the most severe within the limit.
@@ -80,7 +72,8 @@ impl Analysis {
         self.diagnostic(finding, self.program().anchor(finding.site.origin, file)?, file)
     }
 
-    /// `file_of` is also told the statement of a macro's body that is at fault by itself.
+    /// `file_of` chooses the file on whose lines a finding is placed. It gets the finding's statement, and the result of
+    /// [`Analysis::statement_in_body`].
     fn report_in(&self, file_of: impl Fn(Origin, Option<Origin>) -> FileId, limit: usize) -> Report {
         if let Some(inline) = self.inline_asm() {
             return crate::InlineReport { host: self, inline }.report(limit);
@@ -122,7 +115,7 @@ impl Analysis {
             }
         };
         let (mut diagnostics, mut rest) = (Vec::new(), &entries[..]);
-        // Some turn out to be silenced, and leave room for more.
+        // A comment may silence an entry, which shows only when it is worded. Further entries then fill its place.
         while diagnostics.len() < limit && !rest.is_empty() {
             let batch;
             (batch, rest) = rest.split_at(rest.len().min(limit - diagnostics.len()));
@@ -150,16 +143,17 @@ impl Analysis {
         None
     }
 
+    /// `anchor` is the statement of `file` that leads to the finding, and carries the diagnostic.
     fn diagnostic(&self, finding: &Finding, anchor: Origin, file: FileId) -> Option<Diagnostic> {
-        let reworded = crate::pasted::reworded(self.program(), finding);
+        let program = self.program();
+        let reworded = crate::pasted::reworded(program, finding);
         let finding = reworded.as_ref().unwrap_or(finding);
         let site = finding.site;
-        let program = self.program();
         let severity = program.severity(finding.code).filter(|_| !program.is_allowed(site.origin, finding.code))?;
         let is_direct = anchor == site.origin;
         let mut message = finding.message.clone();
-        let text = self.program().text(site.origin);
-        if !text.is_empty() && (!is_direct || !self.program().is_verbatim(site.origin)) {
+        let text = program.text(site.origin);
+        if !text.is_empty() && (!is_direct || !program.is_verbatim(site.origin)) {
             let words: Vec<&str> = text.split_whitespace().take(QUOTE_LENGTH).collect();
             let mut quote = words.join(" ");
             if let Some((end, _)) = quote.char_indices().nth(QUOTE_LENGTH) {
@@ -167,34 +161,29 @@ impl Analysis {
             }
             message = format!("{message} (in `{quote}`)");
         }
+        let other_call = |other: &Site| {
+            program.anchor(other.origin, file).filter(|call| *call != other.origin && call.line != anchor.line)
+        };
         let mut related = self.chain_notes(site, anchor);
         for (other, note) in &finding.related {
-            let location = self.program().locate(other.origin, other.span);
-            related.push(Related { location, message: note.clone() });
-            if let Some(call) = self
-                .program()
-                .anchor(other.origin, file)
-                .filter(|call| *call != other.origin && call.line != anchor.line)
-            {
-                related
-                    .push(Related { location: self.program().locate(call, None), message: "reached from here".into() });
+            related.push(Related { location: program.locate(other.origin, other.span), message: note.clone() });
+            if let Some(call) = other_call(other) {
+                related.push(Related { location: program.locate(call, None), message: "reached from here".into() });
             }
         }
+        let step = |(other, note): &(Site, String)| Related {
+            location: program.locate(other.origin, other.span),
+            message: other_call(other)
+                .map_or(note.clone(), |call| format!("{note} (reached from line {})", call.line + 1)),
+        };
         Some(Diagnostic {
             code: finding.code,
             severity,
-            location: if is_direct {
-                self.program().locate(site.origin, site.span)
-            } else {
-                self.program().locate(anchor, None)
-            },
+            location: program.locate(anchor, site.span.filter(|_| is_direct)),
             message,
             related,
-            fixes: finding
-                .remedies
-                .iter()
-                .filter_map(|remedy| crate::fix::fix_of(self.program(), remedy, file))
-                .collect(),
+            path: finding.path.iter().map(step).collect(),
+            fixes: finding.remedies.iter().filter_map(|remedy| crate::fix::fix_of(program, remedy, file)).collect(),
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use amdgcn_assembler::{BlockKind, DefinitionKind, FileId, Frame, FrameId, FrameKind, NameId, Origin, Program};
+use amdgcn_assembler::{BlockKind, FileId, Frame, FrameId, FrameKind, NameId, Origin};
 use rustc_hash::FxHashMap;
 
 use super::View;
@@ -10,80 +10,19 @@ use super::View;
 /// The runs of a line in a body are looked for among this many items.
 const WIDEST_SEARCH: u32 = 4096;
 
-fn nested_lines(program: &Program) -> Vec<Vec<Range<u32>>> {
-    let mut files: Vec<Vec<Range<u32>>> = vec![Vec::new(); program.files().count()];
-    if program.frames().nth(1).is_none() {
-        return files;
-    }
-    for (index, item) in (0..).zip(program.items()) {
-        for link in program.chain(item.origin).take_while(|link| link.frame.0 != 0) {
-            let lines = &mut files[program.frame(link.frame).file.0 as usize];
-            if lines.len() <= link.line as usize {
-                lines.resize(link.line as usize + 1, 0..0);
-            }
-            let reach = &mut lines[link.line as usize];
-            *reach = if reach.end == 0 { index } else { reach.start }..index + 1;
-        }
-    }
-    files
-}
-
-fn function_labels(program: &Program) -> Vec<u32> {
-    let headers =
-        program.blocks().iter().filter(|block| matches!(block.kind, BlockKind::Descriptor | BlockKind::Directive));
-    let kernels =
-        headers.filter_map(|block| Some(program.text(block.header).split_whitespace().nth(1)?.trim_matches('"')));
-    let names = program.functions().iter().map(|&name| program.name(name)).chain(kernels);
-    let mut labels: Vec<u32> = names.filter_map(|name| program.definitions_of(name).first().copied()).collect();
-    labels.retain(|&label| program.definitions()[label as usize].kind == DefinitionKind::Label);
-    labels.sort_unstable();
-    labels.dedup();
-    labels
-}
-
-fn block_bodies(program: &Program) -> Vec<(FileId, Range<u32>, BlockKind)> {
-    let with_body = program.blocks().iter().filter(|block| block.kind != BlockKind::Directive);
-    let bodies = with_body.map(|block| {
-        // In a block that is still being typed, the next field goes below the last one.
-        let open_end = block.body.last().map_or(block.header, |line| line.origin).line + 2;
-        let lines = block.header.line + 1..block.end.map_or(open_end, |end| end.line);
-        (program.frame(block.header.frame).file, lines, block.kind)
-    });
-    let mut bodies: Vec<_> = bodies.collect();
-    bodies.sort_by_key(|(file, lines, _)| (*file, lines.start));
-    bodies
-}
-
 impl<'a> View<'a> {
     /// The kind and the body of the descriptor or metadata block that a line is in.
     pub(super) fn block_around(self, line: u32) -> Option<(BlockKind, Range<u32>)> {
-        let bodies = self.analysis.index.blocks.get_or_init(|| block_bodies(self.program));
-        let started = bodies.partition_point(|(file, lines, _)| (*file, lines.start) <= (self.file, line));
-        let (file, lines, kind) = bodies[..started].last()?;
-        (*file == self.file && lines.contains(&line)).then(|| (*kind, lines.clone()))
+        self.analysis.index().block_around(self.file, line)
     }
 
     /// The first expansion that the line opens.
     pub(super) fn expansion(self, line: u32) -> Option<(FrameId, &'a Frame)> {
-        let program = self.program;
-        let by_line = self.analysis.index.expansions.get_or_init(|| {
-            let mut by_line = FxHashMap::default();
-            for (id, caller) in program.frames().filter_map(|(id, frame)| Some((id, frame.caller?))) {
-                by_line.entry((program.frame(caller.frame).file, caller.line)).or_insert(id);
-            }
-            by_line
-        });
-        by_line.get(&(self.file, line)).map(|&id| (id, program.frame(id)))
+        self.analysis.index().expansion(self.file, line).map(|id| (id, self.program.frame(id)))
     }
 
     pub(super) fn macros_by_name(self) -> &'a FxHashMap<NameId, Vec<u32>> {
-        self.analysis.index.macros.get_or_init(|| {
-            let mut by_name: FxHashMap<NameId, Vec<u32>> = FxHashMap::default();
-            (0..)
-                .zip(self.program.macros())
-                .for_each(|(index, known)| by_name.entry(known.name).or_default().push(index));
-            by_name
-        })
+        self.analysis.index().macros_by_name()
     }
 
     /// From the first item that a line leads to, directly or through a call, to its last. If the line is in a body,
@@ -99,8 +38,7 @@ impl<'a> View<'a> {
                 return own;
             }
         }
-        let files = self.analysis.index.nested.get_or_init(|| nested_lines(program));
-        files[self.file.0 as usize].get(line as usize).cloned().unwrap_or(0..0)
+        self.analysis.index().items_of_nested_line(self.file, line)
     }
 
     pub(super) fn is_on_line(self, origin: Origin, line: u32) -> bool {
@@ -142,7 +80,7 @@ impl<'a> View<'a> {
 
     /// Indices into the definitions, in order.
     pub(super) fn function_labels(self) -> &'a [u32] {
-        self.analysis.index.functions.get_or_init(|| function_labels(self.program))
+        self.analysis.index().function_labels()
     }
 
     /// The items from the label of the item's function to that of the next.

@@ -144,7 +144,7 @@ impl Disassembled {
         let place = self.locate(diagnostic.location.line).map(|location| location.to_string());
         let parts = Vec::from_iter(place.into_iter().chain(self.label()));
         diagnostic.message.extend((!parts.is_empty()).then(|| format!(" [{}]", parts.join(", "))));
-        for note in &mut diagnostic.related {
+        for note in diagnostic.related.iter_mut().chain(&mut diagnostic.path) {
             note.message.extend(self.locate(note.location.line).map(|location| format!(" [{location}]")));
         }
         diagnostic

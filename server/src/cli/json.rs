@@ -30,8 +30,7 @@ impl Place {
 
     /// A diagnostic's other places with their notes: those in the assembly, and then those in a compiler's sources.
     pub(super) fn related(analysis: &Analysis, diagnostic: &Diagnostic) -> Vec<(Place, String)> {
-        let notes = diagnostic.related.iter();
-        let own = notes.map(|note| (Place::of(analysis, note.location), note.message.clone()));
+        let own = diagnostic.notes().map(|note| (Place::of(analysis, note.location), note.message.clone()));
         let sources = analysis.source_notes(diagnostic).into_iter().map(|(source, note)| {
             let (file, column) = (source.path.display().to_string(), source.column as usize);
             (Place { file, line: source.line, column, end_column: column }, note)
@@ -57,12 +56,16 @@ pub(super) fn diagnostic(analysis: &Analysis, diagnostic: &Diagnostic) -> String
         let edits: Vec<_> = fix.edits.iter().map(|edit| placed(edit.location, json!({"text": edit.text}))).collect();
         json!({"title": fix.title, "preferred": fix.preferred, "edits": edits})
     });
-    let rest = json!({
+    let path = diagnostic.path.iter().map(|step| placed(step.location, json!({"message": step.message})));
+    let mut rest = json!({
         "severity": diagnostic.severity.name(),
         "code": diagnostic.code.name,
         "message": diagnostic.message,
         "related": related.collect::<Vec<_>>(),
         "fixes": fixes.collect::<Vec<_>>(),
     });
+    if !diagnostic.path.is_empty() {
+        rest["path"] = json!(path.collect::<Vec<_>>());
+    }
     serde_json::to_string(&placed(diagnostic.location, rest)).expect("its keys are strings") + "\n"
 }

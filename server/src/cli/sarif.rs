@@ -90,7 +90,7 @@ pub(super) fn result(analysis: &Analysis, diagnostic: &Diagnostic, object: Optio
         let change = json!({"artifactLocation": file, "replacements": replacements.collect::<Vec<_>>()});
         json!({"description": message(&fix.title), "artifactChanges": [change]})
     });
-    let result = json!({
+    let mut result = json!({
         "ruleId": diagnostic.code.name,
         "level": level(diagnostic.severity),
         "message": message(&diagnostic.message),
@@ -98,6 +98,12 @@ pub(super) fn result(analysis: &Analysis, diagnostic: &Diagnostic, object: Optio
         "relatedLocations": related.collect::<Vec<_>>(),
         "fixes": fixes.collect::<Vec<_>>(),
     });
+    if !diagnostic.path.is_empty() {
+        let steps = diagnostic.path.iter().map(|step| (step.location, &step.message));
+        let steps = steps.chain([(diagnostic.location, &diagnostic.message)]);
+        let steps = steps.map(|(place, note)| json!({"location": noted(&Place::of(analysis, place), note)}));
+        result["codeFlows"] = json!([{"threadFlows": [{"locations": steps.collect::<Vec<_>>()}]}]);
+    }
     result.to_string()
 }
 

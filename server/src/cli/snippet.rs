@@ -25,7 +25,14 @@ pub(super) fn diagnostic(analysis: &Analysis, diagnostic: &Diagnostic) -> String
     let bytes = |location: Location| within(analysis.file(location.file).document.line(location.line), location.span);
     let primary = marked(diagnostic.location).annotation(AnnotationKind::Primary.span(bytes(diagnostic.location)));
     let mut groups = vec![level.primary_title(&diagnostic.message).id(diagnostic.code.name).element(primary)];
-    for related in &diagnostic.related {
+    if !diagnostic.path.is_empty() {
+        let steps = (1..).zip(&diagnostic.path).map(|(number, step)| {
+            let label = format!("{number}. {}", annotate_snippets::normalize_untrusted_str(&step.message));
+            marked(step.location).annotation(AnnotationKind::Context.span(bytes(step.location)).label(label))
+        });
+        groups.push(title(Level::NOTE, "the path that leads here").elements(steps));
+    }
+    for related in diagnostic.related_beside_path() {
         let place = marked(related.location).annotation(AnnotationKind::Context.span(bytes(related.location)));
         groups.push(title(Level::NOTE, &related.message).element(place));
     }

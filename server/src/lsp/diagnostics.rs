@@ -31,7 +31,7 @@ pub(super) fn all(context: &Context, omitted: usize) -> Vec<Placed> {
 }
 
 pub(super) fn convert(context: &Context, diagnostic: &Diagnostic) -> lsp::Diagnostic {
-    let related = diagnostic.related.iter().filter_map(|related| {
+    let related = diagnostic.notes().filter_map(|related| {
         Some(DiagnosticRelatedInformation {
             location: context.location(related.location)?,
             message: related.message.clone(),
