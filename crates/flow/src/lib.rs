@@ -22,6 +22,7 @@ mod loop_cost;
 mod loops;
 mod machine;
 pub mod paths;
+mod pending;
 mod register_access;
 mod register_set;
 pub mod registers;
@@ -39,6 +40,7 @@ pub use liveness::Live;
 pub use loop_cost::LoopCost;
 pub use loops::Loop;
 pub use machine::Machine;
+pub use pending::{Pending, counter_capacities};
 pub use register_access::{
     AGPRS, ALL_REGISTERS, EXEC, FLAT_SCRATCH, M0, RegisterAccess, RegisterAccesses, RegisterFilter, Registers, SCALARS,
     SCC, SGPRS, TTMPS, VCC, VECTORS, VGPRS,

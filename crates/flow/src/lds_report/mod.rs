@@ -49,6 +49,8 @@ pub struct LdsUse {
     pub addresses: Option<Arc<Addresses>>,
     pub is_reached: bool,
     pub is_in_loop: bool,
+    /// Where a round of the innermost loop around it starts.
+    pub loop_start: Option<Position>,
     /// The addresses come from a loop's later round, which other arguments may rule out.
     pub is_from_later_round: bool,
     /// `None` where no source gives one.

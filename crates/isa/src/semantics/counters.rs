@@ -136,6 +136,10 @@ impl Waits {
         self[counter] = self[counter].min(limit);
     }
 
+    pub fn tighten_all(&mut self, other: &Waits) {
+        self.0 = std::array::from_fn(|index| self.0[index].min(other.0[index]));
+    }
+
     /// The instructions that wait for these values.
     pub fn instructions(&self, target: &Target) -> Vec<String> {
         let is_split = has_split_counters(target);

@@ -185,6 +185,16 @@ fn a_conflict_in_a_loop_is_a_hint_once() {
 }
 
 #[test]
+fn equal_conflicts_in_one_loop_are_one_hint() {
+    let code = "v_lshlrev_b32 v3, 3, v0 | v_add_u32 v6, 4, v3 | v_lshlrev_b32 v7, 4, v0 | v_add_u32 v8, 8, v3 | top:
+        ds_read_b32 v4, v3 ; => hint 2-way bank conflict: a wave loses 2 cycles. This loop has 1 more like it
+        ds_read_b32 v5, v6 | ds_read_b32 v9, v7 ; => hint 4-way
+        s_cmp_eq_u32 s5, 0 | s_cbranch_scc1 top | next: | ds_read_b32 v4, v8 ; => hint 2-way
+        s_cbranch_vccz next";
+    assert_eq!(assert_lds("gfx942", code)[0].related.len(), 1);
+}
+
+#[test]
 fn waves_may_number_themselves_by_their_simd() {
     let fields = "s_getreg_b32 s6, hwreg(HW_REG_HW_ID, 4, 2) | s_lshl_b32 s6, s6, 8";
     let whole = "s_getreg_b32 s6, hwreg(HW_REG_HW_ID) | s_and_b32 s6, s6, 48 | s_lshl_b32 s6, s6, 4";

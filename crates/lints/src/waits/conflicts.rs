@@ -42,18 +42,18 @@ pub(crate) struct MissingWait {
 
 impl MissingWait {
     pub(crate) fn operation(&self) -> usize {
-        self.cause.step as usize
+        self.cause.operation as usize
     }
 
     /// The same finding, with the two steps numbered anew.
     pub(crate) fn renumbered(self, operation: usize, step: usize) -> MissingWait {
-        MissingWait { step, cause: Pending { step: operation as u32, ..self.cause }, ..self }
+        MissingWait { step, cause: Pending { operation: operation as u32, ..self.cause }, ..self }
     }
 
     /// Of two on one step.
     pub(super) fn merge(self, other: MissingWait) -> MissingWait {
         let mut remedy = self.remedy;
-        other.remedy.limits().for_each(|(counter, limit)| remedy.tighten(counter, limit));
+        remedy.tighten_all(&other.remedy);
         MissingWait { remedy, ..if other.cause.younger < self.cause.younger { other } else { self } }
     }
 }
@@ -86,7 +86,7 @@ impl<'a> Conflicts<'a> {
         for &cause in &in_flight.pending {
             let counter = cause.queue.counter;
             let frees_scratch =
-                user.is(FREES_VGPRS) && counter == Counter::Store && code[cause.step as usize].is(SCRATCH);
+                user.is(FREES_VGPRS) && counter == Counter::Store && code[cause.operation as usize].is(SCRATCH);
             let clash = self.clash(&cause, step);
             if clash.is_some() && counter == Counter::Translation && user.is(VMEM) {
                 // Addresses are translated in order, so its result comes after that.
@@ -107,7 +107,7 @@ impl<'a> Conflicts<'a> {
     }
 
     fn clash(&self, pending: &Pending, step: usize) -> Option<Clash> {
-        let (operation, user) = (self.scoreboard.code[pending.step as usize], self.scoreboard.code[step]);
+        let (operation, user) = (self.scoreboard.code[pending.operation as usize], self.scoreboard.code[step]);
         let is_vector = |access: &RegisterAccess| access.registers.are_in(VECTORS);
         let overwrites = |is_held: &dyn Fn(&RegisterAccess) -> bool| {
             clash(operation, |access| access.reads && is_held(access), user, |access| access.writes)
@@ -132,9 +132,9 @@ impl<'a> Conflicts<'a> {
 
     /// Whether the registers that two loads share are sure to end up with the value of the one at `step`.
     fn lands_after(&self, step: usize, pending: &Pending) -> bool {
-        let (load, earlier) = (self.scoreboard.code[step], self.scoreboard.code[pending.step as usize]);
+        let (load, earlier) = (self.scoreboard.code[step], self.scoreboard.code[pending.operation as usize]);
         if load.is(SMEM) && earlier.is(SMEM) {
-            return self.loads_the_same(pending.step as usize, step);
+            return self.loads_the_same(pending.operation as usize, step);
         }
         if load.is(FLAT) && self.scoreboard.flat_may_be_lds {
             return false;

@@ -42,7 +42,7 @@ pub fn wait_effect(program: &Program, graph: &Graph, item: u32) -> Option<WaitEf
         counter => !counter.is_dependency(),
     };
     let describe = |pending: &Pending| Operation {
-        item: function.item_index(pending.step as usize),
+        item: function.item_index(pending.operation as usize),
         counter: pending.queue.counter.name(&machine.target),
     };
     let mut retired = Vec::from_iter(in_flight.pending.iter().filter(is_shown).map(describe));
@@ -62,9 +62,9 @@ pub(crate) fn loads_in_flight_at_end(function: &Function, machine: &Machine) -> 
     let mut loads = BTreeMap::new();
     for counter in Counter::ALL.into_iter().filter(|counter| !counter.is_dependency()) {
         let on_counter = in_flight.pending.iter().filter(|it| it.queue.counter == counter && !it.holds_sources());
-        let writing = on_counter.filter(|it| function.code[it.step as usize].writes().next().is_some());
+        let writing = on_counter.filter(|it| function.code[it.operation as usize].writes().next().is_some());
         if let Some(youngest) = writing.rev().min_by_key(|pending| pending.younger) {
-            loads.entry(youngest.step as usize).or_insert(Waits::NONE).tighten(counter, youngest.younger);
+            loads.entry(youngest.operation as usize).or_insert(Waits::NONE).tighten(counter, youngest.younger);
         }
     }
     loads.into_iter().collect()

@@ -52,7 +52,7 @@ impl<'a> Feasibility<'a> {
             tracker.starts.entry(block).or_insert_with(|| {
                 let mut in_flight = InFlight::default();
                 conflicts.scoreboard.run(function.blocks[block].steps.clone(), &mut in_flight);
-                in_flight.drain(|pending| !steps.contains(&pending.step));
+                in_flight.drain(|pending| !steps.contains(&pending.operation));
                 in_flight.pending
             });
         }

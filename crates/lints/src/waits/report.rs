@@ -10,8 +10,7 @@ use super::MissingWait;
 use super::conflicts::Path;
 use super::redundant::RedundantWait;
 use crate::insertion::insertion;
-use crate::wording;
-use crate::{Listing, MISSING_WAIT, REDUNDANT_WAIT};
+use crate::{Listing, MISSING_WAIT, REDUNDANT_WAIT, wording};
 
 /// Of the other uses that lack the same wait, only the first are listed.
 const MOST_LISTED: usize = 16;
@@ -35,7 +34,7 @@ impl MissingWait {
 
     /// `start` is the function that holds the operation, which a call or a return may lie after.
     pub(crate) fn finding_across(&self, start: &Listing, listing: &Listing) -> Finding {
-        let cause = self.cause.step as usize;
+        let cause = self.cause.operation as usize;
         let operation = start.mnemonic(cause);
         let target = listing.program.target();
         let remedy = self.remedy.instructions(target).join("` and `");

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use amdgcn_flow::{FlowState, Function, Machine, Summary};
+use amdgcn_flow::{FlowState, Function, Machine, Summary, counter_capacities};
 use amdgcn_isa::Feature;
 use amdgcn_isa::semantics::class::*;
 use amdgcn_isa::semantics::{Counter, Order, Queue, UNLIMITED, Waits};
@@ -37,13 +37,9 @@ impl FlowState for ExpertMode {
 impl<'a> Scoreboard<'a> {
     /// For a stretch of code, which does not show the modes that it runs in.
     pub(super) fn new(code: &'a [&'a Summary], machine: &Machine) -> Scoreboard<'a> {
-        let mut capacity = Waits::NONE;
-        for target in &machine.candidates {
-            Counter::ALL.into_iter().for_each(|counter| capacity.tighten(counter, counter.capacity(target)));
-        }
         Scoreboard {
             code,
-            capacity,
+            capacity: counter_capacities(&machine.candidates),
             loads_write_in_order: !machine.all(|target| !target.has(Feature::VmemWriteVgprInOrder)),
             // Without `global_load`, a flat instruction is the usual way to address memory.
             flat_may_be_lds: machine.all_have(Feature::FlatGlobalInsts) && code.iter().any(|it| it.is(USES_LDS)),

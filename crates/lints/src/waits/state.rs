@@ -3,34 +3,18 @@
 use std::borrow::Cow;
 
 use amdgcn_flow::{FlowState, RegisterFilter, Summary};
-use amdgcn_isa::semantics::{Counter, Order, Queue, Waits};
+use amdgcn_isa::semantics::{Counter, Queue, Waits};
 
 /// More are forgotten, which raises no alarm. All counters together hold fewer.
 const MOST_PENDING: usize = 512;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Pending {
-    pub(super) step: u32,
-    pub(super) queue: Queue,
-    /// The fewest operations behind it in its queue, on any path. While it is in flight so are they, so waiting for
-    /// this count retires it. Always 0 where there is no order.
-    pub(super) younger: u8,
-}
+/// The operation is named by its step. Where paths meet, the fewest operations behind it count.
+pub(super) type Pending = amdgcn_flow::Pending<u32>;
 
-impl Pending {
-    pub(super) fn key(&self) -> (u32, Queue) {
-        (self.step, self.queue)
-    }
-
-    /// It is counted for as long as it needs its sources, and not until its result arrives.
-    pub(super) fn holds_sources(&self) -> bool {
-        self.queue.order == Order::Sending || self.queue.counter == Counter::Translation
-    }
-
-    fn guarded(&self, code: &[&Summary]) -> RegisterFilter {
-        let operation = code[self.step as usize];
-        if self.holds_sources() { operation.touched } else { operation.written }
-    }
+/// The registers that are not safe to use while an operation is pending.
+fn guarded_by(pending: &Pending, code: &[&Summary]) -> RegisterFilter {
+    let operation = code[pending.operation as usize];
+    if pending.holds_sources() { operation.touched } else { operation.written }
 }
 
 #[derive(Clone, Default)]
@@ -44,24 +28,23 @@ pub(super) struct InFlight {
 impl InFlight {
     /// `pending` is sorted.
     pub(super) fn of(pending: Vec<Pending>, code: &[&Summary]) -> InFlight {
-        let guarded = pending.iter().fold(RegisterFilter::default(), |all, pending| all | pending.guarded(code));
+        let guarded = pending.iter().fold(RegisterFilter::default(), |all, pending| all | guarded_by(pending, code));
         InFlight { pending, guarded }
     }
 
     pub(super) fn retire(&mut self, waits: &Waits, code: &[&Summary]) {
-        let is_done = |pending: &Pending, waits: &Waits| pending.younger >= waits[pending.queue.counter];
-        if *waits == Waits::NONE || !self.pending.iter().any(|pending| is_done(pending, waits)) {
+        if *waits == Waits::NONE || !self.pending.iter().any(|pending| pending.is_retired_by(waits)) {
             return;
         }
         // An operation that has finished has let go of its sources, and so have those before it.
         let mut implied = *waits;
-        for operation in self.pending.chunk_by(|one, other| one.step == other.step) {
-            if operation.iter().any(|pending| !pending.holds_sources() && is_done(pending, waits)) {
+        for operation in self.pending.chunk_by(|one, other| one.operation == other.operation) {
+            if operation.iter().any(|pending| !pending.holds_sources() && pending.is_retired_by(waits)) {
                 let holds = operation.iter().filter(|pending| pending.holds_sources());
                 holds.for_each(|hold| implied.tighten(hold.queue.counter, hold.younger));
             }
         }
-        self.pending.retain(|pending| !is_done(pending, &implied));
+        self.pending.retain(|pending| !pending.is_retired_by(&implied));
         *self = InFlight::of(std::mem::take(&mut self.pending), code);
     }
 
@@ -72,18 +55,16 @@ impl InFlight {
 
     /// Counts one more operation behind those in a queue.
     pub(super) fn count(&mut self, queue: Queue, capacity: &Waits) {
-        if queue.order != Order::Unordered {
-            self.pending.retain_mut(|pending| {
-                pending.younger += u8::from(pending.queue == queue);
-                pending.younger < capacity[pending.queue.counter]
-            });
-        }
+        self.pending.retain_mut(|pending| {
+            pending.count(queue);
+            !pending.is_retired_by(capacity)
+        });
     }
 
     pub(super) fn join_queue(&mut self, step: usize, queue: Queue, code: &[&Summary]) {
-        let new = Pending { step: step as u32, queue, younger: 0 };
+        let new = Pending::issued(step as u32, queue);
         self.add(new);
-        self.guarded = self.guarded | new.guarded(code);
+        self.guarded = self.guarded | guarded_by(&new, code);
     }
 
     fn add(&mut self, new: Pending) -> bool {

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use amdgcn_isa::banks::BankRule;
 use amdgcn_isa::operation::Primitive;
 use amdgcn_isa::semantics::class::{ASYNC_ARRIVE, LDS_DMA, SALU, USES_LDS};
-use amdgcn_isa::semantics::{Barrier, Direction, LdsAccess, LdsBase, Order, WORKGROUP_BARRIER, Waits};
+use amdgcn_isa::semantics::{Barrier, Direction, LdsAccess, LdsBase, WORKGROUP_BARRIER, Waits};
 use amdgcn_isa::{Instruction, Target, hardware};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,7 +21,7 @@ use crate::interpreter::workgroup::{Workgroup, WorkgroupState};
 use crate::lds_report::BankConflicts;
 use crate::lds_report::{Addresses, BarrierFault, LdsReport, LdsUse, RaceCause};
 use crate::value::{Facts, Numbers, Source, Uniformity, ValueId, Values};
-use crate::{EXEC, Function, M0, Position, Summary};
+use crate::{EXEC, Function, M0, Position, Summary, counter_capacities};
 
 /// The waves of a path that are at one place, and what the path has met.
 #[derive(Clone)]
@@ -86,6 +86,9 @@ fn lds_access(action: &Action) -> Option<LdsAccess> {
 
 pub(super) struct Inspector<'a> {
     target: Target,
+    capacities: Waits,
+    /// How many accesses have been issued, on all paths together.
+    issued: u32,
     /// `None` in a run that takes every read to be used.
     prefetches: Option<Prefetches<'a>>,
     uses: FxHashMap<Position, LdsUse>,
@@ -101,14 +104,14 @@ pub(super) struct Inspector<'a> {
 }
 
 impl<'p> Inspector<'p> {
-    /// `actions` come with whether they lie in a loop.
+    /// `actions` come with the start of the innermost loop around them.
     pub(super) fn new<'a>(
         target: Target,
-        actions: impl Iterator<Item = (&'a Action<'a>, bool)>,
+        actions: impl Iterator<Item = (&'a Action<'a>, Option<Position>)>,
         races: Races,
         prefetches: Option<Prefetches<'p>>,
     ) -> Inspector<'p> {
-        let uses = actions.filter_map(|(action, is_in_loop)| {
+        let uses = actions.filter_map(|(action, loop_start)| {
             let access = lds_access(action)?;
             let is_plain = !access.copy && access.direction != Direction::Atomic;
             let rule =
@@ -117,7 +120,17 @@ impl<'p> Inspector<'p> {
             let (addresses, is_reached, is_from_later_round) = (None, false, false);
             Some((
                 position,
-                LdsUse { position, access, addresses, is_reached, is_in_loop, is_from_later_round, rule, conflicts },
+                LdsUse {
+                    position,
+                    access,
+                    addresses,
+                    is_reached,
+                    is_in_loop: loop_start.is_some(),
+                    loop_start,
+                    is_from_later_round,
+                    rule,
+                    conflicts,
+                },
             ))
         });
         let (footprints, conflicts, barrier_faults, divergent) = Default::default();
@@ -126,7 +139,19 @@ impl<'p> Inspector<'p> {
         let polls = uses
             .values()
             .any(|used| used.access.direction == Direction::Atomic && used.access.base == LdsBase::Unknown);
-        Inspector { target, prefetches, uses, races, footprints, conflicts, barrier_faults, divergent, polls }
+        Inspector {
+            capacities: counter_capacities(&[target]),
+            issued: 0,
+            target,
+            prefetches,
+            uses,
+            races,
+            footprints,
+            conflicts,
+            barrier_faults,
+            divergent,
+            polls,
+        }
     }
 
     /// Comes before the action is executed.
@@ -134,14 +159,13 @@ impl<'p> Inspector<'p> {
         let (summary, waves) = (action.summary, path.state.waves);
         if action.is_opaque {
             // It may hold any wait or barrier.
-            return path.traffic.entries.clear();
+            path.traffic.unsettled.clear();
+            return path.traffic.forget_settled();
         }
         if summary.waits != Waits::NONE {
             self.retire(group, &mut path.traffic, waves, &summary.waits);
         }
-        for queue in summary.queues.iter().filter(|queue| queue.order == Order::InOrder) {
-            path.traffic.count(waves, queue.counter);
-        }
+        summary.queues.iter().for_each(|&queue| path.traffic.count(waves, queue));
         path.traffic.is_blind |= summary.is(ASYNC_ARRIVE);
         if let Some(access) = lds_access(action) {
             self.access(group, path, (action, &access), is_first_round);
@@ -177,17 +201,17 @@ impl<'p> Inspector<'p> {
     /// A wave also stalls rather than raise a counter past its capacity.
     fn retire(&mut self, group: &Workgroup, traffic: &mut Traffic, waves: u32, waits: &Waits) {
         let is_blind = traffic.is_blind || self.polls;
-        traffic.retire(
-            waves,
-            |counter| waits[counter].min(counter.capacity(&self.target)),
-            |first, second| {
-                if !is_blind {
-                    self.races.across_waves(first, second, &group.values);
-                }
-            },
-        );
-        if traffic.running.is_power_of_two() && group.all_waves() == 1 {
-            traffic.entries.retain(|entry| entry.younger.is_some());
+        let mut waits = *waits;
+        waits.tighten_all(&self.capacities);
+        traffic.retire(waves, &waits, |first, second| {
+            if !is_blind {
+                self.races.across_waves(first, second, &group.values);
+            }
+        });
+        // A lone wave cannot race with what it has finished.
+        if group.all_waves() == 1 {
+            traffic.unsettled.retain(|entry| entry.in_flight.is_some());
+            traffic.forget_settled();
         }
     }
 
@@ -350,9 +374,16 @@ impl<'p> Inspector<'p> {
             after: traffic.last_signal,
         });
         self.retire(group, traffic, state.waves, &Waits::NONE);
-        traffic.entries.iter().for_each(|entry| self.races.within_waves(entry, (&event, waves), &group.values));
+        traffic.unsettled.iter().for_each(|entry| self.races.within_waves(entry, (&event, waves), &group.values));
         let prefetches = self.prefetches.as_mut().filter(|_| access.direction == Direction::Load && !access.copy);
-        traffic.issue(&event, waves, prefetches.is_some_and(|prefetches| prefetches.is_prefetch(action.position)));
+        self.issued += 1;
+        traffic.issue(
+            &event,
+            waves,
+            *queue,
+            self.issued,
+            prefetches.is_some_and(|prefetches| prefetches.is_prefetch(action.position)),
+        );
     }
 
     pub(super) fn into_report(self, ran_out_of_budget: bool) -> LdsReport {

@@ -65,8 +65,10 @@ pub(super) fn explore(
     loop {
         let slice = Slice::new(&region, Detail::Witness, &LdsGoals { routines: &routines, follows_data });
         let actions = region.schedule.nodes().flat_map(|(turn, node)| {
-            let is_in_loop = region.schedule.loops_around(turn).next().is_some();
-            slice.actions(node).map(move |action| (action, is_in_loop))
+            let header = region.schedule.loops_around(turn).next().map(|first| region.schedule.turns[first]);
+            let loop_start =
+                if let Some(Turn::Node(header)) = header { Some(region.start_of(&region.nodes[header])) } else { None };
+            slice.actions(node).map(move |action| (action, loop_start))
         });
         let group = Workgroup::new(&kernel.launch, Detail::Witness, region.length(), cancellation);
         let races = Races::new(follows_data, group.budget.steps);
@@ -109,7 +111,7 @@ impl Explorer<'_> {
     fn run(&mut self) -> Result<bool, Cancelled> {
         let Some(needed) = self.slice.needs.first() else { return Ok(true) };
         let (state, mut turn) = (self.group.initial_state(needed), 0);
-        let traffic = Traffic { running: state.waves, ..Traffic::default() };
+        let traffic = Traffic::of_waves(state.waves);
         let path = Path { state, facts: Facts::default(), parked: Vec::new(), traffic, doubt: None };
         self.waiting[0].push(path);
         while let Some(&kind) = self.slice.region.schedule.turns.get(turn) {

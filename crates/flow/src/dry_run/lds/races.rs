@@ -80,7 +80,8 @@ impl Races {
 
     /// For an access that is issued while `first` is in flight. Those on one counter keep their order.
     pub(super) fn within_waves(&mut self, first: &Entry, (second, waves): (&LdsEvent, u32), values: &Values) {
-        if let Some(count) = first.younger.filter(|_| first.event.counter != second.counter)
+        if let Some(count) =
+            first.in_flight.map(|pending| pending.younger).filter(|_| first.event.counter != second.counter)
             && first.waves & waves != 0
             && may_conflict(&first.event, second)
         {

@@ -5,15 +5,15 @@
 
 use std::rc::Rc;
 
-use amdgcn_isa::semantics::{Counter, Direction};
+use amdgcn_isa::semantics::{Counter, Direction, Queue, Waits};
 use smallvec::SmallVec;
 
 use super::prefetches::Fate;
-use crate::Position;
 use crate::value::ValueId;
+use crate::{Pending, Position};
 
-/// Beyond this, the oldest finished accesses are forgotten.
-const MOST_ENTRIES: usize = 768;
+/// Beyond this, the oldest finished reads, or writes, are forgotten.
+const MOST_ENTRIES: usize = 512;
 const MOST_WAVES: usize = 32;
 
 /// One run of one LDS instruction.
@@ -38,7 +38,7 @@ pub(super) struct LdsEvent {
 }
 
 /// An event, for waves that have all passed the same barriers and waits.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(super) struct Entry {
     pub(super) event: Rc<LdsEvent>,
     pub(super) waves: u32,
@@ -47,15 +47,26 @@ pub(super) struct Entry {
     pub(super) signalled: i32,
     /// Each signal while it was in flight, with the operations that were behind it on its counter then.
     pub(super) crossed: SmallVec<[(Position, u8); 1]>,
-    /// While it is in flight: the operations behind it on its counter.
-    pub(super) younger: Option<u8>,
+    pub(super) in_flight: Option<Pending<()>>,
+    /// Tells which of two accesses was issued first.
+    serial: u32,
     /// A read ahead, of which it is not yet known whether this path uses it. Until then it meets no other access.
     pub(super) is_prefetch: bool,
 }
 
+/// Paths that have made the same accesses lately are equal, however many they made before.
+impl PartialEq for Entry {
+    fn eq(&self, other: &Entry) -> bool {
+        let phase = |entry: &Entry| (entry.waves, entry.waited, entry.signalled, entry.in_flight, entry.is_prefetch);
+        phase(self) == phase(other) && self.crossed == other.crossed && self.event == other.event
+    }
+}
+
+impl Eq for Entry {}
+
 impl Entry {
     fn is_settled(&self) -> bool {
-        self.younger.is_none() && !self.is_prefetch
+        self.in_flight.is_none() && !self.is_prefetch
     }
 
     /// How many barriers its waves had signalled when it finished.
@@ -81,8 +92,10 @@ pub(super) struct Skip {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Traffic {
-    /// In the order of issue.
-    pub(super) entries: Vec<Entry>,
+    /// The accesses that are in flight, and the reads ahead that may go unused, in the order of issue.
+    pub(super) unsettled: Vec<Entry>,
+    /// The finished reads, and the other finished accesses. Paths that part share these lists until they add to them.
+    settled: [Rc<Vec<Entry>>; 2],
     /// By wave. They count from the last barrier that all running waves have passed.
     pub(super) signals: [i32; MOST_WAVES],
     pub(super) waits: [i32; MOST_WAVES],
@@ -99,7 +112,12 @@ pub(super) fn members(waves: u32) -> impl Iterator<Item = usize> {
 }
 
 impl Traffic {
-    pub(super) fn issue(&mut self, event: &Rc<LdsEvent>, mut waves: u32, is_prefetch: bool) {
+    pub(super) fn of_waves(running: u32) -> Traffic {
+        Traffic { running, ..Traffic::default() }
+    }
+
+    /// `serial` is greater than that of every earlier access.
+    pub(super) fn issue(&mut self, event: &Rc<LdsEvent>, mut waves: u32, queue: Queue, serial: u32, is_prefetch: bool) {
         if let Some(skip) = self.skip.as_mut().filter(|skip| skip.absent & waves != 0) {
             skip.access.get_or_insert((event.position, skip.absent & waves));
         }
@@ -107,90 +125,98 @@ impl Traffic {
             let phase = |wave: usize| (self.waits[wave], self.signals[wave]);
             let alike = members(waves).filter(|&wave| phase(wave) == phase(first)).map(|wave| 1 << wave).sum();
             let ((waited, signalled), crossed) = (phase(first), SmallVec::new());
-            self.entries.push(Entry {
+            self.unsettled.push(Entry {
                 event: event.clone(),
                 waves: alike,
                 waited,
                 signalled,
                 crossed,
-                younger: Some(0),
+                in_flight: Some(Pending::issued((), queue)),
+                serial,
                 is_prefetch,
             });
             waves &= !alike;
         }
-        if self.entries.len() > MOST_ENTRIES {
-            let mut ages = 0..;
-            self.entries.retain(|entry| !entry.is_settled() || ages.next() > Some(MOST_ENTRIES / 4));
-        }
+    }
+
+    pub(super) fn forget_settled(&mut self) {
+        self.settled.iter_mut().filter(|list| !list.is_empty()).for_each(|list| *list = Rc::default());
     }
 
     /// Splits the unsettled accesses that these waves share with others.
     fn set_apart(&mut self, waves: u32) {
-        if waves == self.running {
-            return;
-        }
-        let is_shared = |entry: &Entry| !entry.is_settled() && entry.waves & waves != 0 && entry.waves & !waves != 0;
-        while let Some(index) = self.entries.iter().position(is_shared) {
-            let others = Entry { waves: self.entries[index].waves & !waves, ..self.entries[index].clone() };
-            self.entries[index].waves &= waves;
-            self.entries.insert(index, others);
-        }
-    }
-
-    fn in_flight(&mut self, waves: u32) -> impl Iterator<Item = (usize, &mut Entry)> {
-        self.set_apart(waves);
-        self.entries
-            .iter_mut()
-            .enumerate()
-            .filter(move |(_, entry)| entry.younger.is_some() && entry.waves & waves != 0)
-    }
-
-    /// Notes another operation on a counter.
-    pub(super) fn count(&mut self, waves: u32, counter: Counter) {
-        for (_, entry) in self.in_flight(waves).filter(|(_, entry)| entry.event.counter == counter) {
-            entry.younger = entry.younger.map(|younger| younger.saturating_add(1));
-        }
-    }
-
-    /// Finishes the accesses that have at least `limit` operations behind them. `meet` gets each of them with each
-    /// finished access, itself included, in the order of issue.
-    pub(super) fn retire(&mut self, waves: u32, limit: impl Fn(Counter) -> u8, mut meet: impl FnMut(&Entry, &Entry)) {
-        let due = self.in_flight(waves).filter(|(_, entry)| entry.younger >= Some(limit(entry.event.counter)));
-        for index in Vec::from_iter(due.map(|(index, _)| index)) {
-            self.entries[index].younger = None;
-            self.introduce(index, &mut meet);
-        }
-    }
-
-    /// Drops the prefetches of these waves that go unused. Those that are used go to `meet`, as in [`Traffic::retire`].
-    pub(super) fn settle_prefetches(
-        &mut self,
-        waves: u32,
-        mut fate: impl FnMut(Position) -> Fate,
-        mut meet: impl FnMut(&Entry, &Entry),
-    ) {
-        self.set_apart(waves);
-        let is_due = |entry: &Entry| entry.is_prefetch && entry.waves & waves != 0;
-        self.entries.retain(|entry| !is_due(entry) || fate(entry.event.position) != Fate::Unused);
-        for index in 0..self.entries.len() {
-            if is_due(&self.entries[index]) && fate(self.entries[index].event.position) == Fate::Used {
-                self.entries[index].is_prefetch = false;
-                self.introduce(index, &mut meet);
+        let is_shared = |entry: &Entry| entry.waves & waves != 0 && entry.waves & !waves != 0;
+        if waves != self.running && self.unsettled.iter().any(is_shared) {
+            for entry in std::mem::take(&mut self.unsettled) {
+                if is_shared(&entry) {
+                    self.unsettled.push(Entry { waves: entry.waves & !waves, ..entry.clone() });
+                    self.unsettled.push(Entry { waves: entry.waves & waves, ..entry });
+                } else {
+                    self.unsettled.push(entry);
+                }
             }
         }
     }
 
-    fn introduce(&self, index: usize, meet: &mut impl FnMut(&Entry, &Entry)) {
-        let (entry, (earlier, later)) = (&self.entries[index], self.entries.split_at(index + 1));
-        if entry.is_settled() {
-            earlier.iter().filter(|other| other.is_settled()).for_each(|other| meet(other, entry));
-            later.iter().filter(|other| other.is_settled()).for_each(|other| meet(entry, other));
+    fn unsettled_of(&mut self, waves: u32) -> impl Iterator<Item = &mut Entry> {
+        self.set_apart(waves);
+        self.unsettled.iter_mut().filter(move |entry| entry.waves & waves != 0)
+    }
+
+    /// Notes that these waves have issued another operation.
+    pub(super) fn count(&mut self, waves: u32, queue: Queue) {
+        self.unsettled_of(waves).filter_map(|entry| entry.in_flight.as_mut()).for_each(|pending| pending.count(queue));
+    }
+
+    /// Finishes the accesses of these waves that a wait retires. `meet` is as in [`Traffic::settle`].
+    pub(super) fn retire(&mut self, waves: u32, waits: &Waits, meet: impl FnMut(&Entry, &Entry)) {
+        let mut any_finished = false;
+        for entry in self.unsettled_of(waves) {
+            any_finished |= entry.in_flight.take_if(|pending| pending.is_retired_by(waits)).is_some();
+        }
+        if any_finished {
+            self.settle(meet);
+        }
+    }
+
+    /// Drops the prefetches of these waves that go unused, and settles those that are used.
+    pub(super) fn settle_prefetches(
+        &mut self,
+        waves: u32,
+        mut fate: impl FnMut(Position) -> Fate,
+        meet: impl FnMut(&Entry, &Entry),
+    ) {
+        self.set_apart(waves);
+        self.unsettled.retain_mut(|entry| {
+            let fate = (entry.is_prefetch && entry.waves & waves != 0).then(|| fate(entry.event.position));
+            entry.is_prefetch &= fate != Some(Fate::Used);
+            fate != Some(Fate::Unused)
+        });
+        self.settle(meet);
+    }
+
+    /// Moves the accesses that have become settled to their lists. `meet` gets each with every settled access that it
+    /// might race with, itself included, and with the one that was issued first in front.
+    fn settle(&mut self, mut meet: impl FnMut(&Entry, &Entry)) {
+        for entry in self.unsettled.extract_if(.., |entry| entry.is_settled()) {
+            let writes = entry.event.direction != Direction::Load;
+            let own_list = Rc::make_mut(&mut self.settled[usize::from(writes)]);
+            if own_list.len() >= MOST_ENTRIES {
+                own_list.drain(..MOST_ENTRIES / 4);
+            }
+            own_list.push(entry.clone());
+            let (bounds, rivals) = (entry.event.bounds, &self.settled[usize::from(!writes)..]);
+            for other in rivals.iter().flat_map(|list| list.iter()) {
+                if bounds.0 < other.event.bounds.1 && other.event.bounds.0 < bounds.1 {
+                    if other.serial <= entry.serial { meet(other, &entry) } else { meet(&entry, other) }
+                }
+            }
         }
     }
 
     pub(super) fn signal(&mut self, waves: u32, barrier: Position) {
-        for (_, entry) in self.in_flight(waves) {
-            entry.crossed.extend(entry.younger.map(|younger| (barrier, younger)));
+        for entry in self.unsettled_of(waves) {
+            entry.crossed.extend(entry.in_flight.map(|pending| (barrier, pending.younger)));
         }
         members(waves).for_each(|wave| self.signals[wave] += 1);
         self.last_signal = Some(barrier);
@@ -209,13 +235,16 @@ impl Traffic {
     /// Drops what every access to come is ordered after, so that paths that differ only in their past are equal.
     pub(super) fn forget_past(&mut self) {
         let Some(passed) = members(self.running).map(|wave| self.waits[wave]).min() else { return };
-        let unsettled = self.entries.iter().filter(|entry| !entry.is_settled());
-        let oldest = unsettled.map(|entry| entry.waited).fold(passed, i32::min);
-        self.entries.retain(|entry| !entry.is_settled() || entry.end() >= oldest);
-        for entry in &mut self.entries {
-            (entry.waited, entry.signalled) = (entry.waited - passed, entry.signalled - passed);
+        let oldest = self.unsettled.iter().map(|entry| entry.waited).fold(passed, i32::min);
+        let renumber =
+            |entry: &mut Entry| (entry.waited, entry.signalled) = (entry.waited - passed, entry.signalled - passed);
+        self.unsettled.iter_mut().for_each(renumber);
+        for list in self.settled.iter_mut().filter(|list| !list.is_empty()) {
+            let mut kept = Vec::from_iter(list.iter().filter(|entry| entry.end() >= oldest).cloned());
+            kept.iter_mut().for_each(renumber);
+            *list = Rc::new(kept);
         }
-        // Unused places stay 0.
+        // The counts of waves that do not exist stay 0.
         let waves = self.running | self.skip.map_or(0, |skip| skip.present | skip.absent);
         for wave in members(waves) {
             (self.signals[wave], self.waits[wave]) = (self.signals[wave] - passed, self.waits[wave] - passed);
