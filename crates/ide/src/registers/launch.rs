@@ -2,46 +2,12 @@
 
 use amdgcn_assembler::wording::count;
 use amdgcn_flow::launch::{ArgumentKind, Launch, SizeSource};
-use amdgcn_isa::launch::{Axis, LaunchValue, WORK_ITEM_ID_BITS};
-use amdgcn_lints::describe_argument_bytes;
+use amdgcn_lints::wording::describe_launch_value;
 
 use crate::{Page, View};
 
 /// A generated kernel may have hundreds.
 const MOST_ARGUMENTS: usize = 48;
-
-pub(super) fn describe_launch_value(value: LaunchValue, launch: &Launch) -> String {
-    use LaunchValue::*;
-    String::from(match value {
-        ScratchResource => "the buffer resource of scratch memory",
-        DispatchPointer => "the address of the dispatch packet",
-        QueuePointer => "the address of the queue",
-        KernargPointer => "the address of the arguments",
-        DispatchId => "the launch's serial number",
-        FlatScratchInit => "what `flat_scratch` is set up from",
-        ScratchSize => "the bytes of scratch memory per lane",
-        WorkgroupCount(axis) => return format!("the number of workgroups in {}", axis.name()),
-        Argument { offset } => return describe_argument_bytes(launch, offset..offset + 4),
-        WorkgroupId(axis) => return format!("workgroup {}", axis.name()),
-        WorkgroupIdsYZ { has_z: false } => "workgroup y",
-        WorkgroupIdsYZ { has_z: true } => "workgroup y in the low half, and z in the high half",
-        WaveId => "the wave's number, in bits 25 to 29",
-        ClusterInfo => "the workgroup's place in its cluster",
-        WorkgroupInfo => "the workgroup's number of waves, and whether this is the first",
-        ScratchOffset => "the wave's offset into scratch memory",
-        WorkItemId(axis) => return format!("work-item {}", axis.name()),
-        PackedWorkItemIds { axes } => {
-            let names = amdgcn_assembler::wording::list(
-                Axis::ALL.map(|axis| axis.name().to_owned()).into_iter().take(axes.into()),
-                "and",
-            );
-            return format!("work-item {names}, in {WORK_ITEM_ID_BITS} bits each");
-        }
-        Exec => "a bit for each lane that has a work-item",
-        Mode => "the descriptor's rounding and denormal modes",
-        FlatScratch => "the address of the wave's scratch memory",
-    })
-}
 
 /// Such as "16x16 work-items, from a comment".
 pub(super) fn describe_size(launch: &Launch) -> String {

@@ -3,16 +3,16 @@
 use amdgcn_assembler::wording::list;
 use amdgcn_assembler::{Cancellation, FrameId, FrameKind};
 use amdgcn_flow::dry_run::{Change, Held, Question};
-use amdgcn_flow::launch::KernelEntry;
+use amdgcn_flow::launch::{KernelEntry, Launch};
 use amdgcn_flow::registers::Links;
 use amdgcn_flow::{Function, RegisterAccess, Registers, VECTORS};
 use amdgcn_isa::hardware::buffer_resource::{BufferResource, ResourceField};
 use amdgcn_isa::semantics::{Purpose, Space};
+use amdgcn_lints::wording::{Wording, number};
 
-use super::formula::Wording;
 use super::launch::describe_size;
+use super::mask;
 use super::navigation::readers;
-use super::pattern::number;
 use super::subject::Subject;
 use crate::line::SourceLine;
 use crate::page::code;
@@ -66,6 +66,18 @@ impl<'a> View<'a> {
         let is_here = |origin| self.program.chain(origin).any(|link| self.is_on_line(link, line));
         let kernel = self.program.kernels().iter().position(|kernel| kernel.label.is_some_and(is_here))?;
         Some(self.launch_page(kernel)).filter(|page| !page.is_empty())
+    }
+
+    /// Words the dry run's values. `active` says for each work-item whether its lane is on.
+    pub(crate) fn wording<'w>(self, launch: &'w Launch, active: Option<&'w [bool]>) -> Wording<'w>
+    where
+        'a: 'w,
+    {
+        Wording {
+            launch,
+            active,
+            line: Box::new(move |position| self.describe_item(self.analysis.graph().item_at(position))),
+        }
     }
 
     /// Such as "line 12", or "line 12, in `load_tile`".
@@ -124,7 +136,9 @@ struct Sighting<'a> {
 impl Sighting<'_> {
     fn report(&self) -> RegisterReport {
         let Sighting { function, step, access, .. } = *self;
-        let (registers, values) = (access.registers, self.values());
+        let (registers, mask) = (access.registers, self.mask());
+        let is_mask = mask.is_some();
+        let values = mask.map_or_else(|| self.values(), |text| vec![(registers, text)]);
         let verb = if self.is_write { "becomes" } else { "holds" };
         let mut page = Page::default();
         match &values[..] {
@@ -135,7 +149,7 @@ impl Sighting<'_> {
         }
         let numbers = self.numbers();
         let varies = self.words.iter().any(|word| word.value.numbers.len() > 1);
-        if let Some(numbers) = numbers.as_ref().filter(|_| varies) {
+        if let Some(numbers) = numbers.as_ref().filter(|_| varies && !is_mask) {
             page.append(self.lanes(numbers));
         }
         page.append(self.resource());
@@ -159,6 +173,12 @@ impl Sighting<'_> {
             linked_items: links.links.iter().map(|link| function.item_index(link.step)).collect(),
             page,
         }
+    }
+
+    fn mask(&self) -> Option<String> {
+        let wording = self.wording()?;
+        let first_lane = mask::first_lane(self.function, self.step, &self.access, wording.launch.wave_size)?;
+        mask::describe(&Vec::from_iter(self.words.iter().map(|word| &word.value)), first_lane, &wording)
     }
 
     /// Neighbours with one value are joined.
@@ -188,7 +208,7 @@ impl Sighting<'_> {
     }
 
     fn wording(&self) -> Option<Wording<'_>> {
-        Some(Wording { view: self.view, launch: &self.kernel?.launch, active: self.active })
+        Some(self.view.wording(&self.kernel?.launch, self.active))
     }
 
     /// How the value differs when the instruction runs again.

@@ -15,8 +15,7 @@ use amdgcn_flow::{Graph, Position};
 use amdgcn_isa::launch::{Axis, LaunchValue};
 use rayon::prelude::*;
 
-use crate::wording;
-use crate::{Listing, reports_any};
+use crate::{Listing, reports_any, wording};
 use bank_conflict::BANK_CONFLICT;
 pub use bank_conflict::{conflict_summary, cure_text};
 use barrier_mismatch::BARRIER_MISMATCH;

@@ -27,8 +27,8 @@ pub(super) fn faults(
         let (step, pointer) = (used.step, used.pointer.as_ref());
         faults.extend(pointer.and_then(|pointer| LostCarry::of(step, pointer)).map(AddressFault::LostCarry));
         let bad_load = used.argument_load.clone().and_then(|load| BadLoad::of(step, load, launch, &mut tracer));
-        faults.extend(bad_load.or_else(|| BadLoad::of_torn(step, pointer?, launch)).map(AddressFault::BadLoad));
-        faults.extend(BadResource::at(function, &used, machine).map(AddressFault::BadResource));
+        faults.extend(bad_load.or_else(|| BadLoad::torn(step, pointer?, launch)).map(AddressFault::BadLoad));
+        faults.extend(BadResource::of(function, &used, machine).map(AddressFault::BadResource));
     }
     faults
 }

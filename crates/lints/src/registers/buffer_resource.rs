@@ -2,7 +2,7 @@
 
 use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{FindingCode, Severity};
-use amdgcn_flow::registers::{Contents, MemoryUse};
+use amdgcn_flow::registers::MemoryUse;
 use amdgcn_flow::{Function, Machine, Registers};
 use amdgcn_isa::hardware::buffer_resource::{BufferResource, ResourceFault};
 use amdgcn_isa::semantics::Part;
@@ -29,28 +29,7 @@ pub(crate) struct BadResource {
 }
 
 impl BadResource {
-    pub(super) fn of(
-        function: &Function,
-        access: usize,
-        contents: &Contents,
-        machine: &Machine,
-    ) -> Option<BadResource> {
-        let instruction = function.instruction(access).filter(|_| function.code[access].is(BUFFER))?;
-        let resource = Registers::of(instruction.register(Role::Srsrc)?)?;
-        let words = contents.buffer_resource(resource);
-        // With a 64-bit address in VGPRs, gfx6 and gfx7 check no range.
-        let has_format = instruction.is(Property::Typed) || instruction.number(Role::Addr64) == Some(1);
-        let fault = words.fault(&machine.target, has_format)?;
-        let step = contents.get(resource.first + 3).writer.map_or(access, |writer| writer as usize);
-        machine.all(|target| words.fault(target, has_format).is_some()).then_some(BadResource {
-            step,
-            access,
-            resource,
-            fault,
-        })
-    }
-
-    pub(super) fn at(function: &Function, used: &MemoryUse, machine: &Machine) -> Option<BadResource> {
+    pub(super) fn of(function: &Function, used: &MemoryUse, machine: &Machine) -> Option<BadResource> {
         let access = used.step;
         let instruction = function.instruction(access).filter(|_| function.code[access].is(BUFFER))?;
         let (resource, words) = (Registers::of(instruction.register(Role::Srsrc)?)?, used.resource()?);

@@ -1,14 +1,13 @@
 //! `kernarg-mismatch` in the code: loads that do not fit the arguments.
 
-use std::ops::Range;
-
 use amdgcn_assembler::finding::Finding;
 use amdgcn_assembler::{FindingCode, Severity};
 use amdgcn_flow::Registers;
 use amdgcn_flow::launch::{ArgumentKind, Launch};
-use amdgcn_flow::registers::{ArgumentLoad, ArgumentPointer, EffectTracer, Pointer, Source};
+use amdgcn_flow::registers::{ArgumentLoad, ArgumentPointer, EffectTracer};
 
 use crate::listing::Listing;
+use crate::wording::describe_argument_bytes;
 
 pub(crate) const KERNARG_MISMATCH: FindingCode = FindingCode {
     name: "kernarg-mismatch",
@@ -18,20 +17,6 @@ pub(crate) const KERNARG_MISMATCH: FindingCode = FindingCode {
         arguments; arguments overlap or lie outside their segment; or the 256 bytes that firmware skips when it \
         preloads arguments do something other than load them.",
 };
-
-/// Such as "argument `x`", "the high half of argument `x`" or "bytes 24 to 27 of the arguments".
-pub fn describe_argument_bytes(launch: &Launch, bytes: Range<u32>) -> String {
-    let Some(argument) = launch.argument_at(bytes.start).filter(|argument| bytes.end <= argument.bytes().end) else {
-        return format!("bytes {} to {} of the arguments", bytes.start, bytes.end - 1);
-    };
-    let (name, start) = (argument.name.replace('`', "'"), bytes.start - argument.offset);
-    match (argument.size, start, bytes.len()) {
-        _ if bytes == argument.bytes() => format!("argument `{name}`"),
-        (8, 0, 4) => format!("the low half of argument `{name}`"),
-        (8, 4, 4) => format!("the high half of argument `{name}`"),
-        (_, _, length) => format!("bytes {start} to {} of argument `{name}`", start + length as u32 - 1),
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct BadLoad {
@@ -77,22 +62,7 @@ impl BadLoad {
     }
 
     /// Code may load a pointer's halves apart, or only one, so a tear shows where an address is used.
-    pub(super) fn torn(access: usize, pointer: &Pointer, launch: &Launch) -> Option<BadLoad> {
-        let Source::Argument { offset, load, .. } = pointer.low.source? else { return None };
-        let starts_pointer = |offset: u32| {
-            launch
-                .argument_at(offset)
-                .is_some_and(|at| at.kind == ArgumentKind::Pointer && at.size == 8 && at.offset == offset)
-        };
-        let is_torn = starts_pointer(offset + 4) || offset.checked_sub(4).is_some_and(starts_pointer);
-        (is_torn && pointer.high.argument_offset() == Some(offset + 4)).then(|| BadLoad {
-            step: load.map_or(access, |load| load as usize),
-            kind: Kind::Torn { registers: pointer.registers, offset, access },
-        })
-    }
-
-    /// Code may load a pointer's halves apart, or only one, so a tear shows where an address is used.
-    pub(super) fn of_torn(access: usize, pointer: &ArgumentPointer, launch: &Launch) -> Option<BadLoad> {
+    pub(super) fn torn(access: usize, pointer: &ArgumentPointer, launch: &Launch) -> Option<BadLoad> {
         let ArgumentPointer { registers, offset, load, .. } = *pointer;
         let starts_pointer = |offset: u32| {
             launch
