@@ -84,3 +84,48 @@ fn the_command_takes_values_from_the_configuration_and_the_flags() {
         assert_eq!(project.run(&format!("values {wrong}")).status, 2, "{wrong}");
     }
 }
+
+/// What `values` says of the last of these statements, in a kernel whose first argument is in `s4`.
+fn values_of_last(size: u32, code: &str) -> String {
+    let text = format!(
+        ".amdgcn_target \"amdgcn-amd-amdhsa--gfx906\"|; amdgcn-ls: workgroup-size={size}|k:|s_load_dword s4, s[0:1], 0|{code}|\
+         s_endpgm|.rodata|.amdhsa_kernel k|.amdhsa_user_sgpr_kernarg_segment_ptr 1|.amdhsa_next_free_vgpr 8|\
+         .amdhsa_next_free_sgpr 16|.end_amdhsa_kernel|"
+    );
+    let line = 4 + code.split('|').count();
+    Project::new().file("a.s", text.replace('|', "\n")).run(&format!("values a.s:{line}")).stdout
+}
+
+#[test]
+fn a_mask_is_shown_as_its_lanes() {
+    for (size, code, expected) in [
+        (64, "v_cmpx_gt_u32 vcc, 40, v0|s_mov_b64 s[6:7], exec", "exec holds lanes 0 to 39."),
+        (64, "v_cmpx_gt_u32 vcc, 40, v0|s_mov_b32 s6, exec_hi", "exec_hi holds lanes 32 to 39."),
+        (200, "s_mov_b64 s[6:7], exec", "lanes 0 to 63 in waves 0 to 2, and lanes 0 to 7 in wave 3."),
+        (128, "v_cmp_eq_u32 s[6:7], 3, v0", "s[6:7] becomes lane 3 in wave 0, and no lane in wave 1."),
+        (64, "v_cmp_gt_u32 vcc, s2, v0", "vcc becomes the active lanes in which lane < workgroup x."),
+        (64, "s_mov_b64 s[6:7], -1", "s[6:7] becomes -1."),
+    ] {
+        let text = values_of_last(size, code).replace('`', "");
+        assert!(text.contains(expected), "{code}: {text}");
+    }
+}
+
+#[test]
+fn arithmetic_and_logical_shifts_look_different() {
+    assert!(values_of_last(64, "s_lshr_b32 s5, s2, 3").contains("becomes workgroup x >> 3."));
+    assert!(values_of_last(64, "s_ashr_i32 s5, s2, 3").contains("becomes signed(workgroup x) >> 3."));
+}
+
+#[test]
+fn references_stop_at_a_write_with_all_lanes_on() {
+    for (restore, reads) in [("s_mov_b64 exec, s[0:1]", 1), ("s_mov_b64 exec, -1", 1), ("s_mov_b64 exec, s[2:3]", 2)] {
+        let text = format!(
+            "; amdgcn-ls: target=gfx906\nv_mov_b32 v1, 7\ns_mov_b64 s[0:1], exec\nv_cmpx_gt_u32 vcc, 9, v0\n\
+             s_mov_b64 s[2:3], exec\nv_cmpx_gt_u32 vcc, 3, v0\nds_write_b32 v0, v1\n{restore}\nv_mov_b32 v1, 1\nds_write_b16 v0, v1\n"
+        );
+        let project = Project::new().file("a.s", text);
+        let found = places(&mut opened(&project, "a.s"), "references", "a.s", "v_mov_b32 ¦v1, 7");
+        assert_eq!(found.len(), reads, "{restore}: {found:?}");
+    }
+}

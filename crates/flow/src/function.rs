@@ -48,6 +48,8 @@ pub struct Function<'a> {
     predecessors: OnceCell<Predecessors>,
     search: OnceCell<DepthFirst>,
     loops: OnceCell<LoopNest>,
+    /// By step. [`Function::has_all_lanes`] fills it on its first call.
+    pub(crate) steps_with_all_lanes: OnceCell<Vec<bool>>,
 }
 
 impl<'a> Function<'a> {
@@ -58,7 +60,7 @@ impl<'a> Function<'a> {
         steps: &'a [Step],
         code: Vec<&'a Summary>,
     ) -> Function<'a> {
-        let (predecessors, search, loops) = Default::default();
+        let (predecessors, search, loops, steps_with_all_lanes) = Default::default();
         Function {
             id,
             code,
@@ -70,6 +72,7 @@ impl<'a> Function<'a> {
             predecessors,
             search,
             loops,
+            steps_with_all_lanes,
         }
     }
 

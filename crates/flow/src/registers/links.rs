@@ -98,6 +98,10 @@ impl Function<'_> {
         let summary = self.code[step];
         found.passes_unknown |= summary.may_access_any();
         let mut replaced = 0;
+        // The depth is a guess from the look of each write of `exec`, and the dry run knows better.
+        if trail.depth > 0 && self.has_all_lanes(step) {
+            trail.depth = 0;
+        }
         for &access in summary.all_accesses() {
             let met = trail.halves & halves(subject, access.registers, access.part);
             if met != 0 && if way == Way::Forward { access.reads } else { access.writes } {

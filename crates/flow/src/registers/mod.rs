@@ -3,6 +3,7 @@
 mod addresses;
 mod dependence;
 mod effects;
+mod full_exec;
 mod links;
 mod provenance;
 mod reached;
