@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use amdgcn_assembler::{IdSpace, InstructionId, Place, Preview, Program, Reference};
+use amdgcn_assembler::{IdSpace, InstructionId, Place, Program, Reference};
 use amdgcn_isa::semantics::Control;
 
 use crate::function::Call;
@@ -51,26 +51,12 @@ pub struct GraphBuilder(Option<(IdSpace, Summaries, LdsCache)>);
 
 impl GraphBuilder {
     pub fn build(&mut self, program: &Program) -> Graph {
-        let (summaries, lds_cache) = self.caches(program.id_space(), Machine::of(program));
-        summaries.update(program.instruction_count(), |id| program.instruction(InstructionId(id)));
-        Graph::new(program, summaries.clone(), lds_cache.for_next_graph())
-    }
-
-    /// Does a part of the first [`GraphBuilder::build`] ahead. It is lost if the program is for another machine.
-    pub fn prepare(&mut self, Preview { id_space, instructions, target, xnack, .. }: Preview) {
-        // The lints' caches rest on the summaries that it holds, and a guess must not replace those.
-        if self.0.is_some() {
-            return;
-        }
-        let (summaries, _) = self.caches(&id_space, Machine { target, candidates: vec![target], xnack });
-        summaries.update(instructions.len(), |id| &instructions[id]);
-    }
-
-    fn caches(&mut self, id_space: &IdSpace, machine: Machine) -> (&mut Summaries, &mut LdsCache) {
+        let (id_space, machine) = (program.id_space(), Machine::of(program));
         self.0.take_if(|(ids, summaries, _)| ids != id_space || summaries.machine != machine);
         let (_, summaries, lds_cache) =
             self.0.get_or_insert_with(|| (id_space.clone(), Summaries::new(machine), LdsCache::default()));
-        (summaries, lds_cache)
+        summaries.update(program.instruction_count(), |id| program.instruction(InstructionId(id)));
+        Graph::new(program, summaries.clone(), lds_cache.for_next_graph())
     }
 }
 
