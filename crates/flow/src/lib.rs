@@ -21,6 +21,7 @@ mod long_jump;
 mod loop_cost;
 mod loops;
 mod machine;
+mod meaning;
 pub mod paths;
 mod pending;
 mod register_access;

@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use amdgcn_isa::operation::Formula;
 use amdgcn_isa::semantics::class::{ANYTHING, NOP, OPAQUE, SALU, SOPP};
 use amdgcn_isa::semantics::{Control, InstructionClass, Opcode, Queue, Queues, VgprAddressing, Waits};
 use amdgcn_isa::{Instruction, RegisterFile, Role};
 use smallvec::{SmallVec, smallvec};
 
+use super::meaning::Meaning;
 use super::{Machine, RegisterAccess, RegisterAccesses, RegisterFilter};
 
 /// What sets an instruction's hazards, registers aside. Programs have few distinct kinds.
@@ -87,8 +87,8 @@ pub struct Summary {
     /// The hardware register of `s_setreg` and `s_getreg`, or the `wait_vdst` of an LDS-direct load.
     pub value: Option<u8>,
     pub(super) addressing: Option<VgprAddressing>,
-    /// Few instructions ever need theirs, and those need it in several runs.
-    formula: OnceLock<Option<Arc<Formula>>>,
+    /// Few instructions ever need their formulas, and those need it in several runs.
+    meaning: OnceLock<Option<Arc<Meaning>>>,
 }
 
 /// No hazard needs more wait states.
@@ -123,7 +123,7 @@ impl Summary {
             sets_expert_scheduling: instruction.sets_expert_scheduling(),
             states: instruction.wait_states().unwrap_or(u8::MAX).min(LONGEST_PADDING as u8),
             value: instruction.hardware_register().map(|register| register.id).or(instruction.valus_left_running()),
-            formula: OnceLock::new(),
+            meaning: OnceLock::new(),
             addressing: instruction.vgpr_addressing(),
             touched,
             written,
@@ -149,7 +149,7 @@ impl Summary {
             sets_expert_scheduling: None,
             states,
             value: None,
-            formula: OnceLock::new(),
+            meaning: OnceLock::new(),
             addressing: None,
         }
     }
@@ -173,12 +173,13 @@ impl Summary {
 
     pub(super) fn with_accesses(self, accesses: RegisterAccesses) -> Summary {
         let (touched, written) = filters(&accesses);
-        Summary { accesses, touched, written, ..self }
+        Summary { accesses, touched, written, meaning: OnceLock::new(), ..self }
     }
 
-    /// `instruction` is the one that this summarises.
-    pub(crate) fn formula(&self, instruction: &Instruction) -> Option<Arc<Formula>> {
-        self.formula.get_or_init(|| instruction.formula().map(Arc::new)).clone()
+    /// `instruction` is the one that this summarises. A step with VGPR banks has a summary of its own, so `banks` is
+    /// the same in every call.
+    pub(crate) fn meaning(&self, instruction: &Instruction, banks: u8) -> Option<&Meaning> {
+        self.meaning.get_or_init(|| Meaning::of(instruction, banks).map(Arc::new)).as_deref()
     }
 
     /// Whether it is in all of these classes.

@@ -10,6 +10,5 @@ mod routines;
 #[cfg(test)]
 mod tests;
 
-pub use crate::value::{Unknown, Value};
-pub use amdgcn_isa::operation::Primitive;
+pub use crate::value::{Primitive, Unknown, Value};
 pub use queries::{Answers, Change, Held, Question};

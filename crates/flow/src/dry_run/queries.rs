@@ -2,7 +2,6 @@
 
 use amdgcn_assembler::{Cancellation, Cancelled, Program};
 use amdgcn_isa::Register;
-use amdgcn_isa::operation::Primitive;
 use rustc_hash::FxHashMap;
 
 use super::inlining::KernelFunctions;
@@ -12,7 +11,7 @@ use crate::interpreter::all_paths::{self, Observer, Visit};
 use crate::interpreter::slice::{Goals, Needs, Slice};
 use crate::interpreter::workgroup::Workgroup;
 use crate::launch::KernelEntry;
-use crate::value::{Facts, Source, Value, ValueId, Values};
+use crate::value::{Facts, Primitive, Source, Value, ValueId, Values};
 use crate::{EXEC, Function, Graph, Position};
 
 /// How many operations deep a [`Value`] is spelt out.

@@ -2,15 +2,16 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
-use std::sync::Arc;
 
 use amdgcn_assembler::{Place, Resolved};
-use amdgcn_isa::operation::{Formula, Node, Operation};
 use amdgcn_isa::semantics::class::{DS, VALU, VMEM, WRITES_MEMORY};
 use amdgcn_isa::semantics::{Direction, Space, VgprAddressing};
 use amdgcn_isa::{Instruction, Register, RegisterFile, Role};
+use amdgcn_semantics::Computation;
+use amdgcn_semantics::operation::{LaneOperation, Operation};
 use smallvec::SmallVec;
 
+use crate::meaning::Meaning;
 use crate::{AGPRS, ALL_REGISTERS, Registers, SGPRS, VECTORS, VGPRS};
 use crate::{Function, Position, Summary};
 
@@ -55,11 +56,6 @@ pub(crate) enum Literal {
     Distance { from: Place, to: Place },
 }
 
-pub(crate) struct Method {
-    pub(crate) formula: Option<Arc<Formula>>,
-    pub(crate) reads: SmallVec<[Range<Cell>; 4]>,
-}
-
 pub(crate) struct Action<'a> {
     pub(crate) position: Position,
     pub(crate) instruction: Option<&'a Instruction>,
@@ -71,7 +67,7 @@ pub(crate) struct Action<'a> {
     pub(crate) is_followed: bool,
     pub(crate) writes: SmallVec<[Write; 2]>,
     addressing: VgprAddressing,
-    method: OnceCell<Method>,
+    reads: OnceCell<SmallVec<[Range<Cell>; 4]>>,
 }
 
 impl<'a> Action<'a> {
@@ -101,7 +97,7 @@ impl<'a> Action<'a> {
             is_followed: true,
             writes: SmallVec::new(),
             addressing,
-            method: OnceCell::new(),
+            reads: OnceCell::new(),
         };
         let written = summary.all_accesses().filter(|access| access.writes);
         action.writes.extend(written.map(|access| Write {
@@ -153,15 +149,12 @@ impl<'a> Action<'a> {
         Some(cells.start + offset..cells.end + offset).filter(|cells| bank == 0 || cells.end <= VGPRS.end)
     }
 
-    /// The cells of a register that the operand in `role` names.
-    pub(crate) fn cells(&self, register: Register, role: Option<Role>) -> Option<Range<Cell>> {
+    /// The cells of the register that an operand names.
+    pub(crate) fn operand(&self, role: Role) -> Option<Range<Cell>> {
         let uses =
             self.instruction.filter(|_| self.addressing != VgprAddressing::PLAIN).map(Instruction::register_uses);
-        self.banked(register, uses.and_then(|mut uses| uses.find(|used| used.role == role)?.bank_field))
-    }
-
-    pub(crate) fn operand(&self, role: Role) -> Option<Range<Cell>> {
-        self.cells(self.instruction?.register(role)?, Some(role))
+        let bank_field = uses.and_then(|mut uses| uses.find(|used| used.role == Some(role))?.bank_field);
+        self.banked(self.instruction?.register(role)?, bank_field)
     }
 
     /// All that the instruction reads, `exec` included.
@@ -177,29 +170,38 @@ impl<'a> Action<'a> {
 
     /// It copies a word between a lane and an SGPR, as a spill of an SGPR does.
     pub(crate) fn moves_between_lanes(&self) -> bool {
-        let mut computations = self.instruction.into_iter().flat_map(Instruction::computations);
-        computations
-            .any(|it| matches!(it.operation, Operation::ReadLane | Operation::ReadFirstLane | Operation::WriteLane))
+        let mut computations = self.instruction.into_iter().flat_map(Computation::all);
+        computations.any(|it| {
+            matches!(
+                it.operation,
+                Operation::Lanes(LaneOperation::Read | LaneOperation::ReadFirst | LaneOperation::Write)
+            )
+        })
     }
 
-    /// It is worked out only for the instructions whose results are needed.
-    pub(crate) fn method(&self) -> &Method {
-        self.method.get_or_init(|| {
-            let instruction = self.instruction.filter(|_| self.is_followed && !self.summary.has_unknown_registers);
-            let formula = instruction.and_then(|instruction| self.summary.formula(instruction));
-            let mut reads = SmallVec::new();
-            for node in formula.iter().flat_map(|formula| &formula.nodes) {
-                if let &Node::Read(register, role) = node {
-                    reads.extend(self.cells(register, role));
-                }
-            }
+    /// Its formula, which is built the first time that any run asks for it.
+    pub(crate) fn meaning(&self) -> Option<&'a Meaning> {
+        let instruction = self.instruction.filter(|_| self.is_followed && !self.summary.has_unknown_registers)?;
+        self.summary.meaning(instruction, if let VgprAddressing::Banks(banks) = self.addressing { banks } else { 0 })
+    }
+
+    /// As `meaning`, unless it accesses memory. Most loads give unknown words, and need no formula.
+    pub(crate) fn alu_meaning(&self) -> Option<&'a Meaning> {
+        self.instruction?.memory().is_none().then(|| self.meaning())?
+    }
+
+    /// The cells that its results depend on. They are worked out only for the instructions whose results are needed.
+    pub(crate) fn reads(&self) -> &[Range<Cell>] {
+        self.reads.get_or_init(|| match self.alu_meaning() {
+            Some(meaning) => meaning.reads.iter().map(|&cell| cell..cell + 1).collect(),
             // Nothing is known of a matrix product, whatever went in.
-            let is_product = self.instruction.is_some_and(|instruction| instruction.matrix_product().is_some());
-            if formula.is_none() && self.is_followed && !is_product {
-                reads.extend(self.inputs());
-                reads.extend((self.scratch_access() == Some(Direction::Load)).then_some(SCRATCH..SCRATCH + 1));
+            None if !self.is_followed || self.instruction.is_some_and(|it| it.matrix_product().is_some()) => {
+                SmallVec::new()
             }
-            Method { formula, reads }
+            None => {
+                let spilled = (self.scratch_access() == Some(Direction::Load)).then_some(SCRATCH..SCRATCH + 1);
+                self.inputs().chain(spilled).collect()
+            }
         })
     }
 

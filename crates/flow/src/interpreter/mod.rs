@@ -8,6 +8,8 @@ pub(crate) mod action;
 pub(crate) mod all_paths;
 pub(crate) mod budget;
 pub(crate) mod code_addresses;
+mod evaluation;
+mod launch_state;
 pub(crate) mod marks;
 mod memory;
 pub(crate) mod region;

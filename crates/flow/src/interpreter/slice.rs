@@ -4,9 +4,10 @@
 use std::ops::Range;
 
 use amdgcn_isa::Role;
-use amdgcn_isa::operation::Operation;
 use amdgcn_isa::semantics::class::{WRITES_EXEC, WRITES_MEMORY};
 use amdgcn_isa::semantics::{Condition, VgprAddressing};
+use amdgcn_semantics::Computation;
+use amdgcn_semantics::operation::Operation;
 use smallvec::SmallVec;
 
 use super::action::{Action, Cell, Detail, SCC, SCRATCH};
@@ -72,10 +73,9 @@ impl Needs {
                 self.in_any_lane.remove_range(write.cells.clone());
             }
         }
-        let method = action.method();
-        let looks_further = method.formula.as_ref().is_some_and(|formula| formula.reads_inactive_lanes);
+        let looks_further = action.alu_meaning().is_some_and(|meaning| meaning.reads_inactive_lanes);
         let needs = if looks_further { &mut self.in_any_lane } else { &mut self.in_active_lanes };
-        method.reads.iter().for_each(|cells| needs.insert_range(cells.clone()));
+        action.reads().iter().for_each(|cells| needs.insert_range(cells.clone()));
         if detail != Detail::Outline && action.uses_lanes() {
             self.add(EXEC);
         }
@@ -87,7 +87,7 @@ fn exec_writes(function: &Function, node: &Node) -> SmallVec<[(usize, bool); 2]>
     let turns_all_on = |step: usize| {
         function.instruction(step).is_some_and(|instruction| {
             let lanes = function.code[step].writes().next().map(|write| 32 * u32::from(write.registers.count));
-            instruction.computations().next().is_some_and(|computation| computation.operation == Operation::Move)
+            Computation::of(instruction).is_some_and(|computation| computation.operation == Operation::Move)
                 && instruction.number(Role::Src0) == Some(-1)
                 && lanes == Some(instruction.target().wave_size().into())
         })

@@ -1,11 +1,9 @@
 //! Stands in for all remaining rounds of a loop with one state. It guesses how each register changes, and weakens the
 //! guesses that a round from that state refutes, until none is left to refute.
 
-use amdgcn_isa::operation::Primitive;
-
 use super::workgroup::{Workgroup, WorkgroupState};
 use crate::Position;
-use crate::value::{KnownBits, Source, Uniformity, UnknownId, ValueId};
+use crate::value::{KnownBits, Primitive, Source, Uniformity, UnknownId, ValueId};
 
 #[derive(Clone, Copy)]
 enum Guess {

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use amdgcn_assembler::{Cancellation, Place};
-use amdgcn_isa::operation::{CrossLane, Formula, Node, Primitive};
-use amdgcn_isa::semantics::{Condition, Control, Direction, Layout, Space, Unit};
+use amdgcn_isa::semantics::{Condition, Direction, Layout, Space, Unit};
 use amdgcn_isa::{Instruction, Property, Target};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::action::{Action, CELLS, Cell, Detail, Literal, SCC, SCRATCH, Write};
 use super::budget::Budget;
+use super::evaluation::{Assignment, Evaluation};
 use super::trail::Trails;
 use crate::launch::Launch;
 use crate::register_set::RegisterSet;
-use crate::value::{Facts, KnownBits, Source, Uniformity, ValueId, Values};
+use crate::value::{CrossLane, Facts, KnownBits, Primitive, Source, Uniformity, ValueId, Values};
 use crate::{EXEC, VCC, VECTORS};
 
 /// What is known at a point of the code, for some of the waves.
@@ -262,26 +262,34 @@ impl Workgroup {
             return self.forget(state, |cell| !is_kept(cell));
         };
         let lanes = if action.uses_lanes() { self.active_lanes(state) } else { ValueId::ONE };
-        let formula = action.method().formula.as_deref();
-        let mut results = formula.map_or_else(SmallVec::new, |formula| self.evaluate(state, action, formula, lanes));
+        let evaluation = match action.alu_meaning() {
+            Some(meaning) => Some(Evaluation::new(self, state, action, meaning, lanes)),
+            None if action.is_followed => self.known_load(state, action, lanes),
+            None => None,
+        };
+        let mut results = evaluation.map(Evaluation::assignments).unwrap_or_default();
         for write in action.writes.iter().filter(|write| write.is_needed) {
             if write.cells.start == SCRATCH {
                 self.spill(state, action, lanes);
             } else if !write.is_exact {
                 self.forget(state, |cell| write.cells.contains(&cell));
-            } else if results.iter().all(|result| !write.cells.contains(&result.0)) {
-                let is_masked = VECTORS.contains(&write.cells.start);
+            } else if results.iter().all(|result| !write.cells.contains(&result.cell)) {
+                let written = if VECTORS.contains(&write.cells.start) { lanes } else { ValueId::ONE };
                 let words = self.results_without_formula(state, (action, instruction), write, lanes);
-                results.extend(write.cells.clone().zip(words).map(|(cell, value)| (cell, value, is_masked)));
+                results.extend(write.cells.clone().zip(words).map(|(cell, value)| Assignment {
+                    cell,
+                    value,
+                    lanes: written,
+                }));
             }
         }
-        for (cell, value, is_masked) in results {
+        for Assignment { cell, value, lanes } in results {
             let slot = self.slot(cell);
-            self.write_slot_in(state, slot, value, if is_masked { lanes } else { ValueId::ONE });
+            self.write_slot_in(state, slot, value, lanes);
         }
     }
 
-    fn literal(&mut self, literal: Literal) -> ValueId {
+    pub(super) fn literal(&mut self, literal: Literal) -> ValueId {
         match literal {
             Literal::Number(number) => self.values.constant(number),
             Literal::Address(place) => {
@@ -297,8 +305,7 @@ impl Workgroup {
 
     /// The place in the program whose address has this low word.
     pub(crate) fn place_of(&mut self, address: ValueId) -> Option<Place> {
-        let (offset, base) = (self.values.sum(address).numbers.as_constant()?, self.values.unknown_part(address));
-        let &Source::Section(section) = self.values.source(base)? else { return None };
+        let (&Source::Section(section), offset) = self.base_and_offset(address)? else { return None };
         Some(Place { section, offset })
     }
 
@@ -308,29 +315,6 @@ impl Workgroup {
         }
     }
 
-    /// The needed assignments: a cell, its value, and whether `exec` masks it.
-    fn evaluate(
-        &mut self,
-        state: &mut WorkgroupState,
-        action: &Action,
-        formula: &Formula,
-        lanes: ValueId,
-    ) -> Assignments {
-        let mut evaluation = Evaluation {
-            known: smallvec::smallvec![None; formula.nodes.len()],
-            lanes: if formula.reads_inactive_lanes { ValueId::ONE } else { lanes },
-            formula,
-            action,
-            state,
-        };
-        let needed = formula.assignments.iter().filter_map(|assignment| {
-            let cell = action.cells(assignment.register, assignment.role)?.start;
-            let is_needed = action.writes.iter().any(|write| write.is_needed && write.cells.contains(&cell));
-            is_needed.then(|| (cell, evaluation.node(self, assignment.node), assignment.is_masked))
-        });
-        needed.collect()
-    }
-
     fn results_without_formula(
         &mut self,
         state: &mut WorkgroupState,
@@ -338,17 +322,7 @@ impl Workgroup {
         write: &Write,
         lanes: ValueId,
     ) -> SmallVec<[ValueId; 4]> {
-        if let Some(words) = action.is_followed.then(|| self.loaded(state, action, write.cells.len(), lanes)).flatten()
-        {
-            return words;
-        } else if let Some(address) = action.literal.filter(|_| action.summary.control == Control::TakesAddress) {
-            let high = self.values.fresh(Source::Other, Uniformity::Workgroup, KnownBits::NONE);
-            return smallvec::smallvec![self.literal(address), high];
-        } else if let Some(place) = self.placement(action) {
-            return smallvec::smallvec![place];
-        }
-        let cells =
-            action.method().reads.iter().cloned().flatten().filter(|cell| !EXEC.contains(cell) && *cell != SCRATCH);
+        let cells = action.reads().iter().cloned().flatten().filter(|cell| !EXEC.contains(cell) && *cell != SCRATCH);
         let inputs: Box<[ValueId]> = cells.map(|cell| self.read_in(state, cell, lanes)).collect();
         let is_vector = VECTORS.contains(&write.cells.start);
         let follows_from_inputs = match instruction.memory() {
@@ -359,7 +333,7 @@ impl Workgroup {
                     && matches!(memory.layout, Layout::Plain | Layout::Pair { .. })
             }
             None => {
-                let is_plain = action.method().formula.is_none() && !instruction.is(Property::Dpp);
+                let is_plain = action.alu_meaning().is_none() && !instruction.is(Property::Dpp);
                 is_plain && is_vector && matches!(instruction.unit(), Unit::Valu | Unit::Trans)
             }
         };
@@ -372,55 +346,5 @@ impl Workgroup {
         let bits = if write.cells.start == SCC { KnownBits::within(1) } else { KnownBits::NONE };
         let word = |word| self.values.fresh(Source::Result(action.position, word, inputs.clone()), uniformity, bits);
         (0..write.cells.len() as u16).map(word).collect()
-    }
-}
-
-type Assignments = SmallVec<[(Cell, ValueId, bool); 4]>;
-
-/// Works out a formula's nodes as they are asked for.
-struct Evaluation<'e> {
-    formula: &'e Formula,
-    action: &'e Action<'e>,
-    state: &'e mut WorkgroupState,
-    lanes: ValueId,
-    known: SmallVec<[Option<ValueId>; 16]>,
-}
-
-impl Evaluation<'_> {
-    fn node(&mut self, group: &mut Workgroup, index: u16) -> ValueId {
-        if let Some(value) = self.known[usize::from(index)] {
-            return value;
-        }
-        let position = self.action.position;
-        let unknown = |group: &mut Workgroup, uniformity| {
-            group.values.fresh(Source::Result(position, 0, Box::default()), uniformity, KnownBits::NONE)
-        };
-        let value = match self.formula.nodes[usize::from(index)] {
-            Node::Constant(number) => group.values.constant(number),
-            Node::Deferred => match self.action.literal {
-                Some(literal) => group.literal(literal),
-                None => unknown(group, Uniformity::Workgroup),
-            },
-            Node::Lane => group.lane_numbers,
-            Node::Read(register, role) => match self.action.cells(register, role) {
-                Some(cells) => group.read_in(self.state, cells.start, self.lanes),
-                None => unknown(group, Uniformity::Lane),
-            },
-            Node::Apply(primitive, operands) => {
-                let first = self.node(group, operands[0]);
-                match group.values.as_constant(first).filter(|_| primitive == Primitive::Select) {
-                    Some(flag) => self.node(group, operands[if flag != 0 { 1 } else { 2 }]),
-                    None => {
-                        let operands = operands.map(|operand| self.node(group, operand));
-                        group.values.apply(primitive, operands)
-                    }
-                }
-            }
-            Node::Cross(step, operands) => {
-                let operands = operands.map(|operand| self.node(group, operand));
-                group.values.cross(step, operands)
-            }
-        };
-        *self.known[usize::from(index)].insert(value)
     }
 }

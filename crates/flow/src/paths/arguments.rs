@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use amdgcn_isa::launch::LaunchValue;
-use amdgcn_isa::operation::Primitive;
 
 use crate::interpreter::trail::Choice;
 use crate::interpreter::workgroup::Workgroup;
 use crate::launch::{ArgumentKind, Launch};
-use crate::value::{Source, Substitution, ValueId, Values};
+use crate::value::{Primitive, Source, Substitution, ValueId, Values};
 
 /// One search gives up after this many operations on values.
 const EFFORT: usize = 20_000;

@@ -9,7 +9,6 @@ mod arguments;
 use std::sync::Arc;
 
 use amdgcn_assembler::{Cancellation, Cancelled};
-use amdgcn_isa::operation::Primitive;
 use amdgcn_isa::semantics::Direction;
 
 use crate::Function;
@@ -22,7 +21,7 @@ use crate::interpreter::slice::{Goals, Needs, Slice};
 use crate::interpreter::trail::{Choice, TrailId};
 use crate::interpreter::workgroup::Workgroup;
 use crate::launch::{KernelEntry, Launch};
-use crate::value::{Source, Substitution, Value, ValueId};
+use crate::value::{Primitive, Source, Substitution, Value, ValueId};
 
 /// How many operations deep a condition is spelt out. A test of a lane mask takes four before it comes to its compare.
 const DEEPEST: u32 = 7;

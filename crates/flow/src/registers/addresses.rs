@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use amdgcn_assembler::Cancellation;
+use amdgcn_isa::Role;
 use amdgcn_isa::hardware::buffer_resource::BufferResource;
-use amdgcn_isa::operation::{Binary, Operation, Primitive};
 use amdgcn_isa::semantics::class::{DPP, DUAL, SALU, SMEM, VMEM};
 use amdgcn_isa::semantics::{Direction, Purpose, Space};
-use amdgcn_isa::{Instruction, Role};
+use amdgcn_semantics::Computation;
+use amdgcn_semantics::operation::{Binary, IntegerOperation, Operation};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -22,7 +23,7 @@ use crate::interpreter::region::Region;
 use crate::interpreter::slice::{Goals, Needs, Slice};
 use crate::interpreter::workgroup::{Workgroup, WorkgroupState};
 use crate::launch::{ArgumentKind, KernelEntry, Launch};
-use crate::value::{Source, Uniformity, ValueId};
+use crate::value::{Primitive, Source, Uniformity, ValueId};
 use crate::{Function, Registers};
 
 /// A scalar load from the kernel's arguments.
@@ -90,7 +91,7 @@ pub fn memory_uses(
 ) -> Vec<MemoryUse> {
     let goals = Addresses(|step: usize| function.code[step].classes.intersects(SMEM | VMEM) && is_wanted(step));
     let entries = Entries { blocks: kernel.entry_blocks(function), are_launched: true };
-    let region = Region::of_function(function, &entries, &goals.0);
+    let region = Region::of_function(function, &entries, goals.0);
     let slice = Slice::new(&region, Detail::Outline, &goals);
     let mut group = Workgroup::new(&kernel.launch, Detail::Outline, function.code.len(), &Cancellation::default());
     let mut survey = Survey {
@@ -120,13 +121,14 @@ fn base_of(action: &Action) -> Option<Registers> {
         .find(|registers| registers.count == length && registers.first < crate::FLAT_SCRATCH.start)
 }
 
-fn is_sum(operation: Operation) -> bool {
-    matches!(
-        operation,
-        Operation::Binary(Binary::Add | Binary::Subtract)
-            | Operation::Chain(_, Binary::Add)
-            | Operation::ShiftAndAdd(_)
-    )
+fn is_sum(computation: &Computation) -> bool {
+    computation.element.format().is_none()
+        && matches!(
+            computation.operation,
+            Operation::Binary(Binary::Add | Binary::Subtract)
+                | Operation::Chain(_, Binary::Add)
+                | Operation::Integer(IntegerOperation::ShiftAndAdd(_))
+        )
 }
 
 /// Tells whether a step is a memory instruction that is wanted.
@@ -147,13 +149,17 @@ impl<F: Fn(usize) -> bool> Goals for Addresses<F> {
     /// Of the vector instructions, only those that can carry a pointer on are followed, and not the arithmetic of
     /// the indices that are added to it.
     fn prepare(&self, action: &mut Action) {
-        let carries_pointer = |operation: Operation| {
-            is_sum(operation)
-                || matches!(operation, Operation::Move | Operation::AddWithCarry | Operation::SubtractWithBorrow)
+        let carries_pointer = |computation: Computation| {
+            use IntegerOperation::{AddWithCarry, SubtractWithBorrow};
+            is_sum(&computation)
+                || matches!(
+                    computation.operation,
+                    Operation::Move | Operation::Integer(AddWithCarry | SubtractWithBorrow)
+                )
         };
-        let mut computations = action.instruction.into_iter().flat_map(Instruction::computations);
+        let mut computations = action.instruction.into_iter().flat_map(Computation::all);
         action.is_followed = action.summary.classes.intersects(SALU | SMEM)
-            || !action.summary.is(DPP) && computations.any(|computation| carries_pointer(computation.operation))
+            || !action.summary.is(DPP) && computations.any(carries_pointer)
             || action.moves_between_lanes();
     }
 }
@@ -178,7 +184,7 @@ impl Observer for Survey<'_> {
             let found = self.memory_use(group, state, action);
             self.uses.entry(step).and_modify(|known| known.join(found.clone())).or_insert(found);
         } else if self.drops_carry(action) {
-            self.summands = action.method().reads.iter().map(|cells| group.read(state, cells.start)).collect();
+            self.summands = action.reads().iter().map(|cells| group.read(state, cells.start)).collect();
         }
     }
 }
@@ -228,7 +234,7 @@ impl Survey<'_> {
         let mut results = action.summary.all_accesses().filter(|access| access.writes);
         results.next().is_some_and(|result| result.registers.count == 1)
             && (action.summary.is(DUAL) || results.all(|carry| self.unused.contains(action.position.step, carry)))
-            && action.instruction.is_some_and(|instruction| instruction.computations().any(|it| is_sum(it.operation)))
+            && action.instruction.is_some_and(|instruction| Computation::all(instruction).any(|it| is_sum(&it)))
     }
 
     /// Adds an unknown to the result of a sum that may have needed its carry. Like the pointer itself, that unknown then

@@ -1,9 +1,11 @@
 //! From a read to the writes that reach it, and from a write to the reads of its value.
 
 use amdgcn_isa::Role;
-use amdgcn_isa::operation::{Binary, Operation};
 use amdgcn_isa::semantics::Part;
 use amdgcn_isa::semantics::class::{COMPARE, WRITES_EXEC};
+use amdgcn_semantics::Computation;
+use amdgcn_semantics::operation::IntegerOperation::SaveExec;
+use amdgcn_semantics::operation::{Binary, Operation};
 
 use crate::{Function, RegisterAccess, Registers, VECTORS};
 
@@ -130,10 +132,10 @@ impl Function<'_> {
         if self.code[step].is(COMPARE) {
             return Some(true);
         }
-        match instruction.computations().next()?.operation {
-            Operation::Binary(Binary::Or) | Operation::SaveExec(Binary::Or) => Some(false),
+        match Computation::of(instruction)?.operation {
+            Operation::Binary(Binary::Or) | Operation::Integer(SaveExec(Binary::Or)) => Some(false),
             Operation::Move => Some(instruction.number(Role::Src0).is_some_and(|mask| mask as i32 != -1)),
-            Operation::SaveExec(Binary::AndNot1) => None,
+            Operation::Integer(SaveExec(Binary::AndNot1)) => None,
             _ => Some(true),
         }
     }

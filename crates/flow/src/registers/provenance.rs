@@ -1,9 +1,8 @@
 //! Which words of the arguments a value is made from by adding to them, as an address is made from a pointer.
 
-use amdgcn_isa::operation::{CrossLane, Primitive};
 use smallvec::SmallVec;
 
-use crate::value::{Source, ValueId, Values};
+use crate::value::{CrossLane, Primitive, Source, ValueId, Values};
 
 #[derive(Clone, Default)]
 pub(super) struct Provenance {

@@ -1,9 +1,7 @@
 //! Works out primitives on values, keeping them linear in their unknowns wherever that is exact.
 
-use amdgcn_isa::operation::{CrossLane, Primitive};
-
 use super::known_bits::upwards;
-use super::{KnownBits, Numbers, Source, Sum, Terms, Uniformity, UnknownId, ValueId, Values};
+use super::{CrossLane, KnownBits, Numbers, Primitive, Source, Sum, Terms, Uniformity, UnknownId, ValueId, Values};
 
 /// A longer sum becomes an unknown of its own.
 const MOST_TERMS: usize = 8;
@@ -17,9 +15,13 @@ impl Values {
     pub(super) fn work_out(&mut self, primitive: Primitive, operands: [ValueId; 3]) -> ValueId {
         if let [Some(first), Some(second), Some(third)] = operands.map(|operand| self.numbers(operand)) {
             let numbers = self.tables.apply(primitive, [first, second, third]);
-            return self.known(numbers);
+            // A run does not follow the mode for denormals, so a result is known only if both modes give it.
+            if primitive.flushing().is_none_or(|other| self.tables.apply(other, [first, second, third]) == numbers) {
+                return self.known(numbers);
+            }
         }
         let simple = self.linear(primitive, operands).or_else(|| {
+            primitive.flushing().is_none().then_some(())?;
             self.by_cases(operands, Uniformity::Lane, |values, numbers| values.tables.apply(primitive, numbers))
         });
         simple.or_else(|| self.nonlinear(primitive, operands)).unwrap_or_else(|| {

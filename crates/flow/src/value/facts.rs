@@ -1,10 +1,9 @@
 //! What the branches that a path has taken say about its unknowns.
 
-use amdgcn_isa::operation::Primitive;
 use smallvec::{SmallVec, smallvec};
 
 use super::ranges::Ranges;
-use super::{Application, Numbers, Source, Sum, UnknownId, ValueId, Values};
+use super::{Application, Numbers, Primitive, Source, Sum, UnknownId, ValueId, Values};
 
 /// The oldest facts give way beyond this.
 const MOST_FACTS: usize = 48;

@@ -1,8 +1,8 @@
 //! The bits of a value that are known although the whole is not, such as the low half beside an unset high one.
 
-use amdgcn_isa::operation::Primitive;
+use amdgcn_semantics::Type;
 
-use super::{Numbers, Source, Uniformity, ValueId, Values};
+use super::{Numbers, Primitive, Source, Uniformity, ValueId, Values};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct KnownBits {
@@ -140,7 +140,8 @@ impl Values {
                 let fixed = self.tables.binary(primitive, first.fixed, second.fixed);
                 return self.opened(fixed, open);
             }
-            (Equal | Less | LessSigned | FloatCompare(_), _) => 1,
+            (Equal | Less | LessSigned, _) => 1,
+            (Other(op), _) if op.result_type() == Some(Type::Bool) => 1,
             (CountOnes | LeadingZeros | TrailingZeros, _) => 63,
             (Multiply, _) => product(left, right),
             (MultiplyHigh, _) => up_to((u64::from(left) * u64::from(right)) >> 32),

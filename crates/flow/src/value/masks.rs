@@ -1,10 +1,9 @@
 //! Lane masks that are not known. Their algebra shows when `exec` is back to what it was, and that what was written
 //! under one mask is there to be read under a part of it.
 
-use amdgcn_isa::operation::{CrossLane, Primitive};
 use smallvec::SmallVec;
 
-use super::{Application, Numbers, Source, Uniformity, ValueId, Values};
+use super::{Application, CrossLane, Numbers, Primitive, Source, Uniformity, ValueId, Values};
 
 /// The truth tables of six variables.
 const VARIABLES: [u64; 6] = [

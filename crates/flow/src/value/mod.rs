@@ -8,15 +8,16 @@ mod facts;
 mod known_bits;
 mod masks;
 mod numbers;
+mod primitive;
 mod ranges;
 mod spelling;
 mod substitution;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use amdgcn_assembler::SectionId;
 use amdgcn_isa::launch::LaunchValue;
-use amdgcn_isa::operation::{CrossLane, Primitive};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -24,8 +25,11 @@ use crate::Position;
 pub(crate) use facts::Facts;
 pub(crate) use known_bits::KnownBits;
 pub(crate) use numbers::{Numbers, Tables, Uniformity};
+pub(crate) use primitive::CrossLane;
+pub use primitive::Primitive;
 pub use spelling::{Unknown, Value};
 pub(crate) use substitution::Substitution;
+pub(crate) use words::Words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ValueId(u32);

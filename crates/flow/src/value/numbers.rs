@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use amdgcn_isa::operation::{CrossLane, Primitive};
 use rustc_hash::FxHashMap;
+
+use super::{CrossLane, Primitive};
 
 /// The largest group of work-items that are sure to share a value. The most uniform comes first in the order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,9 +1,8 @@
 //! A value written out in full, so that it can be used after its run has ended.
 
 use amdgcn_isa::launch::LaunchValue;
-use amdgcn_isa::operation::{CrossLane, Primitive};
 
-use super::{Source, Uniformity, UnknownId, ValueId, Values};
+use super::{CrossLane, Primitive, Source, Uniformity, UnknownId, ValueId, Values};
 use crate::Position;
 
 /// `numbers[work-item] + factor * unknown + ...`, modulo 2^32.

@@ -1,9 +1,8 @@
 //! What a value is on one path, and with numbers put in for some of its unknowns.
 
-use amdgcn_isa::operation::Primitive;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Source, UnknownId, ValueId, Values};
+use super::{Primitive, Source, UnknownId, ValueId, Values};
 
 /// Unknowns that lie behind more operations than this stay as they are, so that the recursion is bounded.
 const DEEPEST: u32 = 200;

@@ -1,6 +1,8 @@
-use amdgcn_isa::operation::Primitive::{self, *};
-
-use super::{Facts, Source, Uniformity, ValueId, Values};
+use super::{
+    Facts,
+    Primitive::{self, *},
+    Source, Uniformity, ValueId, Values,
+};
 
 /// Steps through all 32-bit words in a scrambled order.
 struct Dice(u32);

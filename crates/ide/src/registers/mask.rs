@@ -2,10 +2,11 @@
 
 use amdgcn_flow::dry_run::Value;
 use amdgcn_flow::{EXEC, Function, RegisterAccess, SGPRS, VCC};
-use amdgcn_isa::operation::Operation;
 use amdgcn_isa::semantics::Purpose;
-use amdgcn_isa::semantics::class::{SALU, VALU};
+use amdgcn_isa::semantics::class::{SALU, TRANS, VALU};
 use amdgcn_lints::wording::{Wording, ranges};
+use amdgcn_semantics::Computation;
+use amdgcn_semantics::operation::{IntegerOperation, Operation};
 
 /// Waves with more different masks than this are left to the table of numbers.
 const MOST_KINDS: usize = 4;
@@ -17,12 +18,17 @@ pub(super) fn first_lane(function: &Function, step: usize, access: &RegisterAcce
         return Some(32 * u32::from(registers.first - EXEC.start)).filter(|&lane| lane < wave_size.into());
     }
     let is_scalar = registers.are_in(SGPRS) || registers.are_in(VCC);
-    let mut operations = function.instruction(step)?.computations().map(|computation| computation.operation);
+    let mut operations = Computation::all(function.instruction(step)?).map(|computation| computation.operation);
     let is_mask = if summary.is(VALU) && access.writes {
-        !operations.any(|operation| matches!(operation, Operation::ReadLane | Operation::ReadFirstLane))
+        // The others are lane reads, and the transcendentals that give a scalar.
+        !summary.is(TRANS) && !operations.any(|operation| matches!(operation, Operation::Lanes(_)))
     } else if summary.is(VALU) {
         let takes_mask = |operation| {
-            matches!(operation, Operation::Select | Operation::AddWithCarry | Operation::SubtractWithBorrow)
+            matches!(
+                operation,
+                Operation::Select
+                    | Operation::Integer(IntegerOperation::AddWithCarry | IntegerOperation::SubtractWithBorrow)
+            )
         };
         access.purpose == Purpose::Source2 && operations.any(takes_mask)
     } else {

@@ -1,7 +1,6 @@
 //! Words the condition of a branch, or of a lane's bit in a mask, as a comparison.
 
-use amdgcn_flow::dry_run::{Unknown, Value};
-use amdgcn_isa::operation::Primitive;
+use amdgcn_flow::dry_run::{Primitive, Unknown, Value};
 
 use super::formula::{LONGEST, Wording, plain};
 

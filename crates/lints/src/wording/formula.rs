@@ -1,10 +1,9 @@
 //! Puts a value of the dry run into the user's terms.
 
 use amdgcn_flow::Position;
-use amdgcn_flow::dry_run::{Unknown, Value};
+use amdgcn_flow::dry_run::{Primitive, Unknown, Value};
 use amdgcn_flow::launch::{ArgumentKind, Launch};
 use amdgcn_isa::launch::LaunchValue;
-use amdgcn_isa::operation::Primitive;
 
 use super::launch::{describe_argument_bytes, describe_launch_value, spannable};
 use super::pattern::{self, Term, number, sum};

@@ -4,7 +4,6 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use amdgcn_isa::banks::BankRule;
-use amdgcn_isa::operation::Primitive;
 use amdgcn_isa::semantics::class::{ASYNC_ARRIVE, LDS_DMA, SALU, USES_LDS};
 use amdgcn_isa::semantics::{Barrier, Direction, LdsAccess, LdsBase, WORKGROUP_BARRIER, Waits};
 use amdgcn_isa::{Instruction, Target, hardware};
@@ -20,7 +19,7 @@ use crate::interpreter::slice::{Goals, Needs};
 use crate::interpreter::workgroup::{Workgroup, WorkgroupState};
 use crate::lds_report::BankConflicts;
 use crate::lds_report::{Addresses, BarrierFault, LdsReport, LdsUse, RaceCause};
-use crate::value::{Facts, Numbers, Source, Uniformity, ValueId, Values};
+use crate::value::{Facts, Numbers, Primitive, Source, Uniformity, ValueId, Values};
 use crate::{EXEC, Function, M0, Position, Summary, counter_capacities};
 
 /// The waves of a path that are at one place, and what the path has met.

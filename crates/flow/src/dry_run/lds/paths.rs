@@ -6,7 +6,6 @@
 
 use amdgcn_assembler::{Cancellation, Cancelled, Program};
 use amdgcn_isa::Instruction;
-use amdgcn_isa::operation::Primitive;
 use amdgcn_isa::semantics::{Condition, Direction};
 use rustc_hash::FxHashMap;
 
@@ -24,7 +23,7 @@ use crate::interpreter::widening::Widening;
 use crate::interpreter::workgroup::{Decision, Workgroup, WorkgroupState};
 use crate::launch::KernelEntry;
 use crate::lds_report::LdsReport;
-use crate::value::{Facts, Source, Uniformity, UnknownId, ValueId};
+use crate::value::{Facts, Primitive, Source, Uniformity, UnknownId, ValueId};
 
 /// At any one node.
 const MOST_PATHS: usize = 8;

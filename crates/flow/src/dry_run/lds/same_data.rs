@@ -1,10 +1,10 @@
 //! Whether two work-items write different data. Two waves that write the same to one place do no harm, and kernels
 //! with more lanes than their tile has elements rely on that.
 
-use amdgcn_isa::operation::Primitive;
+use amdgcn_semantics::{FloatOp, Op};
 use rustc_hash::FxHashSet;
 
-use crate::value::{Source, Uniformity, ValueId, Values};
+use crate::value::{Primitive, Source, Uniformity, ValueId, Values};
 
 /// How many values one question may look at.
 const EFFORT: usize = 2048;
@@ -67,5 +67,11 @@ fn chosen(values: &Values, mut value: ValueId, item: usize, steps: &mut usize) -
 /// Whether different operands often give the same result.
 fn hides_differences(primitive: Primitive) -> bool {
     use Primitive::*;
-    !matches!(primitive, Add | Subtract | Multiply | Xor | FloatAdd | FloatMultiply | FusedMultiplyAdd)
+    !matches!(
+        primitive,
+        Add | Subtract
+            | Multiply
+            | Xor
+            | Other(Op::Float(FloatOp::Add | FloatOp::Subtract | FloatOp::Multiply | FloatOp::FusedMultiplyAdd, _))
+    )
 }
