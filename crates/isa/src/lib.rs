@@ -17,7 +17,6 @@ mod modifier;
 mod newer;
 mod operand;
 mod operand_reading;
-pub mod operation;
 mod parse;
 pub mod port;
 mod print;

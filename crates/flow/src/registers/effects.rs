@@ -1,4 +1,4 @@
-//! Follows garbage forward to the first place where it shows: an address, a branch, a store or a matrix product.
+//! Follows an undefined value forward to the first place where it shows: an address, a branch, a store or a matrix product.
 
 use amdgcn_isa::launch::LaunchValue;
 use amdgcn_isa::semantics::class::{BRANCH, EXPORT, MFMA, WMMA};
@@ -6,7 +6,7 @@ use amdgcn_isa::semantics::{Purpose, Space};
 use amdgcn_isa::{Instruction, RegisterFile, Role};
 use rustc_hash::FxHashMap;
 
-use super::dependence::{self, is_source};
+use super::undef::{self, is_source};
 use crate::launch::Launch;
 use crate::register_set::RegisterSet;
 use crate::{EXEC, Function, RegisterAccess, Registers, VECTORS};
@@ -43,38 +43,38 @@ impl<'a> EffectTracer<'a> {
 
     /// Where what the step writes to these registers shows.
     pub fn effect_of_result(&mut self, step: usize, registers: Registers) -> Option<Effect> {
-        let mut garbage = RegisterSet::default();
-        garbage.insert(registers);
-        self.trace(step, garbage)
+        let mut undefined = RegisterSet::default();
+        undefined.insert(registers);
+        self.trace(step, undefined)
     }
 
     /// Where it shows that the step reads these registers. Later reads of them do not count.
     pub(super) fn effect_of_read(&mut self, step: usize, read: &RegisterSet) -> Option<Effect> {
         let mut results = RegisterSet::default();
-        for (registers, mask) in dependence::spoilt_results(self.function, step, read) {
+        for (registers, mask) in undef::undefined_results(self.function, step, read) {
             results.insert_some(registers, mask);
         }
         self.effect_at(step, read).or_else(|| self.trace(step, results))
     }
 
-    fn trace(&mut self, after: usize, garbage: RegisterSet) -> Option<Effect> {
+    fn trace(&mut self, after: usize, undefined: RegisterSet) -> Option<Effect> {
         let function = self.function;
         let mut seen: FxHashMap<usize, RegisterSet> = FxHashMap::default();
-        let mut pending = vec![(function.block_of(after), after + 1, garbage)];
-        'paths: while let Some((block, first, mut garbage)) = pending.pop() {
+        let mut pending = vec![(function.block_of(after), after + 1, undefined)];
+        'paths: while let Some((block, first, mut undefined)) = pending.pop() {
             for step in first..function.blocks[block].steps.end {
-                if garbage.is_empty() {
+                if undefined.is_empty() {
                     continue 'paths;
                 }
                 self.steps_left = self.steps_left.checked_sub(1)?;
-                if let Some(effect) = self.effect_at(step, &garbage) {
+                if let Some(effect) = self.effect_at(step, &undefined) {
                     return Some(effect);
                 }
-                dependence::pass(function, step, &mut garbage);
+                undef::pass(function, step, &mut undefined);
             }
             for next in function.blocks[block].successors() {
                 let known = seen.entry(next).or_default();
-                if known.unite(&garbage) {
+                if known.unite(&undefined) {
                     pending.push((next, function.blocks[next].steps.start, known.clone()));
                 }
             }
@@ -82,17 +82,17 @@ impl<'a> EffectTracer<'a> {
         None
     }
 
-    fn effect_at(&self, step: usize, garbage: &RegisterSet) -> Option<Effect> {
+    fn effect_at(&self, step: usize, undefined: &RegisterSet) -> Option<Effect> {
         let summary = self.function.code[step];
         let mut sources =
-            summary.all_accesses().filter(|access| is_source(access) && garbage.among(access.registers) != 0);
+            summary.all_accesses().filter(|access| is_source(access) && undefined.among(access.registers) != 0);
         let direct = sources.find_map(|source| self.kind_of(step, self.function.instruction(step)?, source));
         let chooses_lanes = || {
-            let spoilt = dependence::spoilt_results(self.function, step, garbage);
+            let tainted = undef::undefined_results(self.function, step, undefined);
             // A 64-bit instruction works in a wave of 32 lanes too, where `exec_hi` counts for nothing.
             let end = EXEC.start + u16::from(self.launch.wave_size / 32);
-            let mut first_spoilt = spoilt.iter().map(|&(registers, mask)| registers.first_run_of(mask));
-            first_spoilt.any(|registers| registers.are_in(EXEC.start..end)).then_some(EffectKind::Branch)
+            let mut first_undefined = tainted.iter().map(|&(registers, mask)| registers.first_run_of(mask));
+            first_undefined.any(|registers| registers.are_in(EXEC.start..end)).then_some(EffectKind::Branch)
         };
         direct.or_else(chooses_lanes).map(|kind| Effect { step, kind })
     }

@@ -1,12 +1,12 @@
 //! Definitions and uses: on all paths, who wrote a register, who reads it, and what its memory instructions address.
 
 mod addresses;
-mod dependence;
 mod effects;
 mod full_exec;
 mod links;
 mod provenance;
 mod reached;
+mod undef;
 mod unset;
 mod unset_paths;
 mod unused;

@@ -6,9 +6,9 @@ use std::cell::LazyCell;
 use amdgcn_assembler::Cancellation;
 use amdgcn_isa::semantics::{Condition, Control, Part};
 
-use super::dependence::{self, is_source};
 use super::effects::{Effect, EffectTracer};
 use super::reached::solve_kernel;
+use super::undef::{self, is_source};
 use super::unset_paths::StillUnset;
 use crate::launch::{KernelEntry, Launch};
 use crate::paths::{PathRun, Witness};
@@ -70,12 +70,12 @@ impl Unset {
     }
 }
 
-/// The registers that hold garbage on every path.
+/// The registers that are undefined on every path.
 #[derive(Clone)]
-struct Garbage(RegisterSet);
+struct Undef(RegisterSet);
 
-impl FlowState for Garbage {
-    fn join(&mut self, other: &Garbage, _: bool) -> bool {
+impl FlowState for Undef {
+    fn join(&mut self, other: &Undef, _: bool) -> bool {
         self.0.intersect(&other.0)
     }
 }
@@ -115,7 +115,7 @@ fn candidates(function: &Function, kernel: &KernelEntry, unset: &RegisterSet) ->
     by_block.into_iter().zip(states).filter(|(_, state)| state.is_some()).flat_map(|(reads, _)| reads).collect()
 }
 
-/// The first read of each register whose garbage has an effect, in the order of the code.
+/// The first read of each register whose undefined value has an effect, in the order of the code.
 pub fn unset_reads(function: &Function, kernel: &KernelEntry) -> Vec<UnsetRead> {
     let unset = unset_at_launch(&kernel.launch);
     let mut candidates = candidates(function, kernel, &unset);
@@ -159,16 +159,16 @@ fn first_reads(
     unset: &RegisterSet,
     candidates: &[Candidate],
 ) -> Vec<UnsetRead> {
-    let garbage_by_block = LazyCell::new(|| {
-        solve_kernel(function, kernel, Garbage(unset.clone()), |block, garbage| {
-            function.blocks[block].steps.clone().for_each(|step| dependence::pass(function, step, &mut garbage.0));
+    let undef_by_block = LazyCell::new(|| {
+        solve_kernel(function, kernel, Undef(unset.clone()), |block, undefined| {
+            function.blocks[block].steps.clone().for_each(|step| undef::pass(function, step, &mut undefined.0));
         })
     });
-    let is_garbage = |step: usize, registers: Registers| {
+    let is_undef = |step: usize, registers: Registers| {
         let block = function.block_of(step);
-        garbage_by_block[block].clone().is_some_and(|Garbage(mut garbage)| {
-            (function.blocks[block].steps.start..step).for_each(|step| dependence::pass(function, step, &mut garbage));
-            garbage.among(registers).count_ones() == registers.count.into()
+        undef_by_block[block].clone().is_some_and(|Undef(mut undefined)| {
+            (function.blocks[block].steps.start..step).for_each(|step| undef::pass(function, step, &mut undefined));
+            undefined.among(registers).count_ones() == registers.count.into()
         })
     };
     let written = LazyCell::new(|| {
@@ -187,7 +187,7 @@ fn first_reads(
         let Some(effect) = (mask != 0).then(|| tracer.effect_of_read(step, &read)).flatten() else { continue };
         reported.insert_some(access.registers, mask);
         let registers = access.registers.first_run_of(mask);
-        let on_all_paths = mask & all != 0 || is_garbage(step, registers);
+        let on_all_paths = mask & all != 0 || is_undef(step, registers);
         let is_written_later = written.among(registers) != 0;
         let bypassed = (!on_all_paths && reads.len() < MOST_EXPLAINED)
             .then(|| function.writes_reaching(step, registers, Part::Whole));

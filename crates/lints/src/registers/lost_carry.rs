@@ -5,8 +5,9 @@ use amdgcn_assembler::{FindingCode, Severity};
 use amdgcn_flow::launch::Launch;
 use amdgcn_flow::registers::ArgumentPointer;
 use amdgcn_flow::{Function, Registers};
-use amdgcn_isa::operation::Operation;
 use amdgcn_isa::semantics::Part;
+use amdgcn_semantics::Computation;
+use amdgcn_semantics::operation::Operation;
 
 use crate::listing::Listing;
 use crate::wording::describe_argument_bytes;
@@ -42,7 +43,7 @@ impl LostCarry {
             && (self.add + 1..step).contains(&write.step)
             && function
                 .instruction(write.step)
-                .is_some_and(|it| it.computations().all(|it| it.operation == Operation::Move))
+                .is_some_and(|it| Computation::all(it).all(|it| it.operation == Operation::Move))
             && let Some(source) = function.code[write.step].reads().next()
         {
             step = write.step;

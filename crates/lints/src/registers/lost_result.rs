@@ -5,9 +5,10 @@ use amdgcn_assembler::{FindingCode, Severity};
 use amdgcn_flow::registers::UnusedWrites;
 use amdgcn_flow::{Function, RegisterAccess, Registers, SCC, SGPRS, Summary, VECTORS};
 use amdgcn_isa::Instruction;
-use amdgcn_isa::operation::Operation;
 use amdgcn_isa::semantics::class::*;
 use amdgcn_isa::semantics::{Condition, Control, Direction};
+use amdgcn_semantics::Computation;
+use amdgcn_semantics::operation::{IntegerOperation, Operation};
 
 use crate::listing::Listing;
 
@@ -38,7 +39,7 @@ pub(crate) struct Unread {
 }
 
 fn operation(instruction: Option<&Instruction>) -> Option<Operation> {
-    Some(instruction?.computations().last()?.operation)
+    Some(Computation::all(instruction?).last()?.operation)
 }
 
 /// The flag or mask that is a step's whole purpose.
@@ -51,12 +52,16 @@ fn compare_result(summary: &Summary) -> Option<Registers> {
 
 /// A branch or a select, as against an add that takes a carry.
 fn decides(function: &Function, step: usize) -> bool {
-    let selects =
-        |half: Operation| matches!(half, Operation::Select | Operation::ConditionalMove | Operation::SaveExec(_));
+    let selects = |half: Operation| {
+        matches!(
+            half,
+            Operation::Select | Operation::ConditionalMove | Operation::Integer(IntegerOperation::SaveExec(_))
+        )
+    };
     function.code[step].is(BRANCH)
         || function
             .instruction(step)
-            .is_some_and(|instruction| instruction.computations().any(|half| selects(half.operation)))
+            .is_some_and(|instruction| Computation::all(instruction).any(|half| selects(half.operation)))
 }
 
 /// Only straight code is searched, since beyond a branch the compare may have another reader.
@@ -126,7 +131,10 @@ fn unread_result(function: &Function, step: usize, unused: &UnusedWrites) -> Opt
     let is_needless = match operation(Some(instruction)) {
         _ if saves_exec(summary, Some(instruction)) => stores_with_lanes_off(function, step),
         // A 64-bit sum is one thing to its writer, though only its low half may be needed.
-        Some(Operation::AddWithCarry | Operation::SubtractWithBorrow) => false,
+        Some(
+            Operation::Integer(IntegerOperation::AddWithCarry)
+            | Operation::Integer(IntegerOperation::SubtractWithBorrow),
+        ) => false,
         _ => is_pure && !summary.is(WRITES_EXEC) && writes.all(|other| unused.contains(step, other)),
     };
     let is_ordinary =

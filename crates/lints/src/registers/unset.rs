@@ -7,10 +7,11 @@ use amdgcn_flow::launch::{KernelEntry, Launch};
 use amdgcn_flow::registers::{EffectKind, UnsetRead, unset_reads};
 use amdgcn_flow::{Function, Machine, Registers, SGPRS};
 use amdgcn_isa::launch::{Axis, LaunchValue};
-use amdgcn_isa::operation::{Binary, Operation};
 use amdgcn_isa::semantics::Purpose;
 use amdgcn_isa::semantics::class::{DS, SALU, SMEM};
 use amdgcn_isa::{Feature, Instruction, Register, RegisterFile, Target};
+use amdgcn_semantics::Computation;
+use amdgcn_semantics::operation::{Binary, Operation};
 use rustc_hash::FxHashSet;
 
 use crate::listing::Listing;
@@ -78,8 +79,9 @@ pub(super) fn reads(function: &Function, kernel: &KernelEntry) -> Vec<UnsetRead>
 /// LLVM adds the wave's offset to the scratch resource for a path that a flat address might take, even where the
 /// kernel has no scratch memory and so is given no offset.
 fn sets_up_unused_scratch(function: &Function, read: &UnsetRead, launch: &Launch) -> bool {
-    let is_sum =
-        |instruction: &Instruction| instruction.computations().any(|it| it.operation == Operation::Binary(Binary::Add));
+    let is_sum = |instruction: &Instruction| {
+        Computation::all(instruction).any(|it| it.operation == Operation::Binary(Binary::Add))
+    };
     !launch.has_scratch
         && launch.register_of(LaunchValue::ScratchResource).is_some()
         && read.registers == Registers { first: SGPRS.start + initial_sgprs(launch), count: 1 }

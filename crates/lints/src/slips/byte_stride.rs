@@ -4,9 +4,10 @@ use amdgcn_assembler::{Cancelled, FindingCode, Severity};
 use amdgcn_flow::dry_run::{Unknown, Value};
 use amdgcn_flow::{RegisterAccess, VGPRS};
 use amdgcn_isa::Role;
-use amdgcn_isa::operation::{Binary, Computation, Operation};
 use amdgcn_isa::semantics::class::{DS, SALU, SMEM, VMEM, WRITES_MEMORY};
 use amdgcn_isa::semantics::{Direction, Purpose, Space};
+use amdgcn_semantics::Computation;
+use amdgcn_semantics::operation::{Binary, IntegerOperation, LaneOperation, Operation};
 use rustc_hash::FxHashSet;
 
 use super::lane_indices::suspects;
@@ -42,7 +43,9 @@ fn keeps_stride(subject: &Subject, step: usize, computation: Computation, operan
         amount.is_some_and(|(role, instruction)| instruction.number(role) == Some(0))
     };
     match computation.operation {
-        Operation::Move | Operation::AddWithCarry | Operation::CountLanesBelow { .. } => true,
+        Operation::Move
+        | Operation::Integer(IntegerOperation::AddWithCarry)
+        | Operation::Lanes(LaneOperation::CountBelow { .. }) => true,
         Operation::Binary(operation) => is_added(operation),
         Operation::Chain(first, second) if is_added(second) => {
             is_added(first)

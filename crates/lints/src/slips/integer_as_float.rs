@@ -6,9 +6,10 @@ use amdgcn_assembler::{Cancelled, FindingCode, Severity};
 use amdgcn_flow::dry_run::Unknown;
 use amdgcn_flow::{RegisterAccess, SGPRS};
 use amdgcn_isa::launch::LaunchValue;
-use amdgcn_isa::operation::{Binary, Computation, Operation};
 use amdgcn_isa::semantics::class::{DUAL, HAS_INTEGER_FOR_FLOAT, SALU, SMEM, VALU};
 use amdgcn_isa::semantics::{Part, SMALLEST_NORMAL_FLOAT};
+use amdgcn_semantics::operation::{Binary, IntegerOperation, LaneOperation, Operation};
+use amdgcn_semantics::{Computation, Relation};
 
 use super::lane_indices::suspects;
 use super::subject::{Confirmed, Slip, Subject};
@@ -54,8 +55,14 @@ fn constants(subject: &Subject) -> Vec<Slip> {
 fn indices(subject: &Subject) -> Result<Vec<Slip>, Cancelled> {
     let carries = |_: usize, computation: Computation, _: &RegisterAccess| {
         use Operation::*;
-        !computation.kind.float
-            && matches!(computation.operation, Move | Binary(_) | Chain(..) | ExtractField | CountLanesBelow { .. })
+        computation.element.format().is_none()
+            && matches!(
+                computation.operation,
+                Move | Binary(_)
+                    | Chain(..)
+                    | Integer(IntegerOperation::ExtractField)
+                    | Lanes(LaneOperation::CountBelow { .. })
+            )
     };
     let found = suspects(subject, carries, |step, operand| is_float_operand(subject, step, operand));
     let slip = |Confirmed { step, access, held }: Confirmed| {
@@ -83,10 +90,12 @@ fn indices(subject: &Subject) -> Result<Vec<Slip>, Cancelled> {
 /// comparisons with a constant do not count, since rounding and tests for 0 are written with them.
 fn shows_an_integer(subject: &Subject, step: usize) -> bool {
     let summary = subject.function.code[step];
-    let computation = subject.function.instruction(step).and_then(|instruction| instruction.computations().next());
-    computation.filter(|it| !it.kind.float && !summary.is(DUAL)).is_some_and(|it| match it.operation {
-        Operation::Binary(Binary::Multiply) | Operation::MultiplyHigh => true,
-        Operation::Compare(relation) => relation.less != relation.greater && summary.reads().count() == 2,
+    let computation = subject.function.instruction(step).and_then(Computation::of);
+    computation.filter(|it| it.element.format().is_none() && !summary.is(DUAL)).is_some_and(|it| match it.operation {
+        Operation::Binary(Binary::Multiply) | Operation::Integer(IntegerOperation::MultiplyHigh) => true,
+        Operation::Compare(relation) => {
+            relation.includes(Relation::LESS) != relation.includes(Relation::GREATER) && summary.reads().count() == 2
+        }
         _ => false,
     })
 }

@@ -6,8 +6,9 @@
 use amdgcn_flow::registers::RegisterSet;
 use amdgcn_flow::{RegisterAccess, Registers};
 use amdgcn_isa::launch::LaunchValue;
-use amdgcn_isa::operation::{Computation, Operation};
 use amdgcn_isa::semantics::class::{SALU, VALU};
+use amdgcn_semantics::Computation;
+use amdgcn_semantics::operation::{LaneOperation, Operation};
 
 use super::subject::Subject;
 
@@ -29,7 +30,7 @@ pub(super) fn suspects(
     }
     for step in subject.steps() {
         let summary = subject.function.code[step];
-        let computation = || subject.function.instruction(step)?.computations().next();
+        let computation = || Computation::of(subject.function.instruction(step)?);
         let is_alu = summary.classes.intersects(SALU | VALU);
         let mut gives_index = false;
         for source in summary.reads().filter(|source| !source.keeps && indices.among(source.registers) & 1 != 0) {
@@ -41,7 +42,8 @@ pub(super) fn suspects(
         // `v_mbcnt_lo_u32_b32 v0, -1, 0` makes an index out of no register.
         gives_index |= summary.is(VALU)
             && summary.reads().all(|source| source.registers.are_in(amdgcn_flow::EXEC))
-            && computation().is_some_and(|it| matches!(it.operation, Operation::CountLanesBelow { .. }));
+            && computation()
+                .is_some_and(|it| matches!(it.operation, Operation::Lanes(LaneOperation::CountBelow { .. })));
         summary.writes().for_each(|result| indices.remove(result.registers));
         if let Some(result) = summary.writes().next().filter(|_| gives_index) {
             indices.insert(Registers { count: 1, ..result.registers });

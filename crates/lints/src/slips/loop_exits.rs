@@ -7,10 +7,10 @@
 use amdgcn_assembler::wording::list;
 use amdgcn_assembler::{FindingCode, Severity};
 use amdgcn_flow::{EXEC, Loop, RegisterAccess, Registers};
-use amdgcn_isa::operation::{Binary, Operation};
 use amdgcn_isa::semantics::class::*;
 use amdgcn_isa::semantics::{Condition, Control, Direction, Part, Space};
 use amdgcn_isa::{OperandValue, RegisterFile};
+use amdgcn_semantics::operation::{Binary, Operation};
 
 use super::no_active_lane::narrows_exec;
 use super::subject::{Slip, Subject};

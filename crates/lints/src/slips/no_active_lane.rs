@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use amdgcn_assembler::{FindingCode, Severity};
 use amdgcn_flow::{EXEC, FlowState, Summary};
 use amdgcn_isa::Role;
-use amdgcn_isa::operation::{Binary, Operation};
 use amdgcn_isa::semantics::class::*;
 use amdgcn_isa::semantics::{Condition, Control};
+use amdgcn_semantics::operation::{Binary, IntegerOperation, Operation};
 
 use super::subject::{Slip, Subject};
 
@@ -49,7 +49,7 @@ pub(super) fn narrows_exec(subject: &Subject, step: usize) -> bool {
         && match subject.operation(step) {
             Some(Operation::Binary(Binary::And)) => is_exec(Role::Src0) || is_exec(Role::Src1),
             Some(Operation::Binary(Binary::AndNot1)) => is_exec(Role::Src0),
-            Some(Operation::SaveExec(Binary::And)) => true,
+            Some(Operation::Integer(IntegerOperation::SaveExec(Binary::And))) => true,
             _ => summary.is(COMPARE),
         }
 }

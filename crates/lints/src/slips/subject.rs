@@ -5,8 +5,9 @@ use amdgcn_assembler::{Cancellation, Cancelled, FindingCode, Program, Severity};
 use amdgcn_flow::dry_run::{Held, Question};
 use amdgcn_flow::launch::KernelEntry;
 use amdgcn_flow::{Function, Graph, RegisterAccess};
-use amdgcn_isa::operation::Operation;
 use amdgcn_isa::{Instruction, Role};
+use amdgcn_semantics::Computation;
+use amdgcn_semantics::operation::Operation;
 
 use crate::listing::Listing;
 
@@ -36,7 +37,7 @@ impl Subject<'_> {
     }
 
     pub(super) fn operation(&self, step: usize) -> Option<Operation> {
-        Some(self.function.instruction(step)?.computations().next()?.operation)
+        Some(Computation::of(self.function.instruction(step)?)?.operation)
     }
 
     pub(super) fn role(&self, step: usize, access: &RegisterAccess) -> Option<Role> {

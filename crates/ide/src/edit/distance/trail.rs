@@ -5,9 +5,10 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use amdgcn_assembler::{DefinitionKind, ItemKind, Place, Program, Resolved};
-use amdgcn_isa::operation::{Binary, Computation, Operation};
 use amdgcn_isa::semantics::Control;
 use amdgcn_isa::{Instruction, Operand, Register, RegisterFile, Role};
+use amdgcn_semantics::Computation;
+use amdgcn_semantics::operation::{Binary, IntegerOperation, LaneOperation, Operation};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::measure::{Addend, AddendKind, Aim, Distance, Table, branch_distance, branch_target};
@@ -289,13 +290,15 @@ impl<'a> Tracer<'a> {
         if register == 0 || old.is_none() && instruction.fixup().is_none() {
             return kept;
         }
-        let Some(Computation { operation, sources: [first, second, _], .. }) = instruction.computations().next() else {
+        let Some(Computation { operation, sources: [first, second, _], .. }) = Computation::of(instruction) else {
             return kept;
         };
         let [first, second] = [first, second].map(|role| instruction.operand(role?));
         let constant = |operand: Option<&Operand>| Addend::of(self.program, item, operand?);
         let addend = match (operation, constant(first), constant(second)) {
-            (Operation::Absolute, ..) if old.is_some_and(|old| old.register == low_word(first)) => {
+            (Operation::Integer(IntegerOperation::Absolute), ..)
+                if old.is_some_and(|old| old.register == low_word(first)) =>
+            {
                 return old.map(|old| PreparedOffset { register, sign: -1, ..old });
             }
             (Operation::Move, Some(only), _) => only,
@@ -312,7 +315,7 @@ impl<'a> Tracer<'a> {
     fn meet(&mut self, trail: &Trail, position: usize, instruction: &Instruction) -> bool {
         let item = self.addresses.order[position];
         let accesses = || instruction.accesses().filter(|access| scalars(access.register) & trail.register != 0);
-        let computation = instruction.computations().next();
+        let computation = Computation::of(instruction);
         let operation = computation.map(|computation| computation.operation);
         let survives = operation == Some(Operation::ConditionalMove) || !accesses().any(|access| access.writes);
         if !accesses().any(|access| access.reads) || instruction.control() != Control::Next {
@@ -339,7 +342,7 @@ impl<'a> Tracer<'a> {
             _ if instruction.memory().is_some() && is_address(instruction.operand(Role::Sbase)) => {
                 self.load(trail, item, instruction);
             }
-            Some(Operation::Move | Operation::WriteLane) if trail.is_symbolic => {}
+            Some(Operation::Move | Operation::Lanes(LaneOperation::Write)) if trail.is_symbolic => {}
             None if trail.is_symbolic => {}
             _ => self.add_table(item, trail.address, Reach::Both),
         }
@@ -373,9 +376,13 @@ impl<'a> Tracer<'a> {
 
     /// An offset in a register has no sign if 0 is added to the high word.
     fn reach_of(&self, position: usize, sign: i64) -> Reach {
-        let carry = if sign > 0 { Operation::AddWithCarry } else { Operation::SubtractWithBorrow };
+        let carry = if sign > 0 {
+            Operation::Integer(IntegerOperation::AddWithCarry)
+        } else {
+            Operation::Integer(IntegerOperation::SubtractWithBorrow)
+        };
         let mut later = (position + 1..=position + CARRY_REACH).filter_map(|later| self.instruction(later));
-        let high = later.find(|later| later.computations().any(|computation| computation.operation == carry));
+        let high = later.find(|later| Computation::all(later).any(|computation| computation.operation == carry));
         match high.is_some_and(|high| [Role::Src0, Role::Src1].iter().any(|&role| high.number(role) == Some(0))) {
             true if sign > 0 => Reach::Forward,
             true => Reach::Backward,
