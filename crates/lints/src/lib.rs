@@ -10,6 +10,8 @@ mod insertion;
 mod kernel;
 mod lds;
 mod listing;
+#[cfg(test)]
+mod path_tests;
 mod placement;
 mod registers;
 mod slips;

@@ -81,3 +81,14 @@ pub(crate) fn assert_findings(target: &str, text: &str, codes: &[&str], expected
         assert!(found.message.contains(words), "{}", found.message);
     }
 }
+
+/// The severity and the message of the only finding with a code, and the steps of its path as `LINE'S TEXT: NOTE`.
+#[track_caller]
+pub(crate) fn finding_with_path(target: &str, text: &str, code: &str) -> (Severity, String, Vec<String>) {
+    let analysis = analyse(target, text);
+    let found = Vec::from_iter(analysis.lint_findings().iter().filter(|finding| finding.code.name == code));
+    let [finding] = found[..] else { panic!("{text}\n{found:#?}") };
+    let steps =
+        finding.path.iter().map(|(site, note)| format!("{}: {note}", analysis.program().text(site.origin).trim()));
+    (finding.code.severity, finding.message.clone(), steps.collect())
+}

@@ -116,9 +116,7 @@ impl Run<'_> {
 
     fn leave(&mut self, turn: usize, index: usize, mut paths: Paths) {
         let node = &self.slice.region.nodes[index];
-        let branch = self.slice.region.last_of(node);
-        let jump =
-            Choice { branch, node: index, is_taken: true, condition: None, only_waves: None, is_necessary: true };
+        let jump = Choice::certain(self.slice.region.last_of(node), index, true);
         let decision = match node.ending {
             Ending::Branch(condition) if self.slice.detail != Detail::Outline => {
                 self.group.decide(&mut paths.state, &paths.facts, condition)

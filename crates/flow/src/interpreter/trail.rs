@@ -24,6 +24,13 @@ pub(crate) struct Choice {
     pub(crate) is_necessary: bool,
 }
 
+impl Choice {
+    /// The way that every wave goes at the last step of a node.
+    pub(crate) fn certain(branch: Position, node: usize, is_taken: bool) -> Choice {
+        Choice { branch, node, is_taken, condition: None, only_waves: None, is_necessary: true }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Trails {
     /// Runs that show no path record nothing.

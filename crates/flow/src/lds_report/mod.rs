@@ -10,6 +10,7 @@ use amdgcn_isa::banks::BankRule;
 use amdgcn_isa::semantics::{Counter, Direction, LdsAccess};
 
 use crate::Position;
+use crate::paths::Witness;
 pub use banks::{BankConflicts, Cure};
 pub(crate) use cache::LdsCache;
 
@@ -101,6 +102,8 @@ pub struct Race {
     pub cause: RaceCause,
     /// It takes data that keep these lanes on, or that send all waves the same way.
     pub rests_on_data: bool,
+    /// The branches between the two accesses, and arguments that lead to both. `None` in a kernel that calls a function.
+    pub witness: Option<Witness>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

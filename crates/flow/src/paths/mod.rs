@@ -5,6 +5,7 @@
 //! its suspects as marks, and one run over the function tells which marks arrive where they are faults.
 
 mod arguments;
+mod witness;
 
 use std::sync::Arc;
 
@@ -21,45 +22,14 @@ use crate::interpreter::slice::{Goals, Needs, Slice};
 use crate::interpreter::trail::{Choice, TrailId};
 use crate::interpreter::workgroup::Workgroup;
 use crate::launch::{KernelEntry, Launch};
-use crate::value::{Primitive, Source, Substitution, Value, ValueId};
-
-/// How many operations deep a condition is spelt out. A test of a lane mask takes four before it comes to its compare.
-const DEEPEST: u32 = 7;
+use crate::value::Source;
+pub use witness::{Branch, Reason, Witness};
 
 /// A mark that some wave brings to a block in which it is a fault.
 pub struct Arrival<Mark> {
     pub block: usize,
     pub mark: Mark,
     trail: TrailId,
-}
-
-/// One way in which a wave gets to a fault.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Witness {
-    /// The branches and jumps from where the mark starts to the fault.
-    pub branches: Vec<Branch>,
-    /// The step of an atomic on whose returned value the path depends. What other workgroups do may rule the path out.
-    pub atomic: Option<usize>,
-    /// Arguments, by the names that `--arg` takes, with which a wave of the first workgroup goes this way.
-    pub arguments: Vec<(String, u64)>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Branch {
-    pub step: usize,
-    pub is_taken: bool,
-    pub reason: Reason,
-}
-
-/// Why a wave goes the way that it does at a branch.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reason {
-    /// Every wave that has come this far does.
-    Always,
-    /// A bit for each wave of a workgroup that does.
-    Waves(u32),
-    /// It does when this value, which is 0 or 1, is 1.
-    When(Value),
 }
 
 pub struct PathRun<'a, Mark> {
@@ -129,30 +99,12 @@ impl<'a, Mark> PathRun<'a, Mark> {
     /// `arrival` is an index into [`PathRun::arrivals`].
     pub fn witness(&mut self, arrival: usize) -> Witness {
         let choices = self.group.trails.choices(self.arrivals[arrival].trail);
-        let arguments = arguments::leading_along(&choices, &mut self.group);
-        let mut shown = Vec::from_iter(choices.iter().filter(|choice| self.is_marked[choice.node]));
+        let mut shown = Vec::from_iter(choices.iter().copied().filter(|choice| self.is_marked[choice.node]));
         // Where several paths lead to the fault, what they share tells most. If they share no condition, one must do.
         if shown.iter().any(|choice| choice.is_necessary && choice.condition.is_some()) {
             shown.retain(|choice| choice.is_necessary);
         }
-        let values = &mut self.group.values;
-        let mut on_this_path = Substitution::new(|_: &Source| None);
-        let mut branch = |choice: &Choice| {
-            let reason = match (choice.condition, choice.only_waves) {
-                (Some(taken), _) => {
-                    // A value from where paths have met can be traced further once this path is known to be possible.
-                    let taken = if arguments.is_some() { on_this_path.of(taken, values) } else { taken };
-                    let flip = if choice.is_taken { ValueId::ZERO } else { ValueId::ONE };
-                    let holds = values.binary(Primitive::Xor, taken, flip);
-                    if holds == ValueId::ONE { Reason::Always } else { Reason::When(values.spelt_out(holds, DEEPEST)) }
-                }
-                (None, Some(waves)) => Reason::Waves(waves),
-                (None, None) => Reason::Always,
-            };
-            Branch { step: choice.branch.step, is_taken: choice.is_taken, reason }
-        };
-        let branches = shown.into_iter().map(&mut branch).collect();
-        Witness { branches, atomic: self.atomic_behind(&choices), arguments: arguments.unwrap_or_default() }
+        Witness { atomic: self.atomic_behind(&choices), ..Witness::new(&choices, &shown, &mut self.group) }
     }
 
     fn atomic_behind(&self, choices: &[Choice]) -> Option<usize> {

@@ -9,6 +9,7 @@ use amdgcn_isa::semantics::{Direction, Waits};
 use rustc_hash::FxHashMap;
 
 use super::{Subject, as_hint};
+use crate::wording;
 
 pub(crate) const LDS_RACE: FindingCode = FindingCode {
     name: "lds-race",
@@ -111,12 +112,17 @@ fn finding(subject: &Subject, race: &Race) -> Finding {
         message += ", if the data keep both on this path";
     }
     let (position, _) = place(race);
+    let listing = subject.listing(position);
     let mut finding = subject.finding(code, position, message);
+    if let Some(witness) = &race.witness {
+        finding.message += &wording::remarks_on(witness, &listing);
+        finding.path = wording::branches_of(witness, &listing);
+    }
     for racer in [first, second].into_iter().filter(|racer| racer.position != position) {
         finding =
             finding.related(subject.site(racer.position), format!("wave {} {} {bytes}", racer.wave, verbs(racer).0));
     }
-    if let Some(lines) = cure.filter(|_| subject.listing(position).starts_statement(position.step)) {
+    if let Some(lines) = cure.filter(|_| listing.starts_statement(position.step)) {
         let lines: Vec<String> = lines;
         // A barrier that some launch does not bring all waves to could do harm, so the user must choose it.
         let preferred = !matches!(race.cause, RaceCause::NoBarrier { .. });

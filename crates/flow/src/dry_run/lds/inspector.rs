@@ -12,13 +12,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::footprint::Footprint;
 use super::prefetches::{Fate, Prefetches};
 use super::races::Races;
-use super::traffic::{LdsEvent, Traffic, members};
+use super::traffic::{LdsEvent, Moment, Traffic, members};
 use crate::dry_run::routines::LocalRoutines;
 use crate::interpreter::action::Action;
 use crate::interpreter::slice::{Goals, Needs};
+use crate::interpreter::trail::TrailId;
 use crate::interpreter::workgroup::{Workgroup, WorkgroupState};
 use crate::lds_report::BankConflicts;
 use crate::lds_report::{Addresses, BarrierFault, LdsReport, LdsUse, RaceCause};
+use crate::paths::Witness;
 use crate::value::{Facts, Numbers, Primitive, Source, Uniformity, ValueId, Values};
 use crate::{EXEC, Function, M0, Position, Summary, counter_capacities};
 
@@ -30,6 +32,7 @@ pub(super) struct Path {
     /// The other waves, each set with the turn that it waits for.
     pub(super) parked: Vec<(usize, WorkgroupState)>,
     pub(super) traffic: Traffic,
+    pub(super) trail: TrailId,
     /// A branch that waves may take differently, as data decide, and whose two sides have not met again. The path
     /// sends them all one way. True if it is not on `exec`, so that the lanes which are on do not show the doubt.
     pub(super) doubt: Option<(Position, bool)>,
@@ -373,29 +376,39 @@ impl<'p> Inspector<'p> {
             after: traffic.last_signal,
         });
         self.retire(group, traffic, state.waves, &Waits::NONE);
-        traffic.unsettled.iter().for_each(|entry| self.races.within_waves(entry, (&event, waves), &group.values));
+        traffic
+            .unsettled
+            .iter()
+            .for_each(|entry| self.races.within_waves(entry, (&event, waves), path.trail, &group.values));
         let prefetches = self.prefetches.as_mut().filter(|_| access.direction == Direction::Load && !access.copy);
         self.issued += 1;
         traffic.issue(
             &event,
             waves,
             *queue,
-            self.issued,
+            Moment { serial: self.issued, trail: path.trail },
             prefetches.is_some_and(|prefetches| prefetches.is_prefetch(action.position)),
         );
     }
 
-    pub(super) fn into_report(self, ran_out_of_budget: bool) -> LdsReport {
+    /// `witness` shows the path between the trails of a race's two accesses.
+    pub(super) fn into_report(
+        self,
+        ran_out_of_budget: bool,
+        mut witness: impl FnMut([TrailId; 2]) -> Option<Witness>,
+    ) -> LdsReport {
         let mut uses = Vec::from_iter(self.uses.into_values());
         uses.sort_unstable_by_key(|used| used.position);
         let mut races = self.races.into_races();
-        races.retain(|race| !self.polls || matches!(race.cause, RaceCause::InFlightInWave { .. }));
-        for race in &mut races {
+        races.retain(|(race, _)| !self.polls || matches!(race.cause, RaceCause::InFlightInWave { .. }));
+        for (race, trails) in &mut races {
+            race.witness = witness(*trails);
             if let RaceCause::NoBarrier { is_convergent } = &mut race.cause {
                 *is_convergent =
                     !self.divergent.contains(&race.second.position) && race.first.position != race.second.position;
             }
         }
+        let races = races.into_iter().map(|(race, _)| race).collect();
         LdsReport { uses, races, barrier_faults: self.barrier_faults, ran_out_of_budget }
     }
 }

@@ -19,10 +19,12 @@ use crate::interpreter::action::Detail;
 use crate::interpreter::region::Ending;
 use crate::interpreter::schedule::Turn;
 use crate::interpreter::slice::Slice;
+use crate::interpreter::trail::{Choice, TrailId};
 use crate::interpreter::widening::Widening;
 use crate::interpreter::workgroup::{Decision, Workgroup, WorkgroupState};
 use crate::launch::KernelEntry;
 use crate::lds_report::LdsReport;
+use crate::paths::Witness;
 use crate::value::{Facts, Primitive, Source, Uniformity, UnknownId, ValueId};
 
 /// At any one node.
@@ -69,7 +71,8 @@ pub(super) fn explore(
                 if let Some(Turn::Node(header)) = header { Some(region.start_of(&region.nodes[header])) } else { None };
             slice.actions(node).map(move |action| (action, loop_start))
         });
-        let group = Workgroup::new(&kernel.launch, Detail::Witness, region.length(), cancellation);
+        let mut group = Workgroup::new(&kernel.launch, Detail::Witness, region.length(), cancellation);
+        group.trails.are_recorded = true;
         let races = Races::new(follows_data, group.budget.steps);
         let prefetches = follows_reads.then(|| Prefetches::new(&functions));
         let mut explorer = Explorer {
@@ -84,10 +87,19 @@ pub(super) fn explore(
         let races = &explorer.inspector.races;
         let wanted = (follows_data || races.wants_data, follows_reads || races.involve_reads());
         if wanted == (follows_data, follows_reads) || explorer.inspector.polls {
-            return Ok(explorer.inspector.into_report(!is_done));
+            let witness = |trails| (region.functions.len() == 1).then(|| witness_between(trails, &mut explorer.group));
+            return Ok(explorer.inspector.into_report(!is_done, witness));
         }
         (follows_data, follows_reads) = wanted;
     }
+}
+
+fn witness_between([first, second]: [TrailId; 2], group: &mut Workgroup) -> Witness {
+    let mut choices = group.trails.choices(first.max(second));
+    let shown = choices[group.trails.choices(first.min(second)).len()..].to_vec();
+    // A race needs the waves on both sides of a known branch, so only the unknown branches ask anything of the arguments.
+    choices.retain(|choice| choice.condition.is_some());
+    Witness::new(&choices, &shown, group)
 }
 
 fn spinning_turns(slice: &Slice) -> Vec<bool> {
@@ -111,7 +123,14 @@ impl Explorer<'_> {
         let Some(needed) = self.slice.needs.first() else { return Ok(true) };
         let (state, mut turn) = (self.group.initial_state(needed), 0);
         let traffic = Traffic::of_waves(state.waves);
-        let path = Path { state, facts: Facts::default(), parked: Vec::new(), traffic, doubt: None };
+        let path = Path {
+            state,
+            facts: Facts::default(),
+            parked: Vec::new(),
+            traffic,
+            trail: TrailId::default(),
+            doubt: None,
+        };
         self.waiting[0].push(path);
         while let Some(&kind) = self.slice.region.schedule.turns.get(turn) {
             let paths = std::mem::take(&mut self.waiting[turn]);
@@ -156,13 +175,23 @@ impl Explorer<'_> {
             self.group.execute(&mut path.state, action);
         }
         let ([next, target], waves) = (node.successors, path.state.waves);
+        let jump = Choice::certain(region.last_of(node), index, true);
         let condition = match node.ending {
             Ending::Branch(condition) => condition,
             Ending::Lost => return self.inspector.abandon(&self.group, path),
-            _ => return self.send(turn, path, [(waves, next), (0, None)]),
+            ending => {
+                if ending == Ending::Jump {
+                    path.trail = self.group.trails.push(path.trail, jump);
+                }
+                return self.send(turn, path, [(waves, next), (0, None)]);
+            }
         };
         let taken = match self.group.decide(&mut path.state, &path.facts, condition) {
-            Decision::Known { taking } => return self.send(turn, path, [(waves & !taking, next), (taking, target)]),
+            Decision::Known { taking } => {
+                let only_waves = (taking != 0 && taking != waves).then_some(taking);
+                path.trail = self.group.trails.push(path.trail, Choice { is_taken: taking != 0, only_waves, ..jump });
+                return self.send(turn, path, [(waves & !taking, next), (taking, target)]);
+            }
             Decision::Unknown(taken) => taken,
         };
         if self.spins[turn] {
@@ -177,9 +206,10 @@ impl Explorer<'_> {
             let facts = path.facts.assuming(taken, is_taken, &mut self.group.values);
             facts.filter(|_| !self.singles_out_a_wave(taken, is_taken))
         });
-        for (facts, node) in sides.into_iter().zip([next, target]) {
+        for (facts, (node, is_taken)) in sides.into_iter().zip([(next, false), (target, true)]) {
             if let Some(facts) = facts {
-                self.send(turn, Path { facts, ..path.clone() }, [(waves, node), (0, None)]);
+                let trail = self.group.trails.push(path.trail, Choice { is_taken, condition: Some(taken), ..jump });
+                self.send(turn, Path { facts, trail, ..path.clone() }, [(waves, node), (0, None)]);
             }
         }
     }

@@ -7,6 +7,7 @@ use super::footprint::{Extent, Footprint};
 use super::same_data;
 use super::traffic::{Entry, LdsEvent};
 use crate::Position;
+use crate::interpreter::trail::TrailId;
 use crate::lds_report::{Race, RaceCause, Racer};
 use crate::value::Values;
 
@@ -22,6 +23,9 @@ enum Fault {
 /// So many steps of judging take as long as one of the run.
 const STEPS_PER_OPERATION: usize = 128;
 
+/// A race, with the trails of its path at the two accesses.
+pub(super) type Found = (Race, [TrailId; 2]);
+
 type Placed = (usize, Extent);
 
 #[derive(Default)]
@@ -29,7 +33,7 @@ pub(super) struct Races {
     pub(super) footprints: Vec<Footprint>,
     /// The first's offset is taken off both.
     meetings: FxHashMap<(Placed, Placed, bool), Option<[u32; 2]>>,
-    found: FxHashMap<Fault, Race>,
+    found: FxHashMap<Fault, Found>,
     pub(super) follows_data: bool,
     /// Two writes have met, and only their data can tell whether that matters.
     pub(super) wants_data: bool,
@@ -75,11 +79,18 @@ impl Races {
             }
             None => (Fault::NoBarrier(second.event.after, reads), RaceCause::NoBarrier { is_convergent: false }),
         };
-        self.judge([(&first.event, first.waves), (&second.event, second.waves)], fault, cause, values);
+        let trails = [first, second].map(|entry| entry.issued.trail);
+        self.judge([(&first.event, first.waves), (&second.event, second.waves)], trails, fault, cause, values);
     }
 
     /// For an access that is issued while `first` is in flight. Those on one counter keep their order.
-    pub(super) fn within_waves(&mut self, first: &Entry, (second, waves): (&LdsEvent, u32), values: &Values) {
+    pub(super) fn within_waves(
+        &mut self,
+        first: &Entry,
+        (second, waves): (&LdsEvent, u32),
+        trail: TrailId,
+        values: &Values,
+    ) {
         if let Some(count) =
             first.in_flight.map(|pending| pending.younger).filter(|_| first.event.counter != second.counter)
             && first.waves & waves != 0
@@ -91,6 +102,7 @@ impl Races {
             );
             self.judge(
                 [(&first.event, first.waves), (second, waves)],
+                [first.issued.trail, trail],
                 fault,
                 RaceCause::InFlightInWave { count },
                 values,
@@ -98,7 +110,14 @@ impl Races {
         }
     }
 
-    fn judge(&mut self, pair: [(&LdsEvent, u32); 2], fault: Fault, cause: RaceCause, values: &Values) {
+    fn judge(
+        &mut self,
+        pair: [(&LdsEvent, u32); 2],
+        trails: [TrailId; 2],
+        fault: Fault,
+        cause: RaceCause,
+        values: &Values,
+    ) {
         let [first, second] = pair.map(|(event, _)| event);
         let rests_on_data = first.rests_on_data || second.rests_on_data;
         // A wait must be as strict as the youngest access that needs it there.
@@ -111,8 +130,9 @@ impl Races {
             }
             _ => false,
         };
-        let improves =
-            |known: &Race| if known.rests_on_data == rests_on_data { is_stricter(known) } else { known.rests_on_data };
+        let improves = |(known, _): &Found| {
+            if known.rests_on_data == rests_on_data { is_stricter(known) } else { known.rests_on_data }
+        };
         let both_write = [first, second].iter().all(|event| event.direction == Direction::Store);
         if self.is_out_of_budget() || !self.found.get(&fault).is_none_or(improves) || both_write && rests_on_data {
             return;
@@ -141,7 +161,8 @@ impl Races {
         });
         let bytes = *runs[0].start().max(runs[1].start())..=*runs[0].end().min(runs[1].end());
         let is_relative = footprints[0].addresses.is_relative;
-        self.found.insert(fault, Race { first, second, bytes, is_relative, cause, rests_on_data });
+        self.found
+            .insert(fault, (Race { first, second, bytes, is_relative, cause, rests_on_data, witness: None }, trails));
     }
 
     fn meeting(&mut self, pair: [(&LdsEvent, u32); 2], in_one_wave: bool) -> Option<([u32; 2], [Extent; 2])> {
@@ -163,14 +184,14 @@ impl Races {
     }
 
     pub(super) fn involve_reads(&self) -> bool {
-        let mut racers = self.found.values().flat_map(|race| [&race.first, &race.second]);
+        let mut racers = self.found.values().flat_map(|(race, _)| [&race.first, &race.second]);
         racers.any(|racer| racer.direction == Direction::Load && !racer.is_copy)
     }
 
     /// In the order of their second accesses.
-    pub(super) fn into_races(self) -> Vec<Race> {
+    pub(super) fn into_races(self) -> Vec<Found> {
         let mut races = Vec::from_iter(self.found.into_values());
-        races.sort_by_key(|race| (race.second.position, race.rests_on_data, race.first.position, race.first.wave));
+        races.sort_by_key(|(race, _)| (race.second.position, race.rests_on_data, race.first.position, race.first.wave));
         races
     }
 }

@@ -9,6 +9,7 @@ use amdgcn_isa::semantics::{Counter, Direction, Queue, Waits};
 use smallvec::SmallVec;
 
 use super::prefetches::Fate;
+use crate::interpreter::trail::TrailId;
 use crate::value::ValueId;
 use crate::{Pending, Position};
 
@@ -37,6 +38,15 @@ pub(super) struct LdsEvent {
     pub(super) after: Option<Position>,
 }
 
+/// When an access was issued.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Moment {
+    /// It is greater than that of every earlier access.
+    pub(super) serial: u32,
+    /// The branches that the path had taken by then.
+    pub(super) trail: TrailId,
+}
+
 /// An event, for waves that have all passed the same barriers and waits.
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
@@ -48,8 +58,7 @@ pub(super) struct Entry {
     /// Each signal while it was in flight, with the operations that were behind it on its counter then.
     pub(super) crossed: SmallVec<[(Position, u8); 1]>,
     pub(super) in_flight: Option<Pending<()>>,
-    /// Tells which of two accesses was issued first.
-    serial: u32,
+    pub(super) issued: Moment,
     /// A read ahead, of which it is not yet known whether this path uses it. Until then it meets no other access.
     pub(super) is_prefetch: bool,
 }
@@ -116,8 +125,14 @@ impl Traffic {
         Traffic { running, ..Traffic::default() }
     }
 
-    /// `serial` is greater than that of every earlier access.
-    pub(super) fn issue(&mut self, event: &Rc<LdsEvent>, mut waves: u32, queue: Queue, serial: u32, is_prefetch: bool) {
+    pub(super) fn issue(
+        &mut self,
+        event: &Rc<LdsEvent>,
+        mut waves: u32,
+        queue: Queue,
+        issued: Moment,
+        is_prefetch: bool,
+    ) {
         if let Some(skip) = self.skip.as_mut().filter(|skip| skip.absent & waves != 0) {
             skip.access.get_or_insert((event.position, skip.absent & waves));
         }
@@ -132,7 +147,7 @@ impl Traffic {
                 signalled,
                 crossed,
                 in_flight: Some(Pending::issued((), queue)),
-                serial,
+                issued,
                 is_prefetch,
             });
             waves &= !alike;
@@ -208,7 +223,7 @@ impl Traffic {
             let (bounds, rivals) = (entry.event.bounds, &self.settled[usize::from(!writes)..]);
             for other in rivals.iter().flat_map(|list| list.iter()) {
                 if bounds.0 < other.event.bounds.1 && other.event.bounds.0 < bounds.1 {
-                    if other.serial <= entry.serial { meet(other, &entry) } else { meet(&entry, other) }
+                    if other.issued.serial <= entry.issued.serial { meet(other, &entry) } else { meet(&entry, other) }
                 }
             }
         }
