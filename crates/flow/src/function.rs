@@ -5,28 +5,11 @@ use std::cell::OnceCell;
 use amdgcn_assembler::{Item, Program, Resolved};
 use amdgcn_isa::{Instruction, Target};
 
-use crate::Summary;
 use crate::block::{self, Block, Content, Step};
 use crate::depth_first::{self, DepthFirst, Predecessors};
 use crate::layout::Layout;
 use crate::loops::{Loop, LoopNest};
-
-/// An index among the functions of a graph, which are in the order of their addresses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FunctionId(pub(crate) u32);
-
-impl FunctionId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Position {
-    pub function: FunctionId,
-    /// From the start of the function.
-    pub step: usize,
-}
+use crate::{FunctionId, Position, Summary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Call {

@@ -24,6 +24,7 @@ mod machine;
 mod meaning;
 pub mod paths;
 mod pending;
+mod position;
 mod register_access;
 mod register_set;
 pub mod registers;
@@ -34,7 +35,7 @@ mod summary;
 mod value;
 
 pub use block::{Block, Step};
-pub use function::{Call, Function, FunctionId, Position};
+pub use function::{Call, Function};
 pub use graph::{Extent, Graph, GraphBuilder, Setting};
 pub use key::FunctionKey;
 pub use liveness::Live;
@@ -42,6 +43,7 @@ pub use loop_cost::LoopCost;
 pub use loops::Loop;
 pub use machine::Machine;
 pub use pending::{Pending, counter_capacities};
+pub use position::{FunctionId, Position};
 pub use register_access::{
     AGPRS, ALL_REGISTERS, EXEC, FLAT_SCRATCH, M0, RegisterAccess, RegisterAccesses, RegisterFilter, Registers, SCALARS,
     SCC, SGPRS, TTMPS, VCC, VECTORS, VGPRS,

@@ -9,6 +9,7 @@ pub(crate) mod all_paths;
 pub(crate) mod budget;
 pub(crate) mod code_addresses;
 mod evaluation;
+mod execution;
 mod launch_state;
 pub(crate) mod marks;
 mod memory;
