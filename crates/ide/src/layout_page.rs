@@ -15,7 +15,7 @@ pub(crate) fn operand_layout_page(instruction: &Instruction, role: Role) -> Opti
     let register = instruction.register(role)?;
     let layout = match MatrixLayout::of_operand(instruction, matrix) {
         Ok(layout) => layout,
-        Err(reason @ NoLayout::NotPublished) => {
+        Err(reason @ NoLayout::DependsOnFormat) => {
             return Some(Page::of(format!("The layout of {} is not shown: {reason}.", matrix.name())));
         }
         Err(_) => return None,
@@ -50,7 +50,6 @@ pub(crate) fn caveats(layout: &MatrixLayout) -> String {
         layout.is_compressed.then(|| {
             "Only the stored columns are counted: the index operand puts each two among four of the full matrix.".into()
         }),
-        layout.is_inferred.then(|| "This is inferred from the rule of earlier processors.".into()),
     ];
     Vec::from_iter(notes.into_iter().flatten()).join(" ")
 }

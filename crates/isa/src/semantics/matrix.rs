@@ -37,8 +37,11 @@ impl MatrixProduct {
         let (rows, columns, depth): (u16, u16, u16) = (rows.parse().ok()?, columns.parse().ok()?, depth.parse().ok()?);
         let factors = [attached].into_iter().chain(words[at + 1..].iter().copied()).filter_map(DataType::named);
         let factors = Vec::from_iter(factors);
-        let (result, accumulator) =
-            if words[at - 1] == "bf16f32" { ("bf16", "f32") } else { (words[at - 1], words[at - 1]) };
+        let (result, accumulator) = match words[at - 1] {
+            // A sparse product accumulates in its result, to which LLVM gives the wider of the two types.
+            "bf16f32" => (if is_sparse { "f32" } else { "bf16" }, "f32"),
+            both => (both, both),
+        };
         // A lane holds a fixed number of elements of A; lanes that one block leaves over hold further blocks.
         let per_lane = match factors.first()?.bits {
             16 if attached == "bf16" && !mnemonic.ends_with("_1k") && is_two_per_lane(rows, depth) => 2,

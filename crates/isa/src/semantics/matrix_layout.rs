@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use super::MatrixProduct;
+use super::{DataKind, MatrixProduct};
 use crate::{Feature, Instruction, Role, Target, processors_with};
 
 /// The operands of `D = A * B + C`.
@@ -52,7 +52,8 @@ pub enum NoLayout {
     NotOnTarget,
     /// A sparse product accumulates in D.
     NoSuchOperand,
-    NotPublished,
+    /// A modifier chooses the format of a factor, whose elements may then have 6 bits.
+    DependsOnFormat,
 }
 
 impl fmt::Display for NoLayout {
@@ -61,7 +62,7 @@ impl fmt::Display for NoLayout {
             NoLayout::NotAProduct => "it is not a matrix product",
             NoLayout::NotOnTarget => "this processor does not have it",
             NoLayout::NoSuchOperand => "a sparse product has no C, since it adds to D",
-            NoLayout::NotPublished => "no source that this tool was checked against covers it",
+            NoLayout::DependsOnFormat => "it depends on the format that a modifier chooses",
         })
     }
 }
@@ -84,8 +85,6 @@ pub struct MatrixLayout {
     pub element_bits: u32,
     /// Only two of every four columns are stored, and the layout counts the stored ones.
     pub is_compressed: bool,
-    /// It applies the rule of earlier processors to an instruction that AMD's calculator does not know.
-    pub is_inferred: bool,
     /// By axis, from the lowest bit.
     positions: [Vec<Position>; 3],
     /// The bits of the lane's number that change nothing: such lanes hold copies.
@@ -96,6 +95,9 @@ pub struct MatrixLayout {
 
 /// A register's offset is a multiple of 2^5 bits.
 const REGISTER_SHIFT: u32 = 5;
+
+/// A lane holds at most 2^7 bits of a factor's neighbouring elements. The next ones are in other lanes.
+const LONGEST_TURN: u32 = 7;
 
 /// Hands out the lane's bits and the offset's, each from the lowest.
 struct Builder {
@@ -143,14 +145,10 @@ impl MatrixLayout {
         if product.is_sparse && matrix == Matrix::C {
             return Err(NoLayout::NoSuchOperand);
         }
-        let is_factor = matches!(matrix, Matrix::A | Matrix::B);
-        let is_inferred = processors.iter().all(|processor| Target::new(processor).has(Feature::Gfx950Insts));
-        // These factors split their depth in other ways, which also depend on the formats that modifiers choose.
-        let has_new_factors = is_inferred && (product.is_sparse || product.depth * product.rows > 1024);
-        if target.has(Feature::Gfx1250Insts) || is_factor && has_new_factors {
-            return Err(NoLayout::NotPublished);
+        if matches!(matrix, Matrix::A | Matrix::B) && product.factors[0].kind == DataKind::MixedFloat {
+            return Err(NoLayout::DependsOnFormat);
         }
-        Ok(MatrixLayout { is_inferred, ..MatrixLayout::derive(&product, target, matrix) })
+        Ok(MatrixLayout::derive(&product, target, matrix))
     }
 
     /// With the half that `op_sel` chooses for the 16-bit results of RDNA 3.
@@ -183,7 +181,8 @@ impl MatrixLayout {
         };
         // Neighbouring lanes hold neighbouring rows of A, and neighbouring columns of the others.
         let (outer, inner) = if matrix == Matrix::A { (Axis::Row, Axis::Column) } else { (Axis::Column, Axis::Row) };
-        layout.across_lanes(outer, ALL);
+        // RDNA and gfx1250 spread 16 of them over the lanes, and keep any further ones in later registers.
+        layout.across_lanes(outer, if generation == 9 { ALL } else { 4 });
         let mut copies = 0;
         match generation {
             11 if is_factor => {
@@ -195,18 +194,22 @@ impl MatrixLayout {
                 layout.within_lane(inner, ALL);
             }
             12 => {
-                // The two halves of wave32 take turns: a factor by 64 stored bits, a result by half its rows.
-                let turn =
-                    if is_factor { 6 - first_offset + u32::from(product.is_sparse && !is_compressed) } else { 3 };
+                // The two halves of wave32 take turns: a result by 8 rows, and a factor by 64 stored bits, or by 128 on
+                // gfx1250. The B of a sparse product has twice as many elements in a turn as its A stores.
+                let turn_bits = if target.has(Feature::Gfx1250Insts) { LONGEST_TURN } else { LONGEST_TURN - 1 };
+                let is_doubled = product.is_sparse && !is_compressed;
+                let turn = if is_factor { turn_bits - first_offset + u32::from(is_doubled) } else { 3 };
                 layout.within_lane(inner, (turn as usize).min(layout.missing(inner) - 1));
                 layout.across_lanes(inner, 1);
                 layout.within_lane(inner, ALL);
+                layout.within_lane(outer, ALL);
                 layout.fold_into_upper_lanes(inner);
             }
             _ if is_factor || element_bits == 64 => {
                 layout.across_lanes(Axis::Block, ALL);
                 if is_factor {
-                    layout.within_lane(inner, layout.missing(inner) - layout.lanes.len());
+                    let share = layout.missing(inner) - layout.lanes.len();
+                    layout.within_lane(inner, share.min((LONGEST_TURN - first_offset) as usize));
                 }
                 layout.across_lanes(inner, ALL);
                 layout.within_lane(inner, ALL);
@@ -221,7 +224,7 @@ impl MatrixLayout {
             }
         }
         let positions = layout.axes.map(|(positions, _)| positions);
-        MatrixLayout { matrix, element_bits, is_compressed, is_inferred: false, positions, copies, first_bit: 0 }
+        MatrixLayout { matrix, element_bits, is_compressed, positions, copies, first_bit: 0 }
     }
 
     pub fn size(&self, axis: Axis) -> u32 {
@@ -307,6 +310,7 @@ mod tests {
     fn every_layout_fills_the_registers_of_its_operand() {
         let targets = [("gfx908", 64), ("gfx90a", 64), ("gfx942", 64), ("gfx950", 64)].into_iter();
         let targets = targets.chain([("gfx1100", 32), ("gfx1100", 64), ("gfx1201", 32), ("gfx1201", 64)]);
+        let targets = targets.chain([("gfx1250", 32)]);
         let mut checked = 0;
         for target in targets.map(|(name, lanes)| target(name, lanes)) {
             for (mnemonic, matrix) in mnemonics(&target).flat_map(|name| Matrix::ALL.map(|matrix| (name, matrix))) {
@@ -325,12 +329,22 @@ mod tests {
         assert!(checked > 500, "{checked}");
     }
 
+    /// The expected places are those that AMD's hip-fpsan and rocjitsu have probed on the hardware.
     #[test]
-    fn what_no_source_covers_is_refused() {
+    fn the_newest_processors_take_turns_by_128_bits() {
+        let (cdna4, gfx1250) = (target("gfx950", 64), target("gfx1250", 32));
+        assert_eq!(home(cdna4, "v_smfmac_f32_32x32x32_f16", Matrix::A, 3, 5), (vec![3], 2, 16));
+        assert_eq!(home(cdna4, "v_smfmac_f32_32x32x32_f16", Matrix::B, 25, 3), (vec![35], 4, 16));
+        assert_eq!(home(gfx1250, "v_wmma_f32_16x16x32_f16", Matrix::A, 1, 26), (vec![17], 5, 0));
+        assert_eq!(home(gfx1250, "v_swmmac_f32_16x16x128_fp8_fp8", Matrix::B, 97, 2), (vec![18], 8, 8));
+        assert_eq!(home(gfx1250, "v_wmma_f32_32x16x128_f4", Matrix::A, 18, 33), (vec![18], 8, 4));
+        assert_eq!(home(gfx1250, "v_wmma_f32_32x16x128_f4", Matrix::D, 25, 3), (vec![19], 9, 0));
+    }
+
+    #[test]
+    fn a_factor_of_a_chosen_format_has_no_one_layout() {
         let mixed = |matrix: Matrix| MatrixLayout::of("v_mfma_f32_32x32x64_f8f6f4", &target("gfx950", 64), matrix);
-        assert_eq!(mixed(Matrix::A), Err(NoLayout::NotPublished));
-        assert!(mixed(Matrix::D).unwrap().is_inferred);
-        let newest = MatrixLayout::of("v_wmma_f32_16x16x32_f16", &target("gfx1250", 32), Matrix::D);
-        assert_eq!(newest, Err(NoLayout::NotPublished));
+        assert_eq!(mixed(Matrix::A), Err(NoLayout::DependsOnFormat));
+        assert_eq!(mixed(Matrix::D).unwrap().size(Axis::Row), 32);
     }
 }

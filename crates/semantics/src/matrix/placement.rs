@@ -1,56 +1,40 @@
 //! The runs of each operand of a matrix product.
 
+use amdgcn_isa::Instruction;
 use amdgcn_isa::semantics::MatrixProduct;
-use amdgcn_isa::semantics::matrix_layout::{Matrix, MatrixLayout};
-use amdgcn_isa::{Feature, Instruction};
+use amdgcn_isa::semantics::matrix_layout::{Element, Matrix, MatrixLayout};
 
 use super::Run;
 
 /// `element_bits` is needed because modifiers choose the formats of some factors.
 pub(super) fn runs(instruction: &Instruction, shape: &MatrixProduct, matrix: Matrix, element_bits: u32) -> Vec<Run> {
     let Ok(layout) = MatrixLayout::of_operand(instruction, matrix) else {
-        return runs_in_turns(instruction, shape, matrix, element_bits);
+        return runs_of_chosen_format(shape, instruction.target().wave_size().into(), element_bits);
+    };
+    // Where `shape` has split the rows into two blocks, the rows of A beyond its own start the second block.
+    let rows = u32::from(shape.rows);
+    let order = |element: &Element| match matrix {
+        Matrix::A => (element.block + element.row / rows, element.column),
+        _ => (element.block, element.row),
     };
     let mut elements = layout.elements();
-    let along = |element: &amdgcn_isa::semantics::matrix_layout::Element| {
-        if matrix == Matrix::A { element.column } else { element.row }
-    };
-    elements.retain(|element| if matrix == Matrix::A { element.row } else { element.column } == 0);
+    elements.retain(|element| if matrix == Matrix::A { element.row % rows } else { element.column } == 0);
     // Of the lanes that hold copies, the lowest is kept.
-    elements.sort_by_key(|element| (element.block, along(element)));
-    elements.dedup_by_key(|element| (element.block, along(element)));
-    elements
-        .iter()
-        .map(|element| Run { first_lane: element.lane as usize, bit: 32 * element.register + element.bit })
-        .collect()
+    elements.sort_by_key(order);
+    elements.dedup_by_key(|element| order(element));
+    // Such blocks share their B.
+    let count = if matrix == Matrix::B { usize::from(shape.blocks * shape.depth) } else { elements.len() };
+    let run = |element: &Element| Run { first_lane: element.lane as usize, bit: 32 * element.register + element.bit };
+    elements.iter().cycle().take(count).map(run).collect()
 }
 
-/// On gfx1250, and for the deepest factors of gfx950, the groups of lanes take turns holding a number of runs each.
-fn runs_in_turns(instruction: &Instruction, shape: &MatrixProduct, matrix: Matrix, element_bits: u32) -> Vec<Run> {
-    let is_gfx1250 = instruction.target().has(Feature::Gfx1250Insts);
-    let (count, length) = match matrix {
-        Matrix::A => (u32::from(shape.depth) >> u32::from(shape.is_sparse), shape.rows),
-        Matrix::B => (shape.depth.into(), shape.columns),
-        Matrix::C | Matrix::D => (shape.rows.into(), shape.columns),
+/// In the factors of an `f8f6f4` product, the groups of lanes take turns holding 16 bytes or 32 narrower elements.
+fn runs_of_chosen_format(shape: &MatrixProduct, wave_size: u32, element_bits: u32) -> Vec<Run> {
+    let (lanes, turn) = (u32::from(shape.rows), if element_bits == 8 { 16 } else { 32 });
+    let groups = wave_size / lanes;
+    let run = |index: u32| Run {
+        first_lane: (index / turn % groups * lanes) as usize,
+        bit: (index / turn / groups * turn + index % turn) * element_bits,
     };
-    let groups = u32::from(instruction.target().wave_size()) / u32::from(length);
-    let turn = match (matrix, element_bits) {
-        (Matrix::C | Matrix::D, _) => 8,
-        (_, 4 | 6) => 32,
-        (Matrix::B, _) if shape.is_sparse && is_gfx1250 => 256 / element_bits,
-        _ => 128 / element_bits,
-    };
-    let turn = turn.min(count / groups);
-    // Each block has registers of its own, except that all share their B.
-    let per_block = if matrix == Matrix::B { 0 } else { count / groups };
-    let mut runs = Vec::new();
-    for block in 0..u32::from(shape.blocks) {
-        for index in 0..count {
-            runs.push(Run {
-                first_lane: (index / turn % groups * u32::from(length)) as usize,
-                bit: (block * per_block + index / turn / groups * turn + index % turn) * element_bits,
-            });
-        }
-    }
-    runs
+    (0..shape.depth.into()).map(run).collect()
 }
