@@ -275,6 +275,22 @@ impl<'a> Value<'a> {
     }
 }
 
+/// Packs elements of so many bits into words, from the lowest bit up.
+pub(crate) fn packed<'a>(elements: &[Value<'a>], bits: u32) -> Vec<Value<'a>> {
+    if bits >= 32 {
+        return elements.iter().flat_map(|element| element.words()).collect();
+    }
+    let mut words = vec![0.beside(elements[0]); (elements.len() * bits as usize).div_ceil(32)];
+    for (low, element) in (0..).step_by(bits as usize).zip(elements) {
+        let (word, shift, element) = (low as usize / 32, low % 32, element.field(0, bits, false));
+        words[word] = words[word] | element << u64::from(shift);
+        if shift + bits > 32 {
+            words[word + 1] = element >> u64::from(32 - shift);
+        }
+    }
+    words
+}
+
 /// An earlier value that the operation is sure to give.
 fn simplified<'a>(op: Op, [first, second, third]: [Value<'a>; 3]) -> Option<Value<'a>> {
     let is_zero = |value: Value| value.as_constant() == Some(0);

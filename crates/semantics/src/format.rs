@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use amdgcn_isa::semantics::{DataKind, DataType};
+use amdgcn_isa::{Feature, Target};
 use half::{bf16, f16};
 
 /// A float format. The small ones are named by the bits of their exponent and their fraction.
@@ -63,7 +65,28 @@ pub(crate) const fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
+/// The number that a scale with this biased exponent stands for.
+pub(crate) fn scale_of_exponent(exponent: u8) -> f64 {
+    if exponent == u8::MAX { f64::NAN } else { power_of_two(i32::from(exponent) - 127) }
+}
+
 impl Format {
+    /// The format that a mnemonic calls `f16` or `bf8`. A "brain" float has a longer exponent than the other of its size.
+    pub(crate) fn named(is_brain: bool, bits: u16) -> Option<Format> {
+        Some(match (is_brain, bits) {
+            (false, 64) => Format::F64,
+            (false, 32) => Format::F32,
+            (false, 16) => Format::F16,
+            (true, 16) => Format::Bf16,
+            (false, 8) => Format::E4M3,
+            (true, 8) => Format::E5M2,
+            (false, 6) => Format::E2M3,
+            (true, 6) => Format::E3M2,
+            (false, 4) => Format::E2M1,
+            _ => return None,
+        })
+    }
+
     /// The bits of the exponent and of the fraction, the exponent's bias, and the special codes.
     #[inline]
     const fn shape(self) -> (u32, u32, i32, Specials) {
@@ -215,6 +238,27 @@ impl Format {
 }
 
 impl Element {
+    /// Untyped data counts as unsigned, and as 64 bits at most.
+    pub(crate) fn of(data: DataType) -> Option<Element> {
+        Some(match data.kind {
+            DataKind::Signed => Element::Signed(data.bits as u8),
+            DataKind::Unsigned | DataKind::SignedOrUnsigned | DataKind::Bits => {
+                Element::Unsigned(data.bits.min(64) as u8)
+            }
+            kind => Element::Float(Format::named(kind == DataKind::BrainFloat, data.bits)?),
+        })
+    }
+
+    /// The names `fp8` and `bf8` mean other formats on CDNA 3 than everywhere else.
+    pub(crate) fn on_target(self, target: &Target) -> Element {
+        let is_fnuz = target.has(Feature::Gfx940Insts) && !target.has(Feature::Gfx950Insts);
+        match self {
+            Element::Float(Format::E4M3) if is_fnuz => Element::Float(Format::E4M3Fnuz),
+            Element::Float(Format::E5M2) if is_fnuz => Element::Float(Format::E5M2Fnuz),
+            other => other,
+        }
+    }
+
     pub fn bits(self) -> u32 {
         match self {
             Element::Unsigned(bits) | Element::Signed(bits) => bits.into(),

@@ -10,6 +10,7 @@ mod lower;
 pub mod matrix;
 pub mod memory;
 mod modes;
+mod names;
 mod op;
 mod opcode;
 pub mod operation;
@@ -19,7 +20,8 @@ mod tests;
 
 pub use computation::Computation;
 pub use format::{Element, Format, Rounding};
-pub use formula::{Control, Expression, Formula, Location, Node, NodeId, Type, Write};
+pub use formula::{Control, Expression, Formula, Node, Write};
 pub use matrix::Product;
 pub use modes::Modes;
+pub use names::{Location, NodeId, Type};
 pub use op::{Arithmetic, FloatOp, Int, IntOp, Logic, NanRule, Op, Relation};

@@ -4,7 +4,7 @@
 
 use std::sync::{LazyLock, RwLock};
 
-use amdgcn_isa::{Feature, Target};
+use amdgcn_isa::Target;
 use rustc_hash::FxHashMap;
 
 use crate::memory::AtomicOp;
@@ -47,19 +47,9 @@ impl Opcode {
         let mut opcode = known.unwrap_or_else(|| {
             *KNOWN.write().expect("no thread panics with the lock").entry(mnemonic).or_insert(parse(mnemonic))
         })?;
-        opcode.result = on_target(opcode.result, target);
-        opcode.sources = opcode.sources.map(|element| on_target(element, target));
+        opcode.result = opcode.result.on_target(target);
+        opcode.sources = opcode.sources.map(|element| element.on_target(target));
         Some(opcode)
-    }
-}
-
-/// The names `fp8` and `bf8` mean other formats on CDNA 3 than everywhere else.
-pub(crate) fn on_target(element: Element, target: &Target) -> Element {
-    let is_fnuz = target.has(Feature::Gfx940Insts) && !target.has(Feature::Gfx950Insts);
-    match element {
-        Element::Float(Format::E4M3) if is_fnuz => Element::Float(Format::E4M3Fnuz),
-        Element::Float(Format::E5M2) if is_fnuz => Element::Float(Format::E5M2Fnuz),
-        other => other,
     }
 }
 
@@ -68,24 +58,8 @@ fn element(word: &str) -> Option<Element> {
     Some(match (kind, digits.parse().ok()?) {
         ("b" | "u" | "iu", bits) => Element::Unsigned(bits),
         ("i", bits) => Element::Signed(bits),
-        ("f" | "fp", bits) => Element::Float(float_format(false, bits.into())?),
-        ("bf", bits) => Element::Float(float_format(true, bits.into())?),
-        _ => return None,
-    })
-}
-
-/// A "brain" float has a longer exponent than the other float of its size.
-pub(crate) fn float_format(is_brain: bool, bits: u16) -> Option<Format> {
-    Some(match (is_brain, bits) {
-        (false, 64) => Format::F64,
-        (false, 32) => Format::F32,
-        (false, 16) => Format::F16,
-        (true, 16) => Format::Bf16,
-        (false, 8) => Format::E4M3,
-        (true, 8) => Format::E5M2,
-        (false, 6) => Format::E2M3,
-        (true, 6) => Format::E3M2,
-        (false, 4) => Format::E2M1,
+        ("f" | "fp", bits) => Element::Float(Format::named(false, bits.into())?),
+        ("bf", bits) => Element::Float(Format::named(true, bits.into())?),
         _ => return None,
     })
 }

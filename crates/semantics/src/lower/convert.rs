@@ -5,25 +5,9 @@ use amdgcn_isa::{Feature, Half, Role};
 use super::float::with_output_modifiers;
 use super::integer::next_random;
 use super::operands::{Operands, with_sign};
-use crate::builder::{Term, Value};
+use crate::builder::{Term, Value, packed};
 use crate::operation::{Conversion, Scale};
 use crate::{Arithmetic, Element, FloatOp, Format, Int, NanRule, Op, Relation, Rounding};
-
-/// Packs elements of so many bits into words, from the lowest bit up.
-pub(super) fn packed<'a>(elements: &[Value<'a>], bits: u32) -> Vec<Value<'a>> {
-    if bits >= 32 {
-        return elements.iter().flat_map(|element| element.words()).collect();
-    }
-    let mut words = vec![0.beside(elements[0]); (elements.len() * bits as usize).div_ceil(32)];
-    for (low, element) in (0..).step_by(bits as usize).zip(elements) {
-        let (word, shift, element) = (low as usize / 32, low % 32, element.field(0, bits, false));
-        words[word] = words[word] | element << u64::from(shift);
-        if shift + bits > 32 {
-            words[word + 1] = element >> u64::from(32 - shift);
-        }
-    }
-    words
-}
 
 pub(super) fn lower<'a>(operands: &Operands<'a>, conversion: Conversion) -> Option<()> {
     let (result, source) = (operands.opcode.result, operands.opcode.sources[0]);

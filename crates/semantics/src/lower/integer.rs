@@ -3,7 +3,7 @@
 use amdgcn_isa::{Property, RegisterFile, Role};
 
 use super::operands::Operands;
-use crate::builder::{Term, Value};
+use crate::builder::{Term, Value, packed};
 use crate::operation::{Binary, IntegerOperation, Operation};
 use crate::{Element, Int, IntOp, Op, Relation};
 
@@ -170,7 +170,7 @@ pub(super) fn sliding_differences(operands: &Operands, is_masked: bool) -> Optio
         };
         sums.push(total);
     }
-    operands.write(operands.result?, super::convert::packed(&sums, bits), operands.written_lanes())
+    operands.write(operands.result?, packed(&sums, bits), operands.written_lanes())
 }
 
 /// The second source has the table's first elements, and the first source the rest.
@@ -192,7 +192,7 @@ pub(super) fn look_up(operands: &Operands) -> Option<()> {
         let index = (indices >> (4 * position)).low();
         elements.push((index.bit(3).select(upper, second) >> ((index & 7) * u64::from(bits))).low());
     }
-    operands.write(operands.result?, super::convert::packed(&elements, bits), operands.written_lanes())
+    operands.write(operands.result?, packed(&elements, bits), operands.written_lanes())
 }
 
 /// The next state of the generator that stochastic rounding uses.
@@ -294,8 +294,7 @@ pub(super) fn special<'a>(operands: &Operands<'a>, operation: IntegerOperation) 
             let narrow = |low: u32| {
                 word.field(low, element.bits(), is_signed).saturated(is_signed, result.bits(), result.is_signed())
             };
-            super::convert::packed(&Vec::from_iter((0..32).step_by(element.bits() as usize).map(narrow)), result.bits())
-                [0]
+            packed(&Vec::from_iter((0..32).step_by(element.bits() as usize).map(narrow)), result.bits())[0]
         }
         ShiftAndSaturate => {
             let narrow = |word: Value<'a>| Some(word.shift_right(third?, true).saturated(true, 8, result.is_signed()));

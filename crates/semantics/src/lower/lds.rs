@@ -2,7 +2,6 @@
 
 use amdgcn_isa::{RegisterFile, Role, hardware};
 
-use super::memory::element_of;
 use super::registers::Registers;
 use crate::builder::Value;
 use crate::memory::{Access, Action, Address, AtomicOp, Scope, Space};
@@ -36,7 +35,7 @@ pub(super) fn count_lanes(registers: Registers, op: AtomicOp) -> Option<()> {
 /// `ds_add_src2_u32` and its kin take their operand from the LDS too, a signed number of words from their address.
 /// That distance has 15 bits. They are in `offset:`, or in the top of the address register if the offset's top bit is set.
 pub(super) fn atomic_from_lds(registers: Registers, op: AtomicOp) -> Option<()> {
-    let element = element_of(registers.instruction.memory()?.datum?)?;
+    let element = Element::of(registers.instruction.memory()?.datum?)?;
     let (own, offset, bytes) = (registers.read(Role::Addr, 0)?, registers.modifier(Role::Offset), element.bits() / 8);
     let (address, distance) = match offset >> 15 {
         0 => (own, registers.builder.word(offset as u32).field(0, 15, true)),

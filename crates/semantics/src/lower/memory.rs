@@ -1,12 +1,11 @@
 //! Loads, stores, atomics and copies between memory and the LDS.
 
-use amdgcn_isa::semantics::{self as declared, DataKind, DataType, Direction, Layout, LdsBase, MemoryAccess};
+use amdgcn_isa::semantics::{self as declared, DataKind, Direction, Layout, LdsBase, MemoryAccess};
 use amdgcn_isa::{Encoding, Feature, Half, RegisterFile, Role, hardware};
 
 use super::registers::Registers;
-use crate::builder::Value;
+use crate::builder::{Value, packed};
 use crate::memory::{Access, Action, Address, AtomicOp, Components, Scope, Space, Transpose};
-use crate::opcode::float_format;
 use crate::{Element, IntOp};
 
 /// Bits of the cache policy.
@@ -35,16 +34,6 @@ fn scope(registers: Registers, action: Action) -> Scope {
         Action::Store if !stores_have_scopes => Scope::Unmarked,
         _ => Scope::Workgroup,
     }
-}
-
-pub(super) fn element_of(datum: DataType) -> Option<Element> {
-    Some(match datum.kind {
-        DataKind::Signed => Element::Signed(datum.bits as u8),
-        DataKind::Float | DataKind::BrainFloat => {
-            Element::Float(float_format(datum.kind == DataKind::BrainFloat, datum.bits)?)
-        }
-        _ => Element::Unsigned(datum.bits.min(64) as u8),
-    })
 }
 
 fn lds_address(registers: Registers, base: LdsBase, constant: i32) -> Option<Address> {
@@ -128,7 +117,7 @@ pub(super) fn lower<'a>(registers: Registers<'a>, atomic: Option<AtomicOp>) -> O
     if memory.layout == Layout::Other || registers.modifier(Role::Tfe) != 0 {
         return None;
     }
-    let element = memory.datum.and_then(element_of);
+    let element = memory.datum.and_then(Element::of);
     let action = match memory.direction {
         Direction::Atomic => Action::Atomic(atomic?, element?),
         Direction::Store => Action::Store,
@@ -210,7 +199,7 @@ pub(super) fn lower<'a>(registers: Registers<'a>, atomic: Option<AtomicOp>) -> O
             results[0] = results[0] & if half == Half::High { 0xffff_0000 } else { 0xffff };
         }
     } else if components.is_some_and(|components| is_packed(registers, components)) {
-        results = super::convert::packed(&results, 16);
+        results = packed(&results, 16);
     } else if is_spread {
         let (kept, given) = results.split_at(results.len() / 2);
         let spread =

@@ -8,7 +8,7 @@ pub use summation::{Factors, Summation};
 
 use amdgcn_isa::Register;
 
-use crate::format::power_of_two;
+use crate::format::scale_of_exponent;
 use crate::{Element, Format, Location};
 
 /// `D = A * B + C`, on all lanes whatever `exec` says.
@@ -58,11 +58,6 @@ pub struct Operand {
     pub runs: Vec<Run>,
     pub is_absolute: bool,
     pub is_negated: bool,
-}
-
-/// The number that a scale with this biased exponent stands for.
-pub(crate) fn scale_of_exponent(exponent: u8) -> f64 {
-    if exponent == u8::MAX { f64::NAN } else { power_of_two(i32::from(exponent) - 127) }
 }
 
 impl Operand {

@@ -6,7 +6,6 @@ use amdgcn_isa::{Feature, Instruction, Property, Role};
 
 use super::placement::runs;
 use super::{Operand, Product, Run, Source, Summation};
-use crate::opcode::{float_format, on_target};
 use crate::{Element, Format, Location, Modes};
 
 /// The formats that `cbsz:`, `blgp:` and `matrix_a_fmt:` choose among.
@@ -78,12 +77,7 @@ impl Reader<'_> {
     }
 
     fn element(self, data: DataType) -> Option<Element> {
-        let element = match data.kind {
-            DataKind::Signed => Element::Signed(data.bits as u8),
-            DataKind::Unsigned | DataKind::SignedOrUnsigned | DataKind::Bits => Element::Unsigned(data.bits as u8),
-            kind => Element::Float(float_format(kind == DataKind::BrainFloat, data.bits)?),
-        };
-        Some(on_target(element, self.instruction.target()))
+        Some(Element::of(data)?.on_target(self.instruction.target()))
     }
 
     fn source(self, role: Role, element: Element) -> Option<Source> {

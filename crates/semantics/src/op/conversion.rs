@@ -1,8 +1,8 @@
 //! Conversions between float formats, and between floats and integers.
 
-use super::float::{flush, single};
+use super::arithmetic::{flush, single};
 use super::{Arithmetic, Int};
-use crate::format::power_of_two;
+use crate::format::{power_of_two, scale_of_exponent};
 use crate::{Format, Rounding};
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -48,7 +48,7 @@ fn half_of_single(bits: u32) -> u32 {
 
 pub(super) fn convert_scaled(from: Format, to: Arithmetic, bits: u64, exponent: u8, random: u32) -> u64 {
     let value = from.decode(if to.flushes_inputs { flush(from, bits) } else { bits });
-    let scale = crate::matrix::scale_of_exponent(exponent);
+    let scale = scale_of_exponent(exponent);
     let scaled = if to.format.bits() < from.bits() { value / scale } else { value * scale };
     to.output(to.format.round(with_plain_nan(from, to.format, scaled), to.rounding, to.saturates, random))
 }

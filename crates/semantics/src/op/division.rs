@@ -3,8 +3,7 @@
 //! A division scales its operands so that no step of its Newton iteration overflows or meets a denormal. The last
 //! multiply-add undoes the scaling, and a fixup supplies the results for zeros, infinities and NaNs.
 
-use super::Arithmetic;
-use super::float::{exact_multiply_add, scale};
+use super::arithmetic::{Arithmetic, exact_multiply_add, scale};
 use crate::Format;
 
 /// The power of two by which operands are scaled.

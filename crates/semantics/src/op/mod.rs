@@ -3,13 +3,15 @@
 //! In an optimised build these functions are always inlined. A loop over lanes that names one operation then holds only
 //! that operation's code, and the compiler can turn the loop into vector instructions.
 
+mod arithmetic;
 mod conversion;
 mod division;
 mod float;
 mod integer;
 
+pub use arithmetic::Arithmetic;
 pub(crate) use conversion::single_of_half;
-pub use float::{Arithmetic, FloatOp, NanRule};
+pub use float::{FloatOp, NanRule};
 pub use integer::{Int, IntOp};
 
 use crate::{Format, Type};
@@ -122,7 +124,7 @@ impl Op {
             Op::FloatCompare(relation, arithmetic) => {
                 let (left, right) = (arithmetic.input(first), arithmetic.input(second));
                 match arithmetic.format {
-                    Format::F32 => relation.holds(float::single(left), float::single(right)).into(),
+                    Format::F32 => relation.holds(arithmetic::single(left), arithmetic::single(right)).into(),
                     format => relation.holds(format.decode(left), format.decode(right)).into(),
                 }
             }
