@@ -25,8 +25,8 @@ impl Instruction {
             // From RDNA 3 on, the second ALU may take the upper half of a 64-lane wave.
             Unit::Valu => (Unit::Valu, if generation == 10 { passes } else { issue }),
             Unit::Trans if generation >= 10 => (Unit::Trans, passes * if is_newest { 2 } else { 4 }),
-            // The quarter rate of GCN is not documented for CDNA 3 and later, so only the issue is counted there.
-            Unit::Trans => (Unit::Valu, if target.has(Feature::Gfx940Insts) { issue } else { 4 * issue }),
+            // Transcendentals run at a quarter of the rate, and at half on gfx950. No other VALU work overlaps them.
+            Unit::Trans => (Unit::Valu, if target.has(Feature::Gfx950Insts) { 2 * issue } else { 4 * issue }),
             // RDNA 3 and 4 multiply matrices on the VALU.
             Unit::Matrix if generation >= 10 && !is_newest => (Unit::Valu, self.matrix_cycles()?.into()),
             Unit::Matrix => (Unit::Matrix, self.matrix_cycles()?.into()),
@@ -75,6 +75,13 @@ fn operations_per_lane(mnemonic: &str) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::{assembled, target};
+
+    #[test]
+    fn a_transcendental_holds_up_the_valu_of_cdna() {
+        let cycles = |processor| assembled("v_exp_f32 v0, v1", &target(processor)).unwrap().least_cycles().unwrap();
+        assert_eq!(["gfx90a", "gfx942", "gfx950"].map(cycles), [(Unit::Valu, 16), (Unit::Valu, 16), (Unit::Valu, 8)]);
+    }
 
     #[test]
     fn a_fused_step_is_two_operations() {
