@@ -58,14 +58,12 @@ impl Demand {
             return vec![Limit::WorkgroupSize];
         }
         let (vgprs, sgprs, lds) = (self.vgprs, self.sgprs, self.lds_bytes);
-        let lds_granule = hardware::compute_unit(target, self.wgp_mode).lds_granule;
         let limits = [
             goal(vgprs, |count| self.by_vgprs(target, count) > waves)
                 .map(|goal| Limit::Vgprs { allocated: vgprs, goal }),
             goal(sgprs, |count| hardware::waves_by_sgprs(target, count) > waves)
                 .map(|goal| Limit::Sgprs { allocated: sgprs, goal }),
-            goal(lds, |bytes| self.by_lds(target, bytes) > waves)
-                .map(|goal| Limit::Lds { allocated: lds, goal: goal - goal % lds_granule }),
+            goal(lds, |bytes| self.by_lds(target, bytes) > waves).map(|goal| Limit::Lds { allocated: lds, goal }),
         ];
         limits.into_iter().flatten().collect()
     }
@@ -74,11 +72,11 @@ impl Demand {
         hardware::waves_by_vgprs(target, self.wave_size, vgprs)
     }
 
-    /// As LLVM reckons, without rounding `bytes` up to the unit in which LDS is allocated.
+    /// A workgroup gets whole granules of LDS. LLVM leaves that out, so its comments can promise a wave too many.
     fn by_lds(&self, target: &Target, bytes: u32) -> u32 {
         let unit = hardware::compute_unit(target, self.wgp_mode);
         let max_waves = hardware::max_waves_per_simd(target);
-        let groups_in_lds = unit.lds_bytes.checked_div(bytes);
+        let groups_in_lds = (unit.lds_bytes / unit.lds_granule).checked_div(bytes.div_ceil(unit.lds_granule));
         let waves_of = |size: &u32| (*size).clamp(1, LARGEST_WORKGROUP).div_ceil(self.wave_size.into());
         let resident = |group_waves: u32| {
             let barriers = if group_waves == 1 { u32::MAX } else { unit.barriers };
@@ -102,4 +100,25 @@ fn goal(amount: u32, fits: impl Fn(u32) -> bool) -> Option<u32> {
         *if fits(middle) { &mut fitting } else { &mut too_much } = middle;
     }
     Some(fitting)
+}
+
+#[cfg(test)]
+mod tests {
+    use amdgcn_isa::Processor;
+
+    use super::*;
+
+    #[test]
+    fn lds_is_allocated_in_whole_granules() {
+        let waves_and_limits = |processor: &str, lds_bytes: u32| {
+            let target = Target::new(Processor::from_name(processor).unwrap());
+            let demand =
+                Demand { vgprs: 8, sgprs: 8, lds_bytes, wave_size: 64, wgp_mode: false, workgroup_sizes: 256..=256 };
+            (demand.waves(&target), demand.limits(&target))
+        };
+        // Five times 32 KiB fill gfx950's LDS exactly, but each takes 26 of its 128 granules.
+        assert_eq!(waves_and_limits("gfx950", 32768), (4, vec![Limit::Lds { allocated: 32768, goal: 32000 }]));
+        assert_eq!(waves_and_limits("gfx950", 32000).0, 5);
+        assert_eq!(waves_and_limits("gfx942", 21600), (2, vec![Limit::Lds { allocated: 21600, goal: 21504 }]));
+    }
 }
