@@ -24,6 +24,7 @@ mod machine;
 mod meaning;
 pub mod paths;
 mod pending;
+pub mod performance;
 mod position;
 mod register_access;
 mod register_set;

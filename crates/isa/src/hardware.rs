@@ -142,6 +142,11 @@ pub fn keeps_lds_in_order(target: &Target) -> bool {
     target.generation() < 10
 }
 
+/// The size of a line of the cache that vector loads and stores go through first.
+pub fn cache_line_bytes(target: &Target) -> u32 {
+    if target.generation() >= 10 || target.has(Feature::Gfx940Insts) { 128 } else { 64 }
+}
+
 pub fn bounds_lds_by_m0(target: &Target) -> bool {
     target.generation() < 9
 }

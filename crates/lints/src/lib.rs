@@ -2,6 +2,7 @@
 //! no alarm.
 
 mod across_calls;
+mod coalescing;
 #[cfg(test)]
 mod control_flow_tests;
 mod fragment;
@@ -73,6 +74,7 @@ pub fn codes() -> impl Iterator<Item = FindingCode> {
         .chain(of_kernels)
         .chain(lds::CODES)
         .chain(slips::CODES)
+        .chain([coalescing::UNCOALESCED_ACCESS])
 }
 
 /// Fewer functions than this are not worth another core.
@@ -102,6 +104,7 @@ struct Verdict {
     registers: Vec<registers::Fault>,
     last_vgpr_shift: Option<LastVgprShift>,
     slips: Vec<Slip>,
+    scattered: Vec<coalescing::ScatteredAccess>,
 }
 
 /// `graph` comes from the same builder as in every earlier run with this cache.
@@ -148,6 +151,7 @@ pub fn run(
             },
             last_vgpr_shift: LastVgprShift::find(function, machine),
             slips: slips::check(program, graph, function, cancellation)?,
+            scattered: coalescing::check(program, graph, function, cancellation)?,
         })
     };
     let (judged, of_lds) = rayon::join(
@@ -197,6 +201,9 @@ fn findings<'a>(program: &Program, graph: &Graph, verdicts: impl Iterator<Item =
         verdict.hazards.iter().for_each(|hazard| add(hazard.consumer, HAZARD, &|| Some(hazard.finding(&listing))));
         let faults = verdict.registers.iter().filter(|fault| !fault.is_dead_code() || shows(fault.code()));
         faults.for_each(|fault| add(fault.step(), fault.code(), &|| fault.finding(&listing)));
+        for access in &verdict.scattered {
+            add(access.step, coalescing::UNCOALESCED_ACCESS, &|| Some(access.finding(&listing)));
+        }
         verdict.last_vgpr_shift.iter().for_each(|shift| add(shift.step, HAZARD, &|| Some(shift.finding(&listing))));
         let slips = verdict.slips.iter().filter(|slip| !slip.is_only_for_handwritten || shows(slip.code));
         slips.for_each(|slip| add(slip.step, slip.code, &|| Some(slip.finding(&listing))));

@@ -14,9 +14,11 @@ mod input;
 mod json;
 mod layout;
 mod lds;
+mod memory;
 mod paths;
 mod port;
 mod progress;
+mod report;
 mod reported;
 mod sarif;
 mod section;
@@ -53,6 +55,8 @@ pub(crate) enum Command {
     Layout(layout::Args),
     /// Print each LDS access with its addresses and bank conflicts
     Lds(lds::Args),
+    /// Print each access to global memory with its address and the cache lines that it touches
+    Memory(input::FileArgs),
     /// Print what the registers on a line hold, and where that was written
     Values(values::Args),
     /// Describe a diagnostic code or an instruction
@@ -140,6 +144,7 @@ fn dispatch(command: &Command) -> Result<Status, Failure> {
         Command::Decode(args) => decode::run(args, &mut out),
         Command::Disassemble(args) => disassemble::run(args, &mut out),
         Command::Stats(args) => stats::run(args, &mut out),
+        Command::Memory(args) => memory::run(args, &mut out),
         Command::Layout(args) => layout::run(args, &mut out),
         Command::Lds(args) => lds::run(args, &mut out),
         Command::Values(args) => values::run(args, &mut out),

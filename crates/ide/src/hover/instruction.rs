@@ -2,6 +2,7 @@
 
 use amdgcn_assembler::wording;
 use amdgcn_assembler::{Resolved, TargetSource};
+use amdgcn_flow::performance::GlobalAccess;
 use amdgcn_isa::semantics::class;
 use amdgcn_isa::{
     Description, Fact, Field, Instruction, Meaning, Property, Role, Target, decode, describe, describe_instruction,
@@ -50,12 +51,16 @@ impl<'a> View<'a> {
         instruction_page(run, patched.as_ref().unwrap_or(instruction), &target, notes)
     }
 
-    /// What a wait waits for, or where an LDS access goes.
+    /// What a wait waits for, or where an access to LDS or to global memory goes.
     fn flow_page(self, item: u32, instruction: &Instruction) -> Page {
         if !has_flow_page(instruction) {
             Page::default()
         } else if !self.knows_flow() {
             Page::of("More follows once the file's last edit is analysed.")
+        } else if GlobalAccess::is_one(instruction) {
+            let mut page = self.global_access_page(item);
+            page.append(self.analysis.lds_view(item, None).map(|view| view.page()).unwrap_or_default());
+            page
         } else if instruction.lds_access().is_some() {
             self.analysis.lds_view(item, None).map(|view| view.page()).unwrap_or_default()
         } else {
@@ -92,7 +97,7 @@ impl<'a> View<'a> {
 
 fn has_flow_page(instruction: &Instruction) -> bool {
     let is_wait = instruction.classes().contains(class::WAIT) || instruction.waits().limits().next().is_some();
-    is_wait || instruction.lds_access().is_some()
+    is_wait || instruction.lds_access().is_some() || GlobalAccess::is_one(instruction)
 }
 
 /// With registers and numbers resolved, unless that would hide a label or show a guess.
