@@ -58,7 +58,8 @@ fn lenses_lead_to_the_pictures_and_give_a_loop_s_cost() {
         let editor = &mut with_gemm(&project, json!({"experimental": {"amdgcnCommands": commands}}));
         let lenses = ask_about_file(editor, "codeLens", GEMM);
         let named: Vec<_> = list(&lenses).iter().map(|lens| lens["command"]["command"].as_str().unwrap()).collect();
-        assert_eq!(named, [commands, vec!["", ""]].concat());
+        let of_loop = commands.first().copied().unwrap_or_default();
+        assert_eq!(named, [commands, vec!["", of_loop]].concat());
         assert_eq!(lenses[named.len() - 1]["range"]["start"], editor.range_of(GEMM, "global_load")["start"]);
     }
 }

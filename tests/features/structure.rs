@@ -11,7 +11,10 @@ fn the_outline_nests_labels_in_their_function() {
     let project = project();
     let editor = &mut editor(&project);
     let outline = ask_about_file(editor, "documentSymbol", MAIN);
-    assert_eq!((names(&outline), names(&outline[2]["children"])), (vec!["tile", "USE_DOT", "gemm"], vec!["again"]));
+    assert_eq!(
+        (names(&outline), names(&outline[2]["children"])),
+        (vec!["tile", "USE_DOT", "gemm"], vec!["again", "main loop", "loop"])
+    );
     assert_eq!(outline[2]["range"]["end"], editor.range_of(MAIN, "s_endpgm")["end"]);
     let outline = ask_about_file(editor, "documentSymbol", INCLUDE);
     assert_eq!(

@@ -1,6 +1,8 @@
 //! Loop figures, timelines, traces, accesses to global memory, and comparisons of builds.
 
+mod loops;
 mod memory;
+mod timeline;
 
 use serde_json::Value;
 

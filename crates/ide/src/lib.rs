@@ -34,7 +34,7 @@ pub use hints::{Hint, HintKinds};
 pub use hover::Hover;
 pub use layout_page::layout_page;
 pub use lds::{BankGrid, KernelLds, LdsQueries, LdsView};
-pub use loops::{loop_details, loop_summary, operations_per_byte};
+pub use loops::{loop_details, loop_summary, operations_per_byte, uncounted_work};
 pub use navigation::{Link, Occurrence};
 pub use outline::{Fold, OutlineEntry, OutlineKind};
 pub use page::{Page, code as code_span};

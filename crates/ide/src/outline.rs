@@ -3,11 +3,13 @@
 use std::ops::RangeInclusive;
 
 use amdgcn_assembler::directive::Directive;
+use amdgcn_assembler::wording::count;
 use amdgcn_assembler::{BlockKind, Definition, DefinitionKind, Location, Origin};
 use amdgcn_syntax::Value;
 
 use super::View;
 use super::macros::parameter_text;
+use super::performance::functions_in;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutlineEntry {
@@ -55,7 +57,7 @@ impl View<'_> {
                 children: Vec::new(),
             })
         });
-        let mut entries: Vec<OutlineEntry> = symbols.chain(macros).collect();
+        let mut entries: Vec<OutlineEntry> = symbols.chain(macros).chain(self.loop_entries()).collect();
         entries.sort_by_cached_key(|entry| entry.location.line);
         let mut outline: Vec<OutlineEntry> = Vec::new();
         for entry in entries {
@@ -71,6 +73,41 @@ impl View<'_> {
             }
         }
         outline
+    }
+
+    /// The main loop of a function is the one with the most arithmetic outside its inner loops, or else the longest.
+    fn loop_entries(self) -> Vec<OutlineEntry> {
+        let mut entries = Vec::new();
+        let all_items = 0..if self.knows_flow() { self.program.items().len() as u32 } else { 0 };
+        for id in functions_in(self.analysis, all_items) {
+            let function = self.analysis.graph().function(self.program, id);
+            let mut own_work = vec![(0, 0); function.loops().len()];
+            for (index, block) in function.blocks.iter().enumerate() {
+                let Some(innermost) = function.innermost_loop(index) else { continue };
+                let instructions = block.steps.clone().filter_map(|step| function.instruction(step));
+                own_work[innermost].0 += instructions.map(|it| it.arithmetic_operations()).sum::<u64>();
+                own_work[innermost].1 += block.steps.len();
+            }
+            let main = (0..own_work.len()).rev().max_by_key(|&index| own_work[index]);
+            for (index, one) in function.loops().iter().enumerate() {
+                let steps = |block: &usize| function.blocks[*block].steps.clone();
+                let ends = [steps(&one.blocks[0]).start, steps(&one.blocks[one.blocks.len() - 1]).end - 1];
+                let [Some(first), Some(last)] =
+                    ends.map(|step| self.program.anchor(function.item(step).origin, self.file))
+                else {
+                    continue;
+                };
+                entries.push(OutlineEntry {
+                    name: if main == Some(index) { "main loop" } else { "loop" }.into(),
+                    kind: OutlineKind::Label,
+                    detail: count(one.blocks.iter().map(|block| steps(block).len()).sum::<usize>(), "instruction"),
+                    location: self.program.locate(first, None),
+                    last_line: last.line.max(first.line),
+                    children: Vec::new(),
+                });
+            }
+        }
+        entries
     }
 
     fn symbol_entry(self, index: u32, definition: &Definition) -> Option<OutlineEntry> {

@@ -1,4 +1,4 @@
-//! What a panel beside the code draws for the cursor: LDS banks, matrix layouts and live registers. Captions are plain
+//! What a panel beside the code draws for the cursor: LDS banks, matrix layouts, a loop's timeline and live registers. Captions are plain
 //! text.
 
 use amdgcn_assembler::wording;
@@ -10,6 +10,7 @@ use amdgcn_isa::{Instruction, Register, Role};
 use crate::LdsQueries;
 use crate::hover::live_text;
 use crate::layout_page::{caveats, shuffle_note};
+use crate::performance::{Assumptions, TimelinePicture};
 use crate::{Point, View};
 
 /// How far into a macro call an LDS access or a matrix instruction is looked for.
@@ -28,6 +29,8 @@ pub struct Pictures {
     pub banks: Option<BankPicture>,
     pub layouts: Vec<LayoutPicture>,
     pub live: Option<LivePicture>,
+    /// Of the loop that the cursor is in.
+    pub timeline: Option<TimelinePicture>,
 }
 
 /// One wave's access.
@@ -75,13 +78,16 @@ pub struct LivePicture {
 }
 
 impl View<'_> {
-    pub fn pictures(self, point: Point) -> Pictures {
+    pub fn pictures(self, point: Point, assumptions: Assumptions) -> Pictures {
         let Some(line) = self.assembly_line(point.line) else { return Pictures::default() };
         let distances = 0..LINES_SEARCHED;
         let near = distances.flat_map(|distance| [point.line + distance, point.line.saturating_sub(distance)]);
         let nearest = near.filter_map(|line| self.instructions_from(line).next()).next();
-        let mut pictures =
-            Pictures { live: nearest.and_then(|(item, _)| self.live_picture(item)), ..Pictures::default() };
+        let mut pictures = Pictures {
+            live: nearest.and_then(|(item, _)| self.live_picture(item)),
+            timeline: nearest.and_then(|(item, _)| self.timeline_picture(item, assumptions)),
+            ..Pictures::default()
+        };
         let is_drawn =
             |instruction: &Instruction| instruction.lds_access().is_some() || instruction.matrix_product().is_some();
         let Some((item, instruction)) = self.instructions_from(point.line).find(|(_, it)| is_drawn(it)) else {

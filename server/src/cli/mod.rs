@@ -15,6 +15,7 @@ mod json;
 mod layout;
 mod lds;
 mod memory;
+mod model_flags;
 mod paths;
 mod port;
 mod progress;
@@ -27,6 +28,7 @@ mod source;
 mod statistics;
 mod stats;
 mod targets;
+mod timeline;
 mod values;
 
 use std::io::{self, BufWriter, Write};
@@ -51,6 +53,8 @@ pub(crate) enum Command {
     Disassemble(disassemble::Args),
     /// Print each kernel's registers, LDS and occupancy, and what its loops cost
     Stats(stats::Args),
+    /// Print when each instruction of a loop issues and why it stalls, by a model of gfx942 and gfx950
+    Timeline(timeline::Args),
     /// Print which element of a matrix each lane and register holds
     Layout(layout::Args),
     /// Print each LDS access with its addresses and bank conflicts
@@ -144,6 +148,7 @@ fn dispatch(command: &Command) -> Result<Status, Failure> {
         Command::Decode(args) => decode::run(args, &mut out),
         Command::Disassemble(args) => disassemble::run(args, &mut out),
         Command::Stats(args) => stats::run(args, &mut out),
+        Command::Timeline(args) => timeline::run(args, &mut out),
         Command::Memory(args) => memory::run(args, &mut out),
         Command::Layout(args) => layout::run(args, &mut out),
         Command::Lds(args) => lds::run(args, &mut out),

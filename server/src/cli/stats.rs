@@ -4,13 +4,15 @@ use std::io::Write;
 
 use amdgcn_analysis::Analysis;
 use amdgcn_assembler::FileId;
-use amdgcn_flow::{KernelResources, Live, LoopCost};
+use amdgcn_flow::{KernelResources, Live};
+use amdgcn_ide::performance::{LoopView, loops_in};
 use amdgcn_ide::{loop_summary, operations_per_byte};
 use serde_json::{Map, Value, json};
 
 use super::binary::Unit;
 use super::budget::Budget;
 use super::input::{self, Flags, Lints, file_name};
+use super::model_flags::ModelFlags;
 use super::paths::{self, Paths};
 use super::{Failure, Format, Status, snippet};
 
@@ -20,13 +22,15 @@ pub(crate) struct Args {
     paths: Paths,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Also give what one round of each loop costs at least
+    /// Also give what one round of each loop costs
     #[arg(long)]
     loops: bool,
     #[command(flatten)]
     budget: Budget,
     #[command(flatten)]
     flags: Flags,
+    #[command(flatten)]
+    model: ModelFlags,
 }
 
 /// What one file, or one code object in it, adds to the output.
@@ -68,7 +72,7 @@ fn measure(Unit { analysis, object }: Unit, args: &Args) -> Measured {
         let figures = Figures {
             analysis: &analysis,
             peak: peak.map(|(item, live)| (analysis.line_number_of(item), live)),
-            loops: args.loops.then(|| analysis.loop_costs(kernel.items())),
+            loops: args.loops.then(|| loops_in(&analysis, kernel.items(), args.model.assumptions())),
             kernel: &kernel,
         };
         measured.kernels.push(match args.format {
@@ -92,12 +96,12 @@ struct Figures<'a> {
     kernel: &'a KernelResources,
     /// With its line.
     peak: Option<(u32, Live)>,
-    loops: Option<Vec<LoopCost>>,
+    loops: Option<Vec<LoopView<'a>>>,
 }
 
 impl Figures<'_> {
     fn text(&self) -> String {
-        let Figures { analysis, kernel, .. } = self;
+        let kernel = self.kernel;
         let name = annotate_snippets::normalize_untrusted_str(&kernel.name);
         let mut lines = vec![format!("{name}: {}", kernel.summary())];
         lines.extend(kernel.explanation());
@@ -105,13 +109,12 @@ impl Figures<'_> {
             let agprs = if live.agprs > 0 { format!(" and {} AGPRs", live.agprs) } else { String::new() };
             format!("Live registers peak on line {line}: {} VGPRs{agprs}.", live.vgprs)
         }));
-        for cost in self.loops.iter().flatten() {
+        for one in self.loops.iter().flatten() {
+            let cost = one.cost();
             let indent = "  ".repeat(cost.depth.min(8) as usize);
-            let (first, last) = (analysis.line_number_of(cost.first), analysis.line_number_of(cost.last));
-            lines.push(format!("{indent}Loop on lines {first} to {last}: {}", loop_summary(cost)));
-            lines.extend(
-                amdgcn_ide::loop_details(analysis, cost).iter().map(|sentence| format!("{indent}  {sentence}")),
-            );
+            let (first, last) = (one.line(cost.first), one.line(cost.last));
+            lines.push(format!("{indent}Loop on lines {first} to {last}: {}", loop_summary(one)));
+            lines.extend(amdgcn_ide::loop_details(one).iter().map(|sentence| format!("{indent}  {sentence}")));
         }
         lines.join("\n  ")
     }
@@ -137,19 +140,21 @@ impl Figures<'_> {
             "complete": kernel.complete,
         });
         if let Some(loops) = &self.loops {
-            record["loops"] = loops.iter().map(|cost| self.loop_record(cost)).collect();
+            record["loops"] = loops.iter().map(Figures::loop_record).collect();
         }
         record
     }
 
-    fn loop_record(&self, cost: &LoopCost) -> Value {
-        let line = |item: u32| self.analysis.line_number_of(item);
+    fn loop_record(one: &LoopView) -> Value {
+        let (cost, line) = (one.cost(), |step: usize| one.line(step));
         let units = cost.instructions.iter().map(|(unit, amount)| (unit.name().to_owned(), json!(amount)));
         let waits = cost.exposed_waits.iter().map(|&(wait, load)| json!({"line": line(wait), "load_line": line(load)}));
         json!({
             "line": line(cost.first),
             "end_line": line(cost.last),
             "depth": cost.depth,
+            "trip_count": cost.trip_count,
+            "cycles": one.prediction().ok().map(|prediction| prediction.cycles),
             "instructions": Map::from_iter(units),
             "conditional_instructions": cost.conditional_instructions,
             "matrix_cycles": cost.matrix_cycles,
@@ -158,6 +163,11 @@ impl Figures<'_> {
             "unknown_lds_accesses": cost.unknown_lds_accesses,
             "lds_bytes": cost.lds_bytes,
             "memory_bytes": cost.memory_bytes,
+            "conditional_memory_bytes": cost.conditional_memory_bytes,
+            "spill_bytes": cost.spill_bytes,
+            "spill_instructions": cost.spill_instructions,
+            "pairable_instructions": one.pairable_instructions(),
+            "conditional_operations": cost.conditional_operations,
             "operations": cost.operations,
             "operations_per_byte": operations_per_byte(cost),
             "bound_unit": cost.bound.map(|(unit, _)| unit.name()),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use amdgcn_ide::performance::{Assumptions, MemoryAssumptions};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -16,7 +17,7 @@ pub(crate) struct Settings {
     pub(crate) inlay_hints: InlayHints,
     pub(crate) max_diagnostics: usize,
     /// A trace of rocprofv3, whose times are shown on the code that it matches.
-    pub(crate) trace: Option<PathBuf>,
+    pub(crate) profile: Option<PathBuf>,
     pub(crate) timeline: TimelineSettings,
 }
 
@@ -27,6 +28,17 @@ pub(crate) struct TimelineSettings {
     pub(crate) waves_per_simd: Option<u32>,
     pub(crate) memory_latency: Option<u32>,
     pub(crate) memory_bandwidth: Option<u32>,
+}
+
+impl TimelineSettings {
+    pub(crate) fn assumptions(self) -> Assumptions {
+        let usual = MemoryAssumptions::default();
+        let memory = MemoryAssumptions {
+            latency: self.memory_latency.unwrap_or(usual.latency),
+            bytes_per_cycle: self.memory_bandwidth.unwrap_or(usual.bytes_per_cycle),
+        };
+        Assumptions { waves_per_simd: self.waves_per_simd, memory: memory.within_limits() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -82,8 +94,9 @@ impl Settings {
             ..Layer::default()
         };
         let max_diagnostics = reader.get::<Option<usize>>("maxDiagnostics").unwrap_or(DEFAULT_MAX_DIAGNOSTICS);
-        let (inlay_hints, trace, timeline) = (reader.get("inlayHints"), reader.get("trace"), reader.get("timeline"));
-        (Settings { layer, inlay_hints, max_diagnostics, trace, timeline }, reader.mistakes)
+        let (inlay_hints, profile, timeline) =
+            (reader.get("inlayHints"), reader.get("profile"), reader.get("timeline"));
+        (Settings { layer, inlay_hints, max_diagnostics, profile, timeline }, reader.mistakes)
     }
 }
 

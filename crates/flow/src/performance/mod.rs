@@ -3,5 +3,11 @@
 
 mod example;
 mod global_access;
+mod round;
+mod stagger;
+mod trip_count;
 
+pub use crate::loop_cost::LoopFacts;
 pub use global_access::{Footprint, GlobalAccess, UnknownAddress};
+pub use round::{Round, RoundStep};
+pub use trip_count::TripCount;

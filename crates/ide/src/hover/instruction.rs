@@ -48,6 +48,7 @@ impl<'a> View<'a> {
             }
             None => notes.prose("This line is not assembled in this build."),
         }
+        notes.append(Page::of_dual_issue_banks(instruction));
         instruction_page(run, patched.as_ref().unwrap_or(instruction), &target, notes)
     }
 

@@ -1,5 +1,16 @@
 //! Where a kernel's time goes: by a model of its loops, by a trace of a real run, and against another build.
 
+mod chart;
+mod dual_issue;
+mod figures;
 mod global_memory;
+mod prediction;
+mod stalls;
 
+pub use amdgcn_timing::MemoryAssumptions;
+pub use chart::{TimelinePicture, TimelineSpan};
+pub(crate) use figures::functions_in;
+pub use figures::{Assumptions, LoopView, loops_in};
 pub use global_memory::{GlobalAccessView, KernelAccesses, global_accesses};
+pub use prediction::{NoPrediction, Prediction};
+pub use stalls::{InstructionTime, bottleneck_name, bottleneck_text, resource_name};

@@ -23,6 +23,9 @@ pub(in crate::lsp) fn answer(context: &Context, range: Range) -> Option<Vec<Inla
     if wanted.bank_conflicts {
         hints.extend(context.view().conflict_hints(lines_of(range)));
     }
+    if wanted.stalls {
+        hints.extend(context.view().stall_hints(lines_of(range), context.settings.timeline.assumptions()));
+    }
     hints.sort_by_key(|hint| (hint.point.line, hint.point.column));
     let hints = hints.into_iter().map(|Hint { point, label, leads }| {
         let span = Span { start: point.column, end: point.column };
