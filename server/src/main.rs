@@ -7,6 +7,7 @@ mod disk;
 mod include_graph;
 mod lsp;
 mod terminal;
+mod traces;
 
 use std::process::ExitCode;
 

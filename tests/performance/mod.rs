@@ -2,6 +2,7 @@
 
 mod loops;
 mod memory;
+mod profile;
 mod timeline;
 
 use serde_json::Value;

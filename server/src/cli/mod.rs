@@ -18,6 +18,7 @@ mod memory;
 mod model_flags;
 mod paths;
 mod port;
+mod profile;
 mod progress;
 mod report;
 mod reported;
@@ -55,6 +56,8 @@ pub(crate) enum Command {
     Stats(stats::Args),
     /// Print when each instruction of a loop issues and why it stalls, by a model of gfx942 and gfx950
     Timeline(timeline::Args),
+    /// Print the hot loops and the longest stalls in a trace of `rocprofv3 --att`
+    Profile(profile::Args),
     /// Print which element of a matrix each lane and register holds
     Layout(layout::Args),
     /// Print each LDS access with its addresses and bank conflicts
@@ -149,6 +152,7 @@ fn dispatch(command: &Command) -> Result<Status, Failure> {
         Command::Disassemble(args) => disassemble::run(args, &mut out),
         Command::Stats(args) => stats::run(args, &mut out),
         Command::Timeline(args) => timeline::run(args, &mut out),
+        Command::Profile(args) => profile::run(args, &mut out),
         Command::Memory(args) => memory::run(args, &mut out),
         Command::Layout(args) => layout::run(args, &mut out),
         Command::Lds(args) => lds::run(args, &mut out),

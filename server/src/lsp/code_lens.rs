@@ -2,7 +2,8 @@
 //! trace says of both.
 
 use amdgcn_assembler::Origin;
-use amdgcn_ide::performance::loops_in;
+use amdgcn_assembler::wording::count;
+use amdgcn_ide::performance::{Profile, loops_in};
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{CodeLens, Command, Range};
 
@@ -10,6 +11,7 @@ use super::context::Context;
 use super::extensions::client_command;
 
 const PICTURES_COMMAND: &str = "amdgcn.showPictures";
+const GO_TO_LINE_COMMAND: &str = "amdgcn.goToLine";
 const LAUNCH_COMMANDS: [(&str, &str); 2] = [("Run", "amdgcn.run"), ("Debug", "amdgcn.debug")];
 
 struct Lenses<'a> {
@@ -21,6 +23,13 @@ struct Lenses<'a> {
 pub(super) fn answer(context: &Context) -> Option<Vec<CodeLens>> {
     let mut lenses = Lenses { context, lenses: Vec::new() };
     lenses.add_kernels();
+    match context.profile() {
+        Some(Ok(profile)) => lenses.add_profile(&profile),
+        Some(Err(message)) => {
+            lenses.add_text(Some(Range::default()), format!("No times: {}", message.replace('`', "'")))
+        }
+        None => {}
+    }
     lenses.add_loops();
     lenses.lenses.sort_by_key(|lens| lens.range.start.line);
     Some(lenses.lenses)
@@ -81,6 +90,29 @@ impl Lenses<'_> {
                 .ok()
                 .and_then(|_| self.command(&title, PICTURES_COMMAND, vec![json!(range.start.line)]));
             self.add(Some(range), chart.or(Some(plain_text(title))));
+        }
+    }
+
+    fn add_profile(&mut self, profile: &Profile) {
+        let top = profile.first_item().and_then(|item| self.range_of_item(item));
+        if let Some((range, times)) =
+            profile.hottest_item().and_then(|(item, times)| Some((self.range_of_item(item)?, times)))
+        {
+            let line = range.start.line;
+            let title = format!(
+                "Hottest in the trace: line {}, with {:.1}% of the time",
+                line + 1,
+                100.0 * profile.share(times)
+            );
+            self.add(top, self.command(&title, GO_TO_LINE_COMMAND, vec![json!(line)]).or(Some(plain_text(title))));
+        }
+        self.add(top, profile.changes_text().map(plain_text));
+        let mut taken = Vec::new();
+        for one in profile.hot_loops(&self.context.analysis) {
+            let range = self.range_of_item(one.header).filter(|range| !taken.contains(range));
+            taken.extend(range);
+            let (cycles, share) = (count(one.cycles_per_round(), "cycle"), 100.0 * profile.share(one.times));
+            self.add_text(range, format!("traced: {cycles} a round, {share:.0}% of the time"));
         }
     }
 }

@@ -7,6 +7,7 @@ use super::context::Context;
 use super::outbox::Outbox;
 
 pub(super) const TARGETS_REQUEST: &str = "amdgcn/targets";
+pub(super) const HEAT_REQUEST: &str = "amdgcn/heat";
 pub(super) const PICTURES_REQUEST: &str = "amdgcn/pictures";
 
 pub(super) fn announce_target(context: &Context, uri: &Uri, outbox: &Outbox) {

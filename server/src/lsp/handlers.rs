@@ -38,6 +38,10 @@ impl Backend {
         Ok(amdgcn_isa::Processor::all().map(crate::cli::processor_record).collect())
     }
 
+    pub(super) async fn heat(&self, params: CodeLensParams) -> Result<Option<Value>> {
+        self.answer_linted(&params.text_document.uri, features::heat::answer).await
+    }
+
     pub(super) async fn pictures(&self, params: TextDocumentPositionParams) -> Result<Option<Value>> {
         let TextDocumentPositionParams { text_document, position } = params;
         self.answer_linted(&text_document.uri, move |context| features::pictures::answer(context, position)).await

@@ -61,6 +61,7 @@ fn take_messages() -> ExitCode {
     runtime.block_on(async {
         let (service, socket) = LspService::build(|client| Backend::new(client, shut_down.clone()))
             .custom_method(extensions::TARGETS_REQUEST, Backend::targets)
+            .custom_method(extensions::HEAT_REQUEST, Backend::heat)
             .custom_method(extensions::PICTURES_REQUEST, Backend::pictures)
             .finish();
         transport::serve(service, socket).await;

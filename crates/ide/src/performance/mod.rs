@@ -4,7 +4,9 @@ mod chart;
 mod dual_issue;
 mod figures;
 mod global_memory;
+mod matching;
 mod prediction;
+mod profile;
 mod stalls;
 
 pub use amdgcn_timing::MemoryAssumptions;
@@ -12,5 +14,7 @@ pub use chart::{TimelinePicture, TimelineSpan};
 pub(crate) use figures::functions_in;
 pub use figures::{Assumptions, LoopView, loops_in};
 pub use global_memory::{GlobalAccessView, KernelAccesses, global_accesses};
+pub use matching::{Change, Mismatch};
 pub use prediction::{NoPrediction, Prediction};
+pub use profile::{HotLoop, LineHeat, Profile};
 pub use stalls::{InstructionTime, bottleneck_name, bottleneck_text, resource_name};

@@ -24,7 +24,11 @@ pub(in crate::lsp) fn answer(context: &Context, range: Range) -> Option<Vec<Inla
         hints.extend(context.view().conflict_hints(lines_of(range)));
     }
     if wanted.stalls {
-        hints.extend(context.view().stall_hints(lines_of(range), context.settings.timeline.assumptions()));
+        // What was measured takes the place of the model's figures.
+        hints.extend(match context.profile() {
+            Some(Ok(profile)) => context.view().profile_hints(&profile, lines_of(range)),
+            _ => context.view().stall_hints(lines_of(range), context.settings.timeline.assumptions()),
+        });
     }
     hints.sort_by_key(|hint| (hint.point.line, hint.point.column));
     let hints = hints.into_iter().map(|Hint { point, label, leads }| {

@@ -2,6 +2,7 @@
 
 pub(super) mod completion;
 pub(super) mod folding;
+pub(super) mod heat;
 pub(super) mod highlight;
 pub(super) mod hover;
 pub(super) mod inlay_hints;
