@@ -1,5 +1,6 @@
 //! Loop figures, timelines, traces, accesses to global memory, and comparisons of builds.
 
+mod diff;
 mod loops;
 mod memory;
 mod profile;

@@ -5,6 +5,7 @@ mod binary;
 mod budget;
 mod check;
 mod decode;
+mod diff;
 mod disassemble;
 mod encode;
 mod explain;
@@ -58,6 +59,8 @@ pub(crate) enum Command {
     Timeline(timeline::Args),
     /// Print the hot loops and the longest stalls in a trace of `rocprofv3 --att`
     Profile(profile::Args),
+    /// Compare the registers, occupancy, instructions and cycles of two builds
+    Diff(diff::Args),
     /// Print which element of a matrix each lane and register holds
     Layout(layout::Args),
     /// Print each LDS access with its addresses and bank conflicts
@@ -153,6 +156,7 @@ fn dispatch(command: &Command) -> Result<Status, Failure> {
         Command::Stats(args) => stats::run(args, &mut out),
         Command::Timeline(args) => timeline::run(args, &mut out),
         Command::Profile(args) => profile::run(args, &mut out),
+        Command::Diff(args) => diff::run(args, &mut out),
         Command::Memory(args) => memory::run(args, &mut out),
         Command::Layout(args) => layout::run(args, &mut out),
         Command::Lds(args) => lds::run(args, &mut out),

@@ -1,6 +1,7 @@
 //! Where a kernel's time goes: by a model of its loops, by a trace of a real run, and against another build.
 
 mod chart;
+mod comparison;
 mod dual_issue;
 mod figures;
 mod global_memory;
@@ -11,6 +12,7 @@ mod stalls;
 
 pub use amdgcn_timing::MemoryAssumptions;
 pub use chart::{TimelinePicture, TimelineSpan};
+pub use comparison::{Build, Figure, KernelComparison, LoopComparison, compare};
 pub(crate) use figures::functions_in;
 pub use figures::{Assumptions, LoopView, loops_in};
 pub use global_memory::{GlobalAccessView, KernelAccesses, global_accesses};
