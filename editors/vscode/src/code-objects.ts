@@ -1,14 +1,11 @@
 // Shows code objects as source. The source lives in a read-only file system, so nothing can be written to the binary.
 
-import { execFile } from "node:child_process";
 import { open } from "node:fs/promises";
 import { basename, dirname, join, parse } from "node:path";
-import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { findServer } from "./binary.js";
 import { OBJECT_SCHEME } from "./language.js";
 import { showError } from "./messages.js";
-import { configuration } from "./settings.js";
+import { outputOf } from "./server-command.js";
 
 const EDITOR = "amdgcn.codeObject";
 const SAVE_COMMAND = "amdgcn.saveDisassembly";
@@ -25,16 +22,8 @@ interface CodeObject {
 type Disassembler = (binary: vscode.Uri, ...flags: string[]) => Promise<string>;
 
 export function codeObjects(extensionFolder: string): vscode.Disposable {
-  const disassemble: Disassembler = async (binary: vscode.Uri, ...flags: string[]): Promise<string> => {
-    const server = await findServer(configuration().get("server.path", ""), extensionFolder);
-    try {
-      const run = promisify(execFile)(server, ["disassemble", binary.fsPath, ...flags], { maxBuffer: Infinity });
-      return (await run).stdout;
-    } catch (error) {
-      const { stderr } = error as { stderr?: string };
-      throw stderr ? new Error(stderr.replace(/^error: /, "").trim()) : error;
-    }
-  };
+  const disassemble: Disassembler = (binary: vscode.Uri, ...flags: string[]): Promise<string> =>
+    outputOf(extensionFolder, ["disassemble", binary.fsPath, ...flags]);
   const readOnly = new vscode.MarkdownString(`This is a code object. [Save it as source](command:${SAVE_COMMAND}) to edit it.`);
   readOnly.isTrusted = { enabledCommands: [SAVE_COMMAND] };
 

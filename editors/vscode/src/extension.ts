@@ -3,10 +3,12 @@ import { codeObjects } from "./code-objects.js";
 import { keepTabForAlignment } from "./completion.js";
 import { debugLaunch } from "./debug-launch.js";
 import { DebugValues } from "./debug-values.js";
+import { Heat } from "./heat.js";
 import { LanguageDetector, needsServer } from "./language.js";
 import { showError } from "./messages.js";
 import { guardUnseenBuffers } from "./middleware.js";
 import { PicturePanel } from "./panel.js";
+import { profileCommands } from "./profile.js";
 import { runCommand } from "./run.js";
 import { selectTarget } from "./select-target.js";
 import { Server } from "./server.js";
@@ -25,8 +27,10 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = new Server(context.extensionPath, log, middleware, (target) => {
     status.update(target);
     detector.update(target);
+    heat.redraw();
     panel.redraw();
   });
+  const heat: Heat = new Heat(server);
   const values = new DebugValues();
   const panel: PicturePanel = new PicturePanel(server, values);
   stopServer = () => server.stop();
@@ -56,6 +60,7 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     status,
     detector,
+    heat,
     panel,
     values,
     values.onDidChange(() => {
@@ -64,6 +69,7 @@ export function activate(context: vscode.ExtensionContext): void {
     runCommand(server),
     debugLaunch(server, context.extensionPath),
     codeObjects(context.extensionPath),
+    profileCommands(context.extensionPath),
     vscode.workspace.onDidOpenTextDocument(startIfNeeded),
     vscode.workspace.onDidSaveTextDocument(startIfNeeded),
     vscode.workspace.onDidChangeConfiguration(applySettings),

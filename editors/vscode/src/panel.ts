@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
+import { moveCursor } from "./cursor.js";
 import type { DebugValues } from "./debug-values.js";
 import { LANES_STYLE, drawLanes } from "./lanes.js";
 import { hasTab, isAssembly } from "./language.js";
@@ -66,7 +67,7 @@ export class PicturePanel implements vscode.Disposable {
     private readonly values: DebugValues,
   ) {}
 
-  /** A kernel's lens gives its line. */
+  /** The lens of a kernel or a loop gives its line. */
   show(line?: number): void {
     this.follow(vscode.window.activeTextEditor);
     if (line !== undefined) {
@@ -110,8 +111,7 @@ export class PicturePanel implements vscode.Disposable {
 
   private moveCursor(line: number): void {
     if (this.editor !== undefined) {
-      this.editor.selection = new vscode.Selection(line, 0, line, 0);
-      this.editor.revealRange(this.editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+      moveCursor(this.editor, line);
     }
   }
 

@@ -2,6 +2,7 @@
 
 import { LEFT, type Markup, TOP, label, multiples, section, tag, tooltip } from "./markup.js";
 import type { BankPicture, LayoutPicture, LivePicture, Pictures } from "./protocol.js";
+import { TIMELINE_STYLE, drawTimeline } from "./timeline-chart.js";
 
 export const STYLE = `
 body { padding: 0 10px 16px; }
@@ -22,6 +23,7 @@ text { fill: var(--vscode-descriptionForeground); font-size: 10px; }
 .vgprs { fill: var(--vscode-charts-blue); } .agprs { fill: var(--vscode-charts-purple); }
 .cursor { stroke: var(--vscode-editorCursor-foreground); stroke-width: 1.5; pointer-events: none; }
 [data-line] { cursor: pointer; } [data-line]:hover { opacity: 0.6; }
+${TIMELINE_STYLE}
 `;
 
 const TINTS = 4;
@@ -115,15 +117,16 @@ function drawLive({ name, caption, bars, cursor }: LivePicture): Markup {
 }
 
 export function draw(pictures: Pictures | null): string {
-  const { source = "", note = null, banks = null, layouts = [], live = null } = pictures ?? {};
+  const { source = "", note = null, banks = null, layouts = [], timeline = null, live = null } = pictures ?? {};
   const advice = "Put the cursor on an LDS access to see its banks, or on a matrix instruction to see its layout.";
   return tag(
     "main",
     {},
     source !== "" && tag("p", {}, tag("code", {}, source)),
-    banks === null && layouts.length === 0 && tag("p", {}, note ?? advice),
+    banks === null && layouts.length === 0 && (note !== null || timeline === null) && tag("p", {}, note ?? advice),
     banks !== null && drawBanks(banks),
     layouts.map(drawLayout),
+    timeline !== null && drawTimeline(timeline),
     live !== null && drawLive(live),
   ).html;
 }

@@ -56,11 +56,30 @@ export interface LivePicture {
   cursor: number | null;
 }
 
+export type Activity = "issue" | "matrix_products" | "valu_waits" | "lds_waits" | "memory_waits" | "barrier_waits";
+
+export interface TimelinePicture {
+  heading: string;
+  caption: string;
+  /** The width of the chart. */
+  cycles: number;
+  /** A span whose code stands in another file has no line. */
+  waves: { name: string; spans: { start: number; end: number; activity: Activity; line: number | null }[] }[];
+}
+
+export interface LineShares {
+  /** Each line's share of the traced time, from 0 to 1. */
+  lines: { line: number; share: number }[];
+  /** Why the trace gives no lines. A lens shows it too. */
+  error: string | null;
+}
+
 export interface Pictures {
   source: string;
   note: string | null;
   banks: BankPicture | null;
   layouts: LayoutPicture[];
+  timeline: TimelinePicture | null;
   live: LivePicture | null;
 }
 
@@ -99,6 +118,8 @@ export function placeOf({ document, selection }: vscode.TextEditor): TextDocumen
 
 export const picturesRequest = new RequestType<TextDocumentPositionParams, Pictures | null, void>("amdgcn/pictures");
 
+export const heatRequest = new RequestType<{ textDocument: TextDocumentIdentifier }, LineShares | null, void>("amdgcn/heat");
+
 export const launchRequest = new RequestType<LaunchParams, LaunchResult, void>("amdgcn/launch");
 
 export const runRequest = new RequestType<RunParams, RunResult, void>("amdgcn/run");
@@ -110,7 +131,7 @@ export const knownTargetsRequest = new RequestType0<KnownTarget[], void>("amdgcn
 /** Asks the server for `amdgcn/target` notifications, and names the commands that it may refer to. */
 export const extensionsFeature: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    const amdgcnCommands = ["editor.action.triggerSuggest", "amdgcn.showPictures", "amdgcn.run", "amdgcn.debug"];
+    const amdgcnCommands = ["editor.action.triggerSuggest", "amdgcn.showPictures", "amdgcn.goToLine", "amdgcn.run", "amdgcn.debug"];
     capabilities.experimental = { amdgcnTarget: true, amdgcnCommands };
   },
   initialize: () => undefined,
