@@ -51,7 +51,7 @@ pub use environment::{BuildOptions, Cancellation, Cancelled, Files, MemoryFiles,
 pub use expansion::Expansion;
 pub use launch_setting::{LaunchComment, LaunchSetting, LaunchSettings};
 pub use lines::{COMMENT_PREFIX, allows};
-pub use memo::{IdSpace, Preview};
+pub use memo::IdSpace;
 pub use model::*;
 pub use pass::string_value;
 pub use paths::normalize;

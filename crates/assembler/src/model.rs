@@ -9,7 +9,7 @@ use crate::Document;
 
 /// An index into the files of an analysis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FileId(#[doc(hidden)] pub u32);
+pub struct FileId(pub u32);
 
 impl FileId {
     /// The file that was analysed, as against those that it includes.
@@ -40,7 +40,7 @@ pub struct NameId(pub u32);
 /// Stands for an assembled instruction, across analyses that share their caches. Ids are dense from 0, so a summary of
 /// each instruction can be kept in a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct InstructionId(#[doc(hidden)] pub u32);
+pub struct InstructionId(pub u32);
 
 impl InstructionId {
     pub fn index(self) -> usize {

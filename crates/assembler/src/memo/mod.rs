@@ -37,17 +37,6 @@ impl PartialEq for IdSpace {
     }
 }
 
-/// The instructions of a large file that read no symbol, which are assembled before its first pass.
-#[derive(Debug)]
-pub struct Preview {
-    pub id_space: IdSpace,
-    /// By id.
-    pub instructions: SharedVec<Instruction>,
-    /// As far as it is known before the pass, as is the next.
-    pub target: Target,
-    pub xnack: Option<bool>,
-}
-
 #[derive(Debug)]
 pub(crate) struct Memo {
     pub(crate) target: Target,

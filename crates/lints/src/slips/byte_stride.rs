@@ -99,5 +99,5 @@ fn slip(subject: &Subject, &Confirmed { step, access, ref held }: &Confirmed) ->
         if is_store { "write" } else { "read" },
         access.registers,
     );
-    Some(Slip::new(MISALIGNED_ACCESS, step, Some(access), message).as_hint_if(!is_store).only_for_handwritten())
+    Some(Slip::new(MISALIGNED_ACCESS, step, Some(access), message).hint_if(!is_store).only_for_handwritten())
 }

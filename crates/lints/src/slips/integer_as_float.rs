@@ -81,7 +81,7 @@ fn indices(subject: &Subject) -> Result<Vec<Slip>, Cancelled> {
         };
         let (register, mnemonic) = (access.registers, subject.mnemonic(step));
         let message = format!("`{register}` holds {witness}, and `{mnemonic}` takes its bits as a float; {ADVICE}");
-        Some(Slip::new(INTEGER_AS_FLOAT, step, Some(access), message).as_hint_if(!value.terms.is_empty()))
+        Some(Slip::new(INTEGER_AS_FLOAT, step, Some(access), message).hint_if(!value.terms.is_empty()))
     };
     Ok(subject.values_of(&found)?.into_iter().filter_map(slip).collect())
 }

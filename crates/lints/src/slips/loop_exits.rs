@@ -200,5 +200,5 @@ fn cached_poll(subject: &Subject, exit: usize, loads: &[usize]) -> Option<Slip> 
         "the loop waits for this value to change, but the cache may give the old one for ever{unless}; use {modifiers}"
     );
     let slip = Slip::new(CACHED_POLL, load, None, message).related(exit, "the loop ends only on that value");
-    Some(if may_wait_for_own_waves { slip.as_hint_if(true).only_for_handwritten() } else { slip })
+    Some(if may_wait_for_own_waves { slip.hint_if(true).only_for_handwritten() } else { slip })
 }

@@ -120,6 +120,6 @@ fn slip(subject: &Subject, cause: usize, steps: &[usize]) -> Slip {
     match store.filter(|_| is_branch) {
         Some(store) if store != steps[0] => slip.related(store, "this store is lost"),
         Some(_) => slip,
-        None => slip.as_hint_if(true).only_for_handwritten(),
+        None => slip.hint_if(true).only_for_handwritten(),
     }
 }

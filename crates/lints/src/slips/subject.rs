@@ -94,7 +94,7 @@ impl Slip {
         self
     }
 
-    pub(super) fn as_hint_if(self, is_hint: bool) -> Slip {
+    pub(super) fn hint_if(self, is_hint: bool) -> Slip {
         let severity = if is_hint { Severity::Hint } else { self.code.severity };
         Slip { code: FindingCode { severity, ..self.code }, ..self }
     }
