@@ -12,16 +12,13 @@ impl Hazard {
         let candidates = &start.graph.summaries.machine.candidates;
         let producer = start.item(self.producer).instruction().filter(|_| candidates.len() > 1);
         let Some(producer) = producer.map(|id| start.program.instruction(id)) else { return self.lacking() };
-        let text = producer.text();
+        // The line is taken as written, since the name that one processor prints may be unknown to another.
+        let origin = start.item(self.producer).origin;
+        let (text, tokens) = (start.program.text(origin), start.program.tokens(origin));
         let needed_on = |target: &Target| {
             let rule = table::rules().find(|rule| rule.name == self.rule.name && (rule.targets)(target))?;
             // One MFMA takes a different number of passes on each generation.
-            let there = amdgcn_isa::assemble(
-                &text,
-                &amdgcn_assembler::tokens_of(&text),
-                target,
-                &mut start.program.scope(start.item(self.producer).origin),
-            );
+            let there = amdgcn_isa::assemble(text, &tokens, target, &mut start.program.scope(origin));
             Some(rule.distance.after(there.as_ref().unwrap_or(producer).matrix_passes().unwrap_or(0)))
         };
         candidates.iter().filter_map(needed_on).fold(self.needed, u8::max) - self.present

@@ -45,13 +45,13 @@ impl Hazard {
             Unit::Valus => counted("VALU instruction"),
             Unit::Clearing => String::new(),
         };
-        let lines = self.remedy(
-            listing.instruction(self.consumer),
-            self.lacking_on_any_candidate(start),
-            &listing.graph.summaries.machine,
-        );
+        let lacking = self.lacking_on_any_candidate(start);
+        let lines = self.remedy(listing.instruction(self.consumer), lacking, &listing.graph.summaries.machine);
         let remedy = quoted(&lines);
         let mut message = format!("{subject}: {}.{arithmetic} Insert {remedy}", self.rule.name);
+        if lacking > self.lacking() {
+            message += " (enough for each processor that the file may be for)";
+        }
         message += match self.doubt {
             None => "",
             Some(Doubt::ShippedWithout) => " to be as cautious as LLVM; kernels that AMD ships do without",
