@@ -199,13 +199,16 @@ fn findings<'a>(program: &Program, graph: &Graph, verdicts: impl Iterator<Item =
         let redundant = verdict.redundant.under(graph.extent(function).setting).filter(|_| shows(REDUNDANT_WAIT));
         redundant.for_each(|wait| add(wait.step, REDUNDANT_WAIT, &|| Some(wait.finding(&listing))));
         verdict.hazards.iter().for_each(|hazard| add(hazard.consumer, HAZARD, &|| Some(hazard.finding(&listing))));
-        let faults = verdict.registers.iter().filter(|fault| !fault.is_dead_code() || shows(fault.code()));
+        let faults = verdict.registers.iter().filter(|fault| !fault.is_only_for_handwritten() || shows(fault.code()));
         faults.for_each(|fault| add(fault.step(), fault.code(), &|| fault.finding(&listing)));
         for access in &verdict.scattered {
             add(access.step, coalescing::UNCOALESCED_ACCESS, &|| Some(access.finding(&listing)));
         }
         verdict.last_vgpr_shift.iter().for_each(|shift| add(shift.step, HAZARD, &|| Some(shift.finding(&listing))));
         let slips = verdict.slips.iter().filter(|slip| !slip.is_only_for_handwritten || shows(slip.code));
+        // An access that is already reported for using garbage needs no second diagnostic on its address.
+        let uses_garbage = |step: usize| verdict.registers.iter().any(|fault| fault.use_of_garbage() == Some(step));
+        let slips = slips.filter(|slip| slip.code != MISALIGNED_ACCESS || !uses_garbage(slip.step));
         slips.for_each(|slip| add(slip.step, slip.code, &|| Some(slip.finding(&listing))));
     }
     findings

@@ -12,8 +12,9 @@ pub(crate) const LDS_OUT_OF_RANGE: FindingCode = FindingCode {
     name: "lds-out-of-range",
     severity: Severity::Warning,
     documentation: "An access lies beyond the LDS that the descriptor asks for. The hardware drops such a write, and \
-        gives such a read zeros. Nothing is said where the launch adds LDS, which a fixed size of 0 or an argument \
-        shows, or of an address beyond all the LDS of the GPU, which kernels use on purpose.",
+        gives such a read zeros. A kernel that uses LDS and asks for none gets one hint, since its launch may add some. \
+        Nothing is said where an argument shows that it does, or of an address beyond all the LDS of the GPU, which \
+        kernels use on purpose.",
 };
 
 /// In bytes. An array is aligned to no more.
@@ -21,9 +22,12 @@ const WIDEST_ACCESS: u32 = 16;
 
 /// One for each run of accesses that are out of range, since they mostly share their cause.
 pub(super) fn findings(subject: &Subject, uses: &[LdsUse]) -> Vec<Finding> {
-    let Some(size) = subject.launch.lds_bytes.filter(|&bytes| bytes > 0 && !subject.launch.has_dynamic_lds) else {
+    let Some(size) = subject.launch.lds_bytes.filter(|_| !subject.launch.has_dynamic_lds) else {
         return Vec::new();
     };
+    if size == 0 {
+        return Vec::from_iter(uses.first().and_then(|first| none_declared(subject, first)));
+    }
     // A compiler puts an `extern __shared__` array just after the fixed ones, and need not leave a sign of it.
     let lowest = |used: &LdsUse| used.byte_addresses()?.into_iter().flatten().min();
     let mut findings = Vec::from_iter(uses.iter().map(|used| finding(subject, used, size)));
@@ -37,6 +41,16 @@ pub(super) fn findings(subject: &Subject, uses: &[LdsUse]) -> Vec<Finding> {
     let runs = findings.chunk_by(|one, next| one.is_some() && next.is_some());
     runs.filter_map(|run| run.iter().flatten().min_by_key(|finding| finding.code.severity == Severity::Hint).cloned())
         .collect()
+}
+
+/// A compiler declares all the fixed LDS that it uses, so in its output a size of 0 means that the launch adds LDS.
+fn none_declared(subject: &Subject, first: &LdsUse) -> Option<Finding> {
+    if subject.program.is_generated() && !subject.program.is_asked_for(LDS_OUT_OF_RANGE) {
+        return None;
+    }
+    let message = "the kernel uses LDS but asks for none, so its writes are dropped and its reads give 0, unless the \
+        launch adds LDS; set `.amdhsa_group_segment_fixed_size`";
+    Some(Finding::new(as_hint(LDS_OUT_OF_RANGE), subject.site(first.position), message))
 }
 
 fn finding(subject: &Subject, used: &LdsUse, size: u32) -> Option<Finding> {

@@ -172,8 +172,15 @@ fn only_what_is_meant_to_be_in_range_must_be() {
     assert_lds("gfx900", "ds_write_b32 v1, v0 offset:3076 ; => warning lane 63 of wave 3 writes bytes 4096 to 4099");
     assert_lds("gfx900", "ds_write_b32 v1, v0 offset:4096 ; => hint unless the launch adds more");
     assert_lds("gfx900", "v_mov_b32 v3, 0xf00000 | ds_read_b32 v3, v3");
-    let dynamic = kernel("gfx900", "; amdgcn-ls: workgroup-size=256", "ds_write_b32 v1, v0 offset:8192");
-    assert_eq!(found(&dynamic.replace("size 4096", "size 0")), []);
+}
+
+#[test]
+fn a_kernel_that_asks_for_no_lds_gets_one_hint_unless_it_was_compiled() {
+    let code = "ds_write_b32 v1, v0 offset:8192 | ds_write_b32 v1, v0";
+    let text = kernel("gfx900", "; amdgcn-ls: workgroup-size=256", code).replace("size 4096", "size 0");
+    let hints = found(&text);
+    assert!(matches!(&hints[..], [hint] if hint.severity == Severity::Hint && hint.message.contains("asks for none")));
+    assert_eq!(found(&format!(".globl k ; -- Begin function k\n{text}")), []);
 }
 
 #[test]

@@ -25,6 +25,8 @@ pub(super) fn faults(
     let mut tracer = EffectTracer::new(function, launch);
     for used in memory_uses(function, kernel, unused, |_| true) {
         let (step, pointer) = (used.step, used.pointer.as_ref());
+        let by_value = pointer.and_then(|pointer| BadLoad::value_as_pointer(step, pointer, launch));
+        faults.extend(by_value.map(AddressFault::BadLoad));
         faults.extend(pointer.and_then(|pointer| LostCarry::of(step, pointer)).map(AddressFault::LostCarry));
         let bad_load = used.argument_load.clone().and_then(|load| BadLoad::of(step, load, launch, &mut tracer));
         faults.extend(bad_load.or_else(|| BadLoad::torn(step, pointer?, launch)).map(AddressFault::BadLoad));

@@ -14,8 +14,8 @@ pub(crate) const KERNARG_MISMATCH: FindingCode = FindingCode {
     severity: Severity::Warning,
     documentation: "A kernel's code, descriptor and metadata disagree about its arguments. The code uses a word from \
         past their end, loads from an offset that is no multiple of 4, or makes an address from halves of two \
-        arguments; arguments overlap or lie outside their segment; or the 256 bytes that firmware skips when it \
-        preloads arguments do something other than load them.",
+        arguments or from a 32-bit argument that is passed by value; arguments overlap or lie outside their segment; or \
+        the 256 bytes that firmware skips when it preloads arguments do something other than load them.",
 };
 
 #[derive(Clone, Debug)]
@@ -40,6 +40,12 @@ enum Kind {
         registers: Registers,
         offset: u32,
         access: usize,
+    },
+    /// The step takes the 32-bit argument at `offset`, with the word after it, as an address.
+    ValueAsPointer {
+        registers: Registers,
+        offset: u32,
+        load: Option<usize>,
     },
 }
 
@@ -75,6 +81,39 @@ impl BadLoad {
             .then(|| BadLoad { step: load.unwrap_or(access), kind: Kind::Torn { registers, offset, access } })
     }
 
+    /// An argument of 8 bytes or more may be a pointer in all but name, such as a `uintptr_t` or a struct's member.
+    pub(super) fn value_as_pointer(access: usize, pointer: &ArgumentPointer, launch: &Launch) -> Option<BadLoad> {
+        let ArgumentPointer { registers, offset, load, .. } = *pointer;
+        let argument = launch.argument_at(offset)?;
+        let is_word = argument.kind == ArgumentKind::Value && argument.offset == offset && argument.size <= 4;
+        // Metadata that declares no pointer at all only reserves room, and says nothing of what the words mean.
+        let declares_pointers = launch.arguments.iter().any(|argument| argument.kind == ArgumentKind::Pointer);
+        let is_torn = launch.argument_at(offset + 4).is_some_and(|next| next.kind == ArgumentKind::Pointer);
+        (is_word && declares_pointers && !is_torn && pointer.is_unchanged)
+            .then_some(BadLoad { step: access, kind: Kind::ValueAsPointer { registers, offset, load } })
+    }
+
+    /// A compiler does this only where its source joins two integers into a pointer on purpose.
+    pub(super) fn is_value_as_pointer(&self) -> bool {
+        matches!(self.kind, Kind::ValueAsPointer { .. })
+    }
+
+    /// The step that uses a word from past the end of the arguments.
+    pub(super) fn use_of_garbage(&self) -> Option<usize> {
+        match self.kind {
+            Kind::PastTheEnd { effect, .. } => Some(effect),
+            _ => None,
+        }
+    }
+
+    /// The same for all accesses through one value.
+    pub(super) fn cause(&self) -> usize {
+        match self.kind {
+            Kind::ValueAsPointer { load: Some(load), .. } => load,
+            _ => self.step,
+        }
+    }
+
     pub(super) fn finding(&self, launch: &Launch, listing: &Listing) -> Finding {
         let (message, related) = match self.kind {
             Kind::PastTheEnd { registers, offset, effect } => {
@@ -97,6 +136,13 @@ impl BadLoad {
                     [offset, offset + 4].map(|offset| describe_argument_bytes(launch, offset..offset + 4));
                 let message = format!("`{registers}` is used as an address, but it is made of {low} and {high}");
                 (message, Some((access, "it is used here")).filter(|_| access != self.step))
+            }
+            Kind::ValueAsPointer { registers, offset, load } => {
+                let argument = describe_argument_bytes(launch, offset..offset + 4);
+                let message = format!(
+                    "`{registers}` is used as an address, but its low half is {argument}, which is passed by value"
+                );
+                (message, load.map(|load| (load, "it is loaded here")))
             }
         };
         let mut finding = Finding::new(KERNARG_MISMATCH, listing.site(self.step, None), message);

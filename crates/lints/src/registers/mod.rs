@@ -96,13 +96,25 @@ impl Fault {
         }
     }
 
-    pub(crate) fn is_dead_code(&self) -> bool {
-        matches!(self, Fault::Unread(_))
+    pub(crate) fn is_only_for_handwritten(&self) -> bool {
+        matches!(self, Fault::Unread(_)) || matches!(self, Fault::BadLoad(_, load) if load.is_value_as_pointer())
+    }
+
+    /// The step that uses a word from past the end of the arguments.
+    pub(crate) fn use_of_garbage(&self) -> Option<usize> {
+        match self {
+            Fault::BadLoad(_, load) => load.use_of_garbage(),
+            _ => None,
+        }
     }
 
     /// The same for faults that one edit mends.
     fn cause(&self) -> Option<usize> {
-        Some(self.step()).filter(|_| !matches!(self, Fault::BadLoad(_, load) if load.is_past_the_end()))
+        match self {
+            Fault::BadLoad(_, load) if load.is_past_the_end() => None,
+            Fault::BadLoad(_, load) => Some(load.cause()),
+            _ => Some(self.step()),
+        }
     }
 
     pub(crate) fn code(&self) -> FindingCode {

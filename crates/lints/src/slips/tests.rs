@@ -136,6 +136,41 @@ fn a_read_of_lds_that_no_store_covers_is_unset() {
 }
 
 #[test]
+fn a_word_that_is_passed_by_value_is_no_pointer() {
+    let text = |offset: u32| {
+        let stores = "global_store_byte v0, v0, s[4:5] | global_store_byte v0, v0, s[4:5] offset:256";
+        let code = format!("s_load_dwordx2 s[4:5], s[0:1], {offset} | s_waitcnt 0 | {stores} | s_endpgm");
+        let next = "{ .name: m, .offset: 20, .size: 4, .value_kind: by_value }";
+        kernel("gfx942", &code, "kernarg_size 24")
+            .replace("by_value }", &format!("by_value }}, {next}"))
+            .replace("segment_size: 20", "segment_size: 24")
+    };
+    let check = |text: &str, expected: &[&str]| assert_findings("gfx942", text, &["kernarg-mismatch"], expected);
+    check(&text(16), &["warning kernarg-mismatch @ global_store @ argument `n`, which is passed by value"]);
+    check(&text(8), &[]);
+    check(&text(8).replacen("8, .size: 8, .value_kind: global_buffer", "8, .size: 8, .value_kind: by_value", 1), &[]);
+    check(&text(16).replace("global_buffer", "by_value"), &[]);
+    check(&format!(".globl k ; -- Begin function k\n{}", text(16)), &[]);
+}
+
+#[test]
+fn an_access_through_garbage_gets_one_diagnostic() {
+    let check = |offset: u32, expected: &str| {
+        let code = format!(
+            "s_load_dwordx2 s[4:5], s[0:1], {offset} | s_waitcnt 0 | global_store_dword v0, v0, s[4:5] | s_endpgm"
+        );
+        assert_findings(
+            "gfx942",
+            &kernel("gfx942", &code, ""),
+            &["kernarg-mismatch", "misaligned-access"],
+            &[expected],
+        );
+    };
+    check(64, "warning kernarg-mismatch @ s_load @ byte 64");
+    check(8, "warning misaligned-access @ global_store @ 1 byte apart");
+}
+
+#[test]
 fn the_counts_of_s_waitcnt_mean_nothing_on_gfx12() {
     assert_findings(
         "gfx1200",
