@@ -6,7 +6,7 @@ use crate::{Cursor, Scope, Span, Token, TokenKind, Value, evaluate};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MacroParameter {
     pub name: String,
-    /// Of the name, in the `.macro` statement.
+    /// The span of the parameter's name in the `.macro` statement.
     pub span: Span,
     pub default: String,
     pub required: bool,
@@ -30,9 +30,9 @@ pub enum ArgumentError {
     /// Every parameter has had its turn. After a last comma, the argument is empty.
     Surplus,
     UnknownKeyword,
-    /// It has no `name=`, and an earlier one has.
+    /// The argument has no `name=`, although an earlier argument has one.
     MissingKeyword,
-    /// At this span.
+    /// There is an `=` at this span, where none belongs.
     StrayEqual(Span),
     UnclosedParenthesis,
 }
@@ -42,7 +42,7 @@ pub struct Argument<'a> {
     /// The value as it is written. An omitted one is empty, and stands where it would be typed.
     pub span: Span,
     pub tokens: &'a [Token],
-    /// Of the name in `name=value`.
+    /// The span of the name in `name=value`.
     pub keyword: Option<Span>,
     /// The index of the parameter that takes it.
     pub parameter: Option<usize>,
@@ -57,7 +57,7 @@ pub struct Argument<'a> {
 #[derive(Clone, Debug)]
 pub struct Arguments<'a> {
     cursor: Cursor<'a>,
-    /// Without any, as for an `.irp`, there may be any number of arguments.
+    /// The macro's parameters. If there are none, as for an `.irp`, any number of arguments is accepted.
     parameters: &'a [MacroParameter],
     is_alternate: bool,
     position: usize,
@@ -67,7 +67,7 @@ pub struct Arguments<'a> {
     lacks_closing_bracket: bool,
 }
 
-/// Where an expression ends does not depend on its values.
+/// A scope for finding where an expression ends, which does not depend on the values of its symbols.
 struct AnyValues;
 
 impl Scope for AnyValues {
@@ -234,7 +234,7 @@ impl<'a> Iterator for Arguments<'a> {
 }
 
 impl<'a> Argument<'a> {
-    /// It is left out, so its parameter keeps the default. `""` is not.
+    /// Whether the argument is left out, so that its parameter keeps the default. An argument of `""` is not left out.
     pub fn is_omitted(&self) -> bool {
         self.tokens.is_empty()
     }

@@ -11,7 +11,7 @@ const SPECIFIERS: [&str; 9] =
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     Number(i64),
-    /// A place. The difference of two with the same `base` is a number.
+    /// An address. The difference of two addresses with the same `base` is a number.
     Address {
         base: u32,
         offset: i64,
@@ -24,7 +24,7 @@ pub enum Value {
 
 /// Gives names their values.
 pub trait Scope {
-    /// Also asked for `.` and for numeric labels such as `1b`.
+    /// The value of a symbol. This is also asked for `.` and for numeric labels such as `1b`.
     fn symbol(&mut self, name: &str, span: Span) -> Value;
 
     /// The value of an expression under a relocation specifier such as `@rel32@lo`.

@@ -32,11 +32,11 @@ pub enum LexState {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Comment {
-    /// With its marks.
+    /// The comment's span, with the marks that open and close it.
     pub span: Span,
-    /// It is a `/* */` comment, or the part of one that stands on this line.
+    /// This is a `/* */` comment, or the part of one that stands on this line.
     pub is_block: bool,
-    /// It ends with `*/`. Any other comment runs to the end of the line.
+    /// The comment ends with `*/`. Any other comment runs to the end of the line.
     pub is_closed: bool,
 }
 

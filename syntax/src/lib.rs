@@ -18,7 +18,6 @@ pub use lexer::{LexState, code_of_line, lex_line};
 pub use number::{parse_integer, parse_real};
 pub use token::{Span, Token, TokenKind};
 
-// For the other crates of the workspace, and free to change.
 pub use {
     arguments::{Argument, ArgumentError, ArgumentForm, Arguments, MacroParameter},
     lexer::Comment,

@@ -39,7 +39,7 @@ pub fn parse_real(text: &str) -> Option<f64> {
         significand = significand * 16.0 + f64::from(digit.to_digit(16)?);
     }
     let exponent = f64::from(exponent.parse::<i32>().ok()?) - 4.0 * fraction.len() as f64;
-    // In two steps, because the scale of a subnormal is itself out of range.
+    // The scaling takes two steps, because the scale of a subnormal is itself out of range.
     let half = (exponent / 2.0).floor();
     Some(significand * half.exp2() * (exponent - half).exp2())
 }

@@ -24,7 +24,7 @@ pub fn near_names<'a>(
     ranked
 }
 
-/// Those of [`near_names`] that no other is nearer than.
+/// The names among [`near_names`] that are nearest to what was written.
 pub fn nearest_names<'a>(written: &str, names: impl IntoIterator<Item = &'a str>, most_edits: usize) -> Vec<&'a str> {
     let ranked = near_names(written, names, most_edits);
     ranked.iter().take_while(|(edits, _)| *edits == ranked[0].0).map(|(_, name)| *name).collect()

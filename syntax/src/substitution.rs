@@ -2,7 +2,7 @@
 
 use crate::{Span, SpanMap};
 
-/// Of a parameter's name. Unlike a symbol's, it has no `?`.
+/// Whether the character can be part of a macro parameter's name. Unlike in a symbol's name, `?` cannot.
 pub fn is_name_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '.' | '$')
 }

@@ -38,7 +38,7 @@ impl Span {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TokenKind {
     Identifier,
-    /// Also a character literal such as `'a'`.
+    /// An integer, or a character literal such as `'a'`.
     Integer,
     Real,
     String,

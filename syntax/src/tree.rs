@@ -47,7 +47,7 @@ impl<'a> LineTree<'a> {
         LineTree { text, tokens, head, comments, start_state, end_state }
     }
 
-    /// In order. Their texts, joined, are the line.
+    /// The line's pieces in order. Joined, their texts are the line.
     pub fn pieces(&self) -> Vec<Piece> {
         let has_mark = self.text.starts_with(BYTE_ORDER_MARK);
         let mark = has_mark.then_some((PieceKind::ByteOrderMark, Span::new(0, BYTE_ORDER_MARK.len())));
@@ -76,7 +76,7 @@ impl<'a> LineTree<'a> {
         self.tokens.get(index).map_or("", |token| token.span.text(self.text))
     }
 
-    /// Their names, without the colons.
+    /// The names of the line's labels, without their colons.
     pub fn labels(&self) -> impl Iterator<Item = Token> {
         self.tokens[..self.head].iter().copied().step_by(2)
     }
@@ -86,7 +86,7 @@ impl<'a> LineTree<'a> {
         if self.kind(self.head + 1) == TokenKind::Equal { "" } else { self.word(self.head) }
     }
 
-    /// Without the labels before it and the comments around it.
+    /// The statement's span, without the labels before it and the comments around it.
     pub fn statement(&self) -> Span {
         span_of(&self.tokens[self.head..])
     }
@@ -155,7 +155,7 @@ impl<'a> LineTree<'a> {
     }
 }
 
-/// From the first token to the last; empty without any.
+/// The span from the first token to the last, which is empty if there are no tokens.
 pub fn span_of(tokens: &[Token]) -> Span {
     tokens.first().zip(tokens.last()).map_or(Span::default(), |(first, last)| first.span.to(last.span))
 }

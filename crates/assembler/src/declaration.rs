@@ -39,7 +39,7 @@ pub(crate) struct Declaration {
     /// The hints only break ties: llvm-mc does not take them from the file.
     pub(crate) wave_hint: Option<u8>,
     pub(crate) hsa_hint: Option<bool>,
-    /// Those on which a listing's words are the instructions that it shows.
+    /// The processors on which a listing's machine words decode to the instructions that it shows.
     pub(crate) processor_hint: ProcessorSet,
     pub(crate) obsolete: Option<String>,
     pub(crate) error: Option<String>,

@@ -44,7 +44,7 @@ pub enum Directive {
     Word(u32),
     Common,
     LocalDataShare,
-    /// With the size in bytes.
+    /// A directive that emits integers of this many bytes each.
     Integers(u8),
     Reals(u8),
     Strings {
@@ -277,7 +277,7 @@ impl Directive {
             Some((".cfi", "startproc")) => return Directive::Annotation(Annotation::FrameStart),
             Some((".cfi", "endproc")) => return Directive::Annotation(Annotation::FrameEnd),
             Some((".cfi", "sections") | (".cv", _)) => return Directive::Ignored,
-            // Each release of LLVM adds to its own.
+            // Each release of LLVM adds `.cfi_llvm_*` directives, so any name with that prefix passes.
             Some((".cfi", rule)) if rule.starts_with("llvm_") || FRAME_RULES.split(' ').any(|known| known == rule) => {
                 return Directive::Annotation(Annotation::InFrame);
             }

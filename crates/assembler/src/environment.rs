@@ -13,9 +13,9 @@ use crate::{Document, Severity};
 pub struct TargetSetting {
     /// A processor (`gfx90a`, `tonga`) or a target id (`gfx90a:xnack-`, `amdgcn-amd-amdhsa--gfx942`).
     pub target: Option<String>,
-    /// As llvm-mc's `-mattr`: `+wavefrontsize64,-real-true16`.
+    /// The features as llvm-mc's `-mattr` takes them, such as `+wavefrontsize64,-real-true16`.
     pub features: Option<String>,
-    /// As llvm-mc's `-triple`: `amdgcn-amd-amdpal`.
+    /// The triple as llvm-mc's `-triple` takes it, such as `amdgcn-amd-amdpal`.
     pub triple: Option<String>,
 }
 

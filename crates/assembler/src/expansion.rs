@@ -70,7 +70,7 @@ impl Expansion {
         &self.output.findings
     }
 
-    /// For adding a fix that rests on more than the assembler knows.
+    /// Lets a later layer add a fix that rests on more than the assembler knows.
     pub fn findings_mut(&mut self) -> &mut [Finding] {
         &mut self.output.findings
     }

@@ -7,7 +7,7 @@ pub use crate::memo::Failure;
 use crate::statements::tokens_of;
 use crate::{FindingCode, Origin, Program, Severity};
 
-/// Its messages end with the wave size in use.
+/// The messages of this code end with the wave size in use.
 const WAVE_SIZE_CODE: &str = "wave-size";
 impl Failure {
     pub fn explain(&self, program: &Program, origin: Origin) -> Finding {

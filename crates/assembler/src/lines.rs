@@ -58,7 +58,7 @@ impl InternedLine {
     pub(crate) const BLANK: InternedLine =
         InternedLine { statement: StatementId::EMPTY, indent: 0, flags: LineFlags::empty() };
 
-    /// With a text that is not lexed, and in which nothing is substituted.
+    /// A line that is one statement, which is not lexed and in which no macro parameter is substituted.
     pub(crate) fn of_statement(text: &str, interner: &mut Interner) -> InternedLine {
         InternedLine { statement: interner.statement(text, || text.into()), ..InternedLine::BLANK }
     }

@@ -75,7 +75,7 @@ pub(crate) fn line_origin(line: u32) -> Origin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {
     pub kind: FrameKind,
-    /// Where its lines stand.
+    /// The file in which the frame's lines stand.
     pub file: FileId,
     /// The statement that opened it; `None` for the main file.
     pub caller: Option<Origin>,
@@ -84,7 +84,7 @@ pub struct Frame {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FrameKind {
     File,
-    /// With an index into [`Program::macros`](crate::Program::macros).
+    /// A macro call, with the macro's index in [`Program::macros`](crate::Program::macros).
     Macro(u32),
     /// All rounds of a `.rept`, `.irp` or `.irpc`.
     Repeat,
@@ -100,7 +100,7 @@ pub struct SourceFile {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
     pub section: SectionId,
-    /// After an [`ItemKind::Gap`] it is an estimate.
+    /// The item's offset in bytes. After an [`ItemKind::Gap`], it is only an estimate.
     pub offset: u32,
 }
 
@@ -164,7 +164,7 @@ pub struct Relocation {
     /// The value of `.` in the expression.
     pub here: Place,
     pub origin: Origin,
-    /// Of the expression, in the statement's text.
+    /// The expression's span in the statement's text.
     pub span: Span,
 }
 
@@ -184,7 +184,7 @@ pub struct Definition {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DefinitionKind {
-    /// Also a numeric label, whose name is its digits.
+    /// A label. The name of a numeric label is its digits.
     Label,
     /// `.set`, `.equ`, `.equiv` or `=`.
     Assignment,
@@ -208,7 +208,7 @@ pub struct Macro {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Include {
     pub origin: Origin,
-    /// Of the quoted name, in the statement.
+    /// The quoted name's span in the statement.
     pub span: Span,
     /// `None` if it could not be read.
     pub file: Option<FileId>,
@@ -227,7 +227,7 @@ pub struct Block {
     pub kind: BlockKind,
     /// The opening directive, with its arguments.
     pub header: Origin,
-    /// Without blank lines and comments.
+    /// The block's lines, without blank lines and comments.
     pub body: Vec<BlockLine>,
     /// The closing directive. Where one is missing, the pass has reported that.
     pub end: Option<Origin>,

@@ -52,7 +52,8 @@ pub(crate) fn excuse(program: &mut Program, named: Origin) {
     program.output.findings = findings;
 }
 
-/// Its fixes stay on offer for a slip, and none is applied unasked.
+/// Rewords an error that a newer LLVM may not give. Its fixes stay on offer in case it is a slip, but `--fix` applies
+/// none.
 fn excused(mut finding: Finding) -> Finding {
     finding.remedies.iter_mut().for_each(|remedy| remedy.preferred = false);
     let message = format!("not checked, as the file is from a newer LLVM; for LLVM 22, {}", finding.message);

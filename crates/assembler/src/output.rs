@@ -20,7 +20,7 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PassOutput {
     pub(crate) files: Vec<SourceFile>,
-    /// By file.
+    /// The lines of each file.
     pub(crate) lines: Vec<Arc<Vec<InternedLine>>>,
     pub(crate) preprocessed: Option<Arc<Preprocessed>>,
     pub(crate) frames: Vec<Frame>,

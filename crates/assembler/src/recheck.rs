@@ -41,7 +41,7 @@ type VisibleDefinition<'a> = (&'a str, DefinitionKind, Option<Value>, SymbolFlag
 #[derive(Debug)]
 pub struct Reassembly {
     pub old_lines: Range<u32>,
-    /// What took their place. They start on the same line.
+    /// The lines that replaced the old ones. Both ranges start on the same line.
     pub new_lines: Range<u32>,
     /// Its findings are those of the new lines. It knows only the names that they mention.
     pub excerpt: Program,
@@ -66,7 +66,7 @@ impl Program {
         let old_lines = checkpoints.before(changed.start)?.1.start..checkpoints.before(changed.end)?.1.end;
         let new_lines = old_lines.start..replacement.end + (old_lines.end - changed.end);
         let (start, end) = (checkpoints.before(old_lines.start)?.0, checkpoints.before(old_lines.end)?.0);
-        // On another processor, the lines may not be reached.
+        // In a file that tests the processor's version, another candidate processor may not reach these lines.
         let may_be_for_this_version = checkpoints.reads_version && !checkpoints.rivals.is_empty();
         let reach = old_lines.start.saturating_sub(1)..old_lines.end.max(new_lines.end);
         if start.mode.contains(Mode::UNRESUMABLE)

@@ -26,7 +26,7 @@ pub struct CompiledFrom {
 
 #[derive(Clone, Copy, Debug)]
 struct Mark {
-    /// Where it stands in the assembly.
+    /// The line of the assembly on which the mark stands.
     at: u32,
     /// An index into the paths.
     path: usize,
@@ -46,9 +46,9 @@ pub struct SourceMarks {
 #[derive(Debug, Default)]
 struct Marks {
     paths: Vec<PathBuf>,
-    /// Each holds up to the next.
+    /// The `.loc` directives. Each applies up to the next one.
     locs: Vec<Mark>,
-    /// Each gives the number of the line after it.
+    /// The preprocessor's line markers. Each gives the source line of the line after it.
     markers: Vec<Mark>,
 }
 
@@ -104,7 +104,7 @@ impl Marks {
                 });
                 marks.paths.push(normalize(&folder.join(name)));
             } else if text.starts_with(".size") && !marks.locs.is_empty() {
-                // The function ends, and the next may have no lines.
+                // The function ends here, and the next function may have no `.loc` of its own.
                 marks.locs.push(Mark { at, path: 0, line: 0, column: 0 });
             }
         }

@@ -23,7 +23,7 @@ pub(crate) enum StatementKind {
     Assignment(NameId),
     /// An instruction, unless a macro has this name.
     Word(NameId),
-    /// A macro of the same name comes first here too.
+    /// A directive. A macro of the same name takes precedence over it.
     Directive(NameId, Directive),
     /// What the C preprocessor has left in place of a directive.
     Preprocessor,
@@ -84,7 +84,7 @@ pub(crate) struct Interner {
     pub(crate) tables: Tables,
     statement_ids: TextIndex,
 
-    /// Of the text that statements keep alive.
+    /// The size of the text that the statements keep alive.
     bytes: usize,
     tokens: Vec<Token>,
 }

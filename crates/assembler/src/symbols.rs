@@ -27,13 +27,13 @@ bitflags! {
         const FROM_LAYOUT = 1;
         /// It is a distance across an alignment or the like, which llvm-mc knows only at the end of the file.
         const SPANS_FRAGMENTS = 1 << 1;
-        /// It named a symbol that was not defined yet.
+        /// The symbol's definition named another symbol that was not defined yet.
         const HAD_TO_WAIT = 1 << 2;
-        /// It counts registers, as `.amdgcn.next_free_vgpr` does.
+        /// The symbol counts registers, as `.amdgcn.next_free_vgpr` does.
         const IS_COUNT = 1 << 3;
         /// The name has been defined only in doubt, so it may still be undefined.
         const IS_DOUBTFUL = 1 << 4;
-        /// It cannot be defined again, as after `.equiv`.
+        /// The symbol cannot be defined again, as after `.equiv`.
         const IS_CONSTANT = 1 << 5;
     }
 }
@@ -44,7 +44,7 @@ pub(crate) struct SymbolState {
     pub(crate) flags: SymbolFlags,
     /// The undefined name that keeps the value `Deferred`.
     pub(crate) waits_for: Option<NameId>,
-    /// Of the location counter at the definition, as is the next.
+    /// The segment and the fragment that the location counter was in at the definition.
     pub(crate) segment: SegmentId,
     pub(crate) fragment: u32,
 }
@@ -290,7 +290,7 @@ fn split_direction(text: &str) -> (std::borrow::Cow<'_, str>, Option<Direction>)
 /// An undefined name that an expression rests on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Undefined {
-    /// Of the name in the expression.
+    /// The name's span in the expression.
     pub(crate) span: Span,
     /// If that name is defined, the one that its definition waits for.
     root: Option<NameId>,
@@ -306,18 +306,18 @@ impl Undefined {
 pub(crate) struct Evaluation {
     /// `Unknown` after an error.
     pub(crate) value: Value,
-    /// Of the error if there is one, else of the expression.
+    /// The span of the error if there is one, and otherwise of the whole expression.
     pub(crate) span: Span,
     pub(crate) error: Option<&'static str>,
     pub(crate) undefined: SmallVec<[Undefined; 2]>,
     pub(crate) first_address: Option<Value>,
     pub(crate) last_address: Option<Value>,
-    /// It reads a symbol that is left to the linker.
+    /// The expression reads a symbol that is left to the linker.
     pub(crate) reads_deferred: bool,
     pub(crate) is_relocated: bool,
-    /// It reads the processor's version.
+    /// The expression reads the processor's version.
     pub(crate) reads_version: bool,
-    /// Of all the symbols that it reads.
+    /// The union of the flags of all symbols that the expression reads.
     pub(crate) flags: SymbolFlags,
     /// The names that have no definition, whether or not that is reported.
     unbound: SmallVec<[Span; 2]>,
@@ -367,7 +367,7 @@ pub(crate) struct SymbolScope<'a> {
     tables: &'a Tables,
     at: EvaluationPoint,
     last_segment: Option<SegmentId>,
-    /// Of each address that is read.
+    /// The fragment of each address that the expression reads.
     fragments: SmallVec<[u32; 2]>,
     notes: Evaluation,
 }

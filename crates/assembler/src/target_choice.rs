@@ -34,7 +34,7 @@ impl TargetSource {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TargetChoice {
-    /// With its wave size and true16 mode, stated or inferred.
+    /// The target, with its wave size and true16 mode, whether stated or inferred.
     pub target: Target,
     pub source: TargetSource,
     /// A phrase such as "from `.amdgcn_target` on line 3".

@@ -13,8 +13,8 @@ pub(crate) struct Template {
     pub(crate) parameters: Arc<[MacroParameter]>,
     pub(crate) body: Body,
     pub(crate) calls: u32,
-    /// It may not be the definition that counts, so calls are run in doubt.
+    /// Another definition may be the one that counts, so the macro's calls are run with their findings held back.
     pub(crate) is_doubtful: bool,
-    /// Its parameters have an error, so calls are not run at all.
+    /// The macro's parameters have an error, so its calls are not run at all.
     pub(crate) is_broken: bool,
 }

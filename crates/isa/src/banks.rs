@@ -8,11 +8,11 @@ pub const BANK_BYTES: u32 = 4;
 /// How well a rule is founded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Evidence {
-    /// It reproduces published measurements.
+    /// The rule reproduces published measurements.
     Measured,
     /// AMD describes or models it.
     Documented,
-    /// It follows from a like instruction or a like GPU.
+    /// The rule is taken from a similar instruction or a similar GPU.
     Inferred,
     /// Two sources disagree, so only conflicts that both predict are counted.
     Disputed,
@@ -26,7 +26,7 @@ impl Evidence {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Grouping {
-    /// So many consecutive lanes.
+    /// Each group is this many consecutive lanes.
     Runs(u8),
     /// The group of each four lanes among 32.
     Quads([u8; 8]),

@@ -23,7 +23,7 @@ type OnTarget<T> = fn(&Target) -> T;
 /// One directive inside `.amdhsa_kernel`.
 #[derive(Debug)]
 pub struct DescriptorField {
-    /// With its `.amdhsa_` prefix.
+    /// The directive's name, with its `.amdhsa_` prefix.
     pub name: &'static str,
     /// Markdown.
     pub description: &'static str,
@@ -43,7 +43,7 @@ pub struct DescriptorField {
 #[derive(Clone, Copy, Debug)]
 enum Unwritten {
     Default(OnTarget<u64>),
-    /// It follows from other fields or the target's features.
+    /// The default follows from other fields or from the target's features.
     Derived,
     Required,
 }

@@ -119,7 +119,7 @@ impl Name {
         })?
     }
 
-    /// In the order in which llvm-mc tries them.
+    /// The mnemonic's forms on the target, in the order in which llvm-mc tries them.
     #[inline]
     pub(crate) fn forms(self, target: &Target) -> impl Iterator<Item = Form> + Clone {
         let selects = move |form: &Form| self.suffix.is_none_or(|suffix| form.row().suffixes >> suffix & 1 != 0);

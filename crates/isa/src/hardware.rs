@@ -19,7 +19,7 @@ pub fn has_wave32(target: &Target) -> bool {
     target.generation() >= 10
 }
 
-/// And `dx10_clamp`.
+/// Whether the target has the modes `ieee` and `dx10_clamp`.
 pub fn has_ieee_mode(target: &Target) -> bool {
     target.generation() < 12
 }
@@ -151,7 +151,7 @@ pub fn bounds_lds_by_m0(target: &Target) -> bool {
     target.generation() < 9
 }
 
-/// Without them, every global access through a pointer is a flat one.
+/// On a target without `global_*` instructions, every access through a pointer to global memory is a flat one.
 pub fn has_global_instructions(target: &Target) -> bool {
     target.generation() >= 9
 }

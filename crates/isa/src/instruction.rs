@@ -87,7 +87,7 @@ impl Operand {
         Operand { role, value, span, wrapping: Wrapping::default(), code: 0, modifier: u8::MAX }
     }
 
-    /// Without a setting, its value is unknown.
+    /// The operand for a modifier. Without a `setting`, its value is unknown.
     pub(crate) fn of_modifier(modifier: &Modifier, role: Role, setting: Option<Setting>, span: Span) -> Operand {
         let value = setting.map_or(OperandValue::Unknown, |setting| OperandValue::Number(setting.value));
         let code = setting.map_or(0, |setting| u16::from(setting.spelling));
@@ -124,7 +124,7 @@ impl Operand {
 }
 
 impl Instruction {
-    /// Not yet encoded.
+    /// An instruction of this form that has not been encoded yet.
     pub(crate) fn new(form: Form, target: &Target) -> Instruction {
         Instruction { form, target: *target, operands: Operands::new(), bytes: [0; LONGEST], size: 0, warning: None }
     }

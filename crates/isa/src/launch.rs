@@ -56,7 +56,7 @@ pub enum LaunchValue {
     WorkgroupInfo,
     ScratchOffset,
     WorkItemId(Axis),
-    /// Those of the first `axes` axes, x lowest. The other bits are zero.
+    /// The work-item ids of the first `axes` axes, with x in the lowest bits. The other bits are zero.
     PackedWorkItemIds {
         axes: u8,
     },
@@ -69,11 +69,11 @@ pub enum LaunchValue {
 /// What a descriptor asks to be given.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct LaunchRequest {
-    /// Those of [`LaunchValue::USER`] that are enabled, in that order.
+    /// The values of [`LaunchValue::USER`] that are enabled, in that order.
     pub user_values: Vec<LaunchValue>,
-    /// In words of the arguments.
+    /// The words of the arguments that are preloaded into SGPRs.
     pub preloaded: std::ops::Range<u32>,
-    /// It may be more than the values take. The system SGPRs start there.
+    /// The number of user SGPRs, which may be more than their values take. The system SGPRs come next.
     pub user_sgprs: u32,
     pub workgroup_ids: [bool; 3],
     pub workgroup_info: bool,

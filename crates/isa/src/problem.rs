@@ -19,7 +19,7 @@ pub struct Problem {
 pub(crate) enum ProblemKind {
     /// No target has it.
     UnknownMnemonic,
-    /// It has no form on this processor, in this mode, or with this suffix.
+    /// The mnemonic has no form on this processor, in this mode, or with this suffix.
     NoForm(Name),
     /// What should stand here, such as "`)`".
     Expected(&'static str),
@@ -34,7 +34,7 @@ pub(crate) enum ProblemKind {
     },
     /// A value that breaks a rule other than a range; the rule reads as a sentence.
     InvalidValue(&'static str),
-    /// Not one of the vocabulary's names on this target.
+    /// The word is not one of the vocabulary's names on this target.
     UnknownName(Vocabulary),
     Repeated,
     Register(RegisterFault),
@@ -109,7 +109,7 @@ pub(crate) enum Miss {
     /// An operand after the last slot.
     Surplus,
     ForeignModifier(&'static Modifier),
-    /// It belongs before the modifier at `after`.
+    /// The modifier belongs before the one at `after`.
     MisplacedModifier {
         modifier: &'static Modifier,
         after: Span,

@@ -10,7 +10,7 @@ pub enum RegisterFile {
     Vcc, Exec, FlatScratch, XnackMask, Tba, Tma, M0,
     Null, Scc, Vccz, Execz, SharedBase, SharedLimit, PrivateBase, PrivateLimit, PopsExitingWaveId, FlatScratchBase,
     LdsDirect, Pc,
-    /// Only ever implicit.
+    /// The `MODE` register, which no operand can name.
     Mode,
 }
 

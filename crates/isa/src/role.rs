@@ -31,11 +31,11 @@ pub enum Role {
     Cpol,
     Dmask, Dim, Unorm, R128, A16, Tfe, Lwe, Da, D16,
     Clamp, Omod, High, OpSel, OpSelHi,
-    /// One bit a source, from `neg_lo:` or from `-x`.
+    /// One bit for each source, set by `neg_lo:` or by `-x`.
     NegLo,
-    /// One bit a source, from `neg_hi:` or from `|x|`.
+    /// One bit for each source, set by `neg_hi:` or by `|x|`.
     NegHi,
-    /// One bit a source.
+    /// One bit for each source, set by `sext(x)`.
     Sext,
     DstSel, DstUnused, Src0Sel, Src1Sel,
     DppCtrl, Dpp8, RowMask, BankMask, BoundCtrl, Fi,

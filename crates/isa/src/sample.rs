@@ -78,7 +78,7 @@ impl Dice<'_> {
         choices.get(self.below(choices.len())).copied()
     }
 
-    /// As often small as large.
+    /// A random number that is small as often as it is large.
     fn number(&mut self) -> u64 {
         (self.random)() >> if self.one_in(2) { 0 } else { 63 - self.below(16) }
     }

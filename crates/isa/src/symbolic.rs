@@ -7,7 +7,7 @@ use crate::{Instruction, OperandValue};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Addition {
     Low,
-    /// It takes the carry of the low half.
+    /// The high half of the address, whose addition takes the carry of the low half.
     High,
     Whole,
 }

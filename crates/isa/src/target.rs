@@ -200,7 +200,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// With llvm-mc's defaults.
+    /// The processor with llvm-mc's default features.
     pub fn new(processor: Processor) -> Target {
         Target { processor, features: processor.facts().features, has_newer_assembler: false }
     }

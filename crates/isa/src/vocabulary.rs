@@ -17,7 +17,7 @@ pub(crate) enum Vocabulary {
     HardwareRegister,
     HardwareRegisterField,
     Message,
-    /// Of the message with this number.
+    /// An operation of the message with this number.
     MessageOperation(u8),
     IndexMode,
     ExportTarget,

@@ -41,7 +41,7 @@ pub(crate) fn findings(program: &Program, graph: &Graph, rulebook: &Rulebook) ->
     seam.findings
 }
 
-/// Those that can be reached from `entry`, and lead to no known place.
+/// The computed jumps that can be reached from `entry` and lead to no known place.
 fn computed_jumps(function: &Function, entry: usize) -> Vec<usize> {
     let (mut pending, mut seen, mut jumps) = (vec![function.block_of(entry)], FxHashSet::default(), Vec::new());
     while let Some(index) = pending.pop() {

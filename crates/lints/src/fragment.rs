@@ -22,7 +22,7 @@ const WRITERS: [InstructionClass; 3] = [
     VALU.union(WRITES_VECTOR).union(ACC_WRITE),
     VALU.union(WRITES_SCALAR).union(READS_LANE),
 ];
-/// Those that read one: `v_mov_b32`, `v_accvgpr_read_b32` and `s_mov_b32`.
+/// The classes of the instructions that read a register back: `v_mov_b32`, `v_accvgpr_read_b32` and `s_mov_b32`.
 const READERS: [InstructionClass; 3] = [
     VALU.union(WRITES_VECTOR),
     VALU.union(WRITES_VECTOR).union(ACC_READ),
@@ -32,7 +32,7 @@ const READERS: [InstructionClass; 3] = [
 /// Something that the fragment leaves to the code around it.
 #[derive(Clone, Debug)]
 pub struct OpenEdge {
-    /// Its end inside the fragment.
+    /// The instruction of the fragment at which the wait or hazard starts or ends.
     pub site: Site,
     /// The instructions that would close it.
     pub lines: Vec<String>,

@@ -82,7 +82,7 @@ const LEAST_SHARE: usize = 4;
 /// The rounds of a repeat share one diagnostic, so only the first findings on a line are put into words.
 const MOST_REPEATS: usize = 8;
 
-/// What one run leaves for the next.
+/// The results that one run of the lints keeps, so that the next run checks only the functions that changed.
 #[derive(Debug, Default)]
 pub struct Cache(Option<Memory>);
 

@@ -23,7 +23,7 @@ impl Listing<'_> {
         self.graph.summary_at(Position { function: self.function, step })
     }
 
-    /// The same for steps that come from one line by way of the same calls.
+    /// A key that is equal for steps that come from the same line by way of the same macro calls.
     pub(crate) fn source_key(&self, step: usize) -> u64 {
         let mut hasher = FxHasher::default();
         for link in self.program.chain(self.item(step).origin) {

@@ -15,7 +15,7 @@ use crate::insertion::quoted;
 struct Need {
     waits: Waits,
     wait_states: u8,
-    /// Those that do neither, such as `v_nop`.
+    /// The lines to insert that are neither waits nor `s_nop`, such as `v_nop`.
     others: Vec<String>,
 }
 
@@ -117,7 +117,7 @@ fn needs_of(program: &Program, finding: &Finding) -> Vec<(Origin, Need)> {
     places.map(|lines| (lines[0].0, Need::of(program, lines[0].0, lines.iter().map(|(_, line)| *line)))).collect()
 }
 
-/// By frame: its statement that leads to its first item.
+/// For each frame, the statement in it that leads to its first item.
 fn first_statements(program: &Program) -> FxHashMap<FrameId, Origin> {
     let mut firsts = FxHashMap::default();
     for item in program.items() {

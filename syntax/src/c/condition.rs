@@ -5,7 +5,7 @@ use super::texts::Texts;
 use crate::parse_integer;
 
 const DEEPEST: u32 = 200;
-/// From the loosest to the tightest.
+/// The binary operators, from the loosest binding to the tightest.
 const BINARY_OPERATORS: [&[&str]; 10] = [
     &["||"],
     &["&&"],

@@ -12,7 +12,7 @@ use crate::Span;
 pub struct Limits {
     pub bytes: u64,
     pub line_bytes: u64,
-    /// Of macros, and of includes.
+    /// The deepest nesting of macros, and of includes.
     pub nesting: usize,
 }
 
@@ -47,7 +47,7 @@ enum Pending {
     Token(CToken),
     /// The innermost active macro ends here.
     EndOfMacro,
-    /// What gave no token leaves its space to the next.
+    /// An expansion that gave no token passes its leading space on to the next token.
     Space,
 }
 

@@ -34,7 +34,7 @@ pub enum CTokenKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CToken {
     pub kind: CTokenKind,
-    /// Where it is spelt, which may be in a macro's definition.
+    /// The source in which the token is spelt, which may hold a macro's definition and not its use.
     pub source: SourceId,
     pub span: Span,
     /// The name of the outermost macro whose body gave it. An argument that is written in the call has none.

@@ -18,7 +18,7 @@ impl LineIndex {
         (self.starts.partition_point(|&start| start <= offset).min(self.starts.len() - 1) - 1) as u32
     }
 
-    /// Without the line break. `None` past the last line.
+    /// The span of a line without its line break, or `None` past the last line.
     pub fn span_of(&self, line: u32) -> Option<Span> {
         Some(Span { end: self.starts.get(line as usize + 1)? - 1, start: self.starts[line as usize] })
     }

@@ -11,9 +11,9 @@ use crate::Span;
 pub struct Define {
     pub name: String,
     pub source: SourceId,
-    /// Of the name.
+    /// The span of the macro's name.
     pub span: Span,
-    /// On one line, from the name on.
+    /// The definition as one line of text, from the macro's name on.
     pub text: String,
     /// `None` for an object-like macro.
     pub(super) parameters: Option<Vec<String>>,

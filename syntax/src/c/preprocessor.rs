@@ -14,7 +14,7 @@ use crate::{MappedText, Span};
 #[derive(Clone, Debug)]
 pub struct LogicalLine {
     pub source: SourceId,
-    /// It takes in the further lines that a macro's arguments run into.
+    /// The line's span, which takes in any further lines that a macro's arguments run into.
     pub span: Span,
     pub step: Step,
 }
@@ -83,17 +83,17 @@ struct Condition {
     has_else: bool,
     /// The names that the current undecided branch has changed, with their meanings before it.
     changes: Vec<(String, Meaning)>,
-    /// Those that its earlier branches changed.
+    /// The macros that the condition's earlier branches defined or undefined.
     changed: Vec<String>,
 }
 
 #[derive(Debug)]
 struct OpenFile {
     lexer: Lexer,
-    /// Of the next line.
+    /// The number of the next line.
     line_number: u32,
     outer_conditions: usize,
-    /// Of the logical line being read.
+    /// The span of the logical line being read.
     span: Span,
 }
 

@@ -14,7 +14,7 @@ pub(crate) const FIRST_CHOICE: u16 = 32;
 pub(crate) struct Allocation {
     /// By operand, at the widest that it is used. `None` if no line gives it a width, or no registers are left.
     registers: Vec<Option<Register>>,
-    /// By line, the width of each operand there.
+    /// For each line of the template, the operands on it, each with the number of registers that it takes there.
     widths: Vec<Vec<(usize, u8)>>,
     taken: Vec<Register>,
 }

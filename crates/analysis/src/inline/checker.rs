@@ -23,7 +23,7 @@ pub struct InlineAsm {
     /// The file, with `\n` between its lines. The statements' spans are offsets into it.
     pub text: Arc<str>,
     pub lines: LineIndex,
-    /// Those that are written out come before those that macros give.
+    /// The statements that are written out come before the statements that macros expand to.
     pub statements: Vec<Statement>,
     /// Empty if no source names a processor.
     pub built_for: Vec<Processor>,

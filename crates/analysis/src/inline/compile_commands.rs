@@ -6,7 +6,7 @@ use amdgcn_assembler::{Document, Files, TargetSetting, normalize};
 use amdgcn_isa::Processor;
 use serde::Deserialize;
 
-/// Where clangd looks, in each folder above a file.
+/// The paths at which clangd looks for the compilation database, in each folder above a file.
 const PLACES: [&str; 2] = ["compile_commands.json", "build/compile_commands.json"];
 const FLAGS: [&str; 4] = ["--offload-arch=", "--cuda-gpu-arch=", "--amdgpu-target=", "-mcpu="];
 

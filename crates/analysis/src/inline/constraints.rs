@@ -132,7 +132,7 @@ impl<'a> Effects<'a> {
         Some(program.instruction(program.items()[item].instruction()?))
     }
 
-    /// For each item, whether it may run after one of these.
+    /// For each item of the statement, whether it may run after one of `items`.
     fn after(&self, items: impl Iterator<Item = usize>) -> Vec<bool> {
         let program = &self.statement.program;
         let mut reached = vec![false; program.items().len()];

@@ -35,7 +35,7 @@ pub(crate) struct Case {
 #[derive(Debug)]
 pub(crate) struct Verdict {
     pub(crate) problems: Vec<AsmProblem>,
-    /// For the likeliest target, with no made-up register.
+    /// The template as assembly for the likeliest target, with no register chosen for an operand.
     pub(crate) rendering: Rendering,
     /// The targets that the statement may be meant for, the likeliest first.
     pub(crate) targets: Vec<Target>,

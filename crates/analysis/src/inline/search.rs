@@ -20,7 +20,7 @@ pub(crate) struct Reached {
     pub(crate) statement: AsmStatement,
     /// The processors whose `#if`s may lead here.
     pub(crate) possibly_on: Vec<Processor>,
-    /// Those for which it is sure to be compiled.
+    /// The processors for which the statement is sure to be compiled.
     pub(crate) surely_on: Vec<Processor>,
 }
 

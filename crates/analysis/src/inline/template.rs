@@ -48,14 +48,14 @@ impl OperandKind {
 enum Filling {
     Copy,
     Text(String),
-    /// For a tied input, the operand is its output.
+    /// An operand in registers. A tied input is given as the output that it is tied to.
     Register(usize, RegisterFile),
     Hole,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TemplateLine {
-    /// Without the line break.
+    /// The line's text in the template, without its line break.
     pub(crate) span: Span,
     parts: Vec<(Span, Filling)>,
 }

@@ -134,10 +134,10 @@ fn are_kin(one: Processor, other: Processor) -> bool {
 
 pub(crate) struct Search {
     candidates: Vec<Candidate>,
-    /// Each pass so far, with the witnesses that failed in it.
+    /// The processor of each pass so far, with the witnesses that failed to assemble for it.
     tried: Vec<(Processor, Vec<ErrorKey>)>,
     witnesses: Vec<(ErrorKey, StatementId, Arc<Failure>)>,
-    /// Of the latest pass, so they hold every witness.
+    /// The tables of the latest pass, which hold the statement of every witness.
     tables: Tables,
 }
 
@@ -276,7 +276,7 @@ impl Search {
     }
 }
 
-/// One hint stands for the others.
+/// Keeps the errors that all candidate targets share, and replaces the other errors with one hint.
 fn keep_shared_errors(program: &mut Program, shared: &FxHashSet<ErrorKey>) {
     let hidden = error_origins(program).filter(|&origin| !shared.contains(&key(program, origin)));
     let Some(first) = hidden.min_by_key(|&origin| key(program, origin)) else { return };

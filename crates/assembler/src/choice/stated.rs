@@ -19,7 +19,7 @@ pub(crate) struct Claim {
 }
 
 impl Claim {
-    /// For a declaration that names no processor and no feature.
+    /// A claim from a declaration that only hints at the target, and names no processor and no feature.
     pub(crate) fn hinting(declaration: Declaration) -> Claim {
         Claim { source: TargetSource::Inferred, origin: None, declaration }
     }
@@ -109,7 +109,7 @@ impl Stated {
 #[derive(Default)]
 pub(crate) struct Merged {
     pub(crate) stated: Stated,
-    /// Of the processor, with a phrase for it and the statement that names it.
+    /// The source that gives the processor, a phrase that describes it, and the statement that names the processor.
     pub(crate) source: Option<(TargetSource, String, Option<Origin>)>,
     pub(crate) findings: Vec<Finding>,
 }

@@ -25,7 +25,7 @@ pub struct Descriptor {
     pub place: Place,
     /// Empty if the header has none.
     pub(super) name: String,
-    /// In the order of the lines, each field once.
+    /// The fields that the block sets, each once, in the order of their lines.
     pub(super) fields: Vec<(Key, Written)>,
     /// For each key, 1 more than its index in `fields`, or 0.
     positions: [u8; Key::COUNT],

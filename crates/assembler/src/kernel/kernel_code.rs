@@ -217,7 +217,7 @@ impl<'a> KernelCode<'a> {
 
     fn request(&self) -> Option<LaunchRequest> {
         let is_on = |name: &str| Some(self.get(&format!("enable_sgpr_{name}"))? != 0);
-        // Each has a bit of the properties, in the order of its SGPRs.
+        // Each value in user SGPRs is enabled by one bit of the code properties, in the order of the SGPRs.
         let user = (PROPERTIES..).zip(LaunchValue::USER).filter(|(bit, _)| self.bytes[bit / 8] >> (bit % 8) & 1 != 0);
         Some(LaunchRequest {
             user_values: user.map(|(_, value)| value).collect(),

@@ -17,7 +17,7 @@ pub type Stated<T> = Option<(T, Position)>;
 #[derive(Clone, Debug, Default)]
 pub struct KernelMetadata {
     pub(super) symbol: Stated<String>,
-    /// In code object version 2, where the kernel's label is its descriptor.
+    /// The kernel's name in code object version 2, where its label is its descriptor.
     pub(super) legacy_name: Option<String>,
     pub group_segment: Stated<u64>,
     pub private_segment: Stated<u64>,
@@ -27,9 +27,9 @@ pub struct KernelMetadata {
     pub sgpr_spills: Option<u32>,
     pub required_size: Option<[u32; 3]>,
     pub largest_size: Option<u32>,
-    /// Where the one of those two that counts is written.
+    /// Where the key that decides the workgroup size is written.
     pub size_position: Option<Position>,
-    /// Those whose place is known.
+    /// The arguments whose offset and size are known.
     pub arguments: Vec<ArgumentMetadata>,
 }
 
@@ -39,12 +39,12 @@ pub struct ArgumentMetadata {
     pub offset: u32,
     pub size: u32,
     pub value_kind: String,
-    /// Of the offset.
+    /// Where the argument's offset is written.
     pub position: Position,
 }
 
 impl KernelMetadata {
-    /// In work-items.
+    /// The workgroup sizes that the kernel may be launched with, in work-items.
     pub fn workgroup_sizes(&self) -> Option<RangeInclusive<u32>> {
         let required = self.required_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
         required.map(|size| size..=size).or(self.largest_size.map(|size| 1..=size))

@@ -18,7 +18,7 @@ pub(super) type MetadataCache = FxHashMap<(BlockKind, Vec<(StatementId, u32)>), 
 
 #[derive(Debug)]
 pub(super) struct Notes {
-    /// With their indices among the program's blocks.
+    /// The metadata blocks, each with its index among the program's blocks.
     blocks: Vec<(usize, Arc<Metadata>)>,
 }
 
@@ -93,7 +93,7 @@ impl Notes {
         })
     }
 
-    /// By the name of the kernel's label.
+    /// The metadata's entries, by the name of the kernel's label.
     pub(super) fn entries_by_kernel(&self) -> FxHashMap<&str, Entry> {
         self.entries().filter_map(|(symbol, _, entry)| Some((symbol.strip_suffix(".kd")?, entry))).collect()
     }
@@ -131,7 +131,7 @@ impl Notes {
     }
 }
 
-/// It shifts a line unseen, and so explains whatever else seems wrong.
+/// A tab shifts a line of YAML without showing, and so explains whatever else seems wrong with the block.
 fn tab_in_indentation(program: &Expansion, block: &Block) -> Option<Finding> {
     let line = block.body.iter().find(|line| {
         let source = program.file(program.frame(line.origin.frame).file).document.line(line.origin.line);

@@ -132,7 +132,7 @@ fn preload(context: &Context) -> Breach {
     })
 }
 
-/// Where the reserved SGPRs come out of those that an instruction can name.
+/// Checks the total of SGPRs on targets where the reserved SGPRs come out of the numbered ones.
 fn sgpr_total(context: &Context) -> Breach {
     let Context { program, descriptor, target } = *context;
     if !amdgcn_isa::hardware::has_extra_sgprs_among_numbered(target) && !target.has(Feature::SgprInitBug) {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::rewritten;
 use crate::Document;
 
-/// Each line is searched for this many of the labels.
+/// Each line is searched for at most this many of the demangled labels.
 const NAMES_SOUGHT: usize = 512;
 
 /// The name in `void gemm<4>(float const*, int):`, with or without a comment after it.
@@ -20,13 +20,13 @@ pub(super) fn label(line: &str) -> Option<&str> {
     (starts_as_name && !is_other && is_demangled).then_some(name)
 }
 
-/// As long in bytes as the name.
+/// Turns a demangled name into a valid symbol of the same length in bytes, so that columns stay in place.
 fn plain(name: &str) -> String {
     let is_kept = |byte: u8| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte);
     name.bytes().map(|byte| if is_kept(byte) { char::from(byte) } else { '_' }).collect()
 }
 
-/// Of a name and its colon.
+/// Does what [`plain`] does to a label, and keeps its colon.
 pub(super) fn plain_label(label: &str) -> String {
     plain(label.strip_suffix(':').unwrap_or(label)) + ":"
 }

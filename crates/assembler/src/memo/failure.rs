@@ -16,7 +16,7 @@ pub(crate) struct SymbolRead {
     pub(crate) value: Value,
 }
 
-/// Gives the same answers again. Other names are unknown.
+/// A scope that gives symbols the values that were recorded for them. All other names are unknown.
 struct RecordedScope<'a> {
     reads: &'a [SymbolRead],
     tables: &'a Tables,

@@ -43,9 +43,9 @@ pub(crate) struct Memo {
     pub(crate) id_space: IdSpace,
     pub(crate) instructions: SharedVec<Instruction>,
     failures: Vec<Arc<Failure>>,
-    /// By statement, the entry that was last used.
+    /// For each statement, the entry that was last used.
     latest: Vec<MemoEntry>,
-    /// The others, by a hash of the values that they read.
+    /// The entries that were used before the latest one, by statement and a hash of the symbol values that they read.
     earlier: FxHashMap<(StatementId, u64), MemoEntry>,
     reads: Vec<(NameId, Value)>,
     decoded: DecodedWords,

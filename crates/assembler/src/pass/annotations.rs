@@ -93,7 +93,7 @@ impl Pass<'_> {
         let span = statement.cursor.peek().span;
         let file = plain_number(statement).ok_or_else(|| statement.expected("a file's number"))?;
         if !self.may_be_debug_file(file as u32) {
-            // One report stands for every line of the file.
+            // Every later `.loc` would draw the same error, so only the first is reported.
             self.state.debug.is_doubtful = true;
             return Err(DirectiveError::invalid(span, format!("no `.file {file} \"name\"` above gives this number")));
         }
@@ -133,7 +133,7 @@ impl Pass<'_> {
         Err(DirectiveError::new(codes::UNBALANCED_BLOCK, statement.head, format!("`{}` {complaint}", statement.name())))
     }
 
-    /// At the end of the file.
+    /// Checks what can only be judged at the end of the file.
     pub(super) fn check_debug_information(&mut self) {
         if self.is_debug_state_unseen() {
             return;

@@ -162,7 +162,7 @@ impl Pass<'_> {
             // A stop in the middle of the file leaves out the definitions that come later.
             if !self.state.conditions.open.is_empty() {
                 self.assume_unseen_definitions();
-                // After an `.error`, that is how a file means to stop.
+                // An `.end` after an `.error` is how a file means to stop, so it needs no remark.
                 if self.observations.errors == 0
                     && self.state.names.needs.is_empty()
                     && self.setup.preprocessed.is_none()

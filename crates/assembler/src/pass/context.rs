@@ -56,7 +56,7 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// For what is reported even in doubt, or after the statement has been left.
+    /// Reports a finding even in code that may not be assembled, or after the pass has left its statement.
     pub(super) fn report_always(&mut self, finding: Finding) {
         self.observations.errors += usize::from(finding.code.severity == Severity::Error);
         self.output.findings.push(finding);

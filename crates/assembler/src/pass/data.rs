@@ -173,7 +173,7 @@ impl Pass<'_> {
         Ok(self.setup.relaxation.sizes.get(self.state.waiting_sizes - 1).copied().flatten())
     }
 
-    /// After a comma, where one follows.
+    /// Reads a comma and a number. Returns `default` if no comma follows.
     fn next_number(&mut self, statement: &mut Statement, default: i64) -> DirectiveResult<Option<i64>> {
         if statement.cursor.eat(TokenKind::Comma) { self.number(statement) } else { Ok(Some(default)) }
     }

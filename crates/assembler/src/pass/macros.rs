@@ -114,7 +114,7 @@ impl Pass<'_> {
         let (parameters, body) = (template.parameters.clone(), template.body.clone());
         template.calls += 1;
         let kind = FrameKind::Macro(index);
-        // In doubt, the test that would end a recursion is not known either.
+        // Under an undecided condition, the test that would end a macro's recursion may be undecided too.
         if self.state.conditions.doubt > 0 && self.state.inputs.stack.iter().any(|input| input.kind == kind) {
             return Ok(());
         }
@@ -217,7 +217,7 @@ impl Pass<'_> {
         Ok(())
     }
 
-    /// Also says whether the rounds are in doubt.
+    /// Reads the count of a `.rept`. Also returns whether the number of rounds is unknown.
     fn count_header(&mut self, statement: &mut Statement) -> DirectiveResult<(Substitution, bool)> {
         let span = statement.rest();
         let count = self.number(statement)?;

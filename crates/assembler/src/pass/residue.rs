@@ -11,7 +11,7 @@ use crate::statements::{StatementKind, tokens_of};
 use crate::{FileId, FrameId, FrameKind, Include, Origin, StatementId};
 
 impl Pass<'_> {
-    /// In place of the main file's own lines.
+    /// Starts reading the preprocessor's output in place of the main file's own lines.
     pub(super) fn open_preprocessed(&mut self, preprocessed: &Preprocessed) {
         for (source, lines) in &preprocessed.headers {
             let body = Body { lines: lines.clone(), file: FileId(self.output.files.len() as u32), first_line: 0 };
@@ -107,7 +107,7 @@ impl Pass<'_> {
             |span: Span| span.text(&text).split('.').any(|part| self.state.includes.preprocessor_names.contains(part));
         let position = tokens.iter().position(|token| token.kind == TokenKind::Identifier && is_macro(token.span));
         if position == Some(0) && matches!(self.caches.interner.tables.kind(origin.statement), StatementKind::Word(_)) {
-            // It may stand for labels and directives.
+            // A C macro that is not known may expand to labels and directives.
             self.assume_unseen_definitions();
         }
         position.is_some()

@@ -46,7 +46,8 @@ fn stays_local(directive: Directive) -> bool {
 }
 
 impl<'a> Pass<'a> {
-    /// It counts only between two statements of the main file.
+    /// Saves the state, so that an edit can be assembled from here. This works only between two statements of the main
+    /// file.
     #[inline]
     pub(super) fn take_checkpoint(&mut self) {
         let state = &self.state;
@@ -163,7 +164,7 @@ impl<'a> Pass<'a> {
     fn import_definition(&mut self, name: NameId, index: u32, excerpt: &mut Excerpt) {
         let symbols = &excerpt.around.output.symbols;
         let (kind, mut state) = (symbols.definitions[index as usize].kind, symbols.states[index as usize]);
-        // Only its final value was kept, which is not the one that it had here.
+        // Only the symbol's final value was kept, which is not the value that it had here.
         excerpt.is_exceeded |= state.flags.contains(SymbolFlags::HAD_TO_WAIT);
         if let Value::Address { .. } = state.value {
             // Any address will do, since an excerpt that computes with one is given up.

@@ -23,13 +23,13 @@ const KINDS: [&str; 7] = ["progbits", "nobits", "note", "init_array", "fini_arra
 pub(super) struct SectionHeader {
     pub(super) key: SectionKey,
     pub(super) attributes: SectionAttributes,
-    /// These must then agree with what the section has already.
+    /// Whether the directive states the flags or the kind. What it states must agree with what the section has already.
     pub(super) states_flags: bool,
     pub(super) states_kind: bool,
 }
 
 impl SectionHeader {
-    /// With what the name alone implies.
+    /// A header with the flags and the kind that the section's name implies.
     pub(super) fn named(name: &str) -> SectionHeader {
         let family = name.strip_prefix('.').and_then(|name| name.split('.').next()).unwrap_or("");
         let writable = SectionFlags::ALLOC | SectionFlags::WRITE;
@@ -81,7 +81,7 @@ pub(super) fn section_name<'a>(statement: &mut Statement<'a>) -> DirectiveResult
     if span.is_empty() { Err(statement.expected("a name")) } else { Ok(span.text(statement.text)) }
 }
 
-/// Also says whether the section joins the current one's group.
+/// Reads the flags. Also returns whether the section joins the current section's group.
 fn flags(statement: &mut Statement) -> DirectiveResult<(SectionFlags, bool)> {
     let mut flags = SectionFlags::empty();
     let is_hash = |statement: &Statement| statement.cursor.peek().span.text(statement.text) == "#";
@@ -130,7 +130,7 @@ fn kind<'a>(statement: &mut Statement<'a>) -> DirectiveResult<&'a str> {
     Ok(kind)
 }
 
-/// After a comma.
+/// Reads a name or a number that follows a comma.
 fn name_or_number(statement: &mut Statement, what: &str) -> DirectiveResult<String> {
     if !statement.cursor.eat(TokenKind::Comma) {
         return Err(statement.expected(what));

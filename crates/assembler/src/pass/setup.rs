@@ -15,14 +15,14 @@ use crate::{BuildOptions, Cancellation, Dialect, Files, Origin, SourceFile};
 pub(crate) struct Setup<'a> {
     pub(crate) main: &'a SourceFile,
     pub(crate) lines: &'a Arc<Vec<InternedLine>>,
-    /// Its lines are read in place of those above.
+    /// The C preprocessor's output, which is read in place of the main file's lines.
     pub(crate) preprocessed: Option<&'a Arc<Preprocessed>>,
     pub(crate) options: &'a BuildOptions,
     pub(crate) files: &'a dyn Files,
     pub(crate) cancellation: &'a Cancellation,
     pub(crate) dialect: Dialect,
     pub(crate) listing: Option<&'a Arc<Listing>>,
-    /// Of a processor that is newer than the target whose tables stand in for it.
+    /// The version of a processor that is too new to be known. The target's tables stand in for that processor's.
     pub(crate) version: Option<(u8, u8, u8)>,
     /// The triple's OS is amdhsa.
     pub(crate) is_hsa: bool,
@@ -40,7 +40,8 @@ pub(crate) struct Relaxation {
     /// gfx10.1 mistakes a branch offset of 0x3f, so llvm-mc puts an `s_nop` after such a branch. These are their
     /// numbers among the branches to labels, sorted.
     pub(super) padded_branches: Vec<u32>,
-    /// In order, the counts of `.fill` and the like in code that had to wait.
+    /// The counts of the `.fill` and similar directives in code that an earlier pass could not evaluate at once, in
+    /// order.
     pub(super) sizes: Vec<Option<i64>>,
     /// Where each subsection starts in its section, in the order in which they were first named.
     pub(super) subsection_starts: Vec<u32>,
@@ -52,7 +53,7 @@ pub(crate) struct Observations {
     pub(crate) declarations: Vec<(Origin, Declaration)>,
     /// An `.error` counts many times: it often stops the file, which hides all others.
     pub(crate) errors: usize,
-    /// Those of them that `kernel` found.
+    /// How many of the errors are in kernels' descriptors and metadata.
     pub(crate) kernel_errors: usize,
     /// Lines read, in the main file and beyond.
     pub(crate) work: u64,

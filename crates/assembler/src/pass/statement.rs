@@ -8,7 +8,7 @@ pub(super) struct Statement<'a> {
     pub(super) origin: Origin,
     pub(super) text: &'a str,
     pub(super) cursor: Cursor<'a>,
-    /// Of the first token.
+    /// The span of the statement's first token.
     pub(super) head: Span,
 }
 
@@ -53,7 +53,7 @@ impl<'a> Statement<'a> {
         if rest.is_empty() { Ok(()) } else { Err(DirectiveError::invalid(rest, message())) }
     }
 
-    /// Of all tokens that are not yet passed.
+    /// The span of all tokens that have not been read yet.
     pub(super) fn rest(&self) -> Span {
         Span::new(self.cursor.peek().span.start as usize, self.text.len())
     }

@@ -31,7 +31,7 @@ const PREDEFINED: [&str; 8] =
 #[derive(Clone, Debug)]
 pub(crate) struct Reading {
     pub(crate) body: Body,
-    /// With their lines.
+    /// The preprocessor's diagnostics, each with its line.
     pub(crate) complaints: Vec<(u32, FindingCode, String)>,
 }
 

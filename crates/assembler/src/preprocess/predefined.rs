@@ -20,7 +20,7 @@ const FOR_EVERY_PROCESSOR: [&str; 12] = [
     "__llvm__ 1",
 ];
 
-/// Those that differ between processors, with their values.
+/// The predefined macros that differ between processors, with their values.
 pub fn target_macros(processor: Processor) -> Vec<(String, String)> {
     let name = processor.name().replace('-', "_");
     vec![

@@ -170,7 +170,7 @@ fn capitals(name: &'static str) -> &'static str {
     NAMES.iter().find(|capitals| capitals.eq_ignore_ascii_case(name)).map_or(name, String::as_str)
 }
 
-/// As in AMD's manuals.
+/// The name that AMD's manuals give the field.
 #[rustfmt::skip]
 fn field_name(role: Role, instruction: &Instruction) -> &'static str {
     use Role::*;

@@ -12,7 +12,7 @@ pub(super) enum Says {
     SecondOpcode,
     /// Whether the modifier with this role is present.
     Presence(Role),
-    /// That DPP or SDWA supplies the first source.
+    /// Marks that DPP or SDWA supplies the first source.
     Extension,
     /// The meaning of 0, and that of any other value.
     Either(&'static str, &'static str),

@@ -17,7 +17,7 @@ struct Pattern {
 
 /// A decision tree over the first word.
 enum Node {
-    /// By the value of the bits that are fixed in every pattern below.
+    /// Chooses a child by the value of the bits that are fixed in every pattern below it.
     Branch {
         mask: u32,
         children: Vec<(u32, Node)>,
@@ -89,7 +89,7 @@ impl Pattern {
         let is_own_spelling = form.mnemonic().forms().any(|own| own == form);
         let fixed_bits: u32 = self.fixed.iter().map(|word| word.count_ones()).sum();
         let specific = if form.encoding().is_image() { 0 } else { fixed_bits };
-        // Of two names for one opcode, the one that later targets keep.
+        // Where one opcode has two names, the name that more processors have is preferred.
         let reach = form.mnemonic().processors.count_ones();
         (form.row().size, has_halves == target.uses_true16(), is_own_spelling, reach, specific, form.slots().len())
     }

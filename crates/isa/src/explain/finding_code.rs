@@ -4,7 +4,7 @@
 pub struct FindingCode {
     /// Stable and kebab-case.
     pub name: &'static str,
-    /// Unless the configuration says otherwise.
+    /// The severity that applies unless the configuration gives another.
     pub severity: Severity,
     /// Markdown without headings. Its first sentence is the summary.
     pub documentation: &'static str,

@@ -7,9 +7,9 @@ use amdgcn_syntax::{LexState, Scope, Span, TokenKind, Value, lex_line};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub title: String,
-    /// In order, and apart from each other.
+    /// The replacements, in the order of their spans, which do not overlap.
     pub edits: Vec<(Span, String)>,
-    /// It keeps the meaning.
+    /// The fix keeps the line's meaning.
     pub preferred: bool,
 }
 

@@ -28,7 +28,7 @@ pub struct Explanation {
     pub code: &'static FindingCode,
     pub span: Span,
     pub message: String,
-    /// Each has been tried, and removes the problem.
+    /// Each of these fixes has been tried on the line, and removes the problem.
     pub fixes: Vec<Fix>,
 }
 

@@ -81,7 +81,7 @@ pub(crate) enum Difference {
 }
 
 impl Difference {
-    /// What follows the other instruction's name and a comma.
+    /// The clause that describes the difference. A message puts it after the other instruction's name and a comma.
     pub(crate) fn words(self) -> &'static str {
         match self {
             Rounding => "which rounds differently",
@@ -109,7 +109,7 @@ fn mnemonic_named(name: &str) -> Option<&'static Mnemonic> {
     Some(&MNEMONICS[usize::from(SPELLINGS.get(name)?.own?)])
 }
 
-/// Where the mnemonic is the printed name, and not another spelling.
+/// The processors on which the mnemonic is the printed name, and not just another spelling.
 fn own_processors(mnemonic: &'static Mnemonic) -> ProcessorSet {
     let own = mnemonic.forms().filter(|form| form.mnemonic() == mnemonic);
     own.fold(ProcessorSet::default(), |all, form| all | form.processors())

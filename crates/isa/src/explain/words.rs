@@ -41,7 +41,7 @@ pub(super) fn modifier_name(modifier: &Modifier) -> String {
     format!("`{}{}`", modifier.name, if modifier.takes_value() { ":" } else { "" })
 }
 
-/// In the order in which they must be written.
+/// The form's modifiers, in the order in which they must be written.
 pub(crate) fn modifiers_of(form: Form, target: &Target) -> Vec<&'static Modifier> {
     let spellings = |role: Role| {
         MODIFIERS.iter().filter(move |modifier| modifier.role_on(target) == role && modifier.is_for(form, target))

@@ -14,7 +14,7 @@ pub struct ResourceField {
     pub name: &'static str,
     pub low: u8,
     pub width: u8,
-    /// By value. Where there is none for a value, the number speaks for itself.
+    /// What each value of the field means. A value with no entry is shown as a number.
     meanings: &'static [&'static str],
 }
 
@@ -62,7 +62,7 @@ fn format_field(target: &Target) -> ResourceField {
 }
 
 impl ResourceField {
-    /// From the lowest bit up. Bits that only a driver sets are left out.
+    /// The fields from the lowest bit up. Bits that only a driver sets are left out.
     pub fn all(target: &Target) -> Vec<ResourceField> {
         if target.has(Feature::Gfx1250Insts) {
             let (base, records) = (field("base", 0, 57, &[]), field("num_records", 57, 45, &[]));

@@ -159,7 +159,7 @@ impl ParsedLine<'_> {
         if may_be_hidden() { Ok(next) } else { Err((start, Miss::Absent)) }
     }
 
-    /// As in `nogds`.
+    /// Whether the item switches a modifier off, as `nogds` does.
     fn is_switched_off(&self, index: usize) -> bool {
         self.items[index].modifier().is_some_and(|modifier| !modifier.takes_value())
     }

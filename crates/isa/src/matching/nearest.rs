@@ -53,7 +53,7 @@ impl ParsedLine<'_> {
             Err(_) => 5,
         });
         let miscount = items().count().abs_diff(slots().count());
-        // Of equals, prefer the form that takes the line furthest.
+        // Among forms at the same distance, the one that matches most of the line is preferred.
         let progress =
             self.bind(&mut Instruction::new(form, self.target)).map_or_else(|stop| stop.item, |()| self.items.len());
         64 * (20 * foreign.count() + 7 * absent.count() + 15 * miscount + misses.sum::<usize>()) as u32 + 63

@@ -174,7 +174,7 @@ const fn dimension(name: &'static str, coordinates: u8, gradients: u8, multisamp
     super::Dimension { name, coordinates, gradients, multisampled }
 }
 
-/// By value.
+/// The dimensions, indexed by their encoding.
 pub(crate) static DIMENSIONS: [super::Dimension; 8] = [
     dimension("1D", 1, 2, false),
     dimension("2D", 2, 4, false),

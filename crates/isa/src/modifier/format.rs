@@ -17,7 +17,7 @@ pub(crate) const DATA_FORMATS: [&str; 16] = [
     "BUF_DATA_FORMAT_32_32_32", "BUF_DATA_FORMAT_32_32_32_32", "BUF_DATA_FORMAT_RESERVED_15",
 ];
 
-/// By value; an empty name is none.
+/// The names of the number formats, indexed by their encoding. An unused encoding has an empty name.
 #[rustfmt::skip]
 pub(crate) fn number_formats(target: &Target) -> [&'static str; 8] {
     let sixth = match target.generation() {

@@ -119,7 +119,7 @@ pub(crate) struct Setting {
 impl Modifier {
     /// Finds `name` or `noname`, and says which it was.
     pub(crate) fn look_up(word: &str) -> Option<(&'static Modifier, bool)> {
-        /// By first letter.
+        /// The modifiers, grouped by their first letter.
         static BY_INITIAL: LazyLock<[Vec<&'static Modifier>; 26]> = LazyLock::new(|| {
             let starting_with = |letter: u8| MODIFIERS.iter().filter(move |known| known.name.as_bytes()[0] == letter);
             std::array::from_fn(|index| starting_with(b'a' + index as u8).collect())
@@ -133,7 +133,7 @@ impl Modifier {
         find(word).map(|modifier| (modifier, false)).or_else(|| Some((negated()?, true)))
     }
 
-    /// Its place in `MODIFIERS`.
+    /// The modifier's index in `MODIFIERS`.
     pub(crate) fn index(&self) -> u8 {
         ((std::ptr::from_ref(self).addr() - MODIFIERS.as_ptr().addr()) / size_of::<Modifier>()) as u8
     }

@@ -36,11 +36,11 @@ pub(crate) fn extract(value: u16, mask: u16) -> u8 {
 pub(crate) struct DependencyCounter {
     pub(crate) name: &'static str,
     pub(crate) shift: u8,
-    /// Also the value that waits for nothing.
+    /// The counter's highest value, which waits for nothing.
     pub(crate) max: u16,
 }
 
-/// In the order in which they are printed.
+/// The dependency counters, in the order in which they are printed.
 pub(crate) fn dependency_counters(target: &Target) -> impl Iterator<Item = DependencyCounter> + use<> {
     let counters = [
         ("depctr_hold_cnt", 7, 1),
@@ -55,7 +55,7 @@ pub(crate) fn dependency_counters(target: &Target) -> impl Iterator<Item = Depen
     counters.into_iter().skip(usize::from(lacks_hold)).map(|(name, shift, max)| DependencyCounter { name, shift, max })
 }
 
-/// With the first bit of each.
+/// The fields of `s_delay_alu`, each with its first bit.
 pub(crate) const DELAY_FIELDS: [(&str, i64); 3] = [("instid0", 0), ("instskip", 4), ("instid1", 7)];
 pub(crate) const DELAY_SKIPS: [&str; 6] = ["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"];
 #[rustfmt::skip]

@@ -6,7 +6,7 @@ pub(crate) const INTERPOLATION_SLOTS: [&str; 3] = ["p10", "p20", "p0"];
 pub(crate) const CHANNELS: [&str; 4] = ["x", "y", "z", "w"];
 pub(crate) const LAST_ATTRIBUTE: i64 = 32;
 
-/// By number; an empty name is none.
+/// The names of the export targets, indexed by their number. An unused number has an empty name.
 #[rustfmt::skip]
 const EXPORT_TARGETS: [&str; 64] = [
     "mrt0", "mrt1", "mrt2", "mrt3", "mrt4", "mrt5", "mrt6", "mrt7", "mrtz", "null", "", "", "pos0", "pos1", "pos2", "pos3",

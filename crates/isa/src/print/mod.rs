@@ -15,7 +15,7 @@ impl Instruction {
         format!("{}{}{}", canonical.mnemonic(), canonical.form.printed_suffix(), canonical.operands_text())
     }
 
-    /// With everything spelled out that a written line may leave implicit.
+    /// The instruction with every operand spelled out that a written line may leave implicit.
     pub(crate) fn canonical(&self) -> Cow<'_, Instruction> {
         let is_written = self.operands.first().is_some_and(|operand| operand.span != Default::default());
         let is_complete = !self.has_unknown() && self.fixup().is_none();

@@ -9,14 +9,14 @@ use crate::{Encoding, Feature, Instruction, Property, Role};
 /// The bytes of LDS that each active lane touches.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LdsAccess {
-    /// As LDS sees it: a load from memory into LDS is a store.
+    /// The direction as LDS sees it: a load from memory into LDS is a store.
     pub direction: Direction,
     pub base: LdsBase,
     /// Bytes that are added to the base. There are two for `ds_read2_b32` and its kin.
     pub offsets: SmallVec<[i32; 2]>,
-    /// At each offset. It is 0 where the base is unknown.
+    /// The number of bytes accessed at each offset. It is 0 where the base is unknown.
     pub bytes: u32,
-    /// The other side is memory, and not a register.
+    /// The data moves between LDS and memory, and not between LDS and a register.
     pub copy: bool,
 }
 
@@ -26,7 +26,7 @@ pub enum LdsBase {
     Register(Role),
     /// `(m0 & mask) + lane * lane_stride`
     M0 { mask: u32, lane_stride: u32 },
-    /// It comes from a descriptor or a stack, or an operand is not known.
+    /// The base comes from a descriptor or a stack, or an operand is not known.
     Unknown,
 }
 

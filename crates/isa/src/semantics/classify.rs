@@ -12,7 +12,7 @@ const WHOLE_DWORD: i64 = 6;
 
 const STATUS_REGISTERS: [&str; 4] =
     ["HW_REG_STATUS", "HW_REG_STATE_PRIV", "HW_REG_EXCP_FLAG_PRIV", "HW_REG_EXCP_FLAG_USER"];
-/// In gfx1250's `MODE`.
+/// The bit of gfx1250's `MODE` register that selects the replay mode.
 const REPLAY_MODE_BIT: u8 = 25;
 
 /// The counters of `s_waitcnt_depctr`, and what a wait for 0 on each is.

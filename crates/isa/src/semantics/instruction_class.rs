@@ -28,11 +28,11 @@ classes! {
     OPAQUE,
     BRANCH,
     ENDS_PROGRAM,
-    /// As data, and not merely as the mask of its lanes.
+    /// Reads `exec` as data, and not merely as the mask of its lanes.
     READS_EXEC,
     /// An operand that is a scalar register, or `vcc`.
     READS_SCALAR,
-    /// As data, and not as the condition of a branch.
+    /// Reads `vccz` as data, and not as the condition of a branch.
     READS_VCCZ,
     READS_EXECZ,
     WRITES_EXEC,
@@ -41,9 +41,9 @@ classes! {
     WRITES_SCC,
     WRITES_VECTOR,
     HAS_LITERAL,
-    /// Its result may depend on what its destination held.
+    /// The result may depend on what the destination held.
     ACCUMULATES,
-    /// It may leave some bits or lanes of its destination alone.
+    /// The instruction may leave some bits or lanes of its destination alone.
     KEEPS_DESTINATION,
 
     SALU,
@@ -100,9 +100,9 @@ classes! {
     READS_MASK,
     /// An operand of its text is a lane mask, whose size shows the size of the wave.
     SHOWS_LANE_MASK,
-    /// Its result is shifted into a part of the destination.
+    /// The result is shifted into a part of the destination.
     PARTIAL_RESULT,
-    /// That part is the low half, by SDWA, so the result does not move.
+    /// SDWA puts the result into the low half of the destination, so it is not shifted.
     LOW_RESULT,
     /// A conversion whose `op_sel:` can choose a byte of the destination.
     BYTE_RESULT,
@@ -116,7 +116,7 @@ classes! {
     WMMA,
     /// It is issued as two instructions, of which the first loads the scales, and each counts on `va_vdst`.
     SCALED_WMMA,
-    /// It takes half as many cycles from the B0 stepping of gfx1250 on.
+    /// A WMMA that takes half as many cycles from the B0 stepping of gfx1250 on.
     WMMA_FASTER_ON_B0,
 
     SMEM,
@@ -126,7 +126,7 @@ classes! {
     BUFFER,
     /// Flat, global and scratch.
     FLAT_FAMILY,
-    /// Its address may be in LDS or in memory.
+    /// The address may be in LDS or in memory.
     FLAT,
     SCRATCH,
     /// A store or an atomic.

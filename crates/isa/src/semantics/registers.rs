@@ -34,7 +34,7 @@ pub enum Purpose {
     Result,
     Source0,
     Source1,
-    /// Also a lane mask, a carry or a condition.
+    /// The third source, which may also be a lane mask, a carry or a condition.
     Source2,
     /// A part of a memory address, descriptors included.
     Address,

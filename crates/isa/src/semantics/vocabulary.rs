@@ -38,21 +38,21 @@ impl Unit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Control {
     Next,
-    /// To its label or to the next instruction.
+    /// Goes to its label if the condition holds, and otherwise to the next instruction.
     Branch(Condition),
-    /// To its label.
+    /// Goes to its label.
     Jump,
-    /// To the address in `Role::Src0`.
+    /// Goes to the address in `Role::Src0`.
     ComputedJump,
-    /// By the number of bytes in `Role::Src0`.
+    /// Moves on by the number of bytes in `Role::Src0`.
     RelativeJump,
-    /// To its label, with the return address in `Role::Sdst`.
+    /// Goes to its label, and leaves the return address in `Role::Sdst`.
     Call,
-    /// To the address in `Role::Src0`, with the return address in `Role::Sdst`.
+    /// Goes to the address in `Role::Src0`, and leaves the return address in `Role::Sdst`.
     ComputedCall,
     /// Goes on, with the next instruction's address in `Role::Sdst`.
     TakesAddress,
-    /// To the trap handler, which may come back.
+    /// Goes to the trap handler, which may come back.
     Trap,
     End,
 }
@@ -118,14 +118,14 @@ pub(super) enum WaitOperand {
     CountAndDs(Counter),
     /// The fields of `s_waitcnt_depctr`.
     Dependencies,
-    /// It has none, and waits for everything.
+    /// The instruction has no operand, and waits for everything.
     Idle,
 }
 
 /// What tells a wave that an instruction has finished. `queues` turns it into each target's counters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Completion {
-    /// It finishes in order with the ALUs, or nothing ever tells.
+    /// No counter tracks the instruction: it finishes in order with the ALUs, or nothing reports its end.
     Uncounted,
     VectorLoad,
     VectorStore,

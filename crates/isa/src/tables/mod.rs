@@ -16,7 +16,7 @@ pub(crate) struct Mnemonic {
     pub(crate) name: &'static str,
     pub(crate) rows: Range<u16>,
     pub(crate) processors: u64,
-    /// Of operands that are not modifiers, counting brackets and `::`.
+    /// The fewest and the most operands that a form takes. Brackets and `::` count, and modifiers do not.
     pub(crate) fewest_operands: u8,
     pub(crate) most_operands: u8,
     /// The roles that some form writes as a word: modifiers and `off`.
@@ -45,7 +45,7 @@ pub(crate) struct NamedValue {
     pub(crate) kind: NameKind,
     pub(crate) name: &'static str,
     pub(crate) value: u8,
-    /// Of the names for one value, the one that llvm-mc prints.
+    /// Whether this is the name that llvm-mc prints, where one value has several.
     pub(crate) printed: bool,
     pub(crate) processors: u64,
 }

@@ -16,7 +16,7 @@ pub(crate) struct Hazard {
     pub(super) straight: bool,
     /// Why it is only a hint, if it is.
     pub(super) doubt: Option<Doubt>,
-    /// Those further down in the function that this one stands for.
+    /// The hazards further down in the function that are reported together with this one.
     pub(super) others: Vec<Hazard>,
 }
 

@@ -26,7 +26,7 @@ pub(super) struct Rule {
     pub(super) distance: Distance,
     /// Any of these between the two ends the hazard.
     pub(super) cleared_by: &'static [Selector],
-    /// What the other columns cannot say.
+    /// A further test that the two instructions must pass, for what the other fields cannot express.
     pub(super) condition: fn(&Encounter) -> bool,
     /// The instructions that end it, with `; ` between them, unless they are `s_nop` or `v_nop`. `{source}` is the
     /// consumer's first source.
@@ -66,7 +66,7 @@ pub(super) enum Doubt {
     CompiledWithout,
     /// The distance is enough from the B0 stepping of gfx1250 on, which a later LLVM compiles for.
     EarlyStepping,
-    /// It needs xnack, which the target neither asks for nor rules out.
+    /// The hazard needs xnack, which the target neither asks for nor rules out.
     XnackUnstated,
     /// An MFMA on the way stalls until the matrix unit is free, and that takes long enough.
     MatrixStall,

@@ -35,7 +35,7 @@ pub(crate) struct Rulebook {
     /// Each rule as the assembled target has it, then as the other candidates do.
     rules: Vec<Vec<&'static Rule>>,
     pub(super) parts: Vec<Parts>,
-    /// Those that can fire although neither writes a register of the other.
+    /// The rules that can fire although neither instruction writes a register of the other.
     pub(super) unlinked: RuleSet,
     xnack_is_stated: bool,
 }

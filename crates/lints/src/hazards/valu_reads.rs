@@ -4,7 +4,7 @@ use amdgcn_flow::{FlowState, Function, Registers, SGPRS, VCC};
 use amdgcn_isa::semantics::Control;
 use amdgcn_isa::semantics::class::{DS_NOP, OPAQUE, READS_SCALAR, VALU};
 
-/// One bit for each aligned pair.
+/// A set of aligned pairs of SGPRs, with one bit for each pair.
 #[derive(Clone, Copy, Default)]
 struct Pairs(u64);
 

@@ -115,7 +115,7 @@ impl Comparison<'_> {
         self.too_few(Key::AccumOffset, self.usage.accum_offset(), self.usage.vgprs, RegisterFile::Vgpr, why)
     }
 
-    /// From gfx10, the hardware ignores the count.
+    /// Compares the SGPRs that the code uses with the descriptor's count, which the hardware ignores from gfx10 on.
     fn sgprs(&self) -> Option<Finding> {
         let sgprs = Some(self.usage.sgprs).filter(|_| hardware::allocates_sgprs(self.target))?;
         self.too_few(Key::NextFreeSgpr, sgprs.count.into(), sgprs, RegisterFile::Sgpr, "")

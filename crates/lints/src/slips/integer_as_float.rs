@@ -110,7 +110,7 @@ struct Uses {
 /// A word from a scalar load, such as an argument, that one instruction takes as an integer and another as a float.
 fn loaded_counts(subject: &Subject) -> Vec<Slip> {
     let function = subject.function;
-    // By SGPR, the load that last wrote it in the order of the addresses.
+    // For each SGPR, the load that last wrote it, going through the code in the order of its addresses.
     let mut loads: Vec<Option<usize>> = vec![None; SGPRS.len()];
     let mut words: BTreeMap<(usize, u16), Uses> = BTreeMap::new();
     for step in subject.steps() {

@@ -77,7 +77,7 @@ pub(super) fn check(subject: &Subject) -> Vec<Slip> {
     if !function.code.iter().any(|summary| summary.is(WRITES_EXEC)) {
         return Vec::new();
     }
-    // By block, the steps that run with no lane, each after its cause.
+    // For each block, the steps that run with no active lane, each paired with the step that causes it.
     let mut idle: Vec<Vec<(usize, usize)>> = vec![Vec::new(); function.blocks.len()];
     let solution = function.solve(Lanes::default(), Lanes::default(), |block, lanes| {
         let steps = function.blocks[block].steps.clone();

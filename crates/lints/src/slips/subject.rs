@@ -20,7 +20,7 @@ pub(super) struct Subject<'a> {
     pub(super) graph: &'a Graph,
     pub(super) function: &'a Function<'a>,
     pub(super) kernel: &'a KernelEntry,
-    /// By block, whether the kernel's entry leads there.
+    /// For each block, whether it can be reached from the kernel's entry.
     pub(super) reachable: Vec<bool>,
     pub(super) cancellation: &'a Cancellation,
 }

@@ -27,7 +27,7 @@ pub(super) const UNSET_LDS: FindingCode = FindingCode {
 /// A kernel with more LDS stores than this is not checked.
 const MOST_STORES: usize = 64;
 
-/// By byte of LDS, whether some store may write it.
+/// For each byte of LDS, whether some store may write it.
 struct Written(Vec<bool>);
 
 impl Written {

@@ -14,7 +14,7 @@ use crate::c::{Define, Preprocessor, Step};
 
 #[derive(Clone, Debug, Default)]
 pub struct FoundAsm {
-    /// Those in definitions come first.
+    /// The statements inside macro definitions come first.
     pub statements: Vec<AsmStatement>,
     /// The strings of declarations such as `register int x asm("v5")`, which are no statements.
     pub declared_names: Vec<String>,

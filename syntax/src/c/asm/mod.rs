@@ -26,12 +26,12 @@ pub struct Asm {
     pub template: String,
     /// The offsets in the template at which one string literal ends and the next begins.
     pub seams: Vec<u32>,
-    /// It has a colon, so `%` is special.
+    /// The statement has a colon after its template, which makes `%` special in it.
     pub is_extended: bool,
     /// The outputs and then the inputs, as far as their numbers are sure.
     pub operands: Vec<AsmOperand>,
     pub clobbers: Vec<String>,
-    /// Of an `asm goto`.
+    /// The statement is an `asm goto` with labels.
     pub has_labels: bool,
     /// An unknown macro or an undecided `#if` may give further operands and clobbers.
     pub is_open: bool,
@@ -53,15 +53,15 @@ pub struct AsmOperand {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct AsmStatement {
     pub asm: Asm,
-    /// Of the keyword, or of the name of the macro that gives it.
+    /// The span of the `asm` keyword, or of the name of the macro that expands to it.
     pub head: Span,
     /// The statement comes out of the macro at `head`.
     pub is_expanded: bool,
     /// No undecided `#if`, `if constexpr` or `#define` stands around it.
     pub is_surely_compiled: bool,
-    /// From the template to the file.
+    /// Maps spans of the template to spans of the file.
     pub map: SpanMap,
-    /// For each operand.
+    /// Where each operand is written.
     pub places: Vec<OperandPlace>,
     literals: Vec<literal::Literal>,
     /// The template, and what follows each colon. `None` if a macro gives any of the punctuation.
@@ -72,13 +72,13 @@ pub struct AsmStatement {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OperandPlace {
     pub whole: Span,
-    /// With its quotes.
+    /// The span of the constraint, with its quotes.
     pub constraint: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Section {
-    /// After its last token, or else after its colon.
+    /// The offset after the section's last token, or after its colon if it is empty.
     end: u32,
     is_empty: bool,
 }

@@ -5,7 +5,7 @@ use crate::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece {
-    /// In the template.
+    /// The span in the template.
     pub span: Span,
     pub kind: PieceKind,
 }

@@ -35,7 +35,7 @@ pub(crate) struct Condition {
 pub(crate) type Truth = Option<bool>;
 
 impl Conditions {
-    /// Its first branch is still to begin.
+    /// Opens a condition whose first branch has not begun yet.
     pub(crate) fn begin(&mut self, origin: Origin, undefined: Option<NameId>) {
         self.open.push(Condition {
             origin,

@@ -7,14 +7,14 @@ use crate::{Origin, Place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FixupKind {
-    /// With the number of such branches before it.
+    /// A branch's offset. The number counts the branch fixups before this one.
     Branch(u32),
-    /// With its size in bytes, as are the next.
+    /// An instruction's literal. Here and in `Data`, the number is the size in bytes.
     Literal(u8),
     Data(u8),
     /// The count of a `.fill` or the like, which the next pass can use.
     Size,
-    /// Those of `.size` and `.org` fill no bytes, and are only checked.
+    /// The expression of a `.size`. Like that of an `.org`, it fills no bytes and is only checked.
     SymbolSize,
     Origin,
 }
@@ -23,9 +23,9 @@ pub(crate) enum FixupKind {
 pub(crate) struct Fixup {
     pub(crate) kind: FixupKind,
     pub(crate) origin: Origin,
-    /// Of the expression.
+    /// The expression's span.
     pub(crate) span: Span,
-    /// Of the bytes that it fills.
+    /// The place of the bytes that the expression's value fills.
     pub(crate) place: Place,
     pub(crate) item: Option<u32>,
     pub(crate) plain: Option<PlainName>,

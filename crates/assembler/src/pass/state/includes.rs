@@ -9,12 +9,12 @@ use crate::{FileId, FrameId};
 
 #[derive(Default)]
 pub(crate) struct Includes {
-    /// By file, with the frame that read it first.
+    /// For each file, its lines and the frame that read it first.
     pub(crate) read: Vec<(Body, FrameId)>,
     /// By including file and written name, so that a repeated include does not reach the disk again.
     pub(crate) found: FxHashMap<(FileId, String), Result<FileId, String>>,
     pub(crate) bytes: FxHashMap<String, Result<Arc<Vec<u8>>, String>>,
-    /// Those that an undecided `#if` may have defined.
+    /// The macros that a branch of an undecided `#if` may have defined.
     pub(crate) preprocessor_names: FxHashSet<String>,
     /// The depths of the conditions that the preprocessor opened.
     pub(crate) preprocessor_conditions: Vec<usize>,

@@ -17,7 +17,8 @@ pub(crate) struct Input {
     pub(crate) substitution: Option<Substitution>,
     /// How many conditions were open when it began.
     pub(crate) outer_conditions: usize,
-    /// It adds one to the pass's doubt.
+    /// Whether it is unknown if these lines are assembled at all. While such an input is open, most findings are held
+    /// back.
     pub(crate) is_doubtful: bool,
     /// Nothing is in doubt but how often it runs.
     pub(crate) lacks_only_count: bool,

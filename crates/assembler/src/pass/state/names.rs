@@ -19,7 +19,7 @@ pub(crate) struct Names {
     /// The symbols that count SGPRs, VGPRs and, outside amdhsa, AGPRs.
     pub(crate) count_names: Vec<NameId>,
     pub(crate) counts: [u16; 3],
-    /// The predefined symbols of the other OS.
+    /// The symbols that are predefined only for an OS other than the triple's.
     foreign: Vec<NameId>,
     /// Names that were defined through others that wait for them, each with the index of that definition.
     pub(crate) cycles: Vec<(NameId, u32)>,

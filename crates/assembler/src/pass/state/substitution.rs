@@ -12,7 +12,7 @@ use crate::lines::{InternedLine, LineFlags};
 #[derive(Default)]
 pub(crate) struct ArgumentValues {
     pub(crate) text: String,
-    /// One for each parameter, round after round.
+    /// The span of each parameter's value. For a repeat, the rounds follow one another.
     pub(crate) spans: Vec<Span>,
     /// A `%expression` has no known value.
     pub(crate) has_unknown: bool,

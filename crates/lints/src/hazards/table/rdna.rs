@@ -12,9 +12,9 @@ use crate::hazards::rule::Link::*;
 use crate::hazards::rule::Source::*;
 use crate::hazards::rule::{Encounter, READ, ROW, Rule, Selector, TOUCHED, WRITTEN, any, is};
 
-/// These start only when all VALU results are written.
+/// These instructions start only when all VALU results are written.
 const AWAITS_VALU: Selector = any(&[VMEM, DS, EXPORT, DRAINS_VALU_RESULTS]);
-/// These start only when all SGPR results are written.
+/// These instructions start only when all SGPR results are written.
 const AWAITS_SGPRS: Selector = any(&[SMEM, VMEM]).but_not(FLAT_FAMILY);
 const DOES_WORK: Selector = is(ANYTHING).but_not(SETS_PRIORITY).but_not(WAIT).but_not(NOP);
 const SEGMENT_MEMORY: Selector = is(VMEM).but_not(FLAT);
