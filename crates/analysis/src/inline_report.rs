@@ -5,7 +5,7 @@ use amdgcn_syntax::Span;
 use rustc_hash::FxHashSet;
 
 use crate::inline::{AsmFix, AsmProblem, InlineAsm, Spot, Statement};
-use crate::{Analysis, Diagnostic, Edit, Fix, Related, Report};
+use crate::{Analysis, Diagnostic, Edit, Fix, Related};
 
 /// The statements of a file, with the analysis of the file itself.
 #[derive(Clone, Copy)]
@@ -27,7 +27,8 @@ impl InlineReport<'_> {
         })
     }
 
-    pub(crate) fn report(self, limit: usize) -> Report {
+    /// The `limit` gravest diagnostics in the order of their places, and how many others there are.
+    pub(crate) fn diagnostics(self, limit: usize) -> (Vec<Diagnostic>, usize) {
         let problems =
             self.inline.statements.iter().flat_map(|one| one.problems.iter().map(move |problem| (one, problem)));
         let mut diagnostics =
@@ -39,7 +40,7 @@ impl InlineReport<'_> {
         let omitted = diagnostics.len().saturating_sub(limit);
         diagnostics.truncate(limit);
         diagnostics.sort_by_key(|found| (found.location.line, found.location.span.start));
-        Report { diagnostics, omitted }
+        (diagnostics, omitted)
     }
 
     fn diagnostic(self, statement: &Statement, problem: &AsmProblem) -> Option<Diagnostic> {

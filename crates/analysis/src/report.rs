@@ -76,7 +76,8 @@ impl Analysis {
     /// [`Analysis::statement_in_body`].
     fn report_in(&self, file_of: impl Fn(Origin, Option<Origin>) -> FileId, limit: usize) -> Report {
         if let Some(inline) = self.inline_asm() {
-            return crate::InlineReport { host: self, inline }.report(limit);
+            let (diagnostics, omitted) = crate::InlineReport { host: self, inline }.diagnostics(limit);
+            return Report { diagnostics, omitted };
         }
         let program = self.program();
         let findings = program.findings().iter().map(|finding| (finding.site.origin, Subject::Finding(finding), None));
