@@ -1,0 +1,110 @@
+//! The operations that get a loop of their own, in which the compiler knows the operation and uses vector instructions.
+//!
+//! This list only decides speed. What an operation does stands in [`Op::apply`], which also runs those not listed.
+
+use amdgcn_semantics::{Arithmetic, FloatOp, Format, Int, IntOp, NanRule, Op, Relation, Rounding};
+
+/// Code that is compiled once for each common operation.
+pub(crate) trait OpUser {
+    fn use_common(self, op: Op);
+    fn use_other(self);
+}
+
+const SINGLE: Arithmetic = Arithmetic::exact(Format::F32);
+const DOUBLE: Arithmetic = Arithmetic::exact(Format::F64);
+
+#[inline(always)]
+fn relation_of(op: Op) -> Relation {
+    if let Op::Compare(relation, _) | Op::FloatCompare(relation, _) = op { relation } else { Relation::EQUAL }
+}
+
+/// Rounding to nearest in a format, with denormals treated as `op` treats them.
+#[inline(always)]
+fn like(op: Op, format: Format) -> Arithmetic {
+    let (Op::Float(_, own) | Op::FloatCompare(_, own) | Op::Convert(_, own) | Op::FloatOfInt(_, own)) = op else {
+        return SINGLE;
+    };
+    Arithmetic { format, rounding: Rounding::NearestEven, saturates: false, ..own }
+}
+
+macro_rules! common_ops {
+    (|$op:ident| $($name:ident = $pattern:expr,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum CommonOp {
+            $($name,)*
+            Other,
+        }
+
+        impl CommonOp {
+            pub(crate) fn of($op: Op) -> CommonOp {
+                $(if $op == $pattern { return CommonOp::$name; })*
+                CommonOp::Other
+            }
+
+            /// Hands `op` to the user in a form that the compiler can see through.
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            pub(crate) fn pass(self, $op: Op, user: impl OpUser) {
+                match self {
+                    $(CommonOp::$name => user.use_common($pattern),)*
+                    CommonOp::Other => user.use_other(),
+                }
+            }
+        }
+    };
+}
+
+common_ops! { |op|
+    Add = Op::Int(IntOp::Add, Int::U32),
+    Subtract = Op::Int(IntOp::Subtract, Int::U32),
+    Multiply = Op::Int(IntOp::Multiply, Int::U32),
+    MultiplyHigh = Op::Int(IntOp::MultiplyHigh, Int::U32),
+    MultiplyHighSigned = Op::Int(IntOp::MultiplyHigh, Int::I32),
+    Carries = Op::Int(IntOp::Carries, Int::U32),
+    Overflows = Op::Int(IntOp::Carries, Int::I32),
+    Borrows = Op::Int(IntOp::Borrows, Int::U32),
+    ShiftLeft = Op::Int(IntOp::ShiftLeft, Int::U32),
+    ShiftRight = Op::Int(IntOp::ShiftRight, Int::U32),
+    ShiftRightSigned = Op::Int(IntOp::ShiftRight, Int::I32),
+    And = Op::Int(IntOp::And, Int::U32),
+    Or = Op::Int(IntOp::Or, Int::U32),
+    Xor = Op::Int(IntOp::Xor, Int::U32),
+    Min = Op::Int(IntOp::Min, Int::U32),
+    Max = Op::Int(IntOp::Max, Int::U32),
+    MinSigned = Op::Int(IntOp::Min, Int::I32),
+    MaxSigned = Op::Int(IntOp::Max, Int::I32),
+    PermuteBytes = Op::Int(IntOp::PermuteBytes, Int::U32),
+    AddWide = Op::Int(IntOp::Add, Int::U64),
+    MultiplyWide = Op::Int(IntOp::Multiply, Int::U64),
+    ShiftLeftWide = Op::Int(IntOp::ShiftLeft, Int::U64),
+    ShiftRightWide = Op::Int(IntOp::ShiftRight, Int::U64),
+    AndWide = Op::Int(IntOp::And, Int::U64),
+    OrWide = Op::Int(IntOp::Or, Int::U64),
+    XorWide = Op::Int(IntOp::Xor, Int::U64),
+    Compare = Op::Compare(relation_of(op), Int::U32),
+    CompareSigned = Op::Compare(relation_of(op), Int::I32),
+    CompareWide = Op::Compare(relation_of(op), Int::U64),
+    CompareSingles = Op::FloatCompare(relation_of(op), like(op, Format::F32)),
+    AddSingles = Op::Float(FloatOp::Add, SINGLE),
+    SubtractSingles = Op::Float(FloatOp::Subtract, SINGLE),
+    MultiplySingles = Op::Float(FloatOp::Multiply, SINGLE),
+    FuseSingles = Op::Float(FloatOp::FusedMultiplyAdd, SINGLE),
+    AddFlushing = Op::Float(FloatOp::Add, SINGLE.flushing()),
+    SubtractFlushing = Op::Float(FloatOp::Subtract, SINGLE.flushing()),
+    MultiplyFlushing = Op::Float(FloatOp::Multiply, SINGLE.flushing()),
+    FuseFlushing = Op::Float(FloatOp::FusedMultiplyAdd, SINGLE.flushing()),
+    MinNumber = Op::Float(FloatOp::Min(NanRule::Number), like(op, Format::F32)),
+    MaxNumber = Op::Float(FloatOp::Max(NanRule::Number), like(op, Format::F32)),
+    MinIeee = Op::Float(FloatOp::Min(NanRule::NumberUnlessSignalling), like(op, Format::F32)),
+    MaxIeee = Op::Float(FloatOp::Max(NanRule::NumberUnlessSignalling), like(op, Format::F32)),
+    Reciprocal = Op::Float(FloatOp::Reciprocal, like(op, Format::F32)),
+    Exp2 = Op::Float(FloatOp::Exp2, like(op, Format::F32)),
+    Scale = Op::Float(FloatOp::Scale, like(op, Format::F32)),
+    AddDoubles = Op::Float(FloatOp::Add, DOUBLE),
+    MultiplyDoubles = Op::Float(FloatOp::Multiply, DOUBLE),
+    FuseDoubles = Op::Float(FloatOp::FusedMultiplyAdd, DOUBLE),
+    SingleOfHalf = Op::Convert(Format::F16, like(op, Format::F32)),
+    HalfOfSingle = Op::Convert(Format::F32, like(op, Format::F16)),
+    Bf16OfSingle = Op::Convert(Format::F32, like(op, Format::Bf16)),
+    SingleOfSigned = Op::FloatOfInt(Int::I32, like(op, Format::F32)),
+    SingleOfUnsigned = Op::FloatOfInt(Int::U32, like(op, Format::F32)),
+}
