@@ -168,7 +168,8 @@ impl<'a> Operands<'a> {
     /// What a register that held `old` holds after `value` has gone to its part of it.
     pub(super) fn placed(&self, role: Role, value: Value<'a>, bits: u32, old: Value<'a>) -> Option<Value<'a>> {
         let (instruction, register) = (self.instruction, self.instruction.register(role)?);
-        let ((low, width), unused) = if instruction.is(Property::Sdwa) {
+        // The SDWA form of `v_cvt_f32_fp8` selects only a part of its source, and has no `dst_sel:`.
+        let ((low, width), unused) = if instruction.takes(Role::DstSel) {
             (selected_bits(self.modifier(Role::DstSel)), Some(self.modifier(Role::DstUnused)))
         } else if bits > 16 {
             return Some(value);
