@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use amdgcn_analysis::{Analysis, Diagnostic};
-use amdgcn_assembler::wording::list;
+use amdgcn_assembler::wording::{count, list};
 use amdgcn_assembler::{BuildOptions, Document};
 use amdgcn_object::limits::FILE_BYTES;
 use amdgcn_object::{CodeObject, Location, MAGIC_BYTES, Source, is_binary};
@@ -18,6 +18,8 @@ use super::input::{self, Flags, Lints, unreadable};
 use crate::config::values::TargetName;
 use crate::disk;
 
+/// A message that asks for a choice lists this many code objects.
+const MOST_LISTED: usize = 10;
 /// How the names of code objects and bundles end.
 pub(super) const EXTENSIONS: [&str; 3] = ["co", "hsaco", "hipfb"];
 
@@ -37,7 +39,7 @@ pub(super) struct Disassembled {
 }
 
 /// Whether it is a regular file that starts as a binary does. A pipe could be read only once, and counts as text.
-pub(super) fn is_binary_file(path: &Path) -> bool {
+pub(crate) fn is_binary_file(path: &Path) -> bool {
     let mut start = Vec::new();
     let mut read = || File::open(path)?.take(MAGIC_BYTES as u64).read_to_end(&mut start);
     path.is_file() && read().is_ok() && is_binary(&start)
@@ -57,6 +59,61 @@ pub(super) struct Selection<'a> {
     /// Each with its number in the file.
     pub(super) objects: Vec<(usize, CodeObject<'a>)>,
     total: usize,
+    file: &'a [u8],
+}
+
+impl<'a> Selection<'a> {
+    /// Keeps the code object with this number, and those that have this kernel.
+    pub(super) fn narrow(&mut self, path: &Path, number: Option<usize>, kernel: Option<&str>) -> Result<(), Failure> {
+        let lacks = |what: String| {
+            Failure::new(&format!("`{}` has no {what}; `disassemble --list` shows what it has", path.display()))
+        };
+        if let Some(wanted) = number {
+            self.objects.retain(|(number, _)| *number == wanted);
+            self.objects.first().ok_or_else(|| lacks(format!("such code object as number {wanted}")))?;
+        }
+        if let Some(wanted) = kernel {
+            self.objects.retain(|(_, object)| object.kernels.iter().any(|name| name == wanted));
+            self.objects.first().ok_or_else(|| lacks(format!("kernel `{wanted}`")))?;
+        }
+        Ok(())
+    }
+
+    /// Analyses one of the code objects as its disassembly: all of it, or one kernel with what that refers to.
+    pub(super) fn analyse(
+        &self,
+        (number, object): &(usize, CodeObject),
+        kernel: Option<&str>,
+        options: &BuildOptions,
+    ) -> Result<Unit, amdgcn_object::Error> {
+        // The object says what it is for, and no build defines anything in it.
+        let BuildOptions { path, severities, launch, skip_lints, .. } = options.clone();
+        let options = BuildOptions { path, severities, launch, skip_lints, ..BuildOptions::default() };
+        let mut source = object.disassemble(kernel)?;
+        let analysis = input::analyse(&Document::new(&std::mem::take(&mut source.text)), &options);
+        let start = object.bytes().as_ptr();
+        let file_offset = self.file.as_ptr_range().contains(&start).then(|| start.addr() - self.file.as_ptr().addr());
+        let number = (self.total > 1).then_some(*number);
+        let object = Disassembled { number, target: object.target.to_string(), source, file_offset };
+        Ok(Unit { analysis, object: Some(object) })
+    }
+
+    /// Fails with a list of the code objects if there are several.
+    pub(super) fn only(&self, path: &Path) -> Result<&(usize, CodeObject<'a>), Failure> {
+        let several = match &self.objects[..] {
+            [only] => return Ok(only),
+            several => several,
+        };
+        let headings = several.iter().take(MOST_LISTED).map(|(number, object)| heading(*number, object));
+        let more = (several.len() > MOST_LISTED).then(|| "`disassemble --list` shows the rest.".to_owned());
+        let (file, rows) = (path.display(), Vec::from_iter(headings.chain(more)).join("\n"));
+        let advice = "choose one with `--target`, `--kernel` or `--object`";
+        Err(Failure::new(&format!("`{file}` has {} code objects; {advice}\n{rows}", several.len())))
+    }
+}
+
+pub(super) fn heading(number: usize, object: &CodeObject) -> String {
+    format!("{number}: {}, {}", object.target, count(object.kernels.len(), "kernel"))
 }
 
 /// The code objects for any of `targets`, or all if none is given.
@@ -72,7 +129,7 @@ pub(super) fn select<'a>(path: &Path, bytes: &'a [u8], targets: &[String]) -> Re
         let (wanted, held) = (list(targets.iter().cloned(), "or"), list(held, "and"));
         return Err(Failure::new(&format!("`{}` has no code for {wanted}, only for {held}", path.display())));
     }
-    Ok(Selection { objects: selected, total: held.len() })
+    Ok(Selection { objects: selected, total: held.len(), file: bytes })
 }
 
 impl Flags {
@@ -97,26 +154,14 @@ impl Flags {
         lints: Lints,
         visit: impl Fn(Unit) -> T + Sync,
     ) -> Result<Vec<T>, Failure> {
-        // The object says what it is for, and no build defines anything in it.
-        let BuildOptions { path: named, command_line, severities, launch, .. } = self.options_for(path)?;
-        let skip_lints = lints == Lints::Skip;
-        let options = BuildOptions { path: named, severities, launch, skip_lints, ..BuildOptions::default() };
-        let targets = Vec::from_iter(targets.iter().cloned().map(String::from).chain(command_line.target));
+        let options = BuildOptions { skip_lints: lints == Lints::Skip, ..self.options_for(path)? };
+        let targets =
+            Vec::from_iter(targets.iter().cloned().map(String::from).chain(options.command_line.target.clone()));
         let bytes = read(path)?;
-        let Selection { objects, total } = select(path, &bytes, &targets)?;
-        let analyse = |(number, object): (usize, CodeObject)| {
-            let mut source = object.disassemble(None).map_err(|error| unreadable(path, &error))?;
-            let analysis = input::analyse(&Document::new(&std::mem::take(&mut source.text)), &options);
-            let start = object.bytes().as_ptr();
-            let file_offset = bytes.as_ptr_range().contains(&start).then(|| start.addr() - bytes.as_ptr().addr());
-            let object = Disassembled {
-                number: (total > 1).then_some(number),
-                target: object.target.to_string(),
-                source,
-                file_offset,
-            };
-            Ok(visit(Unit { analysis, object: Some(object) }))
-        };
+        let mut selection = select(path, &bytes, &targets)?;
+        let objects = std::mem::take(&mut selection.objects);
+        let analyse =
+            |object| selection.analyse(&object, None, &options).map(&visit).map_err(|error| unreadable(path, &error));
         objects.into_par_iter().map(analyse).collect()
     }
 }

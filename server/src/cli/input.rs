@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use amdgcn_analysis::{Analysis, Analyzer};
+use amdgcn_assembler::launch_setting::{ArgumentValue, RunSetting};
 use amdgcn_assembler::{BuildOptions, Cancellation, Document, FileId, LaunchSetting, Severity};
 
 use super::{Failure, Format, Status, snippet};
@@ -36,10 +37,11 @@ pub(crate) struct Flags {
     defines: Vec<(SymbolName, String)>,
     /// The size that kernels are launched with: 256, 16x16 or 8x4x4 [default: from the file]
     #[arg(long, value_name = "SIZE", value_parser = LaunchSetting::parse_size)]
-    workgroup_size: Option<[u32; 3]>,
-    /// Give a kernel argument a value, by its name in the metadata or its byte offset
-    #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = LaunchSetting::parse_argument)]
-    arguments: Vec<(String, i64)>,
+    pub(super) workgroup_size: Option<[u32; 3]>,
+    /// Give a kernel argument a value, by its name in the metadata or its byte offset. Only `run` uses values that are
+    /// not integers
+    #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = RunSetting::parse_argument)]
+    pub(super) arguments: Vec<(String, ArgumentValue)>,
     #[arg(skip)]
     configurations: Configurations,
 }
@@ -68,8 +70,12 @@ pub(crate) struct FileArgs {
 impl Flags {
     /// The flags over the nearest configuration. Standard input counts as a file in the working folder.
     pub(super) fn options_for(&self, path: &Path) -> Result<BuildOptions, Failure> {
-        let mut options =
-            BuildOptions { path: (path != Path::new(STDIN)).then(|| path.to_owned()), ..BuildOptions::default() };
+        self.options_over(BuildOptions::default(), path)
+    }
+
+    /// As [`Flags::options_for`], over what a weaker source says, such as an editor's settings.
+    pub(super) fn options_over(&self, weakest: BuildOptions, path: &Path) -> Result<BuildOptions, Failure> {
+        let mut options = BuildOptions { path: (path != Path::new(STDIN)).then(|| path.to_owned()), ..weakest };
         let configuration = self.configurations.apply_nearest(&absolute(path), &Disk, &mut options);
         if let Some((configuration, mistake)) = configuration.as_ref().and_then(|c| Some((c, c.mistake.as_ref()?))) {
             return Err(Failure(snippet::configuration_mistake(configuration, mistake)));
@@ -90,8 +96,7 @@ impl Flags {
             ..Layer::default()
         };
         flags.apply(Path::new(""), &mut options, |options| &mut options.command_line);
-        options.launch.command_line =
-            LaunchSetting { workgroup_size: self.workgroup_size, arguments: self.arguments.clone() };
+        options.launch.command_line = LaunchSetting::new(self.workgroup_size, &self.arguments);
         Ok(options)
     }
 
