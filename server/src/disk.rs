@@ -1,7 +1,7 @@
 //! Reading and writing files, for the command line and the server alike.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use amdgcn_assembler::limits::FILE_BYTES;
@@ -74,10 +74,15 @@ pub(crate) fn is_same_file(_one: &Path, _other: &Path) -> bool {
 /// That takes a new file in the old one's place. Where a new file would lose the old one's hard links or its owner, the
 /// old one is overwritten instead, while a whole copy of the new content lies beside it.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_atomically_with(path, |file| file.write_all(bytes))
+}
+
+/// As [`write_atomically`], for content that is too large to be held whole.
+pub(crate) fn write_atomically_with(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // A device or a pipe must not be replaced by a file.
-        return fs::write(path, bytes);
+        return write(&mut File::create(path)?);
     } else if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
     }
@@ -89,13 +94,14 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut new = builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
     let can_replace = old.as_ref().is_none_or(|old| takes_over(new.as_file(), old));
     old.map(|old| new.as_file().set_permissions(old.permissions())).transpose()?;
-    new.write_all(bytes)?;
+    write(new.as_file_mut())?;
     new.as_file().sync_all()?;
     if can_replace {
         return new.persist(path).map(drop).map_err(|failure| failure.error);
     }
     let mut file = File::options().write(true).open(&path)?;
-    let written = file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64)).and_then(|()| file.sync_all());
+    let copied = new.rewind().and_then(|()| io::copy(&mut new, &mut file));
+    let written = copied.and_then(|size| file.set_len(size)).and_then(|()| file.sync_all());
     written.or_else(|error| {
         let (_, copy) = new.keep()?;
         Err(io::Error::other(format!("{error}; its new content is in `{}`", copy.display())))
