@@ -39,6 +39,8 @@ pub struct ArgumentMetadata {
     pub offset: u32,
     pub size: u32,
     pub value_kind: String,
+    /// OpenCL's `.type_name`, such as `float*`, or else the older `.value_type`, such as `f32`.
+    pub type_name: Option<String>,
     /// Where the argument's offset is written.
     pub position: Position,
 }
@@ -159,6 +161,7 @@ fn argument(argument: Node) -> Option<ArgumentMetadata> {
         offset: offset.integer()?.try_into().ok()?,
         size: argument.get(".size")?.integer()?.try_into().ok()?,
         value_kind: text(".value_kind").unwrap_or_default(),
+        type_name: text(".type_name").or_else(|| text(".value_type")),
         position: offset.position(),
     })
 }
