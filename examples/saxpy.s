@@ -1,6 +1,6 @@
 ; y[i] = a * x[i] + y[i] for each i below count, in workgroups of 256 lanes.
+; amdgcn-ls: workgroups=4 arg x=f32[1000]:index arg y=f32[1000]:1 arg a=2.0 arg count=1000
 .amdgcn_target "amdgcn-amd-amdhsa--gfx942"
-
 .text
 .globl saxpy
 .p2align 8

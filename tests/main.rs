@@ -19,5 +19,6 @@ mod load;
 mod paths;
 mod performance;
 mod protocol;
+mod run;
 mod stray_characters;
 mod tiers;

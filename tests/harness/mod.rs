@@ -5,7 +5,7 @@ mod editor;
 mod project;
 
 pub(crate) use editor::{Editor, codes, range};
-pub(crate) use project::Project;
+pub(crate) use project::{Completed, Project};
 
 /// On gfx900 its data needs 3 registers, so `v[3:6]` is an error and `v[3:5]` is right.
 pub(crate) const WRONG_SIZE: &str = "image_sample_b v[3:6], v[0:2], s[0:7], s[8:11] dmask:0x7 tfe d16";

@@ -23,6 +23,7 @@ mod profile;
 mod progress;
 mod report;
 mod reported;
+pub(crate) mod run;
 mod sarif;
 mod section;
 mod snippet;
@@ -43,6 +44,8 @@ pub(crate) use targets::{processor_record, target_record};
 pub(crate) enum Command {
     /// Report the errors, missing waits and hazards in files and folders
     Check(check::Args),
+    /// Run a kernel on the CPU, and report what goes wrong in it
+    Run(Box<run::Args>),
     /// Indent and space files and folders, without changing their bytes
     Fmt(fmt::Args),
     /// Rewrite a file for another processor, and list what is left for a person
@@ -148,6 +151,7 @@ fn dispatch(command: &Command) -> Result<Status, Failure> {
     let mut out = BufWriter::with_capacity(1 << 16, Output(Box::new(Guarded::new(anstream::stdout().lock()))));
     let status = match command {
         Command::Check(args) => check::run(args, &mut out),
+        Command::Run(args) => run::run(args, &mut out),
         Command::Fmt(args) => fmt::run(args, &mut out),
         Command::Port(args) => port::run(args),
         Command::Encode(args) => encode::run(args, &mut out),
