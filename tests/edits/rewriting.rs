@@ -142,3 +142,23 @@ fn port_lists_what_is_left() {
     let outcome = project.run("port --to gfx1201 a.s");
     assert!(outcome.stdout.is_empty() && outcome.stderr.contains("has to assemble for gfx942 first"), "{outcome:?}");
 }
+
+#[test]
+fn port_is_unfinished_where_a_result_may_change_but_not_for_a_note() {
+    let project = Project::new().file("a.s", for_target("gfx942", "v_cvt_f32_fp8 v0, v1"));
+    let outcome = project.run("port --to gfx950 a.s");
+    assert!(outcome.status == 1 && outcome.stderr.contains("is not finished"), "{outcome:?}");
+    project.write("a.s", for_target("gfx942", "v_mov_b32 v0, v1"));
+    let outcome = project.run("port --to gfx1201 a.s");
+    assert!(outcome.status == 0 && outcome.stderr.contains("a.s:1: note: "), "{outcome:?}");
+}
+
+#[test]
+fn a_ported_file_names_its_target_where_the_configuration_has_the_old_one() {
+    let code = "v_cmp_eq_u32 vcc, v0, v1\ns_barrier\n";
+    let project = Project::new().file(".amdgcn-ls.toml", "target = \"gfx900\"\n").file("a.s", code);
+    assert_eq!(project.run("port --to gfx1201 --write a.s").status, 0);
+    assert!(read(&project, "a.s").starts_with("// amdgcn-ls: target=gfx1201 features=+wavefrontsize64"));
+    let outcome = project.run("check a.s");
+    assert_eq!(outcome.status, 0, "{outcome:?}");
+}

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use amdgcn_assembler::wording::count;
-use amdgcn_assembler::{BuildOptions, Severity};
-use amdgcn_ide::edit::{Checker, Destination};
+use amdgcn_ide::edit::{Checker, Depth, Destination, Weight};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::input::{self, Flags, file_name};
+use super::input::{Flags, file_name};
 use super::source::{self, Source};
 use super::{Failure, Status};
 use crate::config::values::TargetName;
@@ -35,9 +34,10 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Status, Failure> {
     let (source, options) = (Source::read(&args.file)?, args.flags.options_for(&args.file)?);
-    let analysis = input::analyse(&source.document, &BuildOptions { skip_lints: true, ..options.clone() });
+    let mut checker = Checker::new(&options, &Disk);
+    let analysis = checker.analyse(&source.document, Depth::Bytes).map_err(|reason| Failure::new(&reason))?;
     let destination = Destination { id: args.to.clone().into(), wave_size: args.wave_size };
-    let ported = match Checker::new(&options, &Disk).port(&analysis, &destination) {
+    let ported = match checker.port(&analysis, &destination) {
         Ok(ported) => ported,
         Err(reason) => {
             Failure::new(&format!("`{}` is not ported. {reason}", source.name())).print();
@@ -49,18 +49,17 @@ pub(super) fn run(args: &Args) -> Result<Status, Failure> {
         _ if args.diff => source::print(&source.diff(&ported.rewrite)?)?,
         _ => source::print(&source.rewritten(&ported.rewrite)?)?,
     }
+    let mut report = String::new();
     for left in &ported.leftovers {
-        super::print_to_stderr(&format!(
-            "{}:{}: {}\n",
-            file_name(&ported.analysis, left.file),
-            left.line + 1,
-            left.reason
-        ));
+        let kind = if left.weight == Weight::Note { "note: " } else { "" };
+        report += &format!("{}:{}: {kind}{}\n", file_name(&ported.analysis, left.file), left.line + 1, left.reason);
     }
     let (from, to) = (analysis.target().processor(), ported.analysis.target().processor());
-    let assembles = ported.analysis.diagnostics().iter().all(|found| found.severity != Severity::Error);
-    let verdict = if assembles { "It assembles" } else { "It does not assemble yet" };
-    let left = count(ported.leftovers.len(), "thing");
-    super::print_to_stderr(&format!("Ported from {from} to {to}. {verdict}, with {left} left to look at.\n"));
-    Ok(if assembles { Status::Clean } else { Status::Errors })
+    let unfinished = ported.leftovers.iter().filter(|left| left.weight == Weight::Unfinished).count();
+    report += &match unfinished {
+        0 => format!("Ported from {from} to {to}.\n"),
+        _ => format!("The port from {from} to {to} is not finished, with {} left to do.\n", count(unfinished, "thing")),
+    };
+    super::print_to_stderr(&report);
+    Ok(if ported.is_finished() { Status::Clean } else { Status::Errors })
 }

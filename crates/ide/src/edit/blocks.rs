@@ -34,7 +34,6 @@ impl Block {
     }
 
     /// The lines between each two of its directives.
-    #[allow(dead_code)]
     pub(crate) fn branches(&self) -> impl Iterator<Item = Range<u32>> {
         self.directives.windows(2).map(|pair| pair[0] + 1..pair[1])
     }

@@ -18,5 +18,5 @@ pub use fix::{Reader, affordable_trials, proposed_fixes};
 pub use fix_all::Fixed;
 pub use format::{Indentation, can_be_formatted};
 pub use labels::has_numeric_branch;
-pub use port::{Destination, Leftover, Ported, names_target};
+pub use port::{Destination, Leftover, Ported, Weight, names_target};
 pub use rewrite::Rewrite;

@@ -86,6 +86,9 @@ impl Porter<'_> {
             Scope::Wave => Scope::Device,
             _ => Scope::System,
         };
+        if access.direction == Direction::Load && !access.scalar && scope >= Scope::Device {
+            self.note_synchronisation(from, to);
+        }
         let only_if = |holds: bool, words: &'static str| if holds { words } else { "" };
         let words = match (to, access.direction) {
             (Hierarchy::Gfx12, Direction::Atomic) => {
@@ -113,6 +116,18 @@ impl Porter<'_> {
         }
     }
 
+    /// The old code gives no sign of which stores publish something, where the new target has to be told.
+    fn note_synchronisation(&mut self, from: Hierarchy, to: Hierarchy) {
+        let stores_have_scopes = |hierarchy: Hierarchy| matches!(hierarchy, Hierarchy::Cdna3 | Hierarchy::Gfx12);
+        if stores_have_scopes(to) && !stores_have_scopes(from) {
+            let (processor, device) = (self.to.processor(), Scope::Device.words(to).trim_start());
+            self.result.general_caveat = Some(format!(
+                "this code synchronises through memory: on {processor}, a store that another workgroup waits for needs \
+                 `{device}`, and what it publishes needs a write-back before it"
+            ));
+        }
+    }
+
     /// Invalidations and write-backs.
     pub(super) fn cache_control(&mut self) -> bool {
         let (from, to) = (Hierarchy::of(self.from), Hierarchy::of(self.to));
@@ -127,13 +142,7 @@ impl Porter<'_> {
             "buffer_wbl2" | "global_wb" => (false, written),
             _ => return false,
         };
-        if to == Hierarchy::Cdna3 || to == Hierarchy::Gfx12 {
-            let (processor, device) = (self.to.processor(), Scope::Device.words(to).trim_start());
-            let was_implied = from != Hierarchy::Cdna3 && from != Hierarchy::Gfx12;
-            self.result.general_caveat = was_implied.then(|| {
-                format!("this code synchronises through memory: on {processor}, a store that another workgroup waits for needs `{device}`, and what it publishes needs a write-back before it")
-            });
-        }
+        self.note_synchronisation(from, to);
         let first_level = if self.has("buffer_wbinvl1_vol") { "buffer_wbinvl1_vol" } else { "buffer_wbinvl1" };
         match (to, invalidates, scope) {
             (Hierarchy::Gfx12, true, _) => self.replace(&[format!("global_inv{}", scope.words(to))]),

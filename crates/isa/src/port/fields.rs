@@ -28,6 +28,10 @@ pub fn field_change(field: &DescriptorField, value: Option<u64>, from: &Target, 
         {
             FieldChange::Remove { matters: false }
         }
+        // The instructions that these two bear on are compared one by one.
+        IeeeMode | Dx10Clamp if !field.is_on(to) => FieldChange::Remove { matters: false },
+        // Without IEEE mode, a minimum or a maximum treats NaNs as gfx12 always does.
+        IeeeMode if !field.is_on(from) => FieldChange::Set(0),
         // It only restates the target.
         ReserveXnack if from.processor() != to.processor() => FieldChange::Remove { matters: false },
         _ if !field.is_on(to) => FieldChange::Remove { matters: value != field.default(from) },

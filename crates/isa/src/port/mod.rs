@@ -1,5 +1,5 @@
 //! What an instruction of one target is on another. The answer is a list of edits to its text, so that symbols and the
-//! author's spelling survive.
+//! author's spelling survive. It is a proposal: the caller compares the meanings of the two instructions.
 
 mod caches;
 mod fields;
@@ -16,7 +16,7 @@ pub use fields::{FieldChange, field_change};
 pub use launch::{EntryCode, entry_code};
 
 use crate::semantics::class::{BVH, SAMPLER, VMEM, WMMA, WRITES_MEMORY};
-use crate::semantics::{Barrier, Space, WORKGROUP_BARRIER};
+use crate::semantics::{Barrier, WORKGROUP_BARRIER};
 use crate::{Instruction, Target, assemble, processors_with};
 
 /// They change the speed or pad the code, and can be left out where they do not exist.
@@ -67,8 +67,10 @@ pub struct Counterpart {
     pub caveat: Option<String>,
     /// What a person has to know once, however many instructions it concerns.
     pub general_caveat: Option<String>,
-    /// Empty unless the result assembles.
-    pub bytes: Vec<u8>,
+    /// What the new text assembles to. `None` if it does not.
+    pub instructions: Option<Vec<Instruction>>,
+    /// It is a wait, a barrier, cache control or a hint, whose new form follows from a rule and has another formula.
+    pub follows_rule: bool,
 }
 
 struct Porter<'a> {
@@ -98,13 +100,19 @@ pub fn counterpart(
         porter.lane_masks();
         porter.cache_policy();
         porter.scalar_offset();
+        porter.scalar_offset_unit();
         porter.numbered_names();
         porter.drop_size_suffix();
-        porter.caveats();
+        porter.missing_matrix_product();
     }
-    let bytes = porter.assembled().unwrap_or_default();
-    let unedited = porter.assemble_line(text).map(|same| same.bytes().to_vec());
-    Counterpart { is_optional: unedited.as_ref() == Some(&bytes), bytes, ..porter.result }
+    let instructions = porter.assembled();
+    let is_optional = match instructions.as_deref() {
+        Some([new]) => {
+            porter.result.edits.is_empty() || porter.assemble_line(text).is_some_and(|it| it.bytes() == new.bytes())
+        }
+        _ => false,
+    };
+    Counterpart { is_optional, instructions, follows_rule: is_replaced, ..porter.result }
 }
 
 impl Porter<'_> {
@@ -142,11 +150,12 @@ impl Porter<'_> {
         assemble(line, &tokens, self.to, self.scope).ok()
     }
 
-    /// The bytes on the new target, with the edits so far.
-    fn assembled(&mut self) -> Option<Vec<u8>> {
-        let lines = applied(self.text, &self.result.edits);
-        let bytes = lines.lines().map(|line| Some(self.assemble_line(line)?.bytes().to_vec()));
-        bytes.collect::<Option<Vec<_>>>().map(|bytes| bytes.concat())
+    /// The instructions on the new target, with the edits so far.
+    fn assembled(&mut self) -> Option<Vec<Instruction>> {
+        if self.result.edits.is_empty() {
+            return Some(vec![assemble(self.text, self.tokens, self.to, self.scope).ok()?]);
+        }
+        applied(self.text, &self.result.edits).lines().map(|line| self.assemble_line(line)).collect()
     }
 
     fn barrier(&mut self) -> bool {
@@ -169,12 +178,9 @@ impl Porter<'_> {
             && self.replace(&[""])
     }
 
-    fn caveats(&mut self) {
-        let (old, new) = (self.from.processor(), self.to.processor());
-        let has_other_layout = self.old.classes().contains(WMMA)
-            && old.family() != new.family()
-            && (old.generation() >= 12 || new.generation() >= 12);
-        if self.old.matrix_product().is_some() && (has_other_layout || self.assembled().is_none()) {
+    fn missing_matrix_product(&mut self) {
+        let new = self.to.processor();
+        if self.old.matrix_product().is_some() && self.assembled().is_none() {
             let is_same_kind = self.old.classes().contains(WMMA) == (new.generation() >= 10);
             let instead = match () {
                 _ if is_same_kind => "its own matrix instructions have other shapes or layouts",
@@ -184,19 +190,6 @@ impl Porter<'_> {
             };
             self.result.caveat = Some(format!("{new} has no counterpart of `{}`: {instead}", self.old.mnemonic()));
         }
-        let layout_era = |target: &Target| target.generation().clamp(9, 11);
-        let general = match self.old.memory().map(|access| access.space) {
-            Some(Space::Buffer | Space::Image) if layout_era(self.from) != layout_era(self.to) => {
-                format!(
-                    "buffer and image resources have another layout on {new}: check where their fourth word is made"
-                )
-            }
-            Some(Space::Lds) if old.generation() > 8 && new.generation() <= 8 => {
-                format!("{new} checks LDS addresses against `m0`: set it to -1 before the first access")
-            }
-            _ => return,
-        };
-        self.result.general_caveat = Some(general);
     }
 }
 

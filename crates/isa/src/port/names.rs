@@ -30,11 +30,66 @@ impl Porter<'_> {
                 self.edit(token.span, name);
             }
         }
+        if self.integer_dot_product() {
+            return;
+        }
+        let is_written_so = |name: &str| self.stem().text(self.text).eq_ignore_ascii_case(name);
         match self.renamed() {
-            Some(name) if name == self.old.mnemonic() && self.assembled().is_some() => {}
+            Some(name) if is_written_so(name) => {}
+            Some(name) if name == self.old.mnemonic() && self.keeps_its_operation() => {}
             Some(name) => self.rename(name),
             None => self.nearest_operation(),
         }
+    }
+
+    /// Whether the name as it is written, which may be an alias, stands for the same mnemonic on the new target.
+    fn keeps_its_operation(&mut self) -> bool {
+        matches!(self.assembled().as_deref(), Some([new]) if new.mnemonic() == self.old.mnemonic())
+    }
+
+    /// From gfx11, `neg_lo:` says which factors of an integer dot product are signed. llvm-mc still takes the old name of
+    /// the signed product there, but gives it unsigned factors.
+    fn integer_dot_product(&mut self) -> bool {
+        let names = |count: u32| {
+            let bits = 32 / count;
+            [
+                format!("v_dot{count}_i32_iu{bits}"),
+                format!("v_dot{count}_i32_i{bits}"),
+                format!("v_dot{count}_u32_u{bits}"),
+            ]
+        };
+        let (mnemonic, old) = (self.old.mnemonic(), self.old);
+        let count = match mnemonic.get(..6) {
+            Some("v_dot4") => 4,
+            Some("v_dot8") => 8,
+            _ => return false,
+        };
+        let [mixed, signed, unsigned] = names(count);
+        let span = |role: Role| old.operand(role).map(|operand| operand.span);
+        if mnemonic == mixed && !self.has(&mixed) {
+            match old.number(Role::NegLo).unwrap_or(0) & 3 {
+                0 => self.rename(&unsigned),
+                3 => self.rename(&signed),
+                _ => {
+                    let processor = self.to.processor();
+                    self.result.caveat = Some(format!("{processor} has no product of a signed and an unsigned factor"));
+                    return true;
+                }
+            }
+            span(Role::NegLo).into_iter().for_each(|list| self.remove(list));
+            return true;
+        }
+        let is_signed = mnemonic.replacen("c_", "_", 1) == signed;
+        let Some((result, second)) = span(Role::Vdst).zip(span(Role::Src1)) else { return false };
+        if is_signed && self.has(&mixed) {
+            let (last, addend) = match span(Role::Src2) {
+                Some(addend) => (addend, String::new()),
+                None => (second, format!(", {}", result.text(self.text))),
+            };
+            self.rename(&mixed);
+            self.edit(Span { start: last.end, end: last.end }, addend + " neg_lo:[1,1,0]");
+        }
+        is_signed && self.has(&mixed)
     }
 
     fn nearest_operation(&mut self) {

@@ -5,7 +5,7 @@ use amdgcn_syntax::{Span, TokenKind};
 use super::Porter;
 use crate::form::{Immediate, Syntax};
 use crate::semantics::class::{COMBINES_EXEC, SALU};
-use crate::{Operand, OperandValue, Register, RegisterFile, Role};
+use crate::{Operand, OperandValue, Register, RegisterFile, Role, Target};
 
 impl Porter<'_> {
     /// A mask is known by its place in a vector instruction, or by a scalar one that also names `exec` or `vcc`.
@@ -90,6 +90,28 @@ impl Porter<'_> {
                 ));
             }
             _ => {}
+        }
+    }
+
+    /// The constant offset of a scalar load counts dwords before gfx8, and bytes from then on.
+    pub(super) fn scalar_offset_unit(&mut self) {
+        let counts_dwords = |target: &Target| target.generation() < 8;
+        let Some(operand) = self.old.operand(Role::Offset).filter(|_| self.old.encoding().is_scalar_memory()) else {
+            return;
+        };
+        let Some(bytes) = self.old.memory_offset().filter(|&bytes| bytes != 0) else { return };
+        if counts_dwords(self.from) == counts_dwords(self.to) {
+            return;
+        }
+        let (number, scaling) = if counts_dwords(self.to) { (bytes / 4, ")/4") } else { (bytes, ")*4") };
+        let (span, written) = (self.value_of(operand), self.value_of(operand).text(self.text));
+        if written.bytes().all(|byte| byte.is_ascii_digit()) {
+            self.edit(span, number.to_string());
+        } else if written.strip_prefix("0x").is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_hexdigit())) {
+            self.edit(span, format!("{number:#x}"));
+        } else {
+            self.edit(Span { end: span.start, ..span }, "(");
+            self.edit(Span { start: span.end, ..span }, scaling);
         }
     }
 

@@ -19,6 +19,13 @@ const CASES: &[(&str, &str, &str, &str, &str)] = &[
     ("gfx1030", "gfx1100", "ds_cmpst_b32 v0, v1, v2", "ds_cmpstore_b32 v0, v2, v1", ""),
     ("gfx1100", "gfx1201", "s_cmpk_eq_i32 s0, 0xff00", "s_cmp_eq_i32 s0, -256", ""),
     ("gfx1100", "gfx1201", "v_dot2acc_f32_f16 v0, v1, v2", "v_dot2_f32_f16 v0, v1, v2, v0", ""),
+    ("gfx906", "gfx1100", "v_dot4_i32_i8 v0, v1, v2, 0 clamp", "v_dot4_i32_iu8 v0, v1, v2, 0 neg_lo:[1,1,0] clamp", ""),
+    ("gfx1030", "gfx1100", "v_dot4c_i32_i8_e32 v0, v1, v2", "v_dot4_i32_iu8 v0, v1, v2, v0 neg_lo:[1,1,0]", ""),
+    ("gfx1100", "gfx1030", "v_dot8_i32_iu4 v0, v1, v2, v3 neg_lo:[1,1,0]", "v_dot8_i32_i4 v0, v1, v2, v3", ""),
+    ("gfx1100", "gfx1030", "v_dot4_i32_i8 v0, v1, v2, v3", "v_dot4_u32_u8 v0, v1, v2, v3", ""),
+    ("gfx700", "gfx803", "s_load_dword s0, s[0:1], 0x9", "s_load_dword s0, s[0:1], 0x24", ""),
+    ("gfx700", "gfx803", "s_load_dword s0, s[0:1], s2", "s_load_dword s0, s[0:1], s2", ""),
+    ("gfx803", "gfx700", "s_load_dword s0, s[0:1], 8+4", "s_load_dword s0, s[0:1], (8+4)/4", ""),
     ("gfx942", "gfx1201 +wavefrontsize64", "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], 0", "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], 0", "has to become WMMAs"),
 
     ("gfx90a", "gfx942", "global_load_dword v0, v[2:3], off glc", "global_load_dword v0, v[2:3], off sc0 sc1", ""),
@@ -62,7 +69,7 @@ fn each_kind_of_difference_is_rewritten() {
         let route = Route { has_stores: true, ..Route::new(target(to), [&old].into_iter()) };
         let new = counterpart(&old, line, &tokens(line), &route, &mut NoSymbols);
         let (text, said) = (applied(line, &new.edits), new.caveat.unwrap_or_default());
-        let assembles = !new.bytes.is_empty() || text.is_empty() || text == line && !caveat.is_empty();
+        let assembles = new.instructions.is_some() || text == line && !caveat.is_empty();
         if text != expected || !said.contains(caveat) || said.is_empty() != caveat.is_empty() || !assembles {
             wrong.push(format!("{from} to {to}: {line} gives {text:?} {said}"));
         }

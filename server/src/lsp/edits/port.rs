@@ -3,7 +3,7 @@
 use amdgcn_analysis::Edit;
 use amdgcn_assembler::{Dialect, FileId, Location};
 use amdgcn_ide::Refusal;
-use amdgcn_ide::edit::Destination;
+use amdgcn_ide::edit::{Destination, Weight};
 use amdgcn_isa::Processor;
 use amdgcn_syntax::Span;
 use tower_lsp_server::ls_types::{CodeActionKind, WorkspaceEdit};
@@ -37,7 +37,8 @@ pub(super) fn ported(snapshot: &Snapshot, to: &str) -> Result<WorkspaceEdit, Ref
         };
         let words = format!("{place}{}", left.reason).replace(char::is_control, " ").replace("*/", "* /");
         let location = Location { file: FileId::MAIN, line, span: Span::default() };
-        Edit { location, text: format!("; TODO(port): {words}\n") }
+        let kind = if left.weight == Weight::Note { "NOTE" } else { "TODO" };
+        Edit { location, text: format!("; {kind}(port): {words}\n") }
     }));
     let mut rewrite = ported.rewrite;
     rewrite.extend(context.document(), &amdgcn_ide::edit::Rewrite::of_edits(document, &comments).unwrap_or_default());

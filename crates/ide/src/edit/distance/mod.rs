@@ -90,8 +90,9 @@ impl<'a> Survey<'a> {
 
     /// The items that would need a person's attention if all sizes changed.
     pub(crate) fn users(&self) -> impl Iterator<Item = usize> {
-        let distances = self.dependencies.distances.iter().filter(|it| !matches!(it.aim, Aim::Labelled { .. }));
-        distances.map(|distance| distance.item).chain(self.dependencies.tables.iter().map(|table| table.user))
+        let distances = self.dependencies.distances.iter();
+        let tables = self.dependencies.tables.iter().map(|table| table.user);
+        distances.map(|distance| distance.item).chain(tables).chain(self.builds.doubts.iter().map(|doubt| doubt.item))
     }
 
     /// Whether a distance may lead to another line in another build.

@@ -8,12 +8,13 @@ use amdgcn_isa::descriptor::{DescriptorField, Key};
 use amdgcn_isa::port::{FieldChange, field_change};
 use amdgcn_syntax::Span;
 
-use super::Round;
+use super::{Remark, Round};
 
 pub(super) fn port(program: &Program, to: &Target, round: &mut Round) {
     for kernel in program.kernels() {
         let Some(descriptor) = &kernel.descriptor else {
-            round.note(program, kernel.header, "`.amd_kernel_code_t` is not ported; use `.amdhsa_kernel`".into());
+            let words = "`.amd_kernel_code_t` is not ported; use `.amdhsa_kernel`";
+            round.remark(program, kernel.header, Remark::unfinished(words.into()));
             continue;
         };
         for field in DescriptorField::all() {
@@ -38,9 +39,8 @@ fn port_field(program: &Program, descriptor: &Descriptor, field: &DescriptorFiel
         let neighbour = descriptor.written(Key::NextFreeVgpr).map(|written| written.site.origin);
         if let (FieldChange::Set(value), Some(below)) = (change, neighbour) {
             let edit = Edit::inserting_before(program, below, &format!("{name} {value}"));
-            let key = (edit.location.line, edit.location.span.start, edit.location.span.end);
             // Several fields may go above one line.
-            let earlier = round.edits.get(&key).map_or("", |earlier| &earlier.text).replace(&edit.text, "");
+            let earlier = round.text_at(edit.location).replace(&edit.text, "");
             let edit = Edit { text: earlier + &edit.text, ..edit };
             round.add_or_ask(program, below, Some(edit), || format!("this descriptor needs `{name} {value}`"));
         }
@@ -53,7 +53,7 @@ fn port_field(program: &Program, descriptor: &Descriptor, field: &DescriptorFiel
         FieldChange::Remove { matters } => {
             if matters {
                 let caveat = format!("{} has no `{name}`, and the kernel did not use its default", to.processor());
-                round.note(program, descriptor.header, caveat);
+                round.remark(program, descriptor.header, Remark::unfinished(caveat));
             }
             (None, String::new())
         }

@@ -6,11 +6,11 @@ use amdgcn_assembler::{Location, Origin, Place, Program};
 use amdgcn_isa::launch::LaunchValue;
 use amdgcn_isa::port::entry_code;
 use amdgcn_isa::semantics::Control;
-use amdgcn_isa::{Instruction, Register};
+use amdgcn_isa::{Instruction, Register, Target};
 use amdgcn_syntax::Span;
 use rustc_hash::FxHashMap;
 
-use super::Round;
+use super::{Remark, Round};
 use crate::edit::distance::Addresses;
 
 pub(super) fn port(old: &Program, new: &Program, round: &mut Round) {
@@ -26,7 +26,8 @@ pub(super) fn port(old: &Program, new: &Program, round: &mut Round) {
             Some(kernel.declared.request.as_ref()?.initial_registers(program.target(), kernel.declared.wave_size))
         };
         let Some((mut expected, given)) = registers(before, old).zip(registers(after, new)) else {
-            round.note(new, label, "check where the new target puts this kernel's first values".into());
+            let words = "check where the new target puts this kernel's first values";
+            round.remark(new, label, Remark::unfinished(words.into()));
             continue;
         };
         let end =
@@ -40,9 +41,28 @@ pub(super) fn port(old: &Program, new: &Program, round: &mut Round) {
             LaunchValue::FlatScratch => uses_scratch,
             _ => may_read(&code, register),
         });
+        let has_flat_scratch = |&(_, value): &(Register, LaunchValue)| value == LaunchValue::FlatScratchInit;
+        if expected.iter().any(has_flat_scratch)
+            && code.iter().any(|instruction| instruction.encoding().is_flat() || instruction.control().is_call())
+            && flat_scratch_era(old.target()) != flat_scratch_era(new.target())
+        {
+            round.remark(new, label, scratch_remark(new.target()));
+        }
         let preloads = before.declared.request.as_ref().is_some_and(|request| !request.preloaded.is_empty());
         add_entry_code(new, label, (&expected, &given), preloads, round);
     }
+}
+
+/// `flat_scratch` holds an offset and a size until gfx8 and an address on gfx9, and is a hardware register from gfx10.
+fn flat_scratch_era(target: &Target) -> u8 {
+    target.generation().clamp(8, 10)
+}
+
+fn scratch_remark(to: &Target) -> Remark {
+    let processor = to.processor();
+    Remark::unfinished(format!(
+        "this kernel uses scratch memory, which {processor} sets up and addresses in another way"
+    ))
 }
 
 /// Code elsewhere that it calls or jumps to may read anything.
@@ -70,15 +90,11 @@ fn add_entry_code(
         matches!(value, ScratchResource | FlatScratchInit | ScratchOffset | FlatScratch)
     });
     if !scratch.is_empty() {
-        let caveat = format!("this kernel uses scratch memory, which {processor} sets up and addresses in another way");
-        round.note(program, label, caveat);
+        round.remark(program, label, scratch_remark(program.target()));
     }
     for (value, register) in others {
-        round.note(
-            program,
-            label,
-            format!("the code expects {} in `{register}`, where {processor} does not put it", name(value)),
-        );
+        let words = format!("the code expects {} in `{register}`, where {processor} does not put it", name(value));
+        round.remark(program, label, Remark::unfinished(words));
     }
     if code.instructions.is_empty() {
         return;
@@ -86,10 +102,13 @@ fn add_entry_code(
     let moved = code.moved.iter().map(|(value, old, new)| format!("{} arrives in `{new}`, not `{old}`", name(*value)));
     let moved = format!("on {processor}, {}", Vec::from_iter(moved).join("; "));
     // The firmware skips the first instructions of a kernel whose arguments it has preloaded.
-    let edit = (!preloads).then(|| after_label(program, label, &code.instructions));
-    let is_made = edit.as_ref().is_some_and(|edit| edit.location.file == amdgcn_assembler::FileId::MAIN);
-    round.note(program, label, if is_made { format!("{moved}. The kernel now starts with the copies") } else { moved });
-    edit.filter(|_| is_made).into_iter().for_each(|edit| round.add(edit));
+    let edit = after_label(program, label, &code.instructions);
+    if preloads || edit.location.file != amdgcn_assembler::FileId::MAIN {
+        round.remark(program, label, Remark::unfinished(moved));
+    } else {
+        round.remark(program, label, Remark::note(format!("{moved}. The kernel now starts with the copies")));
+        round.add(edit);
+    }
 }
 
 /// Right after the kernel's own label, since a loop may start at the same address.

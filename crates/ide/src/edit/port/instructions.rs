@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use amdgcn_analysis::Edit;
-use amdgcn_assembler::{FileId, ItemKind, Origin, Program, tokens_of};
-use amdgcn_isa::port::{Counterpart, Route, counterpart};
-use amdgcn_isa::{Feature, Target};
-use amdgcn_syntax::NoSymbols;
+use amdgcn_analysis::{Analysis, Edit};
+use amdgcn_assembler::{FileId, FrameKind, ItemKind, Origin, Program, tokens_of};
+use amdgcn_isa::port::{Route, counterpart};
+use amdgcn_isa::{Feature, Instruction, Property, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Round;
+use super::counterpart::{Translation, unmet};
+use super::surroundings::Surroundings;
+use super::{Remark, Round};
+
+/// A line whose runs want more different edits than this is left to a person.
+const MOST_WISHES: usize = 8;
 
 /// The edits that one run of a line wants. `None` where they cannot be made.
 type Wish = Option<Vec<Edit>>;
@@ -22,55 +26,86 @@ pub(super) fn with_fitting_true16(program: &Program, to: Target) -> Target {
         let fails = |item: &&amdgcn_assembler::Item| {
             let (ItemKind::Instruction(id), origin) = (item.kind, item.origin) else { return false };
             let (old, text) = (program.instruction(id), program.text(origin));
-            seen.insert(id)
-                && counterpart(old, text, &tokens_of(text), &route, &mut program.scope(origin)).bytes.is_empty()
+            old.is(Property::Valu)
+                && old.mnemonic().contains("16")
+                && seen.insert(id)
+                && counterpart(old, text, &tokens_of(text), &route, &mut program.scope(origin)).instructions.is_none()
         };
         program.items().iter().filter(fails).count()
     };
     if to.has(Feature::True16) && failures(other) < failures(to) { other } else { to }
 }
 
-pub(super) fn port(program: &Program, to: &Target, round: &mut Round) {
-    let code = program.items().iter().filter_map(|item| item.instruction()).map(|id| program.instruction(id));
-    let route = Route::new(*to, code);
-    let mut counterparts: FxHashMap<ItemKind, Counterpart> = FxHashMap::default();
-    let mut said = FxHashSet::default();
+pub(super) fn port(analysis: &Analysis, to: &Target, round: &mut Round) {
+    let (program, mut seen) = (analysis.program(), FxHashSet::default());
+    let distinct = program.items().iter().filter_map(|item| item.instruction()).filter(|&id| seen.insert(id));
+    let code = Vec::from_iter(distinct.map(|id| program.instruction(id)));
+    let (route, mut surroundings) = (Route::new(*to, code.iter().copied()), Surroundings::new(analysis, &code, to));
+    let mut translations: FxHashMap<ItemKind, Translation> = FxHashMap::default();
     // By line: its first run, and what each run wants.
     let mut lines: BTreeMap<(FileId, u32), (Origin, Vec<Wish>)> = BTreeMap::new();
-    for item in program.items() {
+    for (index, item) in (0..).zip(program.items()) {
         let (Some(id), origin) = (item.instruction(), item.origin) else { continue };
         let (old, is_written) = (program.instruction(id), matches!(item.kind, ItemKind::Instruction(_)));
-        let new = counterparts.entry(item.kind).or_insert_with(|| match is_written {
-            true => counterpart(old, program.text(origin), &program.tokens(origin), &route, &mut program.scope(origin)),
-            false => counterpart_of_words(old, &route),
+        let new = translations.entry(item.kind).or_insert_with(|| match is_written {
+            true => Translation::of(old, program.text(origin), &mut program.scope(origin), &route, &surroundings.modes),
+            false => Translation::of_words(old, &route, &surroundings.modes),
         });
-        if let Some(caveat) = new.general_caveat.clone().filter(|caveat| said.insert(caveat.clone())) {
-            round.note(program, origin, caveat);
+        for remark in &new.remarks {
+            round.remark(program, origin, remark.clone());
         }
-        new.caveat.iter().for_each(|caveat| round.note(program, origin, caveat.clone()));
-        if is_written {
-            let edit = |(span, text): &(_, String)| Edit::replacing(program, origin, Some(*span), text);
-            let file = program.frame(origin.frame).file;
+        if let Some(&proviso) = new.provisos.iter().find(|&&proviso| !surroundings.holds(proviso, index)) {
+            round.remark(program, origin, unmet(proviso, old, to));
+        }
+        let frame = program.frame(origin.frame);
+        if is_written && (frame.caller.is_some() || !new.edits.is_empty()) {
+            let edit = |(span, text): &(_, String)| {
+                Edit::replacing(program, origin, Some(*span), &with_parameters(program, origin, old, text))
+            };
             let edits = new.edits.iter().map(edit).collect::<Option<Vec<_>>>();
-            let edits =
-                edits.filter(|edits| file == FileId::MAIN || edits.is_empty()).or(new.is_optional.then(Vec::new));
-            let (_, wishes) = lines.entry((file, origin.line)).or_insert((origin, Vec::new()));
-            if wishes.len() < 8 && !wishes.contains(&edits) {
-                wishes.push(edits);
+            let edits = edits.filter(|edits| frame.file == FileId::MAIN || edits.is_empty());
+            let wish = edits.or(new.is_optional.then(Vec::new));
+            let (_, wishes) = lines.entry((frame.file, origin.line)).or_insert((origin, Vec::new()));
+            if wishes.len() <= MOST_WISHES && !wishes.contains(&wish) {
+                wishes.push(wish);
             }
         }
     }
     for (origin, wishes) in lines.into_values() {
-        match strictest(wishes) {
-            Some(edits) => edits.into_iter().for_each(|edit| round.add(edit)),
+        let words = match strictest(wishes) {
+            Some(edits) => {
+                edits.into_iter().for_each(|edit| round.add(edit));
+                continue;
+            }
             None if program.frame(origin.frame).file != FileId::MAIN => {
-                round.note(program, origin, "this has to change too, and an include is not rewritten".into());
+                "this has to change too, and an include is not rewritten"
             }
-            None => {
-                round.note(program, origin, "this has to change, in a way that depends on the macro's arguments".into())
-            }
+            None => "this has to change, in a way that depends on the macro's arguments",
+        };
+        round.remark(program, origin, Remark::unfinished(words.into()));
+    }
+}
+
+/// New text that repeats an operand in a macro's body repeats it as it is written there, such as `v[\to]`.
+fn with_parameters(program: &Program, origin: Origin, old: &Instruction, text: &str) -> String {
+    const SEPARATORS: [char; 3] = [' ', ',', '\n'];
+    let frame = program.frame(origin.frame);
+    if frame.kind == FrameKind::File {
+        return text.to_owned();
+    }
+    let (line, map) = (program.file(frame.file).document.line(origin.line), program.span_map(origin).1);
+    let mut written = String::new();
+    for piece in text.split_inclusive(SEPARATORS) {
+        let word = piece.trim_end_matches(SEPARATORS);
+        let mut registers = old.operands().iter().filter(|operand| operand.register().is_some());
+        let operand = registers.find(|operand| !word.is_empty() && operand.span.text(program.text(origin)) == word);
+        let source = operand.map(|operand| (operand.span, map.source_of(operand.span)));
+        match source.filter(|&(span, source)| map.expansion_of(source) == Some(span)) {
+            Some((_, source)) => written.extend([source.text(line), &piece[word.len()..]]),
+            None => written += piece,
         }
     }
+    written
 }
 
 /// The runs of a wait may differ in which further counters they need. Then one wish only adds lines to the others.
@@ -84,17 +119,5 @@ fn strictest(wishes: Vec<Wish>) -> Option<Vec<Edit>> {
         longest.iter().any(|other| other.location == edit.location && rest(other))
     };
     let is_covered = |edits: &Vec<Edit>| edits.len() == longest.len() && edits.iter().all(is_within);
-    wishes.iter().all(is_covered).then(|| longest.clone())
-}
-
-/// An instruction that is written as data can only stay as it is.
-fn counterpart_of_words(old: &amdgcn_isa::Instruction, route: &Route) -> Counterpart {
-    let text = old.text();
-    let same = amdgcn_isa::assemble(&text, &tokens_of(&text), old.target(), &mut NoSymbols);
-    let mut new =
-        same.map(|same| counterpart(&same, &text, &tokens_of(&text), route, &mut NoSymbols)).unwrap_or_default();
-    if new.bytes != old.bytes() {
-        new.caveat = Some(format!("these words are `{text}`, which the new target encodes otherwise or lacks"));
-    }
-    new
+    (wishes.len() <= MOST_WISHES && wishes.iter().all(is_covered)).then(|| longest.clone())
 }

@@ -1,16 +1,22 @@
-//! Rewrites a file for another processor. `isa` says what maps to what; the lints then find the waits and the padding
-//! that the new target needs.
+//! Rewrites a file for another processor. `isa` proposes a counterpart for each instruction, which is carried over only
+//! if the two formulas agree. The lints then find the waits and the padding that the new target needs.
 
+mod comparison;
+mod counterpart;
 mod descriptors;
 mod entry;
 mod instructions;
+mod quiet;
+mod surroundings;
 mod target_names;
+mod unseen;
 
 use std::collections::BTreeMap;
 
 use amdgcn_analysis::{Analysis, Diagnostic, Edit};
-use amdgcn_assembler::{Dialect, FileId, FrameKind, ItemKind, Location, Origin, Program, Severity, TargetSetting};
+use amdgcn_assembler::{Dialect, FileId, FrameKind, Location, Origin, Program, Severity, TargetSetting};
 use amdgcn_isa::Target;
+use rustc_hash::FxHashSet;
 
 pub use target_names::names_target;
 
@@ -41,38 +47,93 @@ pub struct Ported {
     pub leftovers: Vec<Leftover>,
 }
 
-/// Something that a person has to do or to check.
+impl Ported {
+    /// Whether nothing is left that could change a result.
+    pub fn is_finished(&self) -> bool {
+        self.leftovers.iter().all(|left| left.weight == Weight::Note)
+    }
+}
+
+/// Something that a person has to do, or should know.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Leftover {
     /// A file of [`Ported::analysis`], and a line of the ported text.
     pub file: FileId,
     pub line: u32,
+    pub weight: Weight,
     pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    /// The new code may not assemble, or may give another result.
+    Unfinished,
+    Note,
+}
+
+/// A leftover that has no place yet.
+#[derive(Clone, Debug)]
+struct Remark {
+    weight: Weight,
+    words: String,
+    /// It is listed only on the first line that it concerns.
+    is_said_once: bool,
+}
+
+impl Remark {
+    fn unfinished(words: String) -> Remark {
+        Remark { weight: Weight::Unfinished, words, is_said_once: false }
+    }
+
+    fn note(words: String) -> Remark {
+        Remark { weight: Weight::Note, words, is_said_once: false }
+    }
+
+    fn once(self) -> Remark {
+        Remark { is_said_once: true, ..self }
+    }
 }
 
 /// One round of edits to the main file, and what they leave undone.
 #[derive(Default)]
 struct Round {
-    /// By line and column. The runs of a line in a body give the same edits.
+    /// By line and columns. The runs of a line in a body give the same edits.
     edits: BTreeMap<(u32, u32, u32), Edit>,
-    caveats: Vec<(Location, String)>,
+    remarks: Vec<(Location, Remark)>,
+    said_once: FxHashSet<String>,
+}
+
+fn key(location: Location) -> (u32, u32, u32) {
+    (location.line, location.span.start, location.span.end)
 }
 
 impl Round {
     fn add(&mut self, edit: Edit) {
-        self.edits.insert((edit.location.line, edit.location.span.start, edit.location.span.end), edit);
+        self.edits.insert(key(edit.location), edit);
+    }
+
+    /// What an earlier edit has put in this place.
+    fn text_at(&self, location: Location) -> &str {
+        self.edits.get(&key(location)).map_or("", |edit| &edit.text)
+    }
+
+    /// Keeps what an earlier edit has put in the same place, after the new text.
+    fn add_before(&mut self, edit: Edit) {
+        self.add(Edit { text: format!("{}{}", edit.text, self.text_at(edit.location)), ..edit });
     }
 
     /// For an edit that may not be possible: the text may be in an include, or come from a macro's argument.
     fn add_or_ask(&mut self, program: &Program, origin: Origin, edit: Option<Edit>, wish: impl FnOnce() -> String) {
         match edit.filter(|edit| edit.location.file == FileId::MAIN) {
             Some(edit) => self.add(edit),
-            None => self.note(program, origin, wish()),
+            None => self.remark(program, origin, Remark::unfinished(wish())),
         }
     }
 
-    fn note(&mut self, program: &Program, origin: Origin, caveat: String) {
-        self.caveats.push((program.locate(origin, None), caveat));
+    fn remark(&mut self, program: &Program, origin: Origin, remark: Remark) {
+        if !remark.is_said_once || self.said_once.insert(remark.words.clone()) {
+            self.remarks.push((program.locate(origin, None), remark));
+        }
     }
 }
 
@@ -81,7 +142,7 @@ struct Draft<'a> {
     source: &'a Analysis,
     fixed: Fixed,
     /// On the lines of `source`.
-    caveats: Vec<(FileId, u32, String)>,
+    remarks: Vec<(FileId, u32, Remark)>,
 }
 
 impl Checker<'_> {
@@ -89,20 +150,19 @@ impl Checker<'_> {
     pub fn port(&mut self, source: &Analysis, destination: &Destination) -> Result<Ported, Refusal> {
         let to = new_target(source, destination)?;
         let id = target_names::new_id(source.target_choice(), &destination.id, &to);
-        let mut draft = Draft { source, fixed: Fixed::unchanged(source, FileId::MAIN), caveats: Vec::new() };
+        let mut draft = Draft { source, fixed: Fixed::unchanged(source, FileId::MAIN), remarks: Vec::new() };
         // Labels keep branches right whatever sizes the new instructions have, and wherever some do not assemble.
         let mut round = Round::default();
         self.label_branches(source, FileId::MAIN, 0..u32::MAX).into_iter().flatten().for_each(|edit| round.add(edit));
         self.finish_round(&mut draft, round)?;
 
         let (program, mut round) = (draft.fixed.analysis.program(), Round::default());
-        instructions::port(program, &to, &mut round);
+        let has_default = self.options.configuration.target.is_some() || self.options.editor.target.is_some();
+        instructions::port(&draft.fixed.analysis, &to, &mut round);
         descriptors::port(program, &to, &mut round);
-        target_names::port(program, &id, &to, &mut round);
-        note_what_is_not_seen(&draft.fixed.analysis, &mut round);
-        let [wave64, true16] = [to.wave_size() == 64, to.uses_true16()].map(|is_on| if is_on { '+' } else { '-' });
-        let features =
-            amdgcn_isa::hardware::has_wave32(&to).then(|| format!("{wave64}wavefrontsize64,{true16}real-true16"));
+        target_names::port(program, &id, &to, has_default, &mut round);
+        unseen::list(program, &to, &mut round);
+        let features = target_names::features_of(&to);
         let triple = self.options.command_line.triple.take();
         self.options.command_line = TargetSetting { target: Some(id), features, triple };
         for setting in [&mut self.options.configuration, &mut self.options.editor] {
@@ -110,10 +170,11 @@ impl Checker<'_> {
         }
         let old_analysis = draft.fixed.analysis.clone();
         self.finish_round(&mut draft, round)?;
-        self.fix_further(&mut draft.fixed, FileId::MAIN, Depth::Bytes, |found| found.severity == Severity::Error);
+        self.fix_further(&mut draft.fixed, FileId::MAIN, Depth::Bytes, is_error_outside_instructions);
 
         let mut round = Round::default();
         entry::port(old_analysis.program(), draft.fixed.analysis.program(), &mut round);
+        unseen::list_tests_of_target(old_analysis.program(), draft.fixed.analysis.program(), &mut round);
         self.finish_round(&mut draft, round)?;
         draft.fixed.analysis = self.deepened(draft.fixed.analysis, Depth::Lints)?;
         self.fix_further(&mut draft.fixed, FileId::MAIN, Depth::Lints, |found| MENDED_CODES.contains(&found.code.name));
@@ -125,20 +186,41 @@ impl Checker<'_> {
         Ok(draft.into_ported())
     }
 
-    fn finish_round(&mut self, draft: &mut Draft, round: Round) -> Result<(), Refusal> {
-        let (analysis, lines) = (&draft.fixed.analysis, LineMap::of(&draft.fixed.rewrite));
-        for (Location { file, line, .. }, caveat) in round.caveats {
-            let line = if file == FileId::MAIN { lines.old_line(line) } else { line };
-            draft.caveats.extend(same_file(analysis, file, draft.source).map(|file| (file, line, caveat)));
-        }
+    fn finish_round(&mut self, draft: &mut Draft, mut round: Round) -> Result<(), Refusal> {
+        let analysis = draft.fixed.analysis.clone();
         let is_retargeted = self.options.command_line.to_target().is_some_and(|to| to != *analysis.target());
+        let mut trial = None;
         if !round.edits.is_empty() || is_retargeted {
-            let mut trial = self.try_edits(analysis, &Vec::from_iter(round.edits.into_values()))?;
-            let (rewrite, after) = (trial.rewrites.remove(&FileId::MAIN).unwrap_or_default(), trial.after);
-            draft.fixed.advance(&rewrite, after);
+            let (edits, survey) =
+                (Vec::from_iter(std::mem::take(&mut round.edits).into_values()), Survey::of(&analysis));
+            let kept = self.try_keeping_distances(&survey, &mut edits.clone());
+            trial = Some(match kept {
+                Ok(trial) if trial.rewrites.keys().all(|&file| file == FileId::MAIN) => trial,
+                _ => {
+                    for item in survey.users() {
+                        let words = "this number is a distance in the code, which the port changes; use a label";
+                        let origin = analysis.items()[item].origin;
+                        round.remark(analysis.program(), origin, Remark::unfinished(words.into()));
+                    }
+                    self.try_edits(&analysis, &edits)?
+                }
+            });
+        }
+        let lines = LineMap::of(&draft.fixed.rewrite);
+        for (Location { file, line, .. }, remark) in round.remarks {
+            let line = if file == FileId::MAIN { lines.old_line(line) } else { line };
+            draft.remarks.extend(same_file(&analysis, file, draft.source).map(|file| (file, line, remark)));
+        }
+        if let Some(mut trial) = trial {
+            draft.fixed.advance(&trial.rewrites.remove(&FileId::MAIN).unwrap_or_default(), trial.after);
         }
         Ok(())
     }
+}
+
+/// The fix of an instruction's error is not made, since nothing would compare its meaning with the old instruction's.
+fn is_error_outside_instructions(found: &Diagnostic) -> bool {
+    found.severity == Severity::Error && amdgcn_isa::codes().iter().all(|code| code.name != found.code.name)
 }
 
 fn new_target(source: &Analysis, destination: &Destination) -> Result<Target, Refusal> {
@@ -157,22 +239,6 @@ fn new_target(source: &Analysis, destination: &Destination) -> Result<Target, Re
     match destination.wave_size.filter(|&lanes| lanes != to.wave_size()) {
         Some(lanes) => Err(format!("{} has no waves of {lanes} lanes.", to.processor())),
         None => Ok(instructions::with_fitting_true16(source.program(), to)),
-    }
-}
-
-/// Code that this build does not assemble, and numbers that measure the code.
-fn note_what_is_not_seen(analysis: &Analysis, round: &mut Round) {
-    let program = analysis.program();
-    for item in program.items().iter().filter(|item| item.kind == ItemKind::Gap) {
-        round.note(program, item.origin, "this is not ported, since it depends on a value that is not known".into());
-    }
-    for lines in program.inactive_lines(FileId::MAIN) {
-        let location = Location { file: FileId::MAIN, line: lines.start, span: Default::default() };
-        round.caveats.push((location, "this branch of the condition is not assembled, and so is not ported".into()));
-    }
-    for item in Survey::of(analysis).users() {
-        let caveat = "this number is a distance in the code, which the port changes; use a label";
-        round.note(program, program.items()[item].origin, caveat.into());
     }
 }
 
@@ -197,16 +263,22 @@ impl Draft<'_> {
         let Fixed { rewrite, analysis, .. } = self.fixed;
         let lines = LineMap::of(&rewrite);
         let mut leftovers = Vec::new();
-        for (file, old_line, reason) in self.caveats {
+        for (file, old_line, Remark { weight, words: reason, .. }) in self.remarks {
             let line = if file == FileId::MAIN { lines.new_line(old_line) } else { old_line };
-            leftovers.extend(same_file(self.source, file, &analysis).map(|file| Leftover { file, line, reason }));
+            leftovers.extend(same_file(self.source, file, &analysis).map(|file| Leftover {
+                file,
+                line,
+                weight,
+                reason,
+            }));
         }
-        let explained = rustc_hash::FxHashSet::from_iter(leftovers.iter().map(|left| (left.file, left.line)));
+        let unfinished = leftovers.iter().filter(|left| left.weight == Weight::Unfinished);
+        let explained = FxHashSet::from_iter(unfinished.map(|left| (left.file, left.line)));
         for found in analysis.diagnostics_of_all_files().into_iter().filter(|found| found.severity <= Severity::Warning)
         {
             let Location { file, line, .. } = found.location;
             if found.severity != Severity::Error || !explained.contains(&(file, line)) {
-                leftovers.push(Leftover { file, line, reason: found.message });
+                leftovers.push(Leftover { file, line, weight: Weight::Unfinished, reason: found.message });
             }
         }
         leftovers.sort();

@@ -2,10 +2,10 @@
 
 use amdgcn_analysis::Edit;
 use amdgcn_assembler::{COMMENT_PREFIX, FileId, Location, Program, TargetChoice, TargetSetting};
-use amdgcn_isa::{Feature, Target};
+use amdgcn_isa::{Feature, Target, hardware};
 use amdgcn_syntax::Span;
 
-use super::Round;
+use super::{Remark, Round};
 
 const NAMING: [&str; 4] = [".amdgcn_target", ".amd_amdgpu_isa", "amdhsa.target", COMMENT_PREFIX];
 
@@ -34,7 +34,14 @@ fn target_id_in(line: &str) -> Option<(Span, Target)> {
     Some((span, TargetSetting { target: Some(span.text(line).into()), ..TargetSetting::default() }.to_target()?))
 }
 
-pub(super) fn port(program: &Program, id: &str, to: &Target, round: &mut Round) {
+/// The features that choose the size of a wave and the form of 16-bit operands, for a target that has that choice.
+pub(super) fn features_of(to: &Target) -> Option<String> {
+    let [wave64, true16] = [to.wave_size() == 64, to.uses_true16()].map(|is_on| if is_on { '+' } else { '-' });
+    hardware::has_wave32(to).then(|| format!("{wave64}wavefrontsize64,{true16}real-true16"))
+}
+
+/// `has_default` says that a setting gives a target to the files that name none, which would still be the old one.
+pub(super) fn port(program: &Program, id: &str, to: &Target, has_default: bool, round: &mut Round) {
     let (from, mut first) = (program.target(), None);
     let inactive = Vec::from_iter(program.inactive_lines(FileId::MAIN));
     for (line, text) in (0..).zip(program.file(FileId::MAIN).document.lines()) {
@@ -45,23 +52,31 @@ pub(super) fn port(program: &Program, id: &str, to: &Target, round: &mut Round) 
         }
     }
     let (processor, default) = (to.processor(), Target::new(to.processor()));
-    let mut caveats = Vec::new();
+    if first.is_none() && has_default {
+        let is_usual = (to.wave_size(), to.uses_true16()) == (default.wave_size(), default.uses_true16());
+        let features = features_of(to).filter(|_| !is_usual).map_or(String::new(), |list| format!(" features={list}"));
+        let location = Location { file: FileId::MAIN, line: 0, span: Span::default() };
+        // A comment in this form means the same to the assembler and to the C preprocessor.
+        round.add_before(Edit { location, text: format!("// {COMMENT_PREFIX} target={id}{features}\n") });
+    }
+    let mut remarks = Vec::new();
     if from.wave_size() != to.wave_size() {
-        caveats.push(format!(
+        remarks.push(Remark::unfinished(format!(
             "waves now have {} lanes: check the masks that are kept in SGPRs, work across lanes, and every use of {}",
             to.wave_size(),
             from.wave_size()
-        ));
+        )));
     }
     if to.wave_size() != default.wave_size() {
-        caveats.push(format!("the code is for wave64, so assemble it for {processor} with `-mattr=+wavefrontsize64`"));
+        let words = format!("the code is for wave64, so assemble it for {processor} with `-mattr=+wavefrontsize64`");
+        remarks.push(Remark::note(words));
     }
     if to.uses_true16() != default.uses_true16() {
         let sign = if to.uses_true16() { '+' } else { '-' };
-        caveats.push(format!(
-            "the code keeps its form of 16-bit operands, so assemble it with `-mattr={sign}real-true16`"
-        ));
+        let words =
+            format!("the code keeps its form of 16-bit operands, so assemble it with `-mattr={sign}real-true16`");
+        remarks.push(Remark::note(words));
     }
     let location = Location { file: FileId::MAIN, line: first.unwrap_or(0), span: Span::default() };
-    round.caveats.extend(caveats.into_iter().map(|caveat| (location, caveat)));
+    round.remarks.extend(remarks.into_iter().map(|remark| (location, remark)));
 }
