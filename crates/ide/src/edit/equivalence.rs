@@ -40,6 +40,10 @@ impl Trial<'_> {
         } else if let Some(item) = after.items().get(common) {
             return Err(format!("That would add code on {}.", self.old_line_name(after.locate(item.origin, None))));
         }
+        // Equal pieces spare putting the sections together, of which a `.fill` can make gigabytes.
+        if before.program().has_same_data(after.program()) {
+            return Ok(());
+        }
         let has_changed = |&section: &u32| before.section_bytes(section) != after.section_bytes(section);
         let sections = if before.sections().len() < after.sections().len() { after } else { before }.sections();
         match (0..sections.len() as u32).find(has_changed) {
