@@ -1,4 +1,5 @@
 use super::*;
+use crate::harness::range;
 
 const BODY: &str = "/* é */ v_mov_b32 v[tile], 0\n";
 
@@ -132,5 +133,18 @@ fn a_default_that_a_build_overrides_keeps_its_name() {
         let outcome = rename(&mut editor, "a.s", "tile", "block");
         assert_eq!(outcome.is_ok(), is_renamed, "{text}: {outcome:?}");
         assert!(outcome.err().is_none_or(|refusal| refusal.starts_with("A build may define `tile`")));
+    }
+}
+
+#[test]
+fn a_register_gets_a_name_or_moves() {
+    let code = |register: &str| format!("v_mov_b32 {register}, 1\nds_write_b32 v0, {register}\ns_endpgm");
+    for (new, expected) in [("v2", code("v2")), ("one", format!(".set one, 1\n{}", code("v[one]")))] {
+        let project = Project::new().file("a.s", for_target("gfx900", &code("v1")));
+        let mut editor = editor(&project);
+        editor.open("a.s");
+        assert_eq!(editor.request("textDocument/prepareRename", editor.at("a.s", "v1")), range((1, 10), (1, 12)));
+        apply(&project, &rename(&mut editor, "a.s", "v1", new).unwrap());
+        assert_eq!(read(&project, "a.s"), for_target("gfx900", &expected));
     }
 }

@@ -1,5 +1,6 @@
 //! One query or edit for each editor feature. It works in lines and byte columns, and knows nothing of LSP.
 
+mod blocks;
 mod colours;
 mod completion;
 mod defines;

@@ -8,7 +8,7 @@ use amdgcn_isa::{describe_word, is_register_name, processors_with};
 use amdgcn_syntax::TokenKind;
 use rustc_hash::FxHashSet;
 
-use super::edit::blocks::Blocks;
+use super::blocks::Blocks;
 use super::line::{SourceLine, is_name_character, name_length};
 use super::macros::declared_parameters;
 use super::mentions::{DESCRIPTOR_SUFFIX, is_range_prefix};
@@ -80,7 +80,9 @@ impl<'a> View<'a> {
         let found = self.assembly_line(point.line).and_then(|line| {
             self.name_at(&line, point.column).map(|(name, mention)| (name, line.location(mention.span)))
         });
-        let (name, location) = found.ok_or("Only labels, symbols, macros and macro parameters can be renamed.")?;
+        let (name, location) = found.ok_or(
+            "Only labels, symbols, macros, macro parameters and registers that are written as numbers can be renamed.",
+        )?;
         match name {
             Name::NumericLabel(_) => return Err("A numeric label has no name to change.".into()),
             Name::Parameter(text, declaration) => {
@@ -263,7 +265,7 @@ impl<'a> View<'a> {
         self.views().any(|view| (0..view.document().line_count()).any(|number| turns_it_on(view, number)))
     }
 
-    fn check_new_name(self, name: Name<'a>, new_name: &str) -> Result<(), Refusal> {
+    pub(crate) fn check_new_name(self, name: Name<'a>, new_name: &str) -> Result<(), Refusal> {
         let is_identifier = matches!(&tokens_of(new_name)[..], [token] if token.kind == TokenKind::Identifier);
         if !is_identifier || name_length(new_name) < new_name.len() || new_name == "." {
             return Err(format!(

@@ -173,7 +173,12 @@ impl Checker<'_> {
         if old != new {
             return Err(format!("It names no target, and its code would then suggest {new} in place of {old}."));
         }
-        let before = self.try_edits(analysis, &[])?.after;
+        self.check_adds_no_fault(&trial)
+    }
+
+    /// Lints the build before and after a trial, and refuses a new error or warning.
+    pub(crate) fn check_adds_no_fault(&mut self, trial: &Trial) -> Result<(), Refusal> {
+        let before = self.try_edits(trial.before, &[])?.after;
         let before = self.deepened(before, Depth::Lints)?.diagnostics();
         let after = self.deepened(trial.after.clone(), Depth::Lints)?.diagnostics();
         trial.adds_no_fault(&before, &after, &[], Severity::Warning)

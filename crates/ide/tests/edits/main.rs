@@ -4,6 +4,7 @@ mod addresses;
 mod fixes;
 mod format;
 mod port;
+mod registers;
 mod rename;
 
 use amdgcn_analysis::{Analysis, Analyzer, Diagnostic, Edit, Fix};

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use amdgcn_analysis::Edit;
-use amdgcn_assembler::{FileId, Files, Location};
+use amdgcn_assembler::{Dialect, FileId, Files, Location};
+use amdgcn_ide::edit::register_at;
 use amdgcn_ide::{Point, Refusal, View};
 use amdgcn_syntax::is_name_character;
 use tower_lsp_server::ls_types::{
@@ -34,6 +35,9 @@ pub(super) fn name_at(snapshot: &Snapshot, position: Position) -> Result<Option<
     }
     let (line, column) = context.point(position);
     let (view, point) = (View::new(&context.analysis, context.file), Point { line, column });
+    if let Some(register) = register_to_rename(snapshot, point) {
+        return Ok(Some(PrepareRenameResponse::Range(context.range(register))));
+    }
     let location = view.prepare_rename(point).or_else(|refusal| {
         // A closed file that includes this one may define the name.
         let is_here = |place: &Location| {
@@ -44,6 +48,13 @@ pub(super) fn name_at(snapshot: &Snapshot, position: Position) -> Result<Option<
         uses_to_rename(snapshot, point, name).map(|_| here)
     })?;
     Ok(Some(PrepareRenameResponse::Range(context.range(location))))
+}
+
+/// A register's value belongs to one build, so it is renamed only in a file that is assembled by itself.
+fn register_to_rename(snapshot: &Snapshot, point: Point) -> Option<Location> {
+    let context = snapshot.own;
+    let is_source = context.file == FileId::MAIN && context.analysis.dialect() == Dialect::Llvm;
+    if is_source { register_at(&context.analysis, point) } else { None }
 }
 
 fn uses_to_rename(snapshot: &Snapshot, point: Point, new_name: &str) -> Result<Uses, Refusal> {
@@ -100,7 +111,13 @@ pub(super) fn edit(snapshot: &Snapshot, params: &RenameParams) -> Result<Option<
         return Ok(None);
     }
     let (line, column) = context.point(params.text_document_position.position);
-    let uses = uses_to_rename(snapshot, Point { line, column }, new_name)?;
+    let point = Point { line, column };
+    if register_to_rename(snapshot, point).is_some() {
+        let edits = snapshot.checker(context).rename_register(&context.analysis, point, new_name)?;
+        snapshot.check_harmless(&edits)?;
+        return workspace_edit::of(snapshot.workspace, None, &FileEdits::group(context, &edits)).map(Some);
+    }
+    let uses = uses_to_rename(snapshot, point, new_name)?;
     if uses.files.iter().any(|used| used.file != FileId::MAIN) && !snapshot.graph().is_complete {
         return Err(format!(
             "The name is in an include, and the workspace has more than {MOST_ENTRIES} files to search."

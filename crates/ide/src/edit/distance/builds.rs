@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::measure::{Aim, Distance, WORD_BYTES};
 use super::order::Addresses;
-use crate::edit::blocks::{Block, BlockKind, Blocks};
+use crate::blocks::{Block, BlockKind, Blocks};
 
 /// The reach of a distance whose number is not known.
 const UNLIMITED: u32 = u32::MAX;

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use amdgcn_assembler::directive::{Directive, Test};
-use amdgcn_assembler::{FileId, Program};
+use amdgcn_assembler::{FileId, FrameKind, Program};
+use amdgcn_isa::processors_with;
 use amdgcn_syntax::{LexState, LineTree, TokenKind};
+use rustc_hash::FxHashSet;
 
 /// How the directives that open, divide or close a block begin.
 const OPENINGS: [&str; 6] = [".if", ".el", ".en", ".re", ".ir", ".ma"];
@@ -100,6 +102,58 @@ impl Blocks {
     pub(crate) fn owner(&self, line: u32) -> Option<u32> {
         self.around(line).find(|block| block.kind == BlockKind::Macro).map(|block| block.directives[0])
     }
+}
+
+/// Why some code is not assembled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Skipped {
+    NeverCalled,
+    /// Its condition is the same in every build.
+    Always,
+    InThisBuild,
+}
+
+/// The first line with code in each macro, repeat or branch of which nothing is assembled. Those inside it are left out.
+pub(crate) fn skipped_code(program: &Program, file: FileId) -> Vec<(u32, Skipped)> {
+    let (document, blocks) = (&program.file(file).document, Blocks::of(program, file).0);
+    if blocks.is_empty() {
+        return Vec::new();
+    }
+    let mut is_run = vec![false; document.line_count() as usize + 1];
+    let callers = program.frames().filter_map(|(_, frame)| frame.caller);
+    let called = program.frames().filter_map(|(_, frame)| match frame.kind {
+        FrameKind::Macro(index) => Some(program.macros()[index as usize].origin),
+        _ => None,
+    });
+    for origin in program.items().iter().map(|item| item.origin).chain(callers).chain(called) {
+        if program.frame(origin.frame).file == file {
+            is_run[origin.line as usize] = true;
+        }
+    }
+    let macros = FxHashSet::from_iter(program.macros().iter().map(|known| program.name(known.name)));
+    let has_code = |line: &u32| {
+        let operation = LineTree::parse(document.line(*line), program.lex_state(file, *line)).operation();
+        !processors_with(operation).is_empty()
+            || macros.contains(operation)
+            || operation.contains('\\')
+            || operation.eq_ignore_ascii_case(".include")
+    };
+    let (mut is_skipped, mut found) = (vec![false; is_run.len()], Vec::new());
+    for block in blocks {
+        let header = block.directives[0] as usize;
+        let why = match block.kind {
+            _ if is_skipped[header] => continue,
+            BlockKind::Macro if is_run[header] => continue,
+            BlockKind::Macro => Skipped::NeverCalled,
+            _ if block.depends_on_build => Skipped::InThisBuild,
+            _ => Skipped::Always,
+        };
+        for lines in block.branches().filter(|lines| lines.clone().all(|line| !is_run[line as usize])) {
+            found.extend(lines.clone().find(has_code).map(|line| (line, why)));
+            lines.for_each(|line| is_skipped[line as usize] = true);
+        }
+    }
+    found
 }
 
 /// A quick test, which spares most lines the lexer.
