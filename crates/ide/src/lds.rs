@@ -1,14 +1,16 @@
 //! An LDS access as users see it: its addresses, the lanes that meet in a bank, and what would part them.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use amdgcn_analysis::Analysis;
 use amdgcn_assembler::{Cancellation, wording};
 use amdgcn_flow::dry_run::lds::{LdsReport, LdsUse};
 use amdgcn_flow::launch::Launch;
 use amdgcn_isa::banks::{BankRule, Conflicts, Evidence};
+use amdgcn_lints::wording::Pattern;
 use amdgcn_lints::{conflict_summary, cure_text, guessed_workgroup};
+use rustc_hash::FxHashMap;
 
 use crate::{Hint, Page, Point, View};
 
@@ -23,6 +25,8 @@ pub struct LdsView {
     pub launch: Arc<Launch>,
     report: Arc<LdsReport>,
     index: usize,
+    /// The accesses of a kernel that differ only in their offsets share it.
+    pattern: Arc<OnceLock<Option<Pattern>>>,
 }
 
 /// The LDS instructions of one kernel.
@@ -74,11 +78,13 @@ impl LdsQueries for Analysis {
         let (program, graph) = (self.program(), self.graph());
         let kernels = graph.kernels(program).iter().filter_map(|kernel| {
             let report = graph.lds_report(program, kernel, &Cancellation::default()).ok()?;
+            let mut patterns: FxHashMap<_, Arc<OnceLock<_>>> = FxHashMap::default();
             let view = |(index, used): (usize, &LdsUse)| LdsView {
                 item: graph.item_at(used.position),
                 launch: kernel.launch.clone(),
                 report: report.clone(),
                 index,
+                pattern: patterns.entry(used.addresses.as_ref().map(Arc::as_ptr)).or_default().clone(),
             };
             let accesses = Vec::from_iter(report.uses.iter().enumerate().map(view));
             let name = program.kernels()[kernel.kernel].name.clone();
@@ -97,7 +103,7 @@ impl LdsQueries for Analysis {
                 .map(|(kernel, report)| (kernel.launch.clone(), report))?,
         };
         let index = report.uses.partition_point(|used| used.position < position);
-        Some(LdsView { item, launch, report, index })
+        Some(LdsView { item, launch, report, index, pattern: Arc::default() })
     }
 }
 
@@ -132,18 +138,16 @@ impl LdsView {
         Some(BankGrid { rule: used.rule?, wave, addresses })
     }
 
-    /// The address as a formula in `lane` and `wave`, or else its first values.
+    /// The address as a formula in the numbers of lanes, waves and work-items, or else its first values.
     pub fn pattern(&self) -> Option<String> {
-        let (known, addresses) = self.used().addresses.as_ref().zip(self.used().byte_addresses())?;
+        let used = self.used();
+        let (known, offset) = (used.addresses.as_ref()?, used.access.offsets[0] as u32);
         let base = if known.is_relative { "base + " } else { "" };
-        Some(match formula(&addresses, known.wave_size) {
-            Some(formula) => format!("{base}{formula}"),
-            None => {
-                base.to_owned()
-                    + &addresses.iter().flatten().take(8).map(|address| format!("{address}, ")).collect::<String>()
-                    + "..."
-            }
-        })
+        if let Some(pattern) = self.pattern.get_or_init(|| Pattern::of_lanes(&known.lanes, &self.launch)) {
+            return Some(format!("{base}{}", pattern.plus(offset)));
+        }
+        let first = known.lanes.iter().flatten().take(8).map(|address| format!("{}, ", address.wrapping_add(offset)));
+        Some(format!("{base}{}...", String::from_iter(first)))
     }
 
     /// Why there is no figure of conflicts, if there is none.
@@ -203,54 +207,4 @@ fn lane_list(lanes: &[usize]) -> String {
         _ => run.iter().map(usize::to_string).collect(),
     });
     wording::list(runs, "and")
-}
-
-/// Fits where each bit of the lane's and the wave's number adds a constant, as in any tile without a swizzle.
-fn formula(addresses: &[Option<u32>], wave_size: usize) -> Option<String> {
-    let origin = addresses[0]?;
-    let step_of = |bit: u32| addresses[1 << bit].map(|address| address.wrapping_sub(origin));
-    let steps = Vec::from_iter((0..addresses.len().next_power_of_two().ilog2()).map(step_of));
-    let predicted = |item: usize| {
-        let set = steps.iter().enumerate().filter(|(bit, _)| item >> bit & 1 != 0);
-        set.map(|(_, step)| *step).try_fold(origin, |sum, step| Some(sum.wrapping_add(step?)))
-    };
-    addresses
-        .iter()
-        .enumerate()
-        .all(|(item, address)| address.is_none() || *address == predicted(item))
-        .then_some(())?;
-    let (lane_steps, wave_steps) = steps.split_at(wave_size.ilog2() as usize);
-    let mut terms = Vec::new();
-    for (name, steps) in [("lane", lane_steps), ("wave", wave_steps)] {
-        let mut low = 0;
-        // A field of bits whose steps double is one term.
-        for field in steps.chunk_by(|step, next| next.is_none() || step.map(|step| step.wrapping_mul(2)) == *next) {
-            let divided = if low > 0 { format!(" / {}", 1 << low) } else { String::new() };
-            low += field.len();
-            let reduced = if low < steps.len() { format!(" % {}", 1 << field.len()) } else { String::new() };
-            let factor = field[0].unwrap_or(0) as i32;
-            terms.extend(
-                (factor != 0).then(|| (factor < 0, format!("{name}{divided}{reduced} * {}", factor.unsigned_abs()))),
-            );
-        }
-    }
-    let starts_with_origin = origin != 0 || terms.first().is_none_or(|(is_negative, _)| *is_negative);
-    let sum: String =
-        terms.iter().map(|(is_negative, term)| format!(" {} {term}", if *is_negative { '-' } else { '+' })).collect();
-    Some(if starts_with_origin { format!("{}{sum}", origin as i32) } else { sum.trim_start_matches(" + ").to_owned() })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::formula;
-
-    #[test]
-    fn a_formula_is_given_only_if_it_fits_every_lane() {
-        let of = |address: fn(u32) -> Option<u32>| formula(&Vec::from_iter((0..192).map(address)), 64);
-        let tile = of(|item| Some(item % 16 * 128 + item % 64 / 16 * 16 + item / 64 * 2048));
-        assert_eq!(tile.as_deref(), Some("lane % 16 * 128 + lane / 16 * 16 + wave * 2048"));
-        assert_eq!(of(|item| Some(1020 - item * 4)).as_deref(), Some("1020 - lane * 4 - wave * 256"));
-        assert_eq!(of(|item| (item < 8).then_some(item * 4)).as_deref(), Some("lane * 4"));
-        assert_eq!(of(|item| Some((item ^ item >> 3) * 4)), None);
-    }
 }

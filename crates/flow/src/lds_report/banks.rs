@@ -66,16 +66,12 @@ impl LdsUse {
     /// Whether each address is a multiple of the access's width. The rules hold only for those that are.
     pub fn is_aligned(&self) -> bool {
         let Some(addresses) = &self.addresses else { return true };
-        let origin = addresses.lanes.iter().flatten().next().filter(|_| addresses.is_relative);
-        let origin = origin.map_or(0, |first| first.wrapping_add_signed(self.access.offsets[0]));
-        let bits_at = |offset: i32| {
-            addresses
-                .lanes
-                .iter()
-                .flatten()
-                .fold(0, |bits, base| bits | base.wrapping_add_signed(offset).wrapping_sub(origin))
-        };
-        self.access.offsets.iter().all(|&offset| bits_at(offset) % self.access.bytes.next_power_of_two() == 0)
+        let Some(&first) = addresses.lanes.iter().flatten().next() else { return true };
+        // An unknown base is taken to align the first address.
+        let start = if addresses.is_relative { -self.access.offsets[0] as u32 } else { first };
+        let width = self.access.bytes.next_power_of_two();
+        addresses.spacing >= width.ilog2()
+            && self.access.offsets.iter().all(|&offset| start.wrapping_add_signed(offset).is_multiple_of(width))
     }
 
     /// `None` without a rule, or without known and aligned addresses. A pair's cycles are those of both its halves.

@@ -40,6 +40,16 @@ pub struct Addresses {
     pub is_relative: bool,
     /// False if data decide which of these lanes are on.
     pub lanes_are_exact: bool,
+    /// Each address lies a multiple of two to this power from every other.
+    pub(crate) spacing: u32,
+}
+
+impl Addresses {
+    pub(crate) fn new(lanes: Box<[Option<u32>]>, wave_size: usize, is_relative: bool, lanes_are_exact: bool) -> Self {
+        let first = lanes.iter().flatten().next().copied().unwrap_or(0);
+        let distances = lanes.iter().flatten().fold(0, |bits, address| bits | address.wrapping_sub(first));
+        Addresses { lanes, wave_size, is_relative, lanes_are_exact, spacing: distances.trailing_zeros() }
+    }
 }
 
 #[derive(Debug)]

@@ -9,4 +9,4 @@ mod pattern;
 pub use formula::Wording;
 pub use launch::{describe_argument_bytes, describe_launch_value};
 pub(crate) use path::{branches_of, line_of, remarks_on};
-pub use pattern::{lane_formula, number, ranges};
+pub use pattern::{Pattern, lane_formula, number, ranges};

@@ -7,9 +7,23 @@ use amdgcn_isa::launch::Axis;
 pub(super) type Term = (String, u32);
 
 #[derive(Debug, PartialEq)]
-pub(super) struct Pattern {
+pub struct Pattern {
     pub(super) constant: u32,
     pub(super) terms: Vec<Term>,
+}
+
+impl Pattern {
+    /// `lanes` has a number for each work-item, or `None` where its lane is off.
+    pub fn of_lanes(lanes: &[Option<u32>], launch: &Launch) -> Option<Pattern> {
+        let first = (*lanes.first()?)?;
+        let numbers = Vec::from_iter(lanes.iter().map(|lane| lane.unwrap_or(first)));
+        find(&numbers, Some(&Vec::from_iter(lanes.iter().map(Option::is_some))), launch)
+    }
+
+    /// The formula, with a constant added.
+    pub fn plus(&self, constant: u32) -> String {
+        sum(&self.terms, self.constant.wrapping_add(constant))
+    }
 }
 
 /// `numbers` has one for each work-item, x fastest. Those that are not `active` may differ from the pattern.
@@ -195,6 +209,12 @@ mod tests {
             "((lane * 16) ^ ((lane / 8 % 4) * 16))"
         );
         assert_eq!(formula([64, 1, 1], |item| item % 3), None);
+    }
+
+    #[test]
+    fn a_formula_of_addresses_leaves_out_the_lanes_that_are_off() {
+        let lanes = Vec::from_iter((0..64).map(|lane| (lane < 8).then_some(lane * 4)));
+        assert_eq!(Pattern::of_lanes(&lanes, &Launch::unknown(64)).unwrap().plus(16), "lane * 4 + 16");
     }
 
     #[test]

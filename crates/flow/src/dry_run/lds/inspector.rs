@@ -337,8 +337,7 @@ impl<'p> Inspector<'p> {
                 (flags[item] != 0 && key.4 >> (item / tables.wave_size) & 1 != 0).then_some(numbers[item])
             };
             let lanes = (0..tables.items()).map(lane).collect();
-            let addresses =
-                Addresses { lanes, wave_size: tables.wave_size, is_relative: key.1, lanes_are_exact: is_exact };
+            let addresses = Addresses::new(lanes, tables.wave_size, key.1, is_exact);
             self.races.footprints.push(Footprint::new(addresses, hardware::lds_bytes_per_workgroup(&self.target)));
             self.races.footprints.len() - 1
         });
