@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::inlining::KernelFunctions;
 use super::routines::LocalRoutines;
 use crate::interpreter::action::{Action, Cell, Detail, cells_of};
-use crate::interpreter::all_paths::{self, Observer, Visit};
+use crate::interpreter::all_paths::{self, Observer, Round, Visit};
 use crate::interpreter::slice::{Goals, Needs, Slice};
 use crate::interpreter::workgroup::Workgroup;
 use crate::launch::KernelEntry;
@@ -32,7 +32,7 @@ pub enum Change {
     Never,
     /// Each round of the innermost loop adds this.
     Stride(Value),
-    /// Also if the run did not cover every path.
+    /// It changes in another way, or the run did not cover every path.
     Otherwise,
 }
 
@@ -60,35 +60,50 @@ pub struct Answers {
 /// What the visits so far have shown.
 struct Readings {
     first: ValueId,
-    latest: ValueId,
-    stride: Option<ValueId>,
-    is_regular: bool,
     lanes: ValueId,
     waves: u32,
+    may_vary: bool,
+    /// The first reading since the innermost loop was last entered.
+    start: Option<(Round, ValueId)>,
+    stride: Option<ValueId>,
+    /// Every round of the innermost loop has added the stride.
+    is_regular: bool,
 }
 
 impl Readings {
-    fn add(&mut self, value: ValueId, round: Option<ValueId>, values: &mut Values) {
-        // A round is run again when a guess about another register fails, and an outer loop starts this one afresh.
-        if value != self.latest && value != self.first {
-            let mut step = values.binary(Primitive::Subtract, value, self.latest);
-            let stride = *self
-                .stride
-                .get_or_insert_with(|| round.map_or(step, |round| Facts::of_zero(round).resolve(step, values)));
-            if let Some(round) = round.filter(|_| step != stride) {
-                let advance = values.binary(Primitive::Multiply, round, stride);
-                step = values.binary(Primitive::Subtract, step, advance);
-            }
-            let is_told = |term: &(_, u32)| {
-                matches!(values.unknown(term.0).source, Source::Launch(..) | Source::Argument(_) | Source::Apply(..))
-            };
-            self.is_regular &= step == stride && values.sum(stride).terms.iter().all(is_told);
-        } else if value != self.latest {
-            // Two values that take turns have no stride.
-            self.is_regular &= values.binary(Primitive::Subtract, self.latest, value) != self.stride.unwrap_or(value);
-        }
-        self.latest = value;
+    fn new(first: ValueId, lanes: ValueId, waves: u32, is_in_summary: bool, values: &Values) -> Readings {
+        // An unknown in the summary of a loop may stand for another value in each round.
+        let may_vary = is_in_summary && !values.sources(first).all(is_input);
+        Readings { first, lanes, waves, may_vary, start: None, stride: None, is_regular: true }
     }
+
+    fn add(&mut self, value: ValueId, round: Option<Round>, values: &mut Values) {
+        self.may_vary |= value != self.first;
+        let Some(round) = round else { return self.is_regular = false };
+        let Some((first_round, start)) = self.start.filter(|(earlier, _)| earlier.entry == round.entry) else {
+            self.is_regular &= round.later.is_none();
+            return self.start = Some((round, value));
+        };
+        let growth = values.binary(Primitive::Subtract, value, start);
+        let in_one_round = || round.later.map_or(growth, |later| Facts::of_zero(later).resolve(growth, values));
+        let stride = *self.stride.get_or_insert_with(in_one_round);
+        let exact = values.with_constant(Primitive::Multiply, stride, round.exact - first_round.exact);
+        let later = values.binary(Primitive::Multiply, round.later.unwrap_or(ValueId::ZERO), stride);
+        self.is_regular &= growth == values.binary(Primitive::Add, exact, later);
+    }
+
+    fn change(&self, values: &Values) -> Change {
+        let has_name = |source: &Source| is_input(source) || matches!(source, Source::Apply(..));
+        match self.stride.filter(|&stride| self.is_regular && stride != ValueId::ZERO) {
+            _ if !self.may_vary => Change::Never,
+            Some(stride) if values.sources(stride).all(has_name) => Change::Stride(values.spelt_out(stride, DEEPEST)),
+            _ => Change::Otherwise,
+        }
+    }
+}
+
+fn is_input(source: &Source) -> bool {
+    matches!(source, Source::Launch(..) | Source::Argument(_))
 }
 
 /// The questions at each position: their indices, whether they ask about the moment after it, and their cells.
@@ -130,14 +145,14 @@ struct Reader<'a> {
 impl Observer for Reader<'_> {
     const WANTS_SECOND_ROUND: bool = true;
 
-    fn visit(&mut self, group: &mut Workgroup, Visit { action, is_after, state, facts, round }: Visit) {
+    fn visit(&mut self, group: &mut Workgroup, visit: Visit) {
+        let Visit { action, is_after, state, facts, round, is_in_summary } = visit;
         for (index, cell) in self.asked.at(action.position, is_after) {
             let lanes = group.active_lanes(state);
             let value = group.read_in(state, cell, lanes);
             let value = facts.resolve(value, &mut group.values);
-            let first =
-                Readings { first: value, latest: value, stride: None, is_regular: true, lanes, waves: state.waves };
-            self.readings[index].get_or_insert(first).add(value, round, &mut group.values);
+            let first = || Readings::new(value, lanes, state.waves, is_in_summary, &group.values);
+            self.readings[index].get_or_insert_with(first).add(value, round, &mut group.values);
         }
     }
 }
@@ -174,11 +189,7 @@ impl Graph {
                 sure_bits,
                 lanes: (0..tables.items()).map(is_on).collect(),
                 lanes_are_exact: possible == readings.lanes,
-                change: match readings.stride {
-                    _ if !is_complete || !readings.is_regular => Change::Otherwise,
-                    Some(stride) => Change::Stride(values.spelt_out(stride, DEEPEST)),
-                    None => Change::Never,
-                },
+                change: if is_complete { readings.change(values) } else { Change::Otherwise },
             }
         };
         Ok(Answers { held: reader.readings.into_iter().map(|readings| readings.map(&mut held)).collect(), is_complete })

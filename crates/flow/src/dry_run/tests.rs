@@ -128,6 +128,25 @@ fn a_short_loop_is_run_and_a_long_one_keeps_its_stride_and_low_bits() {
 }
 
 #[test]
+fn a_value_that_changes_in_only_some_rounds_has_no_stride() {
+    let code = "s_mov_b32 s9, 0 | top: | s_lshr_b32 s8, s9, 1 | s_nop 1 | s_add_u32 s9, s9, 1 | s_cmp_lt_u32 s9, 3
+        s_cbranch_scc1 top";
+    assert_eq!(held("gfx900", code, S8).change, Change::Otherwise);
+}
+
+#[test]
+fn the_first_active_lane_is_known_only_where_some_lane_is_on() {
+    let after = |guard: &str| {
+        let code = format!(
+            "s_load_dword s8, s[0:1], 4 | v_cmp_gt_u32 vcc, s8, v0 | s_and_saveexec_b64 s[4:5], vcc | {guard}
+            v_mov_b32 v1, 7 | v_readfirstlane_b32 s8, v1 | s_nop 1 | end:"
+        );
+        held("gfx900", &code, S8).value.as_constant()
+    };
+    assert_eq!([after("s_cbranch_execz end"), after("")], [Some(7), None]);
+}
+
+#[test]
 fn calls_spills_and_register_banks_are_followed() {
     let call = "s_branch start | double: | v_lshlrev_b32 v1, 1, v1 | s_setpc_b64 s[30:31]
         start: | v_mov_b32 v1, v0 | s_call_b64 s[30:31], double | s_call_b64 s[30:31], double | s_nop 1";

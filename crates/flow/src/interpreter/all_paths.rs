@@ -13,7 +13,7 @@ use super::workgroup::{Decision, Workgroup, WorkgroupState};
 use crate::value::{Facts, Uniformity, UnknownId, ValueId};
 
 /// A loop whose branches are all known is run for up to this many rounds.
-const MOST_EXACT_ROUNDS: usize = 16;
+const MOST_EXACT_ROUNDS: u32 = 16;
 
 /// A moment just before or after an instruction.
 pub(crate) struct Visit<'v> {
@@ -21,8 +21,21 @@ pub(crate) struct Visit<'v> {
     pub(crate) is_after: bool,
     pub(crate) state: &'v mut WorkgroupState,
     pub(crate) facts: &'v Facts,
-    /// The unknown that counts the rounds of the innermost loop that is not run exactly.
-    pub(crate) round: Option<ValueId>,
+    /// The round of the innermost loop, if there is a loop.
+    pub(crate) round: Option<Round>,
+    /// The visit stands for many, since some loop around it is being summarised.
+    pub(crate) is_in_summary: bool,
+}
+
+/// One round of a loop, or all its rounds from some round on.
+#[derive(Clone, Copy)]
+pub(crate) struct Round {
+    /// Tells apart the loops of a run, and the times that an outer loop enters an inner one.
+    pub(crate) entry: usize,
+    /// How many rounds have been run one by one before it.
+    pub(crate) exact: u32,
+    /// In a summary, the unknown that counts the rounds since those.
+    pub(crate) later: Option<ValueId>,
 }
 
 pub(crate) trait Observer {
@@ -47,7 +60,7 @@ struct Loop {
     start: Paths,
     /// The first unknown that was made inside the loop.
     inner: UnknownId,
-    rounds: usize,
+    round: Round,
     /// Some path has left the loop while others may go on.
     was_left: bool,
     widening: Option<Widening>,
@@ -60,6 +73,7 @@ struct Run<'r> {
     waiting: Vec<Option<Paths>>,
     /// The loops that are under way, by their first turns.
     loops: FxHashMap<usize, Loop>,
+    loops_entered: usize,
 }
 
 /// Returns false if some paths are missing, since the budget ran out or the code could not be followed.
@@ -70,7 +84,7 @@ pub(crate) fn run<O: Observer>(slice: &Slice, group: &mut Workgroup, observer: &
         let state = group.initial_state(&slice.needs[0]);
         *first = Some(Paths { state, facts: Facts::default(), trail: TrailId::default() });
     }
-    let mut run = Run { slice, group, waiting, loops: FxHashMap::default() };
+    let mut run = Run { slice, group, waiting, loops: FxHashMap::default(), loops_entered: 0 };
     let mut turn = 0;
     while let Some(&kind) = turns.get(turn) {
         match (kind, run.waiting[turn].take()) {
@@ -99,17 +113,21 @@ impl Run<'_> {
         let schedule = &self.slice.region.schedule;
         if schedule.loops_around(turn).next() == Some(turn) {
             let inner = self.group.values.next_unknown();
-            let start = || Loop { start: paths.clone(), inner, rounds: 0, was_left: false, widening: None };
-            self.loops.entry(turn).or_insert_with(start);
+            self.loops.entry(turn).or_insert_with(|| {
+                self.loops_entered += 1;
+                let round = Round { entry: self.loops_entered, exact: 0, later: None };
+                Loop { start: paths.clone(), inner, round, was_left: false, widening: None }
+            });
         }
-        let round =
-            schedule.loops_around(turn).find_map(|first| Some(self.loops.get(&first)?.widening.as_ref()?.round));
+        let mut rounds = schedule.loops_around(turn).map(|first| Some(self.loops.get(&first)?.round)).peekable();
+        let round = rounds.peek().copied().flatten();
+        let is_in_summary = rounds.flatten().any(|round| round.later.is_some());
         observer.enter(index, paths.trail);
         let Paths { state, facts, .. } = &mut paths;
         for action in self.slice.actions(index) {
-            observer.visit(self.group, Visit { action, is_after: false, state, facts, round });
+            observer.visit(self.group, Visit { action, is_after: false, state, facts, round, is_in_summary });
             self.group.execute(state, action);
-            observer.visit(self.group, Visit { action, is_after: true, state, facts, round });
+            observer.visit(self.group, Visit { action, is_after: true, state, facts, round, is_in_summary });
         }
         self.leave(turn, index, paths);
     }
@@ -175,21 +193,22 @@ impl Run<'_> {
         let Turn::Node(header) = region.schedule.turns[first] else { return None };
         // A loop that was entered in its middle has no record until its first node has run.
         let Some(run) = self.loops.get_mut(&first) else { return Some(paths) };
-        run.rounds += 1;
         if let Some(widening) = &mut run.widening {
             let holds = widening.holds_after(self.group, &paths.state);
             // The facts from before the widening are about unknowns that no later round changes.
             return (!holds).then(|| Paths { state: widening.state.clone(), ..run.start.clone() });
         }
+        run.round.exact += 1;
         let previous = std::mem::replace(&mut run.start, paths.clone());
         if !wants_second_round && previous.state == paths.state && paths.facts.imply(&previous.facts) {
             return None;
         }
-        if !run.was_left && run.rounds < MOST_EXACT_ROUNDS && self.group.budget.has_half_left(&self.group.values) {
+        if !run.was_left && run.round.exact < MOST_EXACT_ROUNDS && self.group.budget.has_half_left(&self.group.values) {
             return Some(paths);
         }
         let place = (region.start_of(&region.nodes[header]), run.inner);
         let widening = Widening::new(self.group, (&previous.state, paths.state), place, Uniformity::Wave);
+        run.round.later = Some(widening.round);
         Some(Paths { state: run.widening.insert(widening).state.clone(), ..paths })
     }
 }

@@ -96,7 +96,7 @@ impl<'e> Evaluation<'e> {
                 None => self.unknown(Uniformity::Wave, node.value_type),
             },
             Expression::Apply(op, operands) => return self.applied(op, operands),
-            Expression::Gather(value, from) => self.across(CrossLane::Gather, [value, from]),
+            Expression::Gather(value, from) => self.gather(value, from),
             Expression::Scatter(value, to) => self.across(CrossLane::Scatter, [value, to]),
             Expression::Ballot(truth) => return self.ballot(truth),
             Expression::MaskBit(mask) => {
@@ -162,6 +162,24 @@ impl<'e> Evaluation<'e> {
     fn across(&mut self, step: CrossLane, operands: [NodeId; 2]) -> ValueId {
         let operands = operands.map(|operand| self.word(operand));
         self.group.values.cross(step, operands)
+    }
+
+    /// With no lane on, a read of the first active lane gets lane 0, and a run does not keep what a lane holds while it
+    /// is off. Only a run that must hold for every launch allows for that.
+    fn gather(&mut self, value: NodeId, from: NodeId) -> ValueId {
+        let gathered = self.across(CrossLane::Gather, [value, from]);
+        match self.meaning.formula[from].expression {
+            Expression::Apply(Op::Int(IntOp::TrailingZeros, _), [exec, ..])
+                if self.group.detail == Detail::Full && self.lanes != ValueId::ONE =>
+            {
+                let ([low, high], inactive) = (self.words(exec), self.unknown(Uniformity::Wave, Type::Word));
+                let values = &mut self.group.values;
+                let any = values.binary(Primitive::Or, low, high);
+                let has_no_lane = values.binary(Primitive::Equal, any, ValueId::ZERO);
+                values.apply(Primitive::Select, [has_no_lane, inactive, gathered])
+            }
+            _ => gathered,
+        }
     }
 
     /// The mask of a condition in the active lanes is made by masking with `exec`, so that the algebra of masks sees
