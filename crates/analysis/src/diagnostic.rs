@@ -16,7 +16,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// It has no related places and no fixes.
+    /// A diagnostic with no related places and no fixes.
     pub fn new(code: FindingCode, severity: Severity, location: Location, message: String) -> Diagnostic {
         Diagnostic { code, severity, location, message, related: Vec::new(), path: Vec::new(), fixes: Vec::new() }
     }
@@ -50,7 +50,7 @@ pub struct Fix {
     pub title: String,
     /// The fix keeps the meaning of the code.
     pub preferred: bool,
-    /// They do not overlap, and all are in the diagnostic's own file.
+    /// The edits do not overlap, and all are in the diagnostic's own file.
     pub edits: Vec<Edit>,
 }
 

@@ -39,7 +39,7 @@ pub(crate) struct Snapshot {
 
 #[derive(Clone, Debug)]
 struct Checkpoint {
-    /// Of the statement that led to the state, which then holds before each line up to the next checkpoint's statement.
+    /// The lines of the statement that led to the state. The state holds up to the next checkpoint's statement.
     lines: Range<u32>,
     state: Snapshot,
 }

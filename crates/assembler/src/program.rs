@@ -28,7 +28,7 @@ impl DerefMut for Program {
 }
 
 impl Program {
-    /// Those with `.amdhsa_kernel` in the order of their descriptors, then those with `.amd_kernel_code_t`.
+    /// The kernels with `.amdhsa_kernel` in the order of their descriptors, then those with `.amd_kernel_code_t`.
     pub fn kernels(&self) -> &[Kernel] {
         &self.kernels
     }

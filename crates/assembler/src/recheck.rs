@@ -43,7 +43,7 @@ pub struct Reassembly {
     pub old_lines: Range<u32>,
     /// The lines that replaced the old ones. Both ranges start on the same line.
     pub new_lines: Range<u32>,
-    /// Its findings are those of the new lines. It knows only the names that they mention.
+    /// A program of the new lines alone, with their findings. It knows only the names that they mention.
     pub excerpt: Program,
 }
 

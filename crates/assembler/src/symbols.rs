@@ -25,7 +25,7 @@ bitflags! {
     pub(crate) struct SymbolFlags: u8 {
         /// The value rests on addresses. It serves `.if` and `.rept`, but an instruction has to leave room for it.
         const FROM_LAYOUT = 1;
-        /// It is a distance across an alignment or the like, which llvm-mc knows only at the end of the file.
+        /// The value is a distance across an alignment or the like, which llvm-mc knows only at the end of the file.
         const SPANS_FRAGMENTS = 1 << 1;
         /// The symbol's definition named another symbol that was not defined yet.
         const HAD_TO_WAIT = 1 << 2;

@@ -72,7 +72,7 @@ impl<'a> Function<'a> {
         self.layout.item(self.first_step + step)
     }
 
-    /// It has the step's address and line, which a cached result must not hold.
+    /// The item has the step's address and line, which a cached result must not hold.
     pub fn item(&self, step: usize) -> &'a Item {
         &self.program.items()[self.item_index(step) as usize]
     }

@@ -19,7 +19,7 @@ use crate::{Function, FunctionId, Machine, Position, Step, Summaries, Summary, a
 /// What a function's own steps do not show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Setting {
-    /// It starts where a kernel does, with nothing in flight.
+    /// The function starts where a kernel does, with nothing in flight.
     pub starts_kernel: bool,
     /// Some jump or call in the file might lead to any label.
     pub has_unknown_jumps: bool,
@@ -88,7 +88,7 @@ impl Graph {
         &self.code.steps[extent.steps.clone()]
     }
 
-    /// Its summaries name the VGPRs that are really used, where that differs from the written ones.
+    /// The function's summaries name the VGPRs that are really used, where that differs from the written ones.
     pub fn function<'a>(&'a self, program: &'a Program, id: FunctionId) -> Function<'a> {
         let mut function = self.function_as_written(program, id);
         for (step, summary) in self.extent(id).corrections.get_or_init(|| addressing::corrections(&function)) {

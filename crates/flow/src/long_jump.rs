@@ -21,7 +21,7 @@ pub(crate) struct LongJumps<'a> {
     program: &'a Program,
     layout: &'a Layout,
     summaries: &'a Summaries,
-    /// It is made for the first jump, since most programs have none.
+    /// The interpreter is made for the first jump, since most programs have none.
     group: Option<Workgroup>,
 }
 

@@ -9,7 +9,7 @@ const MOST_MEMBERS: usize = 1 << 20;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Loop {
     pub header: usize,
-    /// They lead back to the header.
+    /// The blocks that lead back to the header.
     pub latches: Vec<usize>,
     /// Sorted, with those of inner loops.
     pub blocks: Vec<usize>,

@@ -40,7 +40,7 @@ impl<Operation> Pending<Operation> {
         self.younger >= waits[self.queue.counter]
     }
 
-    /// It is counted for as long as it needs its sources, and not until its result arrives.
+    /// Whether the operation is counted for as long as it needs its sources, and not until its result arrives.
     pub fn holds_sources(&self) -> bool {
         self.queue.order == Order::Sending || self.queue.counter == Counter::Translation
     }

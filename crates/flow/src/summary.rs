@@ -67,7 +67,7 @@ pub struct Summary {
     /// `None` for what is no instruction.
     pub opcode: Option<Opcode>,
     pub control: Control,
-    /// Its operands, and then its implicit registers apart from those in `implicit`.
+    /// The instruction's operands, and then its implicit registers apart from those in `implicit`.
     pub accesses: RegisterAccesses,
     /// `scc`, and the `exec` that no operand names and that it reads. Nearly every instruction has one of these.
     pub implicit: SmallVec<[RegisterAccess; 2]>,
@@ -187,12 +187,12 @@ impl Summary {
         self.classes.contains(class)
     }
 
-    /// It stands for data, or for a line that does not assemble.
+    /// Whether the step is data, or a line that does not assemble.
     pub fn is_unknown(&self) -> bool {
         self.is(OPAQUE) && !self.control.is_call()
     }
 
-    /// It may read and write registers that are not among its accesses.
+    /// Whether the step may read and write registers that are not among its accesses.
     pub fn may_access_any(&self) -> bool {
         self.is(OPAQUE) || self.has_unknown_registers
     }
@@ -211,7 +211,7 @@ impl Summary {
     }
 }
 
-/// Of all the registers, and of those that are written.
+/// One filter for all the registers, and one for those that are written.
 fn filters(accesses: &[RegisterAccess]) -> (RegisterFilter, RegisterFilter) {
     accesses.iter().fold(Default::default(), |(touched, written), access| {
         let filter = RegisterFilter::of(access.registers);

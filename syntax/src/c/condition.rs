@@ -131,7 +131,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Of an unknown macro, or of one of the compiler's tests, such as `__has_builtin`.
+    /// Evaluates a call of an unknown macro, or of one of the compiler's tests, such as `__has_builtin`.
     fn call(&mut self, name: &str) -> Evaluation<Number> {
         if (self.value_of)(name).is_some() && !name.starts_with("__") {
             return Err("it calls a macro that is not defined");

@@ -239,7 +239,7 @@ impl Expander {
         Ok(arguments)
     }
 
-    /// Also says whether a space is left over for the next token.
+    /// Puts the arguments into a macro's body, and says whether a space is left over for the next token.
     fn substitute(
         &mut self,
         define: &Define,

@@ -40,9 +40,9 @@ pub struct CToken {
     /// The name of the outermost macro whose body gave it. An argument that is written in the call has none.
     pub call: Option<Span>,
     pub follows_space: bool,
-    /// It named a macro inside that macro's own expansion, so it is never expanded.
+    /// The token named a macro inside that macro's own expansion, so it is never expanded.
     pub(super) is_inert: bool,
-    /// It stood where a macro is expanded, and may be one of the build or of a header that is not read.
+    /// The token stood where a macro is expanded, and may be one of the build or of a header that is not read.
     pub(super) may_be_macro: bool,
 }
 

@@ -72,7 +72,7 @@ fn panel_problems(case: &Case, template: &Template, panel: &[Target]) -> Vec<Asm
     // Such as a whole kernel in a string. The compiler has no code after it to be harmed.
     let never_returns = last.is_some_and(|last| matches!(last.control(), Control::End | Control::ComputedJump));
     problems.extend(constraints::missing_memory_clobber(&case.asm, &rendering, &program).filter(|_| !never_returns));
-    // The rest needs to see every instruction.
+    // The remaining checks need to see every instruction.
     let has_gap = template.has_hole() || program.items().iter().any(|item| item.kind == ItemKind::Gap);
     if has_gap || program.items().len() > MOST_INSTRUCTIONS {
         return problems;

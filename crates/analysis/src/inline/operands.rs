@@ -41,7 +41,7 @@ fn fitting_letter(asm: &Asm, operand: usize, target: &Target) -> Option<(char, &
 
 fn with_letter_fix(problem: AsmProblem, asm: &Asm, operand: usize, letter: char) -> AsmProblem {
     let old = &asm.operands[operand].constraint;
-    // It is not preferred: a value that differs between lanes, for one, does not fit a scalar register.
+    // The fix is not preferred: a value that differs between lanes, for one, does not fit a scalar register.
     let title = format!("Change the constraint to `\"{}{letter}\"`", &old[..old.len() - 1]);
     problem.fix(title, false, vec![Repair::Constraint(operand, letter)])
 }

@@ -16,7 +16,7 @@ pub(crate) fn register_named(name: &str) -> Option<Register> {
     processors.find_map(on).filter(|register| register.known && register.file != RegisterFile::Null)
 }
 
-/// Also takes a range of any length, such as `a[0:255]`, and gives it in parts.
+/// The registers that a name stands for. A range of any length, such as `a[0:255]`, is given in parts.
 pub fn registers_named(name: &str) -> Option<Vec<Register>> {
     const PART: u16 = 128;
     let Some((prefix, range)) = name.strip_suffix(']').and_then(|name| name.split_once('[')) else {

@@ -17,7 +17,7 @@ pub(crate) const EXPECTED_BYTES: FindingCode = FindingCode {
 /// A comment such as `// GFX10: encoding: [0x01,0x03,0x00,0x7e]`.
 pub(super) struct Expectation<'a> {
     label: &'a str,
-    /// Of the list of bytes, with its brackets.
+    /// Where the list of bytes stands, with its brackets.
     location: Location,
     bytes: Vec<u8>,
 }

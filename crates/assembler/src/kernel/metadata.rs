@@ -72,7 +72,7 @@ impl Metadata {
         })
     }
 
-    /// That of code object version 2. It is not checked, and only its workgroup sizes are read.
+    /// Reads the metadata of code object version 2. It is not checked, and only its workgroup sizes are kept.
     pub(super) fn legacy(lines: &[YamlLine]) -> Metadata {
         let entry = |kernel: Node| KernelMetadata {
             legacy_name: kernel.get("Name").and_then(Node::text).map(str::to_owned),

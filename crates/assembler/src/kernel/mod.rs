@@ -62,7 +62,7 @@ pub struct Kernel {
     pub metadata: Option<Entry>,
 }
 
-/// It runs for each target that is tried, and its errors count in choosing one.
+/// Checks descriptors and metadata. This runs for each target that is tried, and its errors count in choosing one.
 pub(crate) fn check(program: &Expansion, cache: &mut Cache) -> (Vec<Finding>, Vec<Kernel>) {
     let of_kind = |kind: BlockKind| program.blocks().iter().filter(move |block| block.kind == kind);
     let mut findings = directives::check(program);

@@ -81,7 +81,7 @@ fn check_field(context: &Context, key: Key, written: &Written) -> Option<Finding
     ))
 }
 
-/// Its fix needs the registers that the code uses, so it is added from above the graph.
+/// The finding's fix needs the registers that the code uses, so the lints add that fix later.
 fn missing_fields(descriptor: &Descriptor, target: &Target) -> Option<Finding> {
     let missing = Some(descriptor.missing_fields(target)).filter(|missing| !missing.is_empty())?;
     let names = wording::list(missing.iter().map(|field| format!("`{}`", field.name)), "and");

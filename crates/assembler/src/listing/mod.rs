@@ -163,7 +163,7 @@ fn dumped_line(line: &str) -> Option<String> {
     }
 }
 
-/// Those on which the most words decode to the mnemonic that stands beside them. Empty where there are no words.
+/// The processors on which the most words decode to the mnemonic beside them. There are none if there are no words.
 fn fitting_processors<'a>(lines: impl Iterator<Item = &'a str>) -> ProcessorSet {
     let mut seen = FxHashSet::default();
     let with_words = lines.filter_map(|line| {

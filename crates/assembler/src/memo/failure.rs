@@ -41,7 +41,7 @@ pub struct Failure {
     pub(crate) reads: Vec<SymbolRead>,
     only_lacks_values: OnceLock<bool>,
     holds_for_any_values: OnceLock<bool>,
-    /// It takes a trial on every other target, and the error may stay for many keystrokes.
+    /// The explanation is kept, since it takes a trial on every other target and the error may outlast many keystrokes.
     explanation: OnceLock<Box<Explanation>>,
 }
 

@@ -147,7 +147,7 @@ impl Pass<'_> {
         statement.end()
     }
 
-    /// It enters the section even after an error, so that what follows is judged where it is meant to be.
+    /// The section is entered even after an error, so that what follows is judged where it is meant to be.
     fn enter_section(&mut self, directive: Directive, statement: &mut Statement) -> DirectiveResult {
         let layout = &mut self.state.layout;
         if directive == Directive::PushSection {

@@ -46,7 +46,7 @@ pub struct DefineMention {
 
 #[derive(Clone, Debug, Default)]
 pub struct Preprocessed {
-    /// They are the files after the main file, in this order. Each comes with its lines as they are written.
+    /// The included files, which are numbered in this order after the main file. Each has its lines as written.
     pub(crate) headers: Vec<(SourceFile, Arc<Vec<InternedLine>>)>,
     /// The first is of the main file.
     pub(crate) readings: Vec<Reading>,

@@ -32,7 +32,7 @@ pub enum Change {
     Never,
     /// Each round of the innermost loop adds this.
     Stride(Value),
-    /// It changes in another way, or the run did not cover every path.
+    /// The value changes in another way, or the run did not cover every path.
     Otherwise,
 }
 

@@ -21,7 +21,7 @@ pub(super) struct LocalRoutines {
 }
 
 impl LocalRoutines {
-    /// They are the code in the kernel's body that no known path reaches, up to its last return. `reached` counts
+    /// Routines are the code in a kernel's body that no known path reaches, up to its last return. `reached` counts
     /// steps from the start of the program. There are none if that code does more than compute.
     pub(super) fn find(
         program: &Program,

@@ -27,7 +27,7 @@ impl Kernel {
         Kernel(program, graph)
     }
 
-    /// That of `s_nop NUMBER`.
+    /// The position of `s_nop NUMBER`.
     fn mark(&self, number: u8) -> Position {
         let item = self.0.items().iter().position(|item| self.0.text(item.origin).trim() == format!("s_nop {number}"));
         self.1.position_of(&self.0, item.unwrap() as u32).unwrap()

@@ -61,7 +61,7 @@ pub(crate) struct Action<'a> {
     pub(crate) instruction: Option<&'a Instruction>,
     pub(crate) summary: &'a Summary,
     pub(crate) literal: Option<Literal>,
-    /// It may change any register: data among the code, or a call of unknown code.
+    /// The step may change any register: data among the code, or a call of unknown code.
     pub(crate) is_opaque: bool,
     /// If false, its results are taken as unknown, so that the run need not work out its inputs.
     pub(crate) is_followed: bool,
@@ -168,7 +168,7 @@ impl<'a> Action<'a> {
             || self.summary.accesses.iter().any(|access| access.registers.are_in(VECTORS))
     }
 
-    /// It copies a word between a lane and an SGPR, as a spill of an SGPR does.
+    /// Whether the instruction copies a word between a lane and an SGPR, as a spill of an SGPR does.
     pub(crate) fn moves_between_lanes(&self) -> bool {
         let mut computations = self.instruction.into_iter().flat_map(Computation::all);
         computations.any(|it| {
@@ -179,7 +179,7 @@ impl<'a> Action<'a> {
         })
     }
 
-    /// Its formula, which is built the first time that any run asks for it.
+    /// The instruction's formula, which is built the first time that any run asks for it.
     pub(crate) fn meaning(&self) -> Option<&'a Meaning> {
         let instruction = self.instruction.filter(|_| self.is_followed && !self.summary.has_unknown_registers)?;
         self.summary.meaning(instruction, if let VgprAddressing::Banks(banks) = self.addressing { banks } else { 0 })

@@ -45,7 +45,7 @@ impl Tracker for NoMarks {
 /// The blocks at which waves enter a function.
 pub(crate) struct Entries {
     pub(crate) blocks: Vec<usize>,
-    /// They come with the registers of a launch. Otherwise nothing is known of any register.
+    /// The waves come with the registers of a launch. Otherwise nothing is known of any register.
     pub(crate) are_launched: bool,
 }
 

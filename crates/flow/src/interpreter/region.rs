@@ -44,12 +44,12 @@ impl Ending {
 pub(crate) struct Node<Next = usize> {
     /// An index into [`Region::functions`].
     pub(crate) function: usize,
-    /// It is empty for a node that only forks or forgets.
+    /// The range is empty for a node that only forks or forgets.
     pub(crate) steps: Range<usize>,
     pub(crate) ending: Ending,
     /// A successor from which no goal can be reached is left out.
     pub(crate) successors: [Option<Next>; 2],
-    /// Its last step is a call, and its successor is the callee.
+    /// The node's last step is a call, and its successor is the callee.
     pub(crate) follows_call: bool,
     pub(crate) has_goal: bool,
 }

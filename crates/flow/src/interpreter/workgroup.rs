@@ -48,7 +48,7 @@ impl WorkgroupState {
 pub(crate) enum Decision {
     /// These waves take it, and the others do not.
     Known { taking: u32 },
-    /// It is taken if this value is not 0.
+    /// The branch is taken if this value is not 0.
     Unknown(ValueId),
 }
 

@@ -15,7 +15,7 @@ use amdgcn_isa::semantics::class::SOPP;
 use crate::{Function, Position};
 pub use arguments::{Argument, ArgumentKind};
 
-/// It holds no line and no address, so it can be part of a cached result's key.
+/// A launch holds no line and no address, so it can be part of a cached result's key.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Launch {
     /// Every register that is set. A pointer is one entry of two registers.

@@ -36,7 +36,7 @@ pub struct Addresses {
     /// For each lane of each wave. `None` where it is off.
     pub lanes: Box<[Option<u32>]>,
     pub wave_size: usize,
-    /// They count from a base that is not known, but that all work-items share.
+    /// The addresses count from a base that is not known, but that all work-items share.
     pub is_relative: bool,
     /// False if data decide which of these lanes are on.
     pub lanes_are_exact: bool,
@@ -83,7 +83,7 @@ pub struct Racer {
     pub position: Position,
     pub wave: u32,
     pub direction: Direction,
-    /// It copies between LDS and memory.
+    /// The instruction copies between LDS and memory.
     pub is_copy: bool,
     /// The counter that tells when it has finished.
     pub counter: Counter,
@@ -110,7 +110,7 @@ pub struct Race {
     /// The bytes count from a base that is not known.
     pub is_relative: bool,
     pub cause: RaceCause,
-    /// It takes data that keep these lanes on, or that send all waves the same way.
+    /// The race happens only if the data keep these lanes on, or send all waves the same way.
     pub rests_on_data: bool,
     /// The branches between the two accesses, and arguments that lead to both. `None` in a kernel that calls a function.
     pub witness: Option<Witness>,

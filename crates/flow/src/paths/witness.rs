@@ -33,7 +33,7 @@ pub enum Reason {
     Always,
     /// A bit for each wave of a workgroup that does.
     Waves(u32),
-    /// It does when this value, which is 0 or 1, is 1.
+    /// A wave goes this way when this value, which is 0 or 1, is 1.
     When(Value),
 }
 

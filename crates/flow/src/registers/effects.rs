@@ -18,7 +18,7 @@ const SPARE_STEPS: usize = 100_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EffectKind {
     Address,
-    /// Also the choice of the lanes that run.
+    /// A branch, or the choice of the lanes that run.
     Branch,
     Store,
     Matrix,

@@ -6,7 +6,7 @@ use crate::paths::Tracker;
 use crate::register_set::RegisterSet;
 use crate::{ALL_REGISTERS, Function, VECTORS};
 
-/// Its marks are the suspects that a wave has not yet written.
+/// A tracker whose marks are the suspected registers that a wave has not yet written.
 pub(super) struct StillUnset<'a> {
     function: &'a Function<'a>,
     suspects: RegisterSet,

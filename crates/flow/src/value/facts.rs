@@ -9,7 +9,7 @@ use super::{Application, Numbers, Primitive, Source, Sum, UnknownId, ValueId, Va
 const MOST_FACTS: usize = 48;
 /// How many unknowns one question may look into.
 const EFFORT: u32 = 32;
-/// So few possible values are tried one by one.
+/// Up to this many possible values are tried one by one.
 const FEW: u64 = 8;
 
 struct Search {

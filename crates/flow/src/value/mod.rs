@@ -86,7 +86,7 @@ pub(crate) enum Source {
         step: usize,
         argument: u32,
     },
-    /// It was never set, or nothing is known of where it came from.
+    /// The register was never set, or nothing is known of where it came from.
     Other,
 }
 

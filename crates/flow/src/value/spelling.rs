@@ -24,9 +24,9 @@ pub enum Unknown {
     Computed(Primitive, Vec<Value>),
     /// A word of a lane mask, whose bits are this value of their lanes.
     Ballot(Box<Value>, u16),
-    /// It is not spelt out, but all lanes of a wave share it.
+    /// A value that is not spelt out, but that all lanes of a wave share.
     Uniform,
-    /// It depends on the path, on a loop's round or on other lanes, or was never set, and lanes may differ.
+    /// A value that depends on the path, on a loop's round or on other lanes, or was never set. Lanes may differ.
     Other,
 }
 

@@ -25,7 +25,7 @@ pub(crate) struct LostCarry {
     pub(super) add: usize,
     access: usize,
     pointer: Registers,
-    /// Of the pointer among the arguments.
+    /// The byte of the arguments at which the pointer lies.
     offset: u32,
 }
 

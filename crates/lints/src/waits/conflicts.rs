@@ -29,7 +29,7 @@ pub(crate) struct MissingWait {
     pub(super) clash: Option<Clash>,
     /// The operation that needs the strongest wait.
     pub(super) cause: Pending,
-    /// It serves `others` too.
+    /// The wait to insert, which serves `others` too.
     pub(crate) remedy: Waits,
     /// The fewest instructions from the operation to here.
     pub(crate) distance: Option<usize>,
@@ -50,7 +50,7 @@ impl MissingWait {
         MissingWait { step, cause: Pending { operation: operation as u32, ..self.cause }, ..self }
     }
 
-    /// Of two on one step.
+    /// Joins two waits that the same step lacks.
     pub(super) fn merge(self, other: MissingWait) -> MissingWait {
         let mut remedy = self.remedy;
         remedy.tighten_all(&other.remedy);

@@ -20,7 +20,7 @@ pub struct Operation {
 /// The operations that may be in flight at a wait, in the order of the code.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WaitEffect {
-    /// Those that are sure to have finished after it.
+    /// The operations that are sure to have finished after the wait.
     pub retired: Vec<Operation>,
     pub in_flight: Vec<Operation>,
 }

@@ -8,7 +8,7 @@ use amdgcn_isa::semantics::{Counter, Order, UNLIMITED, Waits};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RedundantWait {
     pub(crate) step: usize,
-    /// Of the counters that it names.
+    /// The highest level of each counter that the wait names.
     pub(super) ceiling: Waits,
 }
 

@@ -64,7 +64,7 @@ pub(crate) struct Layout {
     pub(crate) by_key: FxHashMap<SectionKey, SectionId>,
     pub(crate) subsections: usize,
     pub(crate) previous: Option<SectionId>,
-    /// Of `.pushsection`: the current and the previous section.
+    /// Each `.pushsection` saves the current and the previous section here.
     pub(crate) stack: Vec<(SectionId, Option<SectionId>)>,
     /// Data words in code that are still to be decoded. They end at `place`.
     pub(crate) words: Vec<(u32, Origin)>,

@@ -41,7 +41,7 @@ impl Names {
         }
     }
 
-    /// It would be predefined under the other OS, so no build is expected to define it.
+    /// Whether the name would be predefined under the other OS, so that no build is expected to define it.
     pub(crate) fn is_of_other_os(&self, name: NameId) -> bool {
         self.foreign.contains(&name)
     }

@@ -51,7 +51,7 @@ pub(super) fn is_goal(function: &Function, step: usize) -> bool {
 /// What the inspector looks at.
 pub(super) struct LdsGoals<'a> {
     pub(super) routines: &'a LocalRoutines,
-    /// It also wants to know what stores write.
+    /// The run also works out the data that stores write.
     pub(super) follows_data: bool,
 }
 
@@ -160,7 +160,7 @@ impl<'p> Inspector<'p> {
     pub(super) fn visit(&mut self, group: &mut Workgroup, path: &mut Path, action: &Action, is_first_round: bool) {
         let (summary, waves) = (action.summary, path.state.waves);
         if action.is_opaque {
-            // It may hold any wait or barrier.
+            // Unknown code may hold any wait or barrier.
             path.traffic.unsettled.clear();
             return path.traffic.forget_settled();
         }

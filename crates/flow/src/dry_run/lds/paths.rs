@@ -35,7 +35,7 @@ const ROUNDS: usize = 4;
 const MOST_ROUNDS: usize = 32;
 
 struct Loop {
-    /// That of the first path, at the start of the latest round.
+    /// The state of the first path at the start of the latest round.
     start: WorkgroupState,
     inner: UnknownId,
     rounds: usize,

@@ -20,7 +20,7 @@ enum Fault {
     InFlightInWave(Option<Position>, [bool; 2]),
 }
 
-/// So many steps of judging take as long as one of the run.
+/// This many steps of comparing accesses take as long as one step of the run.
 const STEPS_PER_OPERATION: usize = 128;
 
 /// A race, with the trails of its path at the two accesses.

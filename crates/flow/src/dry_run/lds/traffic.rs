@@ -41,7 +41,7 @@ pub(super) struct LdsEvent {
 /// When an access was issued.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Moment {
-    /// It is greater than that of every earlier access.
+    /// A later access has a greater serial number.
     pub(super) serial: u32,
     /// The branches that the path had taken by then.
     pub(super) trail: TrailId,
@@ -93,7 +93,7 @@ impl Entry {
 pub(super) struct Skip {
     pub(super) barrier: Position,
     pub(super) present: u32,
-    /// Those that have not signalled since.
+    /// A bit for each wave that has not signalled since.
     pub(super) absent: u32,
     /// An access that some of those have made since.
     pub(super) access: Option<(Position, u32)>,
