@@ -10,6 +10,7 @@ use amdgcn_syntax::{Span, TokenKind};
 
 use super::hover::live_text;
 use super::line::SourceLine;
+use super::manual::Image;
 use super::run::Run;
 use super::view::hex_bytes;
 use super::{Point, View};
@@ -77,9 +78,9 @@ impl<'a> View<'a> {
             let Some(first) = runs().next().filter(|run| run.instruction.encoding().is_image()) else { continue };
             let line = self.line(number);
             for operand in first.instruction.operands() {
-                let label = first.instruction.image_label(operand.role);
+                let label = Image(&first.instruction).label(operand.role);
                 let label = label.filter(|label| {
-                    runs().all(|run| run.instruction.image_label(operand.role).as_ref() == Some(label))
+                    runs().all(|run| Image(&run.instruction).label(operand.role).as_ref() == Some(label))
                 });
                 if let Some((label, span)) = label.zip(first.written_span(&line, operand.span)) {
                     hints.push(Hint { point: Point { line: number, column: span.end }, label, leads: false });

@@ -7,11 +7,12 @@ use amdgcn_analysis::inline::{InlineAsm, OperandKind, STAND_IN_PREFIX, Spot, Sta
 use amdgcn_analysis::{Analysis, InlineReport};
 use amdgcn_assembler::{FileId, Location};
 use amdgcn_isa::semantics::class;
-use amdgcn_isa::{RegisterFile, SignatureHelp};
+use amdgcn_isa::RegisterFile;
 use amdgcn_syntax::Span;
 use amdgcn_syntax::c::asm::{Asm, HOLE, PieceKind};
 use rustc_hash::FxHashSet;
 
+use crate::signature::instruction::{SignatureHelp, signature_help};
 use crate::hover::mnemonic_page;
 use crate::page::code;
 use crate::{Candidate, CandidateKind, Colour, Completions, Hover, Page, Point, View};
@@ -99,7 +100,7 @@ impl<'a> InlineView<'a> {
             let column = cursor.point.column.saturating_sub(line.statement().start);
             let signature = run.and_then(|run| {
                 let mut scope = view.program.scope(view.lookup_origin(line.number));
-                amdgcn_isa::signature_help(
+                signature_help(
                     run.text,
                     &amdgcn_assembler::tokens_of(run.text),
                     column + 1,

@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 
 use amdgcn_assembler::BlockKind;
 use amdgcn_assembler::directive::Directive;
-use amdgcn_isa::{OperandValue, describe_word, is_register_name};
+use amdgcn_isa::{OperandValue, is_register_name};
 use amdgcn_syntax::{Span, TokenKind};
 
+use crate::manual::describe_word;
 use super::View;
 use super::line::{SourceLine, name_length};
 use super::macros::declared_parameters;

@@ -4,7 +4,7 @@
 use amdgcn_assembler::directive::{Directive, Test};
 use amdgcn_assembler::tokens_of;
 use amdgcn_assembler::{DefinitionKind, FileId, ItemKind, Location, Origin};
-use amdgcn_isa::{describe_word, is_register_name, processors_with};
+use amdgcn_isa::{is_register_name, processors_with};
 use amdgcn_syntax::TokenKind;
 use rustc_hash::FxHashSet;
 
@@ -14,6 +14,7 @@ use super::macros::declared_parameters;
 use super::mentions::{DESCRIPTOR_SUFFIX, is_range_prefix};
 use super::navigation::{Name, Occurrence};
 use super::{Point, View};
+use crate::manual::describe_word;
 
 /// Why a name cannot be changed, as a sentence.
 pub type Refusal = String;

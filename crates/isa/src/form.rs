@@ -1,16 +1,17 @@
 //! A form is one way to write and encode an instruction: a row of the tables.
 
-pub(crate) use crate::slot::{Constants, Immediate, Presence, Slot, SourceModifiers, Syntax, ValueSlot};
+pub use crate::slot::{Constants, Immediate, Presence, Slot, SourceModifiers, Syntax, ValueSlot};
 use crate::tables::row::{BitField, Row, SUFFIXES};
-use crate::tables::{self, ENCODINGS, IMPLICIT, Implicit, MNEMONICS, Mnemonic, PROPERTY_BITS, SLOTS, SPELLINGS};
+pub use crate::tables::Mnemonic;
+use crate::tables::{self, ENCODINGS, IMPLICIT, Implicit, MNEMONICS, PROPERTY_BITS, SLOTS, SPELLINGS};
 use crate::target::PerTarget;
-use crate::{Encoding, Processor, ProcessorSet, Property, Role, Target};
+use crate::{Encoding, Processor, ProcessorSet, Property, RegisterFile, Role, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Form(pub(crate) u16);
+pub struct Form(pub(crate) u16);
 
 impl Form {
-    pub(crate) fn all() -> impl Iterator<Item = Form> {
+    pub fn all() -> impl Iterator<Item = Form> {
         (0..tables::rows().len() as u16).map(Form)
     }
 
@@ -21,25 +22,42 @@ impl Form {
 
     /// The name that is printed.
     #[inline]
-    pub(crate) fn mnemonic(self) -> &'static Mnemonic {
+    pub fn mnemonic(self) -> &'static Mnemonic {
         &MNEMONICS[usize::from(self.row().mnemonic)]
     }
 
-    pub(crate) fn printed_suffix(self) -> &'static str {
+    pub fn printed_suffix(self) -> &'static str {
         SUFFIXES.get(usize::from(self.row().printed_suffix)).unwrap_or(&"")
     }
 
     #[inline]
-    pub(crate) fn encoding(self) -> Encoding {
+    pub fn encoding(self) -> Encoding {
         ENCODINGS[usize::from(self.row().encoding)]
     }
 
     #[inline]
-    pub(crate) fn is(self, property: Property) -> bool {
+    pub fn is(self, property: Property) -> bool {
         self.row().properties & PROPERTY_BITS[property as usize] != 0
     }
 
-    pub(crate) fn processors(self) -> ProcessorSet {
+    /// In bytes, without a literal.
+    pub fn size(self) -> u8 {
+        self.row().size
+    }
+
+    /// How many of an offset, a bias and a reference depth lead the address of an image instruction.
+    pub fn extra_addresses(self) -> u8 {
+        self.row().extra_addresses
+    }
+
+    /// llvm-mc also takes some instructions without the `vcc` that they are printed with.
+    pub fn leaves_out_vcc(self) -> bool {
+        matches!(self.encoding(), Encoding::Vop2 | Encoding::Vopc)
+            && self.implicit().iter().any(|implicit| implicit.file == RegisterFile::Vcc)
+            && self.slots().all(|slot| !matches!(slot.role, Role::CarryIn | Role::CarryOut | Role::Sdst))
+    }
+
+    pub fn processors(self) -> ProcessorSet {
         ProcessorSet(self.row().processors)
     }
 
@@ -49,13 +67,13 @@ impl Form {
     }
 
     #[inline]
-    pub(crate) fn slots(self) -> impl DoubleEndedIterator<Item = &'static Slot> + ExactSizeIterator + Clone {
+    pub fn slots(self) -> impl DoubleEndedIterator<Item = &'static Slot> + ExactSizeIterator + Clone {
         let row = self.row();
         let list = &tables::slot_lists()[row.first_slot as usize..][..usize::from(row.slot_count)];
         list.iter().map(|&index| &SLOTS[usize::from(index)])
     }
 
-    pub(crate) fn slot(self, role: Role) -> Option<&'static Slot> {
+    pub fn slot(self, role: Role) -> Option<&'static Slot> {
         self.slots().find(|slot| slot.role == role)
     }
 
@@ -66,7 +84,7 @@ impl Form {
     }
 
     /// The bits of a role's value that the encoding holds.
-    pub(crate) fn encoded_bits(self, role: Role) -> u64 {
+    pub fn encoded_bits(self, role: Role) -> u64 {
         self.fields()
             .iter()
             .filter(|field| field.role() == role)
@@ -81,7 +99,7 @@ impl Form {
 
 /// A mnemonic as it is written: which instruction it names on a target, and which encoding its suffix asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Name {
+pub struct Name {
     pub(crate) mnemonic: &'static Mnemonic,
     /// An index into `SUFFIXES`.
     pub(crate) suffix: Option<u8>,
@@ -107,7 +125,7 @@ fn with_spelling<T>(written: &str, use_it: impl FnOnce(&'static tables::Spelling
 
 impl Name {
     /// `None` only if no target has the name; otherwise it may have no form on this one.
-    pub(crate) fn look_up(written: &str, target: &Target) -> Option<Name> {
+    pub fn look_up(written: &str, target: &Target) -> Option<Name> {
         with_spelling(written, |spelling, suffix| {
             let here =
                 spelling.aliases.iter().find(|(processors, _)| ProcessorSet(*processors).contains(target.processor()));
@@ -121,7 +139,7 @@ impl Name {
 
     /// The mnemonic's forms on the target, in the order in which llvm-mc tries them.
     #[inline]
-    pub(crate) fn forms(self, target: &Target) -> impl Iterator<Item = Form> + Clone {
+    pub fn forms(self, target: &Target) -> impl Iterator<Item = Form> + Clone {
         let selects = move |form: &Form| self.suffix.is_none_or(|suffix| form.row().suffixes >> suffix & 1 != 0);
         self.mnemonic.forms().filter(move |form| form.is_on(target) && selects(form))
     }
@@ -159,4 +177,23 @@ pub fn mnemonics(target: &Target) -> impl Iterator<Item = &'static str> + use<> 
     let is_own = |mnemonic: &&Mnemonic| mnemonic.forms().any(|form| form.is_on(target) && form.mnemonic() == *mnemonic);
     let list = || Mnemonic::known_to(target.processor()).filter(is_own).map(|mnemonic| mnemonic.name).collect();
     NAMES.get_or_init(target, list).iter().copied()
+}
+
+impl Target {
+    /// The suffixes that choose among a mnemonic's encodings here, such as `_e32` and `_dpp`, in alphabetical order.
+    pub fn encoding_suffixes(&self, mnemonic: &str) -> Vec<&'static str> {
+        let forms = Name::look_up(mnemonic, self).into_iter().flat_map(|name| name.forms(self));
+        let mut suffixes = Vec::from_iter(forms.map(Form::printed_suffix).filter(|suffix| !suffix.is_empty()));
+        suffixes.sort_unstable();
+        suffixes.dedup();
+        suffixes
+    }
+}
+
+/// The tables' own spelling of a mnemonic that can follow the `::` of a dual-issue pair.
+pub fn second_half_named(written: &str) -> Option<&'static str> {
+    SLOTS.iter().find_map(|slot| match slot.syntax {
+        Syntax::Second(name) if name.eq_ignore_ascii_case(written) => Some(name),
+        _ => None,
+    })
 }

@@ -100,11 +100,16 @@ impl Operand {
     }
 
     #[inline]
-    pub(crate) fn modifier(&self) -> Option<&'static Modifier> {
+    pub fn modifier(&self) -> Option<&'static Modifier> {
         MODIFIERS.get(usize::from(self.modifier))
     }
 
-    pub(crate) fn spelling(&self) -> u8 {
+    /// The code of a register or a constant in its field.
+    pub fn code(&self) -> u16 {
+        self.code
+    }
+
+    pub fn spelling(&self) -> u8 {
         self.code as u8
     }
 
@@ -138,6 +143,10 @@ impl Instruction {
     /// The second half of a dual-issue pair.
     pub fn second_mnemonic(&self) -> Option<&'static str> {
         self.form.slots().find_map(|slot| if let Syntax::Second(name) = slot.syntax { Some(name) } else { None })
+    }
+
+    pub fn form(&self) -> Form {
+        self.form
     }
 
     pub fn target(&self) -> &Target {

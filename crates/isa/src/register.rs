@@ -37,7 +37,7 @@ const fn special(name: &'static str, file: RegisterFile, first: u16, count: u8) 
 }
 
 /// Of two names for one register, the first is printed.
-pub(crate) static SPECIAL_REGISTERS: [(&str, Register); 42] = {
+pub static SPECIAL_REGISTERS: [(&str, Register); 42] = {
     use RegisterFile::*;
     [
         special("vcc", Vcc, 0, 2),
@@ -85,7 +85,7 @@ pub(crate) static SPECIAL_REGISTERS: [(&str, Register); 42] = {
     ]
 };
 
-pub(crate) fn special_register(name: &str) -> Option<Register> {
+pub fn special_register(name: &str) -> Option<Register> {
     let found = SPECIAL_REGISTERS.iter().find(|(known, _)| *known == name);
     found.map(|&(_, register)| register).filter(|register| register.file != RegisterFile::Mode)
 }
@@ -103,7 +103,7 @@ impl RegisterFile {
     }
 
     /// What stands before the index, for files that have one.
-    pub(crate) fn prefix(self) -> Option<&'static str> {
+    pub fn prefix(self) -> Option<&'static str> {
         ["v", "a", "s", "ttmp"].get(self as usize).copied()
     }
 
@@ -113,7 +113,7 @@ impl RegisterFile {
     }
 
     /// How many registers of the file the target has.
-    pub(crate) fn size(self, target: &Target) -> u16 {
+    pub fn size(self, target: &Target) -> u16 {
         use RegisterFile::*;
         let generation = target.generation();
         let exists = match self {
@@ -210,16 +210,16 @@ impl fmt::Display for Register {
 
 /// The registers that an operand accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct RegisterClass {
+pub struct RegisterClass {
     /// A bit for each `RegisterFile`.
     pub(crate) files: u32,
     /// A bit for each register count; none if the wave size sets it.
-    pub(crate) counts: u64,
+    pub counts: u64,
     /// Vector registers are written as halves.
-    pub(crate) halves: bool,
+    pub halves: bool,
     /// A range of vector registers starts at an even index.
-    pub(crate) even: bool,
-    pub(crate) below_128: bool,
+    pub even: bool,
+    pub below_128: bool,
     pub(crate) not_exec_hi: bool,
 }
 
@@ -250,12 +250,12 @@ impl RegisterClass {
         self.files >> file as u32 & 1 != 0
     }
 
-    pub(crate) fn is_wave_sized(&self) -> bool {
+    pub fn is_wave_sized(&self) -> bool {
         self.counts == 0 && self.files != 0
     }
 
     /// The register counts that it takes, in rising order.
-    pub(crate) fn counts(&self, target: &Target) -> impl Iterator<Item = u8> + use<> {
+    pub fn counts(&self, target: &Target) -> impl Iterator<Item = u8> + use<> {
         let counts = self.count_bits(target);
         (1..=32).filter(move |count| counts >> count & 1 != 0)
     }

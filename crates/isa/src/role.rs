@@ -48,12 +48,12 @@ impl Role {
     pub(crate) const COUNT: usize = Role::WaitVmVsrc as usize + 1;
 
     /// `Vaddr` or a later entry of an image's address list.
-    pub(crate) fn is_vector_address(self) -> bool {
+    pub fn is_vector_address(self) -> bool {
         (Role::Vaddr..=Role::Vaddr11).contains(&self)
     }
 
     /// Which bit of `NegLo`, `NegHi` and `Sext` belongs to this source.
-    pub(crate) fn source_index(self) -> Option<u8> {
+    pub fn source_index(self) -> Option<u8> {
         Some(match self {
             Role::Src0 | Role::Src0X => 0,
             Role::Src1 | Role::Src1X => 1,

@@ -6,13 +6,13 @@ use crate::register::RegisterClass;
 
 /// One place in a form's operand list.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Slot {
-    pub(crate) role: Role,
-    pub(crate) syntax: Syntax,
+pub struct Slot {
+    pub role: Role,
+    pub syntax: Syntax,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Syntax {
+pub enum Syntax {
     Value(ValueSlot),
     Immediate(Immediate),
     Modifier(Presence),
@@ -25,18 +25,18 @@ pub(crate) enum Syntax {
 
 /// A register, or a constant in its place.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) struct ValueSlot {
-    pub(crate) class: RegisterClass,
-    pub(crate) reads: bool,
-    pub(crate) writes: bool,
-    pub(crate) number: NumberType,
-    pub(crate) constants: Constants,
-    pub(crate) modifiers: SourceModifiers,
+pub struct ValueSlot {
+    pub class: RegisterClass,
+    pub reads: bool,
+    pub writes: bool,
+    pub number: NumberType,
+    pub constants: Constants,
+    pub modifiers: SourceModifiers,
 }
 
 /// What may stand in place of a register. From `Inline` on, each includes the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Constants {
+pub enum Constants {
     None,
     OrOff,
     Inline,
@@ -45,7 +45,7 @@ pub(crate) enum Constants {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum SourceModifiers {
+pub enum SourceModifiers {
     None,
     NegAbs,
     Sext,
@@ -53,7 +53,7 @@ pub(crate) enum SourceModifiers {
 
 /// A number that is part of the instruction, and how it is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Immediate {
+pub enum Immediate {
     /// Any number; bits that do not fit are dropped.
     Any,
     /// 16 bits, signed or not.
@@ -81,7 +81,7 @@ pub(crate) enum Immediate {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Presence {
+pub enum Presence {
     Optional,
     Required,
     /// A cache policy that asks an atomic for the old value.
@@ -93,15 +93,15 @@ pub(crate) enum Presence {
 }
 
 impl Slot {
-    pub(crate) fn value(&self) -> Option<&ValueSlot> {
+    pub fn value(&self) -> Option<&ValueSlot> {
         if let Syntax::Value(value) = &self.syntax { Some(value) } else { None }
     }
 
-    pub(crate) fn is_modifier(&self) -> bool {
+    pub fn is_modifier(&self) -> bool {
         matches!(self.syntax, Syntax::Modifier(_))
     }
 
-    pub(crate) fn is_optional(&self) -> bool {
+    pub fn is_optional(&self) -> bool {
         use Presence::*;
         matches!(
             self.syntax,

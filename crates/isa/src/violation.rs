@@ -5,7 +5,7 @@ use crate::{Register, Role};
 use amdgcn_syntax::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Violation {
+pub enum Violation {
     /// `users` are the operands that need the bus; `implicit` is a register that needs it without being written.
     ConstantBus {
         limit: u8,
@@ -111,7 +111,7 @@ pub(crate) enum Violation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum LdsDirectFault {
+pub enum LdsDirectFault {
     Target,
     /// SDWA, and instructions that reverse their sources.
     Instruction,
@@ -120,33 +120,33 @@ pub(crate) enum LdsDirectFault {
 
 /// The terms that make up the number of data registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct DataSize {
-    pub(crate) mask: u8,
+pub struct DataSize {
+    pub mask: u8,
     /// 4 for a gather; otherwise the bits of the mask, and at least 1.
-    pub(crate) components: u8,
-    pub(crate) d16: bool,
+    pub components: u8,
+    pub d16: bool,
     /// Whether `d16` puts two components in a register on this target.
-    pub(crate) packs: bool,
-    pub(crate) tfe: bool,
-    pub(crate) found: Option<Register>,
+    pub packs: bool,
+    pub tfe: bool,
+    pub found: Option<Register>,
 }
 
 /// The terms that make up the number of address registers, from gfx10.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct AddressSize {
+pub struct AddressSize {
     /// An index into `DIMENSIONS`.
-    pub(crate) dimension: u8,
+    pub dimension: u8,
     /// Offset, bias and comparison value: a register each.
-    pub(crate) extra: u8,
-    pub(crate) coordinates: u8,
+    pub extra: u8,
+    pub coordinates: u8,
     /// A level of detail, a mip level or a clamp, which packs with the coordinates.
-    pub(crate) level: bool,
-    pub(crate) gradients: u8,
-    pub(crate) a16: bool,
-    pub(crate) half_gradients: bool,
-    pub(crate) found: u8,
+    pub level: bool,
+    pub gradients: u8,
+    pub a16: bool,
+    pub half_gradients: bool,
+    pub found: u8,
     /// How many entries the `[...]` list has; 1 for a range.
-    pub(crate) entries: u8,
+    pub entries: u8,
     /// The address, if it is one range.
-    pub(crate) range: Option<Register>,
+    pub range: Option<Register>,
 }

@@ -6,7 +6,7 @@ use crate::operand::{counters, graphics, system};
 use crate::tables::NameKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Vocabulary {
+pub enum Vocabulary {
     /// What follows the modifier's colon.
     ValuesOf(&'static Modifier),
     Counter,
@@ -33,7 +33,7 @@ impl Vocabulary {
     }
 
     /// Each name with its value.
-    pub(crate) fn entries(self, target: &Target) -> Vec<(&'static str, i64)> {
+    pub fn entries(self, target: &Target) -> Vec<(&'static str, i64)> {
         let numbered = |names: &[&'static str]| names.iter().copied().zip(0..).collect();
         let generated = |kind: NameKind| kind.on(target).map(|named| (named.name, i64::from(named.value))).collect();
         match self {

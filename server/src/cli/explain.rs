@@ -33,7 +33,7 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
     }
     let stated = stated_target(&args.flags)?;
     let target = stated.or_else(|| newest_with(name));
-    let Some(description) = target.and_then(|target| amdgcn_isa::describe(name, &target)) else {
+    let Some(description) = target.and_then(|target| amdgcn_ide::describe(name, &target)) else {
         let targets: Vec<_> = stated.map_or_else(|| Processor::all().map(Target::new).collect(), |target| vec![target]);
         let codes = all_codes().into_iter().map(|code| code.name);
         let known = codes.chain(targets.iter().flat_map(amdgcn_isa::mnemonics)).collect::<BTreeSet<_>>();

@@ -78,7 +78,7 @@ impl Worker {
         let target = *analysis.target();
         if self.target.replace(target) != Some(target) {
             // Otherwise the first hover or completion would take ten times as long as the next.
-            rayon::spawn(move || amdgcn_isa::build_indices(&target));
+            rayon::spawn(move || amdgcn_ide::build_indices(&target));
         }
         workspace.forget_unused_dependencies(document);
         let settings = session.settings_for(document.path.as_deref()).clone();

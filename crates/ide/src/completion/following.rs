@@ -3,10 +3,11 @@
 //! That text is either the rest of the word being changed, as in `v_m¦ul_f32`, or the next word, which a new one is being
 //! typed in front of, as in `row_m¦bank_mask:0x3`. Only the first may be replaced.
 
-use amdgcn_isa::{describe_word, is_register_name, processors_with};
+use amdgcn_isa::{is_register_name, processors_with};
 use amdgcn_syntax::parse_integer;
 
 use super::{Candidate, CandidateKind};
+use crate::manual::describe_word;
 use crate::View;
 use crate::line::name_length;
 

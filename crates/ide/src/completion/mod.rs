@@ -1,19 +1,21 @@
 //! What can be typed at a place.
 
 mod following;
+mod instruction;
 mod names;
 mod statement;
 
 use amdgcn_assembler::directive::Directive;
 use amdgcn_assembler::tokens_of;
 use amdgcn_assembler::{BlockKind, Location};
-use amdgcn_isa::{CompletionKind, complete, is_register_name};
+use amdgcn_isa::is_register_name;
 use amdgcn_syntax::{Span, TokenKind};
 
 use super::hover::mnemonic_page;
 use super::line::{SourceLine, is_name_character};
 use super::{Page, Point, View};
 use following::{is_rival_value, leading_word};
+use instruction::{Completion, CompletionKind, complete};
 use names::Wanted;
 
 /// A longer list comes without descriptions, which [`View::describe_candidate`] gives one at a time.
@@ -140,7 +142,7 @@ impl<'a> View<'a> {
 
     fn short_description(self, candidate: &Candidate) -> Option<Page> {
         match candidate.kind {
-            CandidateKind::Mnemonic => amdgcn_isa::summary(&candidate.label, self.program.target()).map(Page::of),
+            CandidateKind::Mnemonic => crate::manual::summary(&candidate.label, self.program.target()).map(Page::of),
             kind => self.describe_candidate(&candidate.label, kind),
         }
     }
@@ -151,7 +153,7 @@ impl<'a> View<'a> {
         let mut scope = self.program.scope(self.lookup_origin(line.number));
         let found = complete(text, &tokens_of(text), cursor, self.program.target(), &mut scope);
         replaced.start = (line.statement().start + found.span.start).min(replaced.end);
-        let candidate = |item: amdgcn_isa::Completion| {
+        let candidate = |item: Completion| {
             let kind = match item.kind {
                 CompletionKind::Mnemonic => CandidateKind::Mnemonic,
                 CompletionKind::Modifier => CandidateKind::Modifier,

@@ -4,16 +4,14 @@ use amdgcn_assembler::wording;
 use amdgcn_assembler::{Resolved, TargetSource};
 use amdgcn_flow::performance::GlobalAccess;
 use amdgcn_isa::semantics::class;
-use amdgcn_isa::{
-    Description, Fact, Field, Instruction, Meaning, Property, Role, Target, decode, describe, describe_instruction,
-    meaning_at,
-};
+use amdgcn_isa::{Field, Instruction, Property, Role, Target, decode};
 use amdgcn_syntax::{NoSymbols, Span, TokenKind};
 
 use super::Answer;
 use crate::LdsQueries;
 use crate::layout_page::operand_layout_page;
 use crate::line::SourceLine;
+use crate::manual::{Description, Fact, Image, Meaning, describe, describe_instruction, meaning_at};
 use crate::page::code;
 use crate::run::Run;
 use crate::{Page, Point, View};
@@ -116,7 +114,7 @@ pub(super) fn instruction_page(run: &Run, encoded: &Instruction, target: &str, n
     let mut page = Page::default();
     page.source(&shown_text(run));
     descriptions.iter().for_each(|description| page.prose(summary(description)));
-    let image = [encoded.image_phrase(|role| role == Role::Vdata), encoded.image_phrase(|role| role != Role::Vdata)];
+    let image = [Image(encoded).phrase(|role| role == Role::Vdata), Image(encoded).phrase(|role| role != Role::Vdata)];
     let image = Vec::from_iter(image.into_iter().flatten());
     if !image.is_empty() {
         page.prose(format!("{}.", image.join("; ")));

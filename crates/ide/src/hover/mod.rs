@@ -100,7 +100,7 @@ impl<'a> View<'a> {
         let (word, target) = (line.word(token), self.program.target());
         let is_operand = line.kind(token) == TokenKind::Identifier && line.directive().is_none();
         let page = is_operand
-            .then(|| amdgcn_isa::describe_word(word, target).map(Page::of).or_else(|| mnemonic_page(word, target)))??;
+            .then(|| crate::manual::describe_word(word, target).map(Page::of).or_else(|| mnemonic_page(word, target)))??;
         Some((line.tokens[token].span, page))
     }
 }

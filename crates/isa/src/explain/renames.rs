@@ -126,7 +126,7 @@ static ALIASES: LazyLock<BTreeSet<(&str, &str)>> = LazyLock::new(|| {
 });
 
 /// The same operation's other names, each with the processors that use it.
-pub(crate) fn names_elsewhere(mnemonic: &str) -> Vec<(&'static str, ProcessorSet)> {
+pub fn names_elsewhere(mnemonic: &str) -> Vec<(&'static str, ProcessorSet)> {
     let groups = SAME_OPERATION.iter().filter(|group| group.iter().any(|(name, _)| *name == mnemonic));
     let mut names: Vec<(&'static str, RangeInclusive<u8>)> = groups.flat_map(|group| group.iter().cloned()).collect();
     // The groups are complete, and an alias such as `v_add_u32` would join two of them.

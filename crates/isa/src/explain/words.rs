@@ -16,7 +16,7 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 /// "a, b and c", with `last` as the last joint.
-pub(crate) fn joined<Text: AsRef<str>>(items: impl IntoIterator<Item = Text>, last: &str) -> String {
+pub fn joined<Text: AsRef<str>>(items: impl IntoIterator<Item = Text>, last: &str) -> String {
     let items = Vec::from_iter(items.into_iter().map(|item| item.as_ref().to_owned()));
     match items.split_last() {
         Some((end, rest)) if !rest.is_empty() => format!("{} {last} {end}", rest.join(", ")),
@@ -24,7 +24,7 @@ pub(crate) fn joined<Text: AsRef<str>>(items: impl IntoIterator<Item = Text>, la
     }
 }
 
-pub(crate) fn counted(count: impl Into<i64>, noun: &str) -> String {
+pub fn counted(count: impl Into<i64>, noun: &str) -> String {
     match count.into() {
         1 => format!("1 {noun}"),
         count => format!("{count} {noun}s"),
@@ -86,7 +86,7 @@ pub(super) fn purpose(slot: &Slot, form: Form) -> &'static str {
 }
 
 /// What fits a slot, as in "a VGPR or a constant".
-pub(crate) fn expectation(slot: &Slot, target: &Target) -> String {
+pub fn expectation(slot: &Slot, target: &Target) -> String {
     match &slot.syntax {
         Syntax::Value(value) => value_expectation(value, target),
         Syntax::Immediate(Immediate::Branch) => "a label or a number".to_owned(),

@@ -12,12 +12,12 @@ use crate::{Problem, Role, Target, encode, rules};
 use amdgcn_syntax::{Cursor, Scope, Span, Token};
 
 /// A line that has been read but not matched.
-pub(crate) struct ParsedLine<'a> {
-    pub(crate) text: &'a str,
-    pub(crate) target: &'a Target,
-    pub(crate) name: Name,
-    pub(crate) mnemonic_span: Span,
-    pub(crate) items: Items,
+pub struct ParsedLine<'a> {
+    pub text: &'a str,
+    pub target: &'a Target,
+    pub name: Name,
+    pub mnemonic_span: Span,
+    pub items: Items,
 }
 
 /// Where matching against one form stopped.

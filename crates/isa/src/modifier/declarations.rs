@@ -34,7 +34,7 @@ const SCALE_ROWS: [&str; 2] = ["MATRIX_SCALE_ROW0", "MATRIX_SCALE_ROW1"];
 const SCALE_FORMATS: [&str; 3] = ["MATRIX_SCALE_FMT_E8", "MATRIX_SCALE_FMT_E5M3", "MATRIX_SCALE_FMT_E4M3"];
 
 /// The bit of the cache policy that asks an atomic for the old value, on every target.
-pub(crate) const RETURN_BIT: i64 = 1;
+pub const RETURN_BIT: i64 = 1;
 pub(crate) const SCOPE_SHIFT: u8 = 3;
 /// `row_newbcast` on CDNA, `row_share` on RDNA.
 pub(crate) const ROW_BROADCAST: i64 = 0x150;
@@ -69,7 +69,7 @@ fn from_gfx1250(target: &Target) -> bool {
 
 /// Spellings of one role are in the order in which they are printed.
 #[rustfmt::skip]
-pub(crate) static MODIFIERS: &[Modifier] = &[
+pub static MODIFIERS: &[Modifier] = &[
     modifier("offset", Offset, AnyInteger, "A constant number of bytes added to the address."),
     modifier("inst_offset", Offset, AnyInteger, "Another name for `offset`, in flat, global and scratch instructions."),
     modifier("offset0", Offset0, up_to(255), "The first element's distance from the address, in elements (64 elements for `st64`)."),
@@ -175,7 +175,7 @@ const fn dimension(name: &'static str, coordinates: u8, gradients: u8, multisamp
 }
 
 /// The dimensions, indexed by their encoding.
-pub(crate) static DIMENSIONS: [super::Dimension; 8] = [
+pub static DIMENSIONS: [super::Dimension; 8] = [
     dimension("1D", 1, 2, false),
     dimension("2D", 2, 4, false),
     dimension("3D", 3, 6, false),
@@ -191,7 +191,7 @@ const fn hint(name: &'static str, kind: HintKind, value: i64) -> Hint {
 }
 
 /// Of two names for one value, the first is printed, except that `bypasses` goes by the scope.
-pub(crate) static HINTS: [Hint; 25] = {
+pub static HINTS: [Hint; 25] = {
     use HintKind::*;
     [
         Hint { name: "TH_DEFAULT", kind: None, value: 0 },

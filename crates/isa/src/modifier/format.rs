@@ -7,10 +7,10 @@ pub(crate) const DATA_PREFIX: &str = "BUF_DATA_FORMAT_";
 pub(crate) const NUMBER_PREFIX: &str = "BUF_NUM_FORMAT_";
 pub(crate) const DEFAULT_DATA_FORMAT: i64 = 1;
 /// Before gfx10, the number format lies above the data format.
-pub(crate) const NUMBER_FORMAT_SHIFT: u8 = 4;
+pub const NUMBER_FORMAT_SHIFT: u8 = 4;
 
 #[rustfmt::skip]
-pub(crate) const DATA_FORMATS: [&str; 16] = [
+pub const DATA_FORMATS: [&str; 16] = [
     "BUF_DATA_FORMAT_INVALID", "BUF_DATA_FORMAT_8", "BUF_DATA_FORMAT_16", "BUF_DATA_FORMAT_8_8", "BUF_DATA_FORMAT_32",
     "BUF_DATA_FORMAT_16_16", "BUF_DATA_FORMAT_10_11_11", "BUF_DATA_FORMAT_11_11_10", "BUF_DATA_FORMAT_10_10_10_2",
     "BUF_DATA_FORMAT_2_10_10_10", "BUF_DATA_FORMAT_8_8_8_8", "BUF_DATA_FORMAT_32_32", "BUF_DATA_FORMAT_16_16_16_16",
@@ -19,7 +19,7 @@ pub(crate) const DATA_FORMATS: [&str; 16] = [
 
 /// The names of the number formats, indexed by their encoding. An unused encoding has an empty name.
 #[rustfmt::skip]
-pub(crate) fn number_formats(target: &Target) -> [&'static str; 8] {
+pub fn number_formats(target: &Target) -> [&'static str; 8] {
     let sixth = match target.generation() {
         ..=7 => "BUF_NUM_FORMAT_SNORM_OGL",
         8 | 9 => "BUF_NUM_FORMAT_RESERVED_6",
@@ -32,7 +32,7 @@ pub(crate) fn number_formats(target: &Target) -> [&'static str; 8] {
 }
 
 /// Unified formats first, then data formats, then number formats.
-pub(crate) fn names(target: &Target) -> Vec<(&'static str, i64)> {
+pub fn names(target: &Target) -> Vec<(&'static str, i64)> {
     let unified = NameKind::Format.on(target).map(|named| (named.name, i64::from(named.value)));
     let split = DATA_FORMATS.into_iter().zip(0..).chain(number_formats(target).into_iter().zip(0..));
     unified.chain(split).filter(|(name, _)| !name.is_empty()).collect()

@@ -1,8 +1,8 @@
 //! Modifiers such as `offset:16` and `glc`. Each is declared once, in `declarations`.
 
-pub(crate) mod declarations;
-pub(crate) mod format;
-pub(crate) mod swizzle;
+pub mod declarations;
+pub mod format;
+pub mod swizzle;
 
 use crate::form::Form;
 use crate::{Encoding, Property, Role, Target};
@@ -11,13 +11,13 @@ use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
 #[derive(Debug)]
-pub(crate) struct Modifier {
-    pub(crate) name: &'static str,
-    pub(crate) role: Role,
-    pub(crate) syntax: ValueSyntax,
+pub struct Modifier {
+    pub name: &'static str,
+    pub role: Role,
+    pub syntax: ValueSyntax,
     /// Whether the target has it at all. A form's slots say which instructions do.
     pub(crate) is_on: fn(&Target) -> bool,
-    pub(crate) description: &'static str,
+    pub description: &'static str,
 }
 
 impl PartialEq for Modifier {
@@ -36,7 +36,7 @@ impl Hash for Modifier {
 
 /// How a modifier is written, and what it adds to its role's value.
 #[derive(Debug)]
-pub(crate) enum ValueSyntax {
+pub enum ValueSyntax {
     /// `name` sets these bits, and `noname` does not.
     Flag(i64),
     /// `name` alone, with this value.
@@ -69,17 +69,17 @@ pub(crate) enum ValueSyntax {
 
 /// Which instructions a `th:` name is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum HintKind {
+pub enum HintKind {
     Load,
     Store,
     Atomic,
 }
 
-pub(crate) struct Hint {
-    pub(crate) name: &'static str,
+pub struct Hint {
+    pub name: &'static str,
     /// `None` for the name that fits all.
-    pub(crate) kind: Option<HintKind>,
-    pub(crate) value: i64,
+    pub kind: Option<HintKind>,
+    pub value: i64,
 }
 
 impl Hint {
@@ -90,7 +90,7 @@ impl Hint {
 }
 
 impl HintKind {
-    pub(crate) fn of(form: Form) -> HintKind {
+    pub fn of(form: Form) -> HintKind {
         match (form.is(Property::AtomicHint), form.is(Property::StoreHint)) {
             (true, _) => HintKind::Atomic,
             (_, true) => HintKind::Store,
@@ -99,26 +99,26 @@ impl HintKind {
     }
 }
 
-pub(crate) struct Dimension {
-    pub(crate) name: &'static str,
+pub struct Dimension {
+    pub name: &'static str,
     pub(crate) coordinates: u8,
-    pub(crate) gradients: u8,
-    pub(crate) multisampled: bool,
+    pub gradients: u8,
+    pub multisampled: bool,
 }
 
-pub(crate) const DIMENSION_PREFIX: &str = "SQ_RSRC_IMG_";
+pub const DIMENSION_PREFIX: &str = "SQ_RSRC_IMG_";
 
 /// A written modifier's contribution to its role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Setting {
-    pub(crate) value: i64,
+pub struct Setting {
+    pub value: i64,
     /// For `th:`, an index into `HINTS`; for `format:`, 1 if it is given by names.
-    pub(crate) spelling: u8,
+    pub spelling: u8,
 }
 
 impl Modifier {
     /// Finds `name` or `noname`, and says which it was.
-    pub(crate) fn look_up(word: &str) -> Option<(&'static Modifier, bool)> {
+    pub fn look_up(word: &str) -> Option<(&'static Modifier, bool)> {
         /// The modifiers, grouped by their first letter.
         static BY_INITIAL: LazyLock<[Vec<&'static Modifier>; 26]> = LazyLock::new(|| {
             let starting_with = |letter: u8| MODIFIERS.iter().filter(move |known| known.name.as_bytes()[0] == letter);
@@ -138,17 +138,17 @@ impl Modifier {
         ((std::ptr::from_ref(self).addr() - MODIFIERS.as_ptr().addr()) / size_of::<Modifier>()) as u8
     }
 
-    pub(crate) fn takes_value(&self) -> bool {
+    pub fn takes_value(&self) -> bool {
         !matches!(self.syntax, ValueSyntax::Flag(_) | ValueSyntax::Keyword(_))
     }
 
     /// On gfx9, `a16` took over the bit of `r128`.
-    pub(crate) fn role_on(&self, target: &Target) -> Role {
+    pub fn role_on(&self, target: &Target) -> Role {
         if self.role == Role::A16 && target.generation() == 9 { Role::R128 } else { self.role }
     }
 
     /// Whether the form has a slot that this spelling of the role may fill.
-    pub(crate) fn is_for(&self, form: Form, target: &Target) -> bool {
+    pub fn is_for(&self, form: Form, target: &Target) -> bool {
         let role = self.role_on(target);
         (self.is_on)(target)
             && form.slots().any(|slot| slot.role == role && slot.is_modifier())
@@ -170,7 +170,7 @@ impl Modifier {
         }
     }
 
-    pub(crate) fn named_values(&self) -> Vec<(&'static str, i64)> {
+    pub fn named_values(&self) -> Vec<(&'static str, i64)> {
         match self.syntax {
             ValueSyntax::Names { names, .. } => names.iter().copied().zip(0..).collect(),
             ValueSyntax::Dimension => DIMENSIONS.iter().map(|dimension| dimension.name).zip(0..).collect(),
@@ -193,7 +193,7 @@ pub(crate) fn default_value(role: Role, form: Form) -> i64 {
 }
 
 /// How many entries llvm-mc prints in a list with one for each source.
-pub(crate) fn list_length(role: Role, form: Form) -> u32 {
+pub fn list_length(role: Role, form: Form) -> u32 {
     if form.is(Property::LanePermute) {
         return 2;
     }

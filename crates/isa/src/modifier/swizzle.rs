@@ -3,9 +3,9 @@
 use crate::Target;
 
 pub(crate) const MODES: [&str; 7] = ["QUAD_PERM", "BITMASK_PERM", "SWAP", "REVERSE", "BROADCAST", "FFT", "ROTATE"];
-pub(crate) const QUAD_PERM: i64 = 0x8000;
-pub(crate) const ROTATE: i64 = 0xc000;
-pub(crate) const FFT: i64 = 0xe000;
+pub const QUAD_PERM: i64 = 0x8000;
+pub const ROTATE: i64 = 0xc000;
+pub const FFT: i64 = 0xe000;
 
 pub(crate) fn modes(target: &Target) -> &'static [&'static str] {
     &MODES[..if target.generation() >= 9 { 7 } else { 5 }]

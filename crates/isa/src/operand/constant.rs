@@ -5,7 +5,7 @@ use half::{bf16, f16};
 
 /// How an operand reads a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum NumberType {
+pub enum NumberType {
     I16,
     F16,
     Bf16,
@@ -25,7 +25,7 @@ pub(crate) enum NumberType {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Number {
+pub enum Number {
     Integer(i64),
     Real(f64),
 }
@@ -49,13 +49,13 @@ pub(crate) struct Wrapping {
 }
 
 pub(crate) const LITERAL_CODE: u16 = 255;
-pub(crate) const LITERAL_64_CODE: u16 = 254;
-pub(crate) const FIRST_FLOAT_CODE: u16 = 240;
+pub const LITERAL_64_CODE: u16 = 254;
+pub const FIRST_FLOAT_CODE: u16 = 240;
 /// The last is 1/(2π).
 pub(crate) const INLINE_FLOATS: [f64; 9] = [0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0, 0.15915494309189532];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Precision {
+pub enum Precision {
     Half,
     Brain,
     Single,
@@ -72,7 +72,7 @@ impl Precision {
         }
     }
 
-    pub(crate) fn value_of(self, bits: u64) -> f64 {
+    pub fn value_of(self, bits: u64) -> f64 {
         match self {
             Precision::Half => f16::from_bits(bits as u16).to_f64(),
             Precision::Brain => bf16::from_bits(bits as u16).to_f64(),
@@ -128,7 +128,7 @@ pub(crate) struct Constant {
 
 impl NumberType {
     /// The precision in which a written float is stored.
-    pub(crate) fn precision(self) -> Precision {
+    pub fn precision(self) -> Precision {
         use NumberType::*;
         match self {
             F16 | PackedF16 | SplatF16 | LiteralPackedF16 => Precision::Half,
@@ -139,7 +139,7 @@ impl NumberType {
     }
 
     /// The size of a literal's value.
-    pub(crate) fn bits(self) -> u32 {
+    pub fn bits(self) -> u32 {
         match self {
             NumberType::I16 | NumberType::F16 | NumberType::Bf16 => 16,
             NumberType::I64 | NumberType::F64 => 64,

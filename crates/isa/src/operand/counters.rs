@@ -2,10 +2,10 @@
 
 use crate::{Feature, Target};
 
-pub(crate) const COUNTERS: [&str; 3] = ["vmcnt", "expcnt", "lgkmcnt"];
+pub const COUNTERS: [&str; 3] = ["vmcnt", "expcnt", "lgkmcnt"];
 
 /// The bits of `s_waitcnt` that hold each of `COUNTERS`, low bits first.
-pub(crate) fn counter_masks(target: &Target) -> [u16; 3] {
+pub fn counter_masks(target: &Target) -> [u16; 3] {
     match target.generation() {
         ..=8 => [0x000f, 0x0070, 0x0f00],
         9 => [0xc00f, 0x0070, 0x0f00],
@@ -21,7 +21,7 @@ pub(crate) fn deposit(value: i64, mask: u16) -> u16 {
 }
 
 /// Gathers the bits of a value that lie under a mask.
-pub(crate) fn extract(value: u16, mask: u16) -> u8 {
+pub fn extract(value: u16, mask: u16) -> u8 {
     // The counters have at most two runs of bits, so this goes by runs.
     let (mut count, mut width, mut rest) = (0, 0, u32::from(mask));
     while rest != 0 {
@@ -33,15 +33,15 @@ pub(crate) fn extract(value: u16, mask: u16) -> u8 {
     count as u8
 }
 
-pub(crate) struct DependencyCounter {
-    pub(crate) name: &'static str,
-    pub(crate) shift: u8,
+pub struct DependencyCounter {
+    pub name: &'static str,
+    pub shift: u8,
     /// The counter's highest value, which waits for nothing.
-    pub(crate) max: u16,
+    pub max: u16,
 }
 
 /// The dependency counters, in the order in which they are printed.
-pub(crate) fn dependency_counters(target: &Target) -> impl Iterator<Item = DependencyCounter> + use<> {
+pub fn dependency_counters(target: &Target) -> impl Iterator<Item = DependencyCounter> + use<> {
     let counters = [
         ("depctr_hold_cnt", 7, 1),
         ("depctr_sa_sdst", 0, 1),
@@ -56,7 +56,7 @@ pub(crate) fn dependency_counters(target: &Target) -> impl Iterator<Item = Depen
 }
 
 /// The fields of `s_delay_alu`, each with its first bit.
-pub(crate) const DELAY_FIELDS: [(&str, i64); 3] = [("instid0", 0), ("instskip", 4), ("instid1", 7)];
+pub const DELAY_FIELDS: [(&str, i64); 3] = [("instid0", 0), ("instskip", 4), ("instid1", 7)];
 pub(crate) const DELAY_SKIPS: [&str; 6] = ["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"];
 #[rustfmt::skip]
 pub(crate) const DELAY_DEPENDENCIES: [&str; 12] = [

@@ -3,7 +3,7 @@
 use crate::Target;
 
 pub(crate) const INTERPOLATION_SLOTS: [&str; 3] = ["p10", "p20", "p0"];
-pub(crate) const CHANNELS: [&str; 4] = ["x", "y", "z", "w"];
+pub const CHANNELS: [&str; 4] = ["x", "y", "z", "w"];
 pub(crate) const LAST_ATTRIBUTE: i64 = 32;
 
 /// The names of the export targets, indexed by their number. An unused number has an empty name.

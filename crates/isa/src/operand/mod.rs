@@ -1,6 +1,6 @@
 //! Operands with a syntax or an encoding of their own.
 
-pub(crate) mod constant;
-pub(crate) mod counters;
-pub(crate) mod graphics;
-pub(crate) mod system;
+pub mod constant;
+pub mod counters;
+pub mod graphics;
+pub mod system;

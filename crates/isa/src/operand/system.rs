@@ -32,7 +32,7 @@ pub(crate) fn message_operations(message: u8, target: &Target) -> Vec<(&'static 
     }
 }
 
-pub(crate) fn takes_stream(message: u8, operation: i64, target: &Target) -> bool {
+pub fn takes_stream(message: u8, operation: i64, target: &Target) -> bool {
     target.generation() < 11 && matches!(message, GEOMETRY | GEOMETRY_DONE) && operation != 0
 }
 

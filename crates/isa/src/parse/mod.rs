@@ -21,7 +21,7 @@ pub use register::is_register_name;
 use smallvec::SmallVec;
 
 pub(crate) type Parsed<T> = Result<T, Problem>;
-pub(crate) type Items = SmallVec<[Item; 12]>;
+pub type Items = SmallVec<[Item; 12]>;
 
 /// More than the longest instruction has.
 const MOST_ITEMS: usize = 48;
@@ -35,14 +35,14 @@ pub(crate) struct Parser<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Item {
-    pub(crate) kind: ItemKind,
+pub struct Item {
+    pub kind: ItemKind,
     pub(crate) wrapping: Wrapping,
-    pub(crate) span: Span,
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum ItemKind {
+pub enum ItemKind {
     Register(Register),
     Number(Number),
     /// The value of a syntax such as `hwreg(...)`.
@@ -60,7 +60,7 @@ pub(crate) enum ItemKind {
 }
 
 impl Item {
-    pub(crate) fn modifier(&self) -> Option<&'static Modifier> {
+    pub fn modifier(&self) -> Option<&'static Modifier> {
         if let ItemKind::Modifier(modifier, _) = self.kind { Some(modifier) } else { None }
     }
 }

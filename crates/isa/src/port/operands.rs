@@ -133,7 +133,7 @@ impl Porter<'_> {
             };
             let mut inside =
                 self.tokens.iter().filter(|token| operand.span.range().contains(&token.span.range().start));
-            let is_name = |text: &str| crate::describe_word(text, self.from).is_some() && text.contains('_');
+            let is_name = |text: &str| ["HW_REG_", "MSG_", "BUF_"].iter().any(|prefix| text.starts_with(prefix));
             if is_numbered
                 && !inside.any(|token| token.kind == TokenKind::Identifier && is_name(token.span.text(self.text)))
             {

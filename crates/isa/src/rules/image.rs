@@ -7,7 +7,7 @@ use crate::{Encoding, Feature, Instruction, Property, Role};
 
 impl DataSize {
     /// `None` if the instruction has no mask, or something is unknown.
-    pub(crate) fn of(instruction: &Instruction) -> Option<DataSize> {
+    pub fn of(instruction: &Instruction) -> Option<DataSize> {
         let mask = (instruction.number(Role::Dmask)? & 0xf) as u8;
         Some(DataSize {
             mask,
@@ -19,13 +19,13 @@ impl DataSize {
         })
     }
 
-    pub(crate) fn expected(&self) -> u8 {
+    pub fn expected(&self) -> u8 {
         (if self.d16 && self.packs { self.components.div_ceil(2) } else { self.components }) + u8::from(self.tfe)
     }
 }
 
 impl AddressSize {
-    pub(crate) fn of(instruction: &Instruction) -> Option<AddressSize> {
+    pub fn of(instruction: &Instruction) -> Option<AddressSize> {
         let dimension = instruction.number(Role::Dim)? as u8;
         let shape = DIMENSIONS.get(usize::from(dimension))?;
         let a16 = instruction.is_set(Role::A16);
@@ -55,7 +55,7 @@ impl AddressSize {
         if self.half_gradients { (self.gradients / 2).next_multiple_of(2) } else { self.gradients }
     }
 
-    pub(crate) fn expected(&self) -> u8 {
+    pub fn expected(&self) -> u8 {
         self.extra + self.coordinate_registers() + self.gradient_registers()
     }
 

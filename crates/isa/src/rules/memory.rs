@@ -106,7 +106,7 @@ fn data_files(instruction: &Instruction) -> Checked {
 }
 
 /// On gfx11, the waits that take a register no longer read it.
-pub(crate) fn takes_only_null(form: Form, target: &Target) -> bool {
+pub fn takes_only_null(form: Form, target: &Target) -> bool {
     form.encoding() == Encoding::Sopk && target.generation() >= 11 && form.mnemonic().name.starts_with("s_waitcnt")
 }
 

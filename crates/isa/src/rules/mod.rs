@@ -25,7 +25,7 @@ impl Instruction {
     }
 
     /// Whether a modifier is written with a value that is known and not zero.
-    pub(crate) fn is_set(&self, role: Role) -> bool {
+    pub fn is_set(&self, role: Role) -> bool {
         self.operand(role).is_some() && self.number(role).is_some_and(|value| value != 0)
     }
 

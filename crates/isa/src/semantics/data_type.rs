@@ -28,7 +28,7 @@ impl DataType {
     }
 
     /// Reads a word of a mnemonic, such as `u16` or `bf8`.
-    pub(crate) fn named(word: &str) -> Option<DataType> {
+    pub fn named(word: &str) -> Option<DataType> {
         if word == "f8f6f4" {
             return Some(DataType::new(DataKind::MixedFloat, 8));
         }

@@ -161,7 +161,15 @@ impl Form {
         KNOWN[usize::from(self.0)].get_or_init(|| Box::new(Semantics::of(self)))
     }
 
-    pub(crate) fn has_result_operand(self) -> bool {
+    pub fn memory(self) -> Option<MemoryAccess> {
+        self.semantics().memory
+    }
+
+    pub fn product(self) -> Option<MatrixProduct> {
+        self.semantics().product
+    }
+
+    pub fn has_result_operand(self) -> bool {
         self.slots().any(|slot| slot.value().is_some_and(|value| value.writes))
     }
 }

@@ -22,7 +22,7 @@ pub struct MatrixProduct {
 }
 
 /// A pass of CDNA's matrix unit takes this long.
-pub(crate) const CYCLES_PER_PASS: u16 = 4;
+pub const CYCLES_PER_PASS: u16 = 4;
 
 impl MatrixProduct {
     /// Reads both `v_mfma_f32_4x4x4_16b_f16` and the older `v_mfma_f32_4x4x4f16`.
@@ -72,7 +72,7 @@ impl MatrixProduct {
 
     /// How long `form` keeps the matrix unit busy. `has_bytes` says whether a mixed format has 8-bit elements, and the
     /// answer is `None` if that matters and is not known.
-    pub(crate) fn cycles(&self, form: Form, target: &Target, has_bytes: Option<bool>) -> Option<u16> {
+    pub fn cycles(&self, form: Form, target: &Target, has_bytes: Option<bool>) -> Option<u16> {
         let is_mfma = form.is(Property::Matrix);
         let latency = u16::from(form.row().latency);
         Some(match (target.generation(), self.factors[0].bits) {

@@ -80,7 +80,7 @@ fn queues(form: Form, variant: Variant, target: &Target, candidates: &[Target]) 
 
 impl Form {
     /// The counters that tell when it has finished, if it has no `gds`.
-    pub(crate) fn counters(self, target: &Target) -> Vec<Counter> {
+    pub fn counters(self, target: &Target) -> Vec<Counter> {
         let is_gds = self.semantics().classes.contains(ALWAYS_GDS);
         let queues = queues(self, Variant { is_gds, returns: self.has_result_operand() }, target, &[]);
         let is_export = self.encoding() == Encoding::Exp;

@@ -51,7 +51,7 @@ const UNUSED_PRESERVE: i64 = 2;
 
 impl Form {
     /// Whether the hardware really uses a register that the tables list as implicit.
-    pub(crate) fn uses_implicitly(self, file: RegisterFile, writes: bool, target: &Target) -> bool {
+    pub fn uses_implicitly(self, file: RegisterFile, writes: bool, target: &Target) -> bool {
         let semantics = self.semantics();
         let is_listed =
             |writes: bool| self.implicit().iter().any(|implicit| implicit.file == file && implicit.writes == writes);

@@ -13,7 +13,7 @@ pub struct HardwareRegister {
 }
 
 impl HardwareRegister {
-    pub(crate) fn from_bits(bits: u16) -> HardwareRegister {
+    pub fn from_bits(bits: u16) -> HardwareRegister {
         HardwareRegister { id: bits as u8 & 63, offset: (bits >> 6) as u8 & 31, size: (bits >> 11) as u8 + 1 }
     }
 

@@ -12,8 +12,8 @@ use std::ops::Range;
 
 /// All the forms that share a name.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Mnemonic {
-    pub(crate) name: &'static str,
+pub struct Mnemonic {
+    pub name: &'static str,
     pub(crate) rows: Range<u16>,
     pub(crate) processors: u64,
     /// The fewest and the most operands that a form takes. Brackets and `::` count, and modifiers do not.

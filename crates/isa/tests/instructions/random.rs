@@ -1,7 +1,7 @@
 //! Properties of random lines from the tables, on every processor.
 
 use amdgcn_isa::sample::sample;
-use amdgcn_isa::{Feature, Instruction, Processor, Target, decode, describe_instruction, explain, meaning_at};
+use amdgcn_isa::{Feature, Instruction, Processor, Target, decode, explain};
 use amdgcn_syntax::TokenKind;
 
 use crate::{Names, assembled, known_lines, tokens};
@@ -84,8 +84,6 @@ fn assert_is_described(line: &str, target: &Target) {
         Ok(instruction) => {
             assert!(!instruction.text().is_empty() && !instruction.fields().is_empty(), "{line}");
             assert!(instruction.accesses().all(|access| line.get(access.span.range()).is_some()), "{line}");
-            drop(describe_instruction(&instruction));
-            instruction.operands().iter().for_each(|operand| drop(meaning_at(&instruction, line, operand.span.start)));
             instruction.warning().cloned()
         }
         Err(problem) => Some(problem),

@@ -1,7 +1,7 @@
 //! `textDocument/signatureHelp`
 
 use amdgcn_ide::Page;
-use amdgcn_isa::{Parameter, Signature};
+use amdgcn_ide::{Parameter, Signature};
 use tower_lsp_server::ls_types::{ParameterInformation, ParameterLabel, Position, SignatureHelp, SignatureInformation};
 
 use super::{Context, documentation};

@@ -1,6 +1,9 @@
 use super::*;
-use crate::testing::{assembled, target, tokens};
-use crate::{Processor, Role, meaning_at, mnemonics, processors_with};
+use crate::testing::{assembled, target};
+use crate::manual::meaning_at;
+use crate::signature::instruction::signature_help;
+use amdgcn_assembler::tokens_of;
+use amdgcn_isa::{Processor, Role, mnemonics, processors_with};
 use amdgcn_syntax::NoSymbols;
 
 /// `^` marks the cursor.
@@ -10,7 +13,7 @@ fn split(marked: &str) -> (String, u32) {
 
 fn offered(marked: &str, target: &Target) -> Completions {
     let (line, cursor) = split(marked);
-    complete(&line, &tokens(&line), cursor, target, &mut NoSymbols)
+    complete(&line, &tokens_of(&line), cursor, target, &mut NoSymbols)
 }
 
 fn labels(marked: &str, target: &Target) -> Vec<String> {
@@ -247,7 +250,7 @@ fn every_modifier_and_value_offered_is_accepted() {
             }
         }
     }
-    let untried = crate::modifier::declarations::MODIFIERS
+    let untried = amdgcn_isa::modifier::declarations::MODIFIERS
         .iter()
         .map(|modifier| modifier.name)
         .filter(|name| !tried.contains(*name));
@@ -307,13 +310,13 @@ fn every_modifier_of_a_valid_line_is_offered_at_its_place_and_has_a_meaning() {
     let mut count = 0;
     for target in GENERATIONS.map(target) {
         for _ in 0..150 {
-            let line = crate::sample::sample(&target, &mut || random.u64(..)).line;
+            let line = amdgcn_isa::sample::sample(&target, &mut || random.u64(..)).line;
             let Ok(instruction) = assembled(&line, &target) else { continue };
             for operand in instruction.operands().iter().filter(|operand| operand.role != Role::Punctuation) {
                 let meaning = meaning_at(&instruction, &line, operand.span.start).expect(&line);
                 assert!(meaning.span == operand.span && !meaning.summary.is_empty(), "{line}");
                 let Some(modifier) = operand.modifier() else { continue };
-                let items = complete(&line, &tokens(&line), operand.span.start + 1, &target, &mut NoSymbols).items;
+                let items = complete(&line, &tokens_of(&line), operand.span.start + 1, &target, &mut NoSymbols).items;
                 let is_offered = items.iter().any(|item| item.label.trim_end_matches(':') == modifier.name);
                 assert!(is_offered, "{} in {line} on {target:?}", modifier.name);
                 count += 1;
@@ -352,7 +355,7 @@ fn the_signature_and_its_active_operand_follow_the_cursor() {
         ("gfx1100", "image_load v0, [v1, v^2], s[0:7]", "image_load vdata, [vaddr, <vaddr1>], srsrc"),
     ] {
         let (line, cursor) = split(marked);
-        let help = signature_help(&line, &tokens(&line), cursor, &target(name), &mut NoSymbols).unwrap();
+        let help = signature_help(&line, &tokens_of(&line), cursor, &target(name), &mut NoSymbols).unwrap();
         let signature = &help.signatures[help.active_signature];
         let span = signature.parameters[help.active_parameter.expect(marked)].span;
         let mut label = signature.label.clone();
@@ -375,9 +378,9 @@ fn no_line_and_no_cursor_panics() {
             let mut line = format!("{} ", random.choice(&names).unwrap());
             line.extend((0..random.usize(..10)).map(|_| random.choice(pieces).unwrap()));
             for cursor in 0..=line.len() as u32 + 1 {
-                let span = complete(&line, &tokens(&line), cursor, &target, &mut NoSymbols).span;
+                let span = complete(&line, &tokens_of(&line), cursor, &target, &mut NoSymbols).span;
                 assert!(span.start <= cursor && cursor <= span.end, "{line} at {cursor}");
-                signature_help(&line, &tokens(&line), cursor, &target, &mut NoSymbols);
+                signature_help(&line, &tokens_of(&line), cursor, &target, &mut NoSymbols);
             }
         }
     }

@@ -1,8 +1,8 @@
 //! What each register of an image instruction holds. The opcode, `dmask`, `d16`, `tfe`, `dim` and `a16` decide that.
 
-use crate::modifier::declarations::DIMENSIONS;
-use crate::violation::{AddressSize, DataSize};
-use crate::{Instruction, Property, Register, Role};
+use amdgcn_isa::modifier::declarations::DIMENSIONS;
+use amdgcn_isa::violation::{AddressSize, DataSize};
+use amdgcn_isa::{Instruction, Property, Register, Role};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -30,11 +30,23 @@ fn packed(names: impl IntoIterator<Item = impl Into<String>>, is_16_bit: bool) -
     std::iter::from_fn(next).collect()
 }
 
-impl Instruction {
+/// Any instruction, asked about its image operands. One that has none gives no answers.
+#[derive(Clone, Copy)]
+pub(crate) struct Image<'a>(pub(crate) &'a Instruction);
+
+impl std::ops::Deref for Image<'_> {
+    type Target = Instruction;
+
+    fn deref(&self) -> &Instruction {
+        self.0
+    }
+}
+
+impl Image<'_> {
     /// The contents of an image operand's registers in a few letters, such as `R|G, A, status`. A bar parts a register's
     /// low half from its high half. `None` for any other operand.
-    pub fn image_label(&self, role: Role) -> Option<String> {
-        let contents = self.image_contents(role);
+    pub(crate) fn label(&self, role: Role) -> Option<String> {
+        let contents = self.contents(role);
         let mut labels = Vec::from_iter(contents.iter().map(|(_, content)| content.label()));
         let is_cut_short = self.number(Role::Dim).is_none() && contents.len() < self.register(role)?.count.into();
         labels.extend((role.is_vector_address() && is_cut_short).then(|| "…".to_owned()));
@@ -43,10 +55,10 @@ impl Instruction {
 
     /// Such as "`v0.lo` is R, `v0.hi` G, `v1` the status", for the operands whose role is wanted. `None` if none of them
     /// is the data or the address of an image.
-    pub fn image_phrase(&self, is_wanted: impl Fn(Role) -> bool) -> Option<String> {
-        let roles = self.operands.iter().map(|operand| operand.role).filter(|&role| is_wanted(role));
+    pub(crate) fn phrase(&self, is_wanted: impl Fn(Role) -> bool) -> Option<String> {
+        let roles = self.operands().iter().map(|operand| operand.role).filter(|&role| is_wanted(role));
         let mut parts = Vec::new();
-        for (register, content) in roles.flat_map(|role| self.image_contents(role)) {
+        for (register, content) in roles.flat_map(|role| self.contents(role)) {
             match content {
                 Content::Whole(name) => parts.push((register.to_string(), name)),
                 Content::Halves(low, high) => {
@@ -64,27 +76,27 @@ impl Instruction {
     }
 
     /// The same in order alone, for a line whose registers are not written yet or are of the wrong size.
-    pub(crate) fn image_order(&self, role: Role) -> Option<String> {
+    pub(crate) fn order(&self, role: Role) -> Option<String> {
         let (subject, contents) = match role {
-            Role::Vdata if self.operand(Role::Dmask).is_some() => ("data", self.image_data()),
-            _ if role.is_vector_address() && self.operand(Role::Dim).is_some() => ("address", self.image_address()),
+            Role::Vdata if self.operand(Role::Dmask).is_some() => ("data", self.data()),
+            _ if role.is_vector_address() && self.operand(Role::Dim).is_some() => ("address", self.address()),
             _ => return None,
         };
         let labels = Vec::from_iter(contents.iter().map(Content::label)).join(", ");
-        let registers = crate::explain::words::counted(contents.len() as u8, "register");
+        let registers = amdgcn_isa::counted(contents.len() as u8, "register");
         (!contents.is_empty()).then(|| format!("Here the {subject} takes {registers}: {labels}."))
     }
 
     /// Each register of the operand whose content is known, with that content.
-    fn image_contents(&self, role: Role) -> Vec<(Register, Content)> {
+    fn contents(&self, role: Role) -> Vec<(Register, Content)> {
         let Some(range) = self.register(role).filter(|range| range.known) else { return Vec::new() };
         let (contents, skipped) = match role {
-            Role::Vdata => (self.image_data(), 0),
+            Role::Vdata => (self.data(), 0),
             _ if role.is_vector_address() => {
                 // The entries of an address list share the address out among them, in order.
-                let earlier = self.operands.iter().take_while(|operand| operand.role != role);
+                let earlier = self.operands().iter().take_while(|operand| operand.role != role);
                 let entries = earlier.filter(|operand| operand.role.is_vector_address());
-                (self.image_address(), entries.map(|entry| entry.register().map_or(1, |it| it.count.max(1))).sum())
+                (self.address(), entries.map(|entry| entry.register().map_or(1, |it| it.count.max(1))).sum())
             }
             _ => return Vec::new(),
         };
@@ -101,7 +113,7 @@ impl Instruction {
         self.mnemonic().split('_').any(|word| word == suffix)
     }
 
-    fn image_data(&self) -> Vec<Content> {
+    fn data(&self) -> Vec<Content> {
         let Some(size) = DataSize::of(self).filter(|_| self.accesses_image()) else { return Vec::new() };
         // A mask of 0 still takes one register.
         let selected = |names: [&str; 4]| {
@@ -147,7 +159,7 @@ impl Instruction {
     }
 
     /// In the order of the ISA manuals: the offset, the bias, the reference depth, the gradients, the coordinates, the level.
-    fn image_address(&self) -> Vec<Content> {
+    fn address(&self) -> Vec<Content> {
         if !self.accesses_image() {
             return Vec::new();
         }
@@ -179,14 +191,15 @@ impl Instruction {
 
 #[cfg(test)]
 mod tests {
-    use crate::Role;
+    use super::Image;
+    use amdgcn_isa::Role;
     use crate::testing::{assembled, target};
-    use crate::violation::{AddressSize, DataSize};
+    use amdgcn_isa::violation::{AddressSize, DataSize};
 
     fn phrases(processor: &str, line: &str) -> String {
         let instruction = assembled(line, &target(processor)).unwrap();
         let parts =
-            [instruction.image_phrase(|role| role == Role::Vdata), instruction.image_phrase(Role::is_vector_address)];
+            [Image(&instruction).phrase(|role| role == Role::Vdata), Image(&instruction).phrase(Role::is_vector_address)];
         parts.map(Option::unwrap_or_default).join("; ").replace('`', "")
     }
 
@@ -236,13 +249,13 @@ mod tests {
         let mut count = 0;
         for target in ["gfx1010", "gfx1030", "gfx1100", "gfx1201"].map(target) {
             for _ in 0..4000 {
-                let line = crate::sample::sample(&target, &mut || random.u64(..)).line;
-                let Some(instruction) = assembled(&line, &target).ok().filter(|it| it.accesses_image()) else {
+                let line = amdgcn_isa::sample::sample(&target, &mut || random.u64(..)).line;
+                let Some(instruction) = assembled(&line, &target).ok().filter(|it| Image(it).accesses_image()) else {
                     continue;
                 };
-                let (data, address) = (instruction.image_data().len(), instruction.image_address().len());
-                assert_eq!(address, AddressSize::of(&instruction).unwrap().expected().into(), "{line}");
-                assert!(data == 0 || data == DataSize::of(&instruction).unwrap().expected().into(), "{line}");
+                let (data, address) = (Image(&instruction).data().len(), Image(&instruction).address().len());
+                assert_eq!(address, usize::from(AddressSize::of(&instruction).unwrap().expected()), "{line}");
+                assert!(data == 0 || data == usize::from(DataSize::of(&instruction).unwrap().expected()), "{line}");
                 count += 1;
             }
         }

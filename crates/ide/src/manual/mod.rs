@@ -13,13 +13,13 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use crate::form::{Form, Name, Slot, Syntax};
-use crate::tables::SLOTS;
-use crate::{Feature, Instruction, ProcessorSet, Target, processors_with};
+use amdgcn_isa::form::{Form, Name, Syntax, second_half_named};
+use amdgcn_isa::{Feature, Instruction, ProcessorSet, Target, processors_with};
+pub(crate) use image_registers::Image;
 pub(crate) use immediates::describe_attribute;
-pub use meaning::{Meaning, meaning_at};
+pub(crate) use meaning::{Meaning, meaning_at};
 pub(crate) use names::describe_register;
-pub use names::describe_word;
+pub(crate) use names::describe_word;
 pub use operation::build_indices;
 pub use signature::{Parameter, Signature};
 use std::fmt;
@@ -62,26 +62,22 @@ pub fn describe(mnemonic: &str, target: &Target) -> Option<Description> {
 
 /// Some operations can only be the second half of a pair, and have no form under their own name.
 fn second_half_only(mnemonic: &str, target: &Target) -> Option<Description> {
-    let second = |slot: &'static Slot| match slot.syntax {
-        Syntax::Second(name) if name.eq_ignore_ascii_case(mnemonic) => Some(name),
-        _ => None,
-    };
-    let name = SLOTS.iter().find_map(second)?;
-    let pairs = Form::all().filter(|form| form.encoding().is_dual() && form.slots().any(|slot| second(slot).is_some()));
+    let name = second_half_named(mnemonic)?;
+    let pairs = Form::all().filter(|form| form.encoding().is_dual() && form.slots().any(|slot| slot.syntax == Syntax::Second(name)));
     let processors = pairs.fold(ProcessorSet::default(), |all, form| all | form.processors());
     let facts = vec![Fact::new("Place", "only after `::`"), Fact::new("Targets", processors.to_string())];
     Some(Description { facts, ..Description::of_half(name, target) })
 }
 
 /// As `describe`, with the one signature that the instruction matched. A dual-issue pair has an entry for each half.
-pub fn describe_instruction(instruction: &Instruction) -> Vec<Description> {
-    let first = Description::new(instruction.mnemonic(), &[instruction.form], instruction.target(), true);
+pub(crate) fn describe_instruction(instruction: &Instruction) -> Vec<Description> {
+    let first = Description::new(instruction.mnemonic(), &[instruction.form()], instruction.target(), true);
     let second = instruction.second_mnemonic().map(|mnemonic| Description::of_half(mnemonic, instruction.target()));
     [first].into_iter().chain(second).collect()
 }
 
 /// The sentence of `describe` alone, cheap enough to ask for every mnemonic of a target.
-pub fn summary(mnemonic: &str, target: &Target) -> Option<String> {
+pub(crate) fn summary(mnemonic: &str, target: &Target) -> Option<String> {
     let Some((forms, target)) = forms_of(mnemonic, target) else {
         return second_half_only(mnemonic, target).map(|description| description.summary);
     };

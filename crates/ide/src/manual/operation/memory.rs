@@ -2,9 +2,9 @@
 
 use super::types::Type;
 use super::{OPERATIONS, Parts, Text};
-use crate::form::Form;
-use crate::semantics::{DataKind, Direction, Layout, MemoryAccess, Space};
-use crate::{Half, Property, Target};
+use amdgcn_isa::form::Form;
+use amdgcn_isa::semantics::{DataKind, Direction, Layout, MemoryAccess, Space};
+use amdgcn_isa::{Half, Property, Target};
 
 struct Access<'a> {
     mnemonic: &'a str,
@@ -14,7 +14,7 @@ struct Access<'a> {
 }
 
 pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<Text> {
-    let memory = form.semantics().memory?;
+    let memory = form.memory()?;
     let place = match memory.space {
         Space::Lds | Space::Gds => "LDS",
         Space::Global if memory.scalar => "memory",
@@ -146,7 +146,7 @@ impl Access<'_> {
             _ if self.has("src2") => ", with the operand read from a second place in LDS".to_owned(),
             _ if is_lds => ", and returns nothing".to_owned(),
             12.. => "; `th:TH_ATOMIC_RETURN` returns what was there".to_owned(),
-            _ if target.has(crate::Feature::Gfx940Insts) && !self.memory.scalar => {
+            _ if target.has(amdgcn_isa::Feature::Gfx940Insts) && !self.memory.scalar => {
                 "; `sc0` returns what was there".to_owned()
             }
             _ => "; `glc` returns what was there".to_owned(),

@@ -1,6 +1,6 @@
 //! The types that mnemonics end with.
 
-use crate::semantics::{DataKind, DataType};
+use amdgcn_isa::semantics::{DataKind, DataType};
 
 #[derive(Clone)]
 pub(super) struct Type {

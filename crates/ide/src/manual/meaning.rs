@@ -3,36 +3,36 @@
 use super::names::describe_register;
 use super::roles::{describe_role, float_name};
 use super::settings::{describe_modifier, describe_setting};
-use super::{Fact, immediates};
-use crate::form::{Immediate, Presence, Slot, Syntax};
-use crate::modifier::{Modifier, Setting};
-use crate::operand::constant::{FIRST_FLOAT_CODE, LITERAL_64_CODE, NumberType, Precision};
-use crate::{Instruction, Operand, OperandValue, Role};
+use super::{Fact, Image, immediates};
+use amdgcn_isa::form::{Immediate, Presence, Slot, Syntax};
+use amdgcn_isa::modifier::{Modifier, Setting};
+use amdgcn_isa::operand::constant::{FIRST_FLOAT_CODE, LITERAL_64_CODE, NumberType, Precision};
+use amdgcn_isa::{Instruction, Operand, OperandValue, Role};
 use amdgcn_syntax::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Meaning {
+pub(crate) struct Meaning {
     /// The whole operand or modifier.
-    pub span: Span,
-    pub role: Role,
+    pub(crate) span: Span,
+    pub(crate) role: Role,
     /// What it is for.
-    pub summary: String,
+    pub(crate) summary: String,
     /// What its value says.
-    pub facts: Vec<Fact>,
+    pub(crate) facts: Vec<Fact>,
 }
 
 /// The operand or modifier at a byte offset of the `text` that the instruction was assembled from.
-pub fn meaning_at(instruction: &Instruction, text: &str, offset: u32) -> Option<Meaning> {
+pub(crate) fn meaning_at(instruction: &Instruction, text: &str, offset: u32) -> Option<Meaning> {
     let operands = || instruction.operands().iter().filter(|operand| operand.role != Role::Punctuation);
     let operand = operands()
         .find(|operand| operand.span.range().contains(&(offset as usize)))
         .or_else(|| operands().find(|operand| operand.span.end == offset))?;
     let is_its_slot = |slot: &&Slot| slot.role == operand.role && slot.is_modifier() == operand.is_modifier();
-    let slot = instruction.form.slots().find(is_its_slot)?;
+    let slot = instruction.form().slots().find(is_its_slot)?;
     let (summary, facts) = match operand.modifier() {
         Some(modifier) => modifier_meaning(modifier, operand, slot, instruction, operand.span.text(text)),
         None => {
-            (describe_role(slot, instruction.form, instruction.target()), operand_facts(operand, slot, instruction))
+            (describe_role(slot, instruction.form(), instruction.target()), operand_facts(operand, slot, instruction))
         }
     };
     Some(Meaning { span: operand.span, role: operand.role, summary, facts })
@@ -45,14 +45,14 @@ fn modifier_meaning(
     instruction: &Instruction,
     written: &str,
 ) -> (String, Vec<Fact>) {
-    let summary = describe_modifier(modifier, instruction.form).to_owned();
+    let summary = describe_modifier(modifier, instruction.form()).to_owned();
     let OperandValue::Number(value) = operand.value else { return (summary, Vec::new()) };
     if slot.syntax == Syntax::Modifier(Presence::Swizzle) {
         let pattern = Fact::new("Pattern", immediates::describe_swizzle(value, instruction.target()));
         return ("Says which lane each lane reads.".to_owned(), vec![pattern]);
     }
     let setting = Setting { value, spelling: operand.spelling() };
-    let facts = match describe_setting(modifier, setting, instruction.form, instruction.target()) {
+    let facts = match describe_setting(modifier, setting, instruction.form(), instruction.target()) {
         Some(text) => vec![Fact::new("Value", text)],
         None if modifier.takes_value() => offset_facts(value),
         None if written != modifier.name => vec![Fact::new("Value", "Off, as if it were left out.")],
@@ -93,9 +93,8 @@ fn operand_facts(operand: &Operand, slot: &Slot, instruction: &Instruction) -> V
         }
         _ => Vec::new(),
     };
-    facts.extend(instruction.image_phrase(|role| role == operand.role).map(|phrase| Fact::new("Contents", phrase)));
-    let wrapping = operand.wrapping;
-    let steps = [(wrapping.sext, "sign-extended"), (wrapping.abs, "made positive"), (wrapping.neg, "negated")];
+    facts.extend(Image(instruction).phrase(|role| role == operand.role).map(|phrase| Fact::new("Contents", phrase)));
+    let steps = [(operand.is_sign_extended(), "sign-extended"), (operand.is_absolute(), "made positive"), (operand.is_negated(), "negated")];
     let steps = Vec::from_iter(steps.into_iter().filter(|(applies, _)| *applies).map(|(_, step)| step));
     facts.extend((!steps.is_empty()).then(|| Fact::new("Before use", steps.join(", then "))));
     facts
@@ -116,12 +115,12 @@ fn integer_facts(value: i64, bits: u32) -> Vec<Fact> {
 
 fn constant_facts(operand: &Operand, bits: i64, number: NumberType, is_whole: bool) -> Vec<Fact> {
     let is_inline = matches!(operand.value, OperandValue::Inline(_));
-    let is_long = operand.code == LITERAL_64_CODE || is_whole && number == NumberType::F64;
+    let is_long = operand.code() == LITERAL_64_CODE || is_whole && number == NumberType::F64;
     let is_high_half = number == NumberType::F64 && !is_inline && !is_long;
     let bits = if is_high_half { bits << 32 } else { bits };
     let width = if number == NumberType::I64 && !is_inline && !is_long { 32 } else { number.bits() };
     let mut facts = integer_facts(bits, width);
-    let is_float_constant = is_inline && operand.code >= FIRST_FLOAT_CODE;
+    let is_float_constant = is_inline && operand.code() >= FIRST_FLOAT_CODE;
     let precision = number.precision();
     // `v_mov_b32` is the usual way to load a float, and few masks or counts look like one of everyday size.
     let looks_like_float =

@@ -1,9 +1,9 @@
 use super::*;
-use crate::modifier::declarations::MODIFIERS;
-use crate::register::SPECIAL_REGISTERS;
+use amdgcn_isa::modifier::declarations::MODIFIERS;
+use amdgcn_isa::SPECIAL_REGISTERS;
 use crate::testing::{assembled, target};
-use crate::vocabulary::Vocabulary;
-use crate::{Processor, mnemonics};
+use amdgcn_isa::vocabulary::Vocabulary;
+use amdgcn_isa::{Processor, mnemonics};
 
 fn assert_is_sentence(text: Option<String>, about: &str) {
     let text = text.unwrap_or_else(|| panic!("{about} has no description"));
@@ -48,7 +48,7 @@ fn every_form_describes_its_operation_and_operands() {
 
 #[test]
 fn a_formula_names_only_sources_that_the_instruction_has() {
-    use crate::Role::*;
+    use amdgcn_isa::Role::*;
     for form in Form::all().filter(|form| !form.encoding().is_dual()) {
         let target = Target::new(form.processors().iter().next().unwrap());
         let name = form.mnemonic().name;
@@ -57,7 +57,7 @@ fn a_formula_names_only_sources_that_the_instruction_has() {
             let exists = roles.iter().any(|&role| form.slot(role).is_some());
             assert!(exists || !formula.contains(symbol), "{name} has no {symbol}: {formula}");
         }
-        let sets_scc = form.implicit().iter().any(|used| used.writes && used.file == crate::RegisterFile::Scc);
+        let sets_scc = form.implicit().iter().any(|used| used.writes && used.file == amdgcn_isa::RegisterFile::Scc);
         assert!(sets_scc || !formula.contains("SCC ="), "{name} does not write scc: {formula}");
     }
 }
@@ -167,7 +167,7 @@ fn a_name_that_gives_its_blocks_agrees_with_the_shape() {
     let target = target("gfx942");
     for mnemonic in mnemonics(&target).filter(|mnemonic| mnemonic.starts_with("v_mfma")) {
         let blocks = mnemonic.split('_').find_map(|word| word.strip_suffix('b')).unwrap_or("1");
-        let shape = operation::matrix::shape(&crate::semantics::MatrixProduct::of(mnemonic).unwrap());
+        let shape = operation::matrix::shape(&amdgcn_isa::semantics::MatrixProduct::of(mnemonic).unwrap());
         assert!(shape.contains(&format!("; {blocks} block")), "{mnemonic}: {shape}");
     }
 }
@@ -274,4 +274,27 @@ fn a_description_has_only_what_holds_for_the_target() {
         let text = describe(mnemonic, &target(name)).unwrap().to_string();
         assert!(text.contains(wanted) && !unwanted.iter().any(|word| text.contains(word)), "on {name}: {text}");
     }
+}
+
+#[test]
+fn a_line_with_any_value_in_it_is_described() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut described = 0;
+    for target in Processor::all().map(Target::new) {
+        let line = amdgcn_isa::sample::sample(&target, &mut || random.u64(..)).line;
+        for token in amdgcn_assembler::tokens_of(&line) {
+            for other in ["", "-1", "256", "1<<32", "1<<63", "1.5", "later", "v255", "s[0:1]", "off"] {
+                let mut changed = line.clone();
+                changed.replace_range(token.span.range(), other);
+                let Ok(instruction) = assembled(&changed, &target) else { continue };
+                assert!(!describe_instruction(&instruction)[0].summary.is_empty(), "{changed}");
+                for operand in instruction.operands() {
+                    let meaning = meaning_at(&instruction, &changed, operand.span.start);
+                    assert!(meaning.is_none_or(|meaning| !meaning.summary.is_empty()), "{changed}");
+                }
+                described += 1;
+            }
+        }
+    }
+    assert!(described > 100, "only {described} lines were described");
 }

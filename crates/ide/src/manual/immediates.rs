@@ -1,15 +1,15 @@
 //! Takes apart the numbers behind `hwreg(...)`, counters and their kin.
 
 use super::{Fact, describe_word};
-use crate::Target;
-use crate::explain::words::{counted, joined};
-use crate::form::Immediate;
-use crate::modifier::swizzle::{FFT, QUAD_PERM, ROTATE};
-use crate::operand::counters::{COUNTERS, DELAY_FIELDS, counter_masks, dependency_counters, extract};
-use crate::operand::graphics::CHANNELS;
-use crate::operand::system::takes_stream;
-use crate::semantics::HardwareRegister;
-use crate::vocabulary::Vocabulary;
+use amdgcn_isa::Target;
+use amdgcn_isa::{counted, joined};
+use amdgcn_isa::form::Immediate;
+use amdgcn_isa::modifier::swizzle::{FFT, QUAD_PERM, ROTATE};
+use amdgcn_isa::operand::counters::{COUNTERS, DELAY_FIELDS, counter_masks, dependency_counters, extract};
+use amdgcn_isa::operand::graphics::CHANNELS;
+use amdgcn_isa::operand::system::takes_stream;
+use amdgcn_isa::semantics::HardwareRegister;
+use amdgcn_isa::vocabulary::Vocabulary;
 
 /// `None` for a plain number.
 pub(super) fn facts(immediate: Immediate, value: i64, target: &Target) -> Option<Vec<Fact>> {

@@ -1,12 +1,13 @@
 //! The signature that a half-typed line fits best, and the operand that the cursor is in.
 
-use super::partial::{self, Lenient, misfits, operand_items, operand_slots};
-use crate::describe::Signature;
-use crate::describe::signature::{parameter_slots, plainest_first};
-use crate::form::{Form, Syntax};
-use crate::matching::ParsedLine;
-use crate::parse::{Item, ItemKind};
-use crate::{Instruction, Operand, Target};
+use amdgcn_isa::partial::{self, Lenient, misfits, operand_items, operand_slots, with_modifiers_only};
+use crate::manual::Signature;
+use crate::manual::signature::{parameter_slots, plainest_first};
+use amdgcn_isa::form::{Form, Syntax};
+use amdgcn_isa::ParsedLine;
+use amdgcn_isa::{Item, ItemKind};
+use amdgcn_isa::Target;
+use crate::manual::Image;
 use amdgcn_syntax::{Scope, Token};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,7 +19,7 @@ pub struct SignatureHelp {
 }
 
 /// `tokens` start at the mnemonic. `None` if the target does not have it, or the cursor has not passed it.
-pub fn signature_help(
+pub(crate) fn signature_help(
     text: &str,
     tokens: &[Token],
     cursor: u32,
@@ -46,29 +47,13 @@ pub fn signature_help(
         let written = with_modifiers_only(&line, active);
         let slots = parameter_slots(active, target, shows_pair);
         for (parameter, slot) in signatures[active_signature].parameters.iter_mut().zip(slots) {
-            if let Some(order) = written.image_order(slot.role) {
+            if let Some(order) = Image(&written).order(slot.role) {
                 parameter.description = format!("{order} {}", parameter.description);
             }
         }
     }
     let active_parameter = active_parameter(&line, active, cursor, shows_pair);
     Some(SignatureHelp { signatures, active_signature, active_parameter })
-}
-
-/// The modifiers decide what an image's registers hold, whether or not the line assembles yet.
-fn with_modifiers_only(line: &ParsedLine, form: Form) -> Instruction {
-    let mut instruction = Instruction::new(form, line.target);
-    for item in &line.items {
-        if let ItemKind::Modifier(modifier, setting) = item.kind {
-            instruction.operands.push(Operand::of_modifier(
-                modifier,
-                modifier.role_on(line.target),
-                setting,
-                item.span,
-            ));
-        }
-    }
-    instruction
 }
 
 fn active_parameter(line: &ParsedLine, form: Form, cursor: u32, shows_pair: bool) -> Option<usize> {

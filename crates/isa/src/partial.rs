@@ -1,21 +1,20 @@
 //! Reads a line that is unfinished or partly wrong.
 
-use crate::Target;
-use crate::describe::signature::leaves_out_vcc;
 use crate::form::{Form, Name, Slot};
 use crate::matching::ParsedLine;
-use crate::modifier::Modifier;
+use crate::modifier::{Modifier, Setting};
 use crate::parse::{Item, ItemKind, Items, Parser};
-use amdgcn_syntax::{Cursor, Scope, Span, Token, TokenKind, Value};
+use crate::{Instruction, Operand, Register, Target};
+use amdgcn_syntax::{Cursor, LexState, NoSymbols, Scope, Span, Token, TokenKind, Value, lex_line};
 
-/// More unreadable operands than this, and the rest of the line is left unread.
+/// After this many unreadable operands, the rest of the line is left unread.
 const MOST_REPAIRS: usize = 16;
 
 /// A line with more tokens than this gets no help, since each candidate reads it again.
-pub(super) const MOST_TOKENS: usize = 1024;
+pub const MOST_TOKENS: usize = 1024;
 
 /// A scope in which a name without a value fits anywhere.
-pub(super) struct Lenient<'a>(pub(super) &'a mut dyn Scope);
+pub struct Lenient<'a>(pub &'a mut dyn Scope);
 
 impl Scope for Lenient<'_> {
     fn symbol(&mut self, name: &str, span: Span) -> Value {
@@ -27,7 +26,7 @@ impl Scope for Lenient<'_> {
 }
 
 /// The indices of the brackets that are still open, outermost first.
-pub(super) fn unclosed(tokens: &[Token]) -> Vec<usize> {
+pub fn unclosed(tokens: &[Token]) -> Vec<usize> {
     let mut open = Vec::new();
     for (index, token) in tokens.iter().enumerate() {
         match token.kind {
@@ -40,7 +39,7 @@ pub(super) fn unclosed(tokens: &[Token]) -> Vec<usize> {
 }
 
 /// The index of the token after the operand or modifier that starts at `start`. A space ends it only past `through`.
-pub(super) fn item_end(tokens: &[Token], start: usize, through: u32) -> usize {
+pub fn item_end(tokens: &[Token], start: usize, through: u32) -> usize {
     let mut depth = 0;
     for (index, token) in tokens.iter().enumerate().skip(start) {
         let follows_space = token.span.start > through && tokens[index.saturating_sub(1)].span.end < token.span.start;
@@ -56,7 +55,7 @@ pub(super) fn item_end(tokens: &[Token], start: usize, through: u32) -> usize {
 }
 
 /// What cannot be read becomes an unknown item. `None` if the target does not have the mnemonic.
-pub(super) fn read<'a>(
+pub fn read<'a>(
     text: &'a str,
     tokens: &[Token],
     target: &'a Target,
@@ -101,16 +100,16 @@ fn closed(tokens: &[Token]) -> Vec<Token> {
     tokens.iter().copied().chain(closers).collect()
 }
 
-pub(super) fn operand_items<'a>(line: &'a ParsedLine) -> impl Iterator<Item = &'a Item> {
+pub fn operand_items<'a>(line: &'a ParsedLine) -> impl Iterator<Item = &'a Item> {
     line.items.iter().filter(|item| item.modifier().is_none())
 }
 
-pub(super) fn operand_slots(form: Form) -> impl Iterator<Item = &'static Slot> {
+pub fn operand_slots(form: Form) -> impl Iterator<Item = &'static Slot> {
     form.slots().filter(|slot| !slot.is_modifier())
 }
 
 /// How many of the line's items have no place in the form. What the line still lacks does not count.
-pub(super) fn misfits(line: &ParsedLine, form: Form) -> usize {
+pub fn misfits(line: &ParsedLine, form: Form) -> usize {
     let mut slots = operand_slots(form);
     let operands =
         operand_items(line).filter(|item| slots.next().is_none_or(|slot| line.operand(item, slot, form).is_err()));
@@ -118,9 +117,40 @@ pub(super) fn misfits(line: &ParsedLine, form: Form) -> usize {
     operands.count() + modifiers.count()
 }
 
-pub(super) fn nearest_forms(line: &ParsedLine) -> Vec<Form> {
+/// The forms in which the fewest of the line's items have no place.
+pub fn nearest_forms(line: &ParsedLine) -> Vec<Form> {
     let forms =
-        Vec::from_iter(line.name.forms(line.target).map(|form| ((misfits(line, form), leaves_out_vcc(form)), form)));
+        Vec::from_iter(line.name.forms(line.target).map(|form| ((misfits(line, form), form.leaves_out_vcc()), form)));
     let nearest = forms.iter().map(|(distance, _)| *distance).min();
     forms.into_iter().filter(|(distance, _)| Some(*distance) == nearest).map(|(_, form)| form).collect()
+}
+
+/// Whether the register may stand in a slot of the form, whatever the other operands are.
+pub fn takes_register(line: &ParsedLine, register: Register, slot: &Slot, form: Form) -> bool {
+    let item = Item { kind: ItemKind::Register(register), wrapping: Default::default(), span: Span::default() };
+    line.operand(&item, slot, form).is_ok()
+}
+
+/// An instruction that has the line's modifiers and no operands, and is not encoded.
+pub fn with_modifiers_only(line: &ParsedLine, form: Form) -> Instruction {
+    let mut instruction = Instruction::new(form, line.target);
+    for item in &line.items {
+        if let ItemKind::Modifier(modifier, setting) = item.kind {
+            instruction.operands.push(Operand::of_modifier(
+                modifier,
+                modifier.role_on(line.target),
+                setting,
+                item.span,
+            ));
+        }
+    }
+    instruction
+}
+
+/// Reads `value` as what follows the modifier's colon.
+pub fn setting_of(modifier: &'static Modifier, value: &str, target: &Target) -> Option<Setting> {
+    let text = format!(":{value}");
+    let mut tokens = Vec::new();
+    lex_line(&text, LexState::Code, &mut tokens);
+    Parser::new(Cursor::new(&text, &tokens), target, &mut NoSymbols).setting(modifier, false).ok()
 }

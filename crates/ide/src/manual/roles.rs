@@ -1,11 +1,11 @@
 //! What an operand is for, and what may stand in its place.
 
 use super::table::capitalized;
-use crate::explain::words::expectation;
-use crate::form::{Constants, Form, Immediate, Slot, SourceModifiers, Syntax, ValueSlot};
-use crate::operand::constant::NumberType;
-use crate::rules::memory::takes_only_null;
-use crate::{Encoding, Feature, Property, Role, Target};
+use amdgcn_isa::expectation;
+use amdgcn_isa::form::{Constants, Form, Immediate, Slot, SourceModifiers, Syntax, ValueSlot};
+use amdgcn_isa::operand::constant::NumberType;
+use amdgcn_isa::takes_only_null;
+use amdgcn_isa::{Encoding, Feature, Property, Role, Target};
 
 pub(super) fn slot_name(slot: &Slot) -> String {
     let name = match (&slot.syntax, slot.role) {
@@ -129,7 +129,7 @@ fn address_role(role: Role, value: &ValueSlot, form: Form) -> Option<&'static st
 }
 
 fn image_address(form: Form) -> &'static str {
-    let has_lead = form.row().extra_addresses > 0 || form.is(Property::Gradients);
+    let has_lead = form.extra_addresses() > 0 || form.is(Property::Gradients);
     match (form.is(Property::Coordinates), has_lead, form.is(Property::LevelOfDetail)) {
         (false, ..) => "The mip level.",
         (_, false, false) => "The coordinates.",
@@ -177,7 +177,7 @@ fn data_role(role: Role, value: &ValueSlot, form: Form) -> &'static str {
 /// Such as "a VGPR, an SGPR or an inline constant, read as f32".
 fn takes(slot: &Slot, value: &ValueSlot, form: Form, target: &Target) -> String {
     let mut text = expectation(slot, target);
-    if form.row().size > 4 && form.slot(Role::Imm).is_none() && !target.has(Feature::Vop3Literal) {
+    if form.size() > 4 && form.slot(Role::Imm).is_none() && !target.has(Feature::Vop3Literal) {
         text = text.replace("a constant", "an inline constant");
     }
     if let Some(name) = float_name(value.number).filter(|_| value.constants >= Constants::Inline) {

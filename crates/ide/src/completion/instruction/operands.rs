@@ -1,17 +1,15 @@
 //! Registers and other operands, and the second half of a dual-issue pair.
 
-use super::partial::{operand_items, operand_slots};
+use amdgcn_isa::partial::{operand_items, operand_slots, takes_register};
 use super::{Completion, CompletionKind, Completions, Site, distinct};
-use crate::describe::{describe_attribute, describe_register, summary};
-use crate::form::{Constants, Form, Immediate, Slot, Syntax, ValueSlot};
-use crate::matching::ParsedLine;
-use crate::operand::constant::Wrapping;
-use crate::operand::graphics::CHANNELS;
-use crate::parse::{Item, ItemKind};
-use crate::register::SPECIAL_REGISTERS;
-use crate::violation::Violation;
-use crate::vocabulary::Vocabulary;
-use crate::{Half, Register, RegisterFile};
+use crate::manual::{describe_attribute, describe_register, summary};
+use amdgcn_isa::form::{Constants, Form, Immediate, Slot, Syntax, ValueSlot};
+use amdgcn_isa::ParsedLine;
+use amdgcn_isa::operand::graphics::CHANNELS;
+use amdgcn_isa::SPECIAL_REGISTERS;
+use amdgcn_isa::violation::Violation;
+use amdgcn_isa::vocabulary::Vocabulary;
+use amdgcn_isa::{Half, Register, RegisterFile};
 use amdgcn_syntax::Span;
 
 /// Every alignment and bank rule is met by one of this many starts in a row.
@@ -95,8 +93,6 @@ impl Site<'_> {
             self.before.get(start).map_or("", |token| Span { end: self.word.start, ..token.span }.text(self.text));
         let mut trial = self.trial(start, "any_register");
         let mut fits = |register: &Register| {
-            let item =
-                Item { kind: ItemKind::Register(*register), wrapping: Wrapping::default(), span: Span::default() };
             // The modifiers that set an image's or a matrix's size may not be written yet.
             let is_sized_later = |rule: &Violation| {
                 use Violation::*;
@@ -106,7 +102,7 @@ impl Site<'_> {
                 )
             };
             register.end() <= register.file.size(target)
-                && line.operand(&item, slot, form).is_ok()
+                && takes_register(line, *register, slot, form)
                 && (!lead.is_empty() || trial.accepts(&register.to_string(), is_sized_later))
         };
         let mut items = Vec::new();

@@ -2,11 +2,11 @@
 
 use super::roles::{describe_slot, slot_name};
 use super::settings::describe_modifier;
-use crate::form::{Form, Presence, Slot, Syntax};
-use crate::modifier::Modifier;
-use crate::modifier::declarations::MODIFIERS;
-use crate::rules::memory::takes_only_null;
-use crate::{Encoding, Feature, Property, RegisterFile, Role, Target};
+use amdgcn_isa::form::{Form, Presence, Slot, Syntax};
+use amdgcn_isa::modifier::Modifier;
+use amdgcn_isa::modifier::declarations::MODIFIERS;
+use amdgcn_isa::takes_only_null;
+use amdgcn_isa::{Feature, Property, Role, Target};
 use amdgcn_syntax::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,8 +33,8 @@ pub(crate) fn plainest_first(forms: impl Iterator<Item = Form>) -> Vec<Form> {
         let required = form.slots().filter(|slot| slot.is_modifier() && !slot.is_optional()).count();
         let has_list = form.slots().any(|slot| slot.syntax == Syntax::ListStart);
         let list_length = if has_list { form.slots().len() } else { 0 };
-        let is_unusual = leaves_out_vcc(*form) || returns_nothing(*form);
-        (is_unusual, form.is(Property::Dpp), form.is(Property::Sdwa), required, list_length, form.row().size)
+        let is_unusual = form.leaves_out_vcc() || returns_nothing(*form);
+        (is_unusual, form.is(Property::Dpp), form.is(Property::Sdwa), required, list_length, form.size())
     });
     forms
 }
@@ -42,13 +42,6 @@ pub(crate) fn plainest_first(forms: impl Iterator<Item = Form>) -> Vec<Form> {
 /// A sample with `off` in place of its data, which only warms the cache.
 fn returns_nothing(form: Form) -> bool {
     form.encoding().is_image() && form.slots().any(|slot| slot.syntax == Syntax::Off)
-}
-
-/// llvm-mc also takes some instructions without the `vcc` that they are printed with.
-pub(crate) fn leaves_out_vcc(form: Form) -> bool {
-    matches!(form.encoding(), Encoding::Vop2 | Encoding::Vopc)
-        && form.implicit().iter().any(|implicit| implicit.file == RegisterFile::Vcc)
-        && form.slots().all(|slot| !matches!(slot.role, Role::CarryIn | Role::CarryOut | Role::Sdst))
 }
 
 /// The tables let `dim:` be absent, so that a rule can explain that it is needed.

@@ -1,7 +1,7 @@
 //! Image loads, stores, samples and gathers, whose suffixes each change the operation or add to the address.
 
 use super::{OPERATIONS, Text};
-use crate::explain::words::joined;
+use amdgcn_isa::joined;
 
 /// The order of the address's parts, which is not that of the suffixes.
 const ADDRESS_ORDER: [&str; 8] = ["o", "b", "c", "d", "cd", "l", "mip", "cl"];

@@ -1,12 +1,14 @@
 //! Signature help for the instruction or macro call that is being typed.
 
+pub(crate) mod instruction;
+
 use amdgcn_assembler::Macro;
 use amdgcn_assembler::tokens_of;
-use amdgcn_isa::{Parameter, Signature, SignatureHelp, signature_help};
 use amdgcn_syntax::{MacroParameter, Span};
 
 use super::macros::parameter_text;
-use super::{Point, View};
+use super::{Parameter, Point, Signature, View};
+use instruction::{SignatureHelp, signature_help};
 
 impl<'a> View<'a> {
     /// A macro's signature has no encoding.

@@ -2,8 +2,8 @@
 
 use super::Text;
 use super::types::Type;
-use crate::explain::words::counted;
-use crate::semantics::MatrixProduct;
+use amdgcn_isa::counted;
+use amdgcn_isa::semantics::MatrixProduct;
 
 pub(super) fn describe(product: MatrixProduct) -> Text {
     let MatrixProduct { rows, columns, depth, factors: [a, b], .. } = product;
@@ -35,7 +35,7 @@ pub(super) fn describe(product: MatrixProduct) -> Text {
     Text { sentence, formula: Some(formula.to_owned()) }
 }
 
-pub(in crate::describe) fn shape(product: &MatrixProduct) -> String {
+pub(in crate::manual) fn shape(product: &MatrixProduct) -> String {
     let blocks = counted(product.blocks, "block");
     format!("M = {}, N = {}, K = {}; {blocks}", product.rows, product.columns, product.depth)
 }

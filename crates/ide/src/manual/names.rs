@@ -1,20 +1,19 @@
 //! Named values and registers.
 
 use super::table::Table;
-use crate::explain::words::{counted, joined};
-use crate::modifier::format::{self, DATA_FORMATS, NUMBER_FORMAT_SHIFT};
-use crate::modifier::{DIMENSION_PREFIX, Modifier};
-use crate::operand::counters::COUNTERS;
-use crate::register::special_register;
-use crate::tables::NameKind;
-use crate::vocabulary::Vocabulary;
-use crate::{Half, Register, RegisterFile, Target};
+use amdgcn_isa::{counted, joined};
+use amdgcn_isa::modifier::format::{self, DATA_FORMATS, NUMBER_FORMAT_SHIFT};
+use amdgcn_isa::modifier::{DIMENSION_PREFIX, Modifier};
+use amdgcn_isa::operand::counters::COUNTERS;
+use amdgcn_isa::special_register;
+use amdgcn_isa::vocabulary::Vocabulary;
+use amdgcn_isa::{Half, Register, RegisterFile, Target};
 use std::sync::LazyLock;
 
 pub(super) static NAMES: LazyLock<Table> = LazyLock::new(|| Table::new(&[include_str!("text/names.tsv")]));
 
 /// A modifier, a named value such as `HW_REG_MODE` or `vmcnt`, or a special register, by its name alone.
-pub fn describe_word(word: &str, target: &Target) -> Option<String> {
+pub(crate) fn describe_word(word: &str, target: &Target) -> Option<String> {
     let counter = word.strip_suffix("_sat").filter(|name| COUNTERS.contains(name));
     named(counter.unwrap_or(word), target.generation())
         .or_else(|| numbered(word, target))
@@ -72,7 +71,7 @@ fn special(register: Register) -> Option<String> {
 /// The format with this number in `format:`.
 pub(super) fn describe_format(value: i64, target: &Target) -> Option<String> {
     if target.generation() >= 10 {
-        return format_name(NameKind::Format.on(target).find(|named| i64::from(named.value) == value)?.name);
+        return format_name(format::names(target).into_iter().find(|(name, own)| name.starts_with("BUF_FMT_") && *own == value)?.0);
     }
     let number = format::number_formats(target)[(value >> NUMBER_FORMAT_SHIFT & 7) as usize];
     Some(format!("{} {}", format_name(DATA_FORMATS[(value & 15) as usize])?, describe_on_every_target(number)?))

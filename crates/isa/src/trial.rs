@@ -1,13 +1,12 @@
 //! Assembles the line with a candidate in place, so that completion obeys the same rules as the assembler.
 
-use super::Site;
-use super::partial::{Lenient, item_end};
+use crate::partial::Lenient;
 use crate::problem::{Miss, ProblemKind};
 use crate::violation::Violation;
 use crate::{Problem, Target, assemble};
-use amdgcn_syntax::{LexState, Span, lex_line};
+use amdgcn_syntax::{LexState, lex_line};
 
-pub(super) struct Trial<'a, 'scope> {
+pub struct Trial<'a, 'scope> {
     head: &'a str,
     tail: &'a str,
     target: &'a Target,
@@ -16,21 +15,19 @@ pub(super) struct Trial<'a, 'scope> {
     fault: Option<ProblemKind>,
 }
 
-impl<'scope> Site<'scope> {
-    /// For the item that starts with the token at `start`. `neutral` is a text for that place that breaks no rule.
-    pub(super) fn trial(&mut self, start: usize, neutral: &str) -> Trial<'_, 'scope> {
-        let from = self.before.get(start).map_or(self.word.start, |token| token.span.start);
-        let end = item_end(self.tokens, start, self.word.end.saturating_sub(1).max(from.saturating_sub(1)));
-        let last = self.tokens[self.tokens.len() - 1].span;
-        let head = Span { start: self.tokens[0].span.start, end: from }.text(self.text);
-        let tail = self.tokens.get(end).map_or("", |token| token.span.to(last).text(self.text));
-        let mut trial = Trial { head, tail, target: self.target, scope: &mut self.scope, fault: None };
+impl<'a, 'scope> Trial<'a, 'scope> {
+    /// Candidates go between `head` and `tail`. `neutral` is a text for that place that breaks no rule.
+    pub fn new(
+        (head, tail): (&'a str, &'a str),
+        neutral: &str,
+        target: &'a Target,
+        scope: &'a mut Lenient<'scope>,
+    ) -> Trial<'a, 'scope> {
+        let mut trial = Trial { head, tail, target, scope, fault: None };
         trial.fault = trial.problem(neutral).map(|problem| problem.kind);
         trial
     }
-}
 
-impl Trial<'_, '_> {
     fn problem(&mut self, candidate: &str) -> Option<Problem> {
         let text = format!("{}{candidate} {}", self.head, self.tail);
         let mut tokens = Vec::new();
@@ -40,7 +37,7 @@ impl Trial<'_, '_> {
     }
 
     /// `can_follow` names the broken rules that the writer can still meet with what comes next.
-    pub(super) fn accepts(&mut self, candidate: &str, can_follow: impl Fn(&Violation) -> bool) -> bool {
+    pub fn accepts(&mut self, candidate: &str, can_follow: impl Fn(&Violation) -> bool) -> bool {
         let Some(problem) = self.problem(candidate) else { return true };
         let place = self.head.len()..self.head.len() + candidate.len();
         match &problem.kind {

@@ -10,8 +10,8 @@ mod memory;
 mod types;
 
 use super::table::{Entry, Table};
-use crate::form::Form;
-use crate::{Feature, RegisterFile, Target};
+use amdgcn_isa::form::Form;
+use amdgcn_isa::{Feature, RegisterFile, Target};
 use std::sync::LazyLock;
 use types::Type;
 
@@ -26,8 +26,8 @@ static OPERATIONS: LazyLock<Table> = LazyLock::new(|| {
 
 /// Does now what the first description or list of mnemonics would otherwise have to.
 pub fn build_indices(target: &Target) {
-    crate::decode(&[0; 4], target);
-    crate::mnemonics(target).next();
+    amdgcn_isa::decode(&[0; 4], target);
+    amdgcn_isa::mnemonics(target).next();
     LazyLock::force(&OPERATIONS);
     LazyLock::force(&super::names::NAMES);
 }
@@ -56,7 +56,7 @@ pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<Te
         .operation()
         .or_else(|| comparison(&parts))
         .or_else(|| convert::describe(&parts))
-        .or_else(|| form.semantics().product.map(matrix::describe))
+        .or_else(|| form.product().map(matrix::describe))
         .or_else(|| image::describe(mnemonic))
         .or_else(|| memory::describe(mnemonic, form, target))
         .or_else(|| variant(&parts))?;

@@ -2,23 +2,23 @@
 
 use super::Fact;
 use super::operation::matrix::shape;
-use crate::explain::renames::names_elsewhere;
-use crate::explain::words::joined;
-use crate::form::Form;
-use crate::semantics::{CYCLES_PER_PASS, MatrixProduct};
-use crate::{Feature, Property, RegisterFile, Role, Target};
+use amdgcn_isa::names_elsewhere;
+use amdgcn_isa::joined;
+use amdgcn_isa::form::Form;
+use amdgcn_isa::semantics::{CYCLES_PER_PASS, MatrixProduct};
+use amdgcn_isa::{Feature, Property, RegisterFile, Role, Target};
 
 /// `forms` are those of one mnemonic on the target, and not none.
 pub(super) fn of(forms: &[Form], target: &Target) -> Vec<Fact> {
     let mnemonic = forms[0].mnemonic().name;
-    let product = forms[0].semantics().product;
+    let product = forms[0].product();
     let facts = [
         ("Implicitly reads", implicit(forms, false, target)),
         ("Implicitly writes", implicit(forms, true, target)),
         ("Wait on", counters(forms, target)),
         ("Shape", product.as_ref().map(shape)),
         ("Cycles", product.map(|product| cycles(&product, forms[0], target))),
-        ("Targets", Some(crate::processors_with(mnemonic).to_string())),
+        ("Targets", Some(amdgcn_isa::processors_with(mnemonic).to_string())),
         ("Other names", other_names(mnemonic)),
     ];
     facts.into_iter().filter_map(|(label, text)| Some(Fact::new(label, text?))).collect()

@@ -1,9 +1,9 @@
 //! Counters, and what stands in the parentheses of `hwreg(...)` and its kin.
 
 use super::{Completion, CompletionKind, Completions, Site};
-use crate::form::{Form, Immediate, Presence, Syntax};
-use crate::operand::system::takes_stream;
-use crate::vocabulary::Vocabulary;
+use amdgcn_isa::form::{Form, Immediate, Presence, Syntax};
+use amdgcn_isa::operand::system::takes_stream;
+use amdgcn_isa::vocabulary::Vocabulary;
 use amdgcn_syntax::TokenKind;
 
 impl Site<'_> {

@@ -1,19 +1,19 @@
 //! Modifiers, and what follows their colon.
 
-use super::partial::{item_end, operand_items};
+use amdgcn_isa::partial::{item_end, operand_items, setting_of};
 use super::{Completion, CompletionKind, Completions, Site, distinct};
-use crate::describe::describe_word;
-use crate::describe::settings::{describe_modifier, describe_setting};
-use crate::describe::signature::may_be_left_out;
-use crate::form::{Form, Presence, Syntax};
-use crate::matching::ParsedLine;
-use crate::modifier::declarations::{DIMENSIONS, HINTS, MODIFIERS, RETURN_BIT};
-use crate::modifier::list_length;
-use crate::modifier::{DIMENSION_PREFIX, Hint, HintKind, Modifier, ValueSyntax, format};
-use crate::parse::{Item, Parser};
-use crate::violation::Violation;
-use crate::{Property, Role, Target};
-use amdgcn_syntax::{Cursor, LexState, NoSymbols, Span, TokenKind, lex_line};
+use crate::manual::describe_word;
+use crate::manual::settings::{describe_modifier, describe_setting};
+use crate::manual::signature::may_be_left_out;
+use amdgcn_isa::form::{Form, Presence, Syntax};
+use amdgcn_isa::ParsedLine;
+use amdgcn_isa::modifier::declarations::{DIMENSIONS, HINTS, MODIFIERS, RETURN_BIT};
+use amdgcn_isa::modifier::list_length;
+use amdgcn_isa::modifier::{DIMENSION_PREFIX, Hint, HintKind, Modifier, ValueSyntax, format};
+use amdgcn_isa::Item;
+use amdgcn_isa::violation::Violation;
+use amdgcn_isa::{Property, Role, Target};
+use amdgcn_syntax::{Span, TokenKind};
 
 /// A range with more numbers than this is not listed.
 const MOST_NUMBERS: i64 = 16;
@@ -180,13 +180,6 @@ fn hint_fits(hint: &Hint, form: Form) -> bool {
 fn first_format_names(target: &Target) -> Vec<&'static str> {
     let names = format::names(target).into_iter().map(|(name, _)| name);
     names.filter(|name| target.generation() < 10 || name.starts_with("BUF_FMT_")).collect()
-}
-
-fn setting_of(modifier: &'static Modifier, value: &str, target: &Target) -> Option<crate::modifier::Setting> {
-    let text = format!(":{value}");
-    let mut tokens = Vec::new();
-    lex_line(&text, LexState::Code, &mut tokens);
-    Parser::new(Cursor::new(&text, &tokens), target, &mut NoSymbols).setting(modifier, false).ok()
 }
 
 fn value_item(modifier: &'static Modifier, value: String, form: Form, target: &Target) -> Option<Completion> {

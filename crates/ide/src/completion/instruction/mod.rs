@@ -1,44 +1,41 @@
-//! Completion and signature help inside one instruction, which may be half typed.
+//! Completion inside one instruction, which may be half typed.
 
 mod calls;
 mod modifiers;
 mod operands;
-mod partial;
-mod signature_help;
 #[cfg(test)]
 mod tests;
-mod trial;
 
-use crate::Target;
-use crate::describe::describe_word;
-use crate::form::{Form, Name};
-use crate::matching::ParsedLine;
+use amdgcn_isa::Target;
+use crate::manual::describe_word;
+use amdgcn_isa::form::Form;
+use amdgcn_isa::ParsedLine;
 use amdgcn_syntax::{Scope, Span, Token, TokenKind};
-use partial::Lenient;
-pub use signature_help::{SignatureHelp, signature_help};
+use amdgcn_isa::partial::{self, Lenient};
+use amdgcn_isa::trial::Trial;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Completions {
+pub(crate) struct Completions {
     /// The text that an item replaces.
-    pub span: Span,
+    pub(crate) span: Span,
     /// In the order in which to show them.
-    pub items: Vec<Completion>,
+    pub(crate) items: Vec<Completion>,
     /// Whether symbols and labels may stand here too.
-    pub takes_expression: bool,
+    pub(crate) takes_expression: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Completion {
+pub(crate) struct Completion {
     /// Also the text to insert, such as `offset:` or `hwreg(`.
-    pub label: String,
+    pub(crate) label: String,
     /// What to insert instead where the editor takes snippets, with `${1:placeholders}`.
-    pub snippet: Option<String>,
-    pub kind: CompletionKind,
-    pub description: String,
+    pub(crate) snippet: Option<String>,
+    pub(crate) kind: CompletionKind,
+    pub(crate) description: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum CompletionKind {
+pub(crate) enum CompletionKind {
     Mnemonic,
     Modifier,
     Value,
@@ -48,22 +45,11 @@ pub enum CompletionKind {
 }
 
 /// What may stand at the byte offset `cursor`. `tokens` start at the mnemonic, for which nothing is offered.
-pub fn complete(text: &str, tokens: &[Token], cursor: u32, target: &Target, scope: &mut dyn Scope) -> Completions {
+pub(crate) fn complete(text: &str, tokens: &[Token], cursor: u32, target: &Target, scope: &mut dyn Scope) -> Completions {
     let word = word_at(tokens, cursor);
     let before = &tokens[..tokens.partition_point(|token| token.span.end <= word.start)];
     let mut site = Site { text, tokens, before, word, target, scope: Lenient(scope) };
     site.complete().unwrap_or(Completions { span: word, ..Completions::default() })
-}
-
-impl Target {
-    /// The suffixes that choose among a mnemonic's encodings here, such as `_e32` and `_dpp`, in alphabetical order.
-    pub fn encoding_suffixes(&self, mnemonic: &str) -> Vec<&'static str> {
-        let forms = Name::look_up(mnemonic, self).into_iter().flat_map(|name| name.forms(self));
-        let mut suffixes = Vec::from_iter(forms.map(Form::printed_suffix).filter(|suffix| !suffix.is_empty()));
-        suffixes.sort_unstable();
-        suffixes.dedup();
-        suffixes
-    }
 }
 
 /// The name or number that is being typed. `2D` is two tokens.
@@ -156,6 +142,16 @@ impl<'a> Site<'a> {
         let line = partial::read(self.text, &self.tokens[..end], self.target, &mut self.scope)?;
         let forms = partial::nearest_forms(&line);
         Some((line, forms))
+    }
+
+    /// Tries candidates for the item that starts with the token at `start`. `neutral` is a text for that place that breaks no rule.
+    fn trial(&mut self, start: usize, neutral: &str) -> Trial<'_, 'a> {
+        let from = self.before.get(start).map_or(self.word.start, |token| token.span.start);
+        let end = partial::item_end(self.tokens, start, self.word.end.saturating_sub(1).max(from.saturating_sub(1)));
+        let last = self.tokens[self.tokens.len() - 1].span;
+        let head = Span { start: self.tokens[0].span.start, end: from }.text(self.text);
+        let tail = self.tokens.get(end).map_or("", |token| token.span.to(last).text(self.text));
+        Trial::new((head, tail), neutral, self.target, &mut self.scope)
     }
 
     fn text_of(&self, token: usize) -> &'a str {
