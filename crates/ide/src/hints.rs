@@ -8,11 +8,10 @@ use amdgcn_assembler::{Item, ItemKind};
 use amdgcn_isa::{Register, is_register_name};
 use amdgcn_syntax::{Span, TokenKind};
 
-use super::hover::live_text;
 use super::line::SourceLine;
 use super::manual::Image;
 use super::run::Run;
-use super::view::hex_bytes;
+use super::view::{hex_bytes, live_text};
 use super::{Point, View};
 
 /// Where a line runs many times or holds many words, a hint lists this many values.

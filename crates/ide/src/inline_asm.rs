@@ -6,15 +6,15 @@ use std::ops::Range;
 use amdgcn_analysis::inline::{InlineAsm, OperandKind, STAND_IN_PREFIX, Spot, Statement};
 use amdgcn_analysis::{Analysis, InlineReport};
 use amdgcn_assembler::{FileId, Location};
-use amdgcn_isa::semantics::class;
 use amdgcn_isa::RegisterFile;
+use amdgcn_isa::semantics::class;
 use amdgcn_syntax::Span;
 use amdgcn_syntax::c::asm::{Asm, HOLE, PieceKind};
 use rustc_hash::FxHashSet;
 
-use crate::signature::instruction::{SignatureHelp, signature_help};
 use crate::hover::mnemonic_page;
 use crate::page::code;
+use crate::signature::instruction::{SignatureHelp, signature_help};
 use crate::{Candidate, CandidateKind, Colour, Completions, Hover, Page, Point, View};
 
 /// A candidate is described for the targets of this many statements, since the request does not say whose it is.

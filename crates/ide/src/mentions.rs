@@ -7,10 +7,10 @@ use amdgcn_assembler::directive::Directive;
 use amdgcn_isa::{OperandValue, is_register_name};
 use amdgcn_syntax::{Span, TokenKind};
 
-use crate::manual::describe_word;
 use super::View;
 use super::line::{SourceLine, name_length};
 use super::macros::declared_parameters;
+use crate::manual::describe_word;
 
 /// What the name of a kernel's descriptor ends in.
 pub(super) const DESCRIPTOR_SUFFIX: &str = ".kd";

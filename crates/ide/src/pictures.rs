@@ -8,9 +8,9 @@ use amdgcn_isa::semantics::matrix_layout::{Axis, Element, Matrix, MatrixLayout};
 use amdgcn_isa::{Instruction, Register, Role};
 
 use crate::LdsQueries;
-use crate::hover::live_text;
 use crate::layout_page::{caveats, shuffle_note};
 use crate::performance::{Assumptions, TimelinePicture};
+use crate::view::live_text;
 use crate::{Point, View};
 
 /// How far into a macro call an LDS access or a matrix instruction is looked for.

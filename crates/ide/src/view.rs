@@ -1,7 +1,7 @@
 //! One file of an analysis, as the queries see it.
 
 use amdgcn_analysis::Analysis;
-use amdgcn_assembler::{Document, FileId, Item, Origin, Program};
+use amdgcn_assembler::{Document, FileId, Item, Origin, Program, wording};
 
 use crate::line::SourceLine;
 use crate::page;
@@ -99,4 +99,11 @@ impl<'a> View<'a> {
 /// In memory order.
 pub(crate) fn hex_bytes(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ")
+}
+
+/// Such as "12 VGPRs + 4 AGPRs".
+pub(crate) fn live_text(live: amdgcn_flow::Live) -> String {
+    let accumulators =
+        if live.agprs > 0 { format!(" + {}", wording::count(live.agprs, "AGPR")) } else { String::new() };
+    wording::count(live.vgprs, "VGPR") + &accumulators
 }

@@ -1,8 +1,8 @@
 //! A form is one way to write and encode an instruction: a row of the tables.
 
 pub use crate::slot::{Constants, Immediate, Presence, Slot, SourceModifiers, Syntax, ValueSlot};
-use crate::tables::row::{BitField, Row, SUFFIXES};
 pub use crate::tables::Mnemonic;
+use crate::tables::row::{BitField, Row, SUFFIXES};
 use crate::tables::{self, ENCODINGS, IMPLICIT, Implicit, MNEMONICS, PROPERTY_BITS, SLOTS, SPELLINGS};
 use crate::target::PerTarget;
 use crate::{Encoding, Processor, ProcessorSet, Property, RegisterFile, Role, Target};

@@ -55,12 +55,7 @@ pub fn item_end(tokens: &[Token], start: usize, through: u32) -> usize {
 }
 
 /// What cannot be read becomes an unknown item. `None` if the target does not have the mnemonic.
-pub fn read<'a>(
-    text: &'a str,
-    tokens: &[Token],
-    target: &'a Target,
-    scope: &mut Lenient,
-) -> Option<ParsedLine<'a>> {
+pub fn read<'a>(text: &'a str, tokens: &[Token], target: &'a Target, scope: &mut Lenient) -> Option<ParsedLine<'a>> {
     let (mnemonic, operands) = tokens.split_first().filter(|_| tokens.len() <= MOST_TOKENS)?;
     let name = Name::look_up(mnemonic.span.text(text), target)?;
     let guide = name.forms(target).next()?;

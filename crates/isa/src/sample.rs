@@ -60,6 +60,33 @@ pub fn refused_forms(
     refused
 }
 
+/// The value of a specimen's constant. No other constant of a formula is likely to equal it, so it can be told apart.
+pub const SPECIMEN_CONSTANT: u64 = 0x1235;
+
+/// An instruction of the form in which no two operands share a register, and each modifier has its default.
+pub fn specimen(form: Form, target: &Target) -> Option<Instruction> {
+    let mut values = Values([0; Role::COUNT]);
+    let mut first_free = 0;
+    for slot in form.slots() {
+        values[slot.role] = match &slot.syntax {
+            Syntax::Value(value) => {
+                let count = value.class.counts(target).next()?;
+                let ranges = [RegisterFile::Vgpr, RegisterFile::Sgpr, RegisterFile::Agpr].map(|file| Register {
+                    half: Some(Half::Low).filter(|_| value.class.halves && file.is_vector()),
+                    ..Register::new(file, first_free, count)
+                });
+                first_free += u16::from(count).next_multiple_of(4);
+                let mut registers = ranges.into_iter().chain(SPECIAL_REGISTERS.map(|(_, register)| register));
+                registers.find(|register| value.class.admits(*register, target).is_ok())?.code(target).into()
+            }
+            Syntax::Modifier(_) => default_value(slot.role, form) as u64,
+            _ if matches!(slot.role, Role::Simm16 | Role::Imm) => SPECIMEN_CONSTANT,
+            _ => 0,
+        };
+    }
+    Some(read(form, &pack(form, &values), target)?.0)
+}
+
 struct Dice<'a> {
     random: &'a mut dyn FnMut() -> u64,
     target: &'a Target,

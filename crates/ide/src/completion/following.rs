@@ -7,9 +7,9 @@ use amdgcn_isa::{is_register_name, processors_with};
 use amdgcn_syntax::parse_integer;
 
 use super::{Candidate, CandidateKind};
-use crate::manual::describe_word;
 use crate::View;
 use crate::line::name_length;
+use crate::manual::describe_word;
 
 /// The marks that end the label of a candidate that takes a value.
 const VALUE_MARKS: [char; 3] = [':', '(', '='];

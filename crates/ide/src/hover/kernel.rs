@@ -2,10 +2,10 @@
 
 use amdgcn_assembler::BlockKind;
 use amdgcn_assembler::kernel::{DescriptorField, metadata_keys};
-use amdgcn_assembler::wording;
 
 use super::Answer;
 use crate::line::SourceLine;
+use crate::view::live_text;
 use crate::{Page, View};
 
 impl<'a> View<'a> {
@@ -43,10 +43,4 @@ impl<'a> View<'a> {
         };
         Some((line.tokens[token].span, page))
     }
-}
-
-pub(crate) fn live_text(live: amdgcn_flow::Live) -> String {
-    let accumulators =
-        if live.agprs > 0 { format!(" + {}", wording::count(live.agprs, "AGPR")) } else { String::new() };
-    wording::count(live.vgprs, "VGPR") + &accumulators
 }

@@ -17,7 +17,6 @@ use super::line::SourceLine;
 use super::navigation::Name;
 use super::{Page, Point, View};
 pub(super) use instruction::mnemonic_page;
-pub(super) use kernel::live_text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hover {
@@ -99,8 +98,9 @@ impl<'a> View<'a> {
     fn unassembled_word_hover(self, line: &SourceLine<'a>, token: usize) -> Answer {
         let (word, target) = (line.word(token), self.program.target());
         let is_operand = line.kind(token) == TokenKind::Identifier && line.directive().is_none();
-        let page = is_operand
-            .then(|| crate::manual::describe_word(word, target).map(Page::of).or_else(|| mnemonic_page(word, target)))??;
+        let page = is_operand.then(|| {
+            crate::manual::describe_word(word, target).map(Page::of).or_else(|| mnemonic_page(word, target))
+        })??;
         Some((line.tokens[token].span, page))
     }
 }

@@ -2,9 +2,9 @@
 
 use super::Fact;
 use super::operation::matrix::shape;
-use amdgcn_isa::names_elsewhere;
-use amdgcn_isa::joined;
 use amdgcn_isa::form::Form;
+use amdgcn_isa::joined;
+use amdgcn_isa::names_elsewhere;
 use amdgcn_isa::semantics::{CYCLES_PER_PASS, MatrixProduct};
 use amdgcn_isa::{Feature, Property, RegisterFile, Role, Target};
 

@@ -192,14 +192,16 @@ impl Image<'_> {
 #[cfg(test)]
 mod tests {
     use super::Image;
-    use amdgcn_isa::Role;
     use crate::testing::{assembled, target};
+    use amdgcn_isa::Role;
     use amdgcn_isa::violation::{AddressSize, DataSize};
 
     fn phrases(processor: &str, line: &str) -> String {
         let instruction = assembled(line, &target(processor)).unwrap();
-        let parts =
-            [Image(&instruction).phrase(|role| role == Role::Vdata), Image(&instruction).phrase(Role::is_vector_address)];
+        let parts = [
+            Image(&instruction).phrase(|role| role == Role::Vdata),
+            Image(&instruction).phrase(Role::is_vector_address),
+        ];
         parts.map(Option::unwrap_or_default).join("; ").replace('`', "")
     }
 

@@ -2,7 +2,6 @@
 
 use super::{Fact, describe_word};
 use amdgcn_isa::Target;
-use amdgcn_isa::{counted, joined};
 use amdgcn_isa::form::Immediate;
 use amdgcn_isa::modifier::swizzle::{FFT, QUAD_PERM, ROTATE};
 use amdgcn_isa::operand::counters::{COUNTERS, DELAY_FIELDS, counter_masks, dependency_counters, extract};
@@ -10,6 +9,7 @@ use amdgcn_isa::operand::graphics::CHANNELS;
 use amdgcn_isa::operand::system::takes_stream;
 use amdgcn_isa::semantics::HardwareRegister;
 use amdgcn_isa::vocabulary::Vocabulary;
+use amdgcn_isa::{counted, joined};
 
 /// `None` for a plain number.
 pub(super) fn facts(immediate: Immediate, value: i64, target: &Target) -> Option<Vec<Fact>> {

@@ -94,7 +94,11 @@ fn operand_facts(operand: &Operand, slot: &Slot, instruction: &Instruction) -> V
         _ => Vec::new(),
     };
     facts.extend(Image(instruction).phrase(|role| role == operand.role).map(|phrase| Fact::new("Contents", phrase)));
-    let steps = [(operand.is_sign_extended(), "sign-extended"), (operand.is_absolute(), "made positive"), (operand.is_negated(), "negated")];
+    let steps = [
+        (operand.is_sign_extended(), "sign-extended"),
+        (operand.is_absolute(), "made positive"),
+        (operand.is_negated(), "negated"),
+    ];
     let steps = Vec::from_iter(steps.into_iter().filter(|(applies, _)| *applies).map(|(_, step)| step));
     facts.extend((!steps.is_empty()).then(|| Fact::new("Before use", steps.join(", then "))));
     facts

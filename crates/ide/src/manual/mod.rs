@@ -1,6 +1,7 @@
 //! What instructions, operands and named values mean, as plain text with code in backticks.
 
 mod facts;
+mod formula;
 mod image_registers;
 mod immediates;
 mod meaning;
@@ -31,7 +32,8 @@ pub struct Description {
     pub mnemonic: &'static str,
     /// One sentence.
     pub summary: String,
-    /// `D` is the destination, `S0` to `S2` the sources and `K` a constant in the instruction.
+    /// For a line of code, it has the line's own operands. Otherwise `D` is the destination, `S0` to `S2` are the sources,
+    /// and `K` is a constant in the instruction. A formula that is too long to help is left out.
     pub formula: Option<String>,
     /// The plainest first.
     pub signatures: Vec<Signature>,
@@ -63,7 +65,8 @@ pub fn describe(mnemonic: &str, target: &Target) -> Option<Description> {
 /// Some operations can only be the second half of a pair, and have no form under their own name.
 fn second_half_only(mnemonic: &str, target: &Target) -> Option<Description> {
     let name = second_half_named(mnemonic)?;
-    let pairs = Form::all().filter(|form| form.encoding().is_dual() && form.slots().any(|slot| slot.syntax == Syntax::Second(name)));
+    let pairs = Form::all()
+        .filter(|form| form.encoding().is_dual() && form.slots().any(|slot| slot.syntax == Syntax::Second(name)));
     let processors = pairs.fold(ProcessorSet::default(), |all, form| all | form.processors());
     let facts = vec![Fact::new("Place", "only after `::`"), Fact::new("Targets", processors.to_string())];
     Some(Description { facts, ..Description::of_half(name, target) })
@@ -71,7 +74,8 @@ fn second_half_only(mnemonic: &str, target: &Target) -> Option<Description> {
 
 /// As `describe`, with the one signature that the instruction matched. A dual-issue pair has an entry for each half.
 pub(crate) fn describe_instruction(instruction: &Instruction) -> Vec<Description> {
-    let first = Description::new(instruction.mnemonic(), &[instruction.form()], instruction.target(), true);
+    let mut first = Description::new(instruction.mnemonic(), &[instruction.form()], instruction.target(), true);
+    first.formula = formula::of_instruction(instruction).or(first.formula);
     let second = instruction.second_mnemonic().map(|mnemonic| Description::of_half(mnemonic, instruction.target()));
     [first].into_iter().chain(second).collect()
 }
@@ -81,7 +85,7 @@ pub(crate) fn summary(mnemonic: &str, target: &Target) -> Option<String> {
     let Some((forms, target)) = forms_of(mnemonic, target) else {
         return second_half_only(mnemonic, target).map(|description| description.summary);
     };
-    operation::describe(forms[0].mnemonic().name, forms[0], &target).map(|text| text.sentence)
+    operation::describe(forms[0].mnemonic().name, forms[0], &target)
 }
 
 /// The mnemonic's forms, plainest first, on the nearest target that has any.
@@ -102,27 +106,30 @@ fn forms_of(mnemonic: &str, target: &Target) -> Option<(Vec<Form>, Target)> {
 
 impl Description {
     fn of_half(mnemonic: &'static str, target: &Target) -> Description {
-        let text = operation::describe_half(mnemonic, target).unwrap_or_default();
         Description {
             mnemonic,
-            summary: text.sentence,
-            formula: text.formula,
+            summary: operation::describe_half(mnemonic, target).unwrap_or_default(),
+            formula: general_formula(mnemonic, target),
             signatures: Vec::new(),
             facts: Vec::new(),
         }
     }
 
     fn new(mnemonic: &'static str, forms: &[Form], target: &Target, shows_pair: bool) -> Description {
-        let text = operation::describe(mnemonic, forms[0], target).unwrap_or_default();
-        let signatures = Signature::all(forms, target, shows_pair);
         Description {
             mnemonic,
-            summary: text.sentence,
-            formula: text.formula,
-            signatures,
+            summary: operation::describe(mnemonic, forms[0], target).unwrap_or_default(),
+            formula: general_formula(mnemonic, target),
+            signatures: Signature::all(forms, target, shows_pair),
             facts: facts::of(forms, target),
         }
     }
+}
+
+/// That of the mnemonic's plainest form. One half of a dual-issue pair does what its instruction does by itself.
+fn general_formula(mnemonic: &str, target: &Target) -> Option<String> {
+    let (forms, target) = forms_of(&mnemonic.replacen("_dual", "", 1), target)?;
+    formula::of_form(forms[0], &target)
 }
 
 impl fmt::Display for Description {

@@ -1,13 +1,13 @@
 //! Named values and registers.
 
 use super::table::Table;
-use amdgcn_isa::{counted, joined};
 use amdgcn_isa::modifier::format::{self, DATA_FORMATS, NUMBER_FORMAT_SHIFT};
 use amdgcn_isa::modifier::{DIMENSION_PREFIX, Modifier};
 use amdgcn_isa::operand::counters::COUNTERS;
 use amdgcn_isa::special_register;
 use amdgcn_isa::vocabulary::Vocabulary;
 use amdgcn_isa::{Half, Register, RegisterFile, Target};
+use amdgcn_isa::{counted, joined};
 use std::sync::LazyLock;
 
 pub(super) static NAMES: LazyLock<Table> = LazyLock::new(|| Table::new(&[include_str!("text/names.tsv")]));
@@ -28,7 +28,7 @@ pub(super) fn describe_on_every_target(word: &str) -> Option<String> {
 
 fn named(word: &str, generation: u8) -> Option<String> {
     let key = word.strip_prefix(DIMENSION_PREFIX).unwrap_or(word).replacen("HW_REG_WAVE_", "HW_REG_", 1);
-    NAMES.get(&key, generation).map(|entry| entry.sentence.to_owned())
+    NAMES.get(&key, generation).map(String::from)
 }
 
 /// A key that ends in `#` stands for each number that the target has there.
@@ -71,7 +71,9 @@ fn special(register: Register) -> Option<String> {
 /// The format with this number in `format:`.
 pub(super) fn describe_format(value: i64, target: &Target) -> Option<String> {
     if target.generation() >= 10 {
-        return format_name(format::names(target).into_iter().find(|(name, own)| name.starts_with("BUF_FMT_") && *own == value)?.0);
+        return format_name(
+            format::names(target).into_iter().find(|(name, own)| name.starts_with("BUF_FMT_") && *own == value)?.0,
+        );
     }
     let number = format::number_formats(target)[(value >> NUMBER_FORMAT_SHIFT & 7) as usize];
     Some(format!("{} {}", format_name(DATA_FORMATS[(value & 15) as usize])?, describe_on_every_target(number)?))

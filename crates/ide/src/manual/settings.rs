@@ -3,11 +3,11 @@
 use super::immediates::lanes_read;
 use super::names::{describe_format, describe_word};
 use super::table::capitalized;
-use amdgcn_isa::{counted, joined};
 use amdgcn_isa::form::Form;
 use amdgcn_isa::modifier::declarations::{DIMENSIONS, HINTS};
 use amdgcn_isa::modifier::{Modifier, Setting, ValueSyntax};
 use amdgcn_isa::{Property, Role, Target};
+use amdgcn_isa::{counted, joined};
 
 /// What the modifier is for in this form. Some instructions put the bits of `op_sel` to other uses.
 pub(crate) fn describe_modifier(modifier: &Modifier, form: Form) -> &'static str {

@@ -1,7 +1,7 @@
 use super::*;
-use amdgcn_isa::modifier::declarations::MODIFIERS;
-use amdgcn_isa::SPECIAL_REGISTERS;
 use crate::testing::{assembled, target};
+use amdgcn_isa::SPECIAL_REGISTERS;
+use amdgcn_isa::modifier::declarations::MODIFIERS;
 use amdgcn_isa::vocabulary::Vocabulary;
 use amdgcn_isa::{Processor, mnemonics};
 
@@ -31,8 +31,7 @@ fn every_form_describes_its_operation_and_operands() {
     for form in Form::all() {
         let target = Target::new(form.processors().iter().next().unwrap());
         let name = form.mnemonic().name;
-        let text = operation::describe(name, form, &target).unwrap_or_else(|| panic!("{name} has no description"));
-        assert!(text.formula.is_none_or(|formula| !formula.contains(['{', '}'])), "{name}");
+        assert_is_sentence(operation::describe(name, form, &target), name);
         let signature = Signature::of(form, &target, true);
         assert!(signature.label.is_ascii());
         for parameter in signature.parameters {
@@ -40,25 +39,9 @@ fn every_form_describes_its_operation_and_operands() {
         }
         for slot in form.slots() {
             if let Syntax::Second(second) = slot.syntax {
-                assert_is_sentence(operation::describe(second, form, &target).map(|text| text.sentence), second);
+                assert_is_sentence(operation::describe(second, form, &target), second);
             }
         }
-    }
-}
-
-#[test]
-fn a_formula_names_only_sources_that_the_instruction_has() {
-    use amdgcn_isa::Role::*;
-    for form in Form::all().filter(|form| !form.encoding().is_dual()) {
-        let target = Target::new(form.processors().iter().next().unwrap());
-        let name = form.mnemonic().name;
-        let formula = operation::describe(name, form, &target).and_then(|text| text.formula).unwrap_or_default();
-        for (symbol, roles) in [("S0", &[Src0, Sdst][..]), ("S1", &[Src1]), ("S2", &[Src2]), ("DATA1", &[Data1])] {
-            let exists = roles.iter().any(|&role| form.slot(role).is_some());
-            assert!(exists || !formula.contains(symbol), "{name} has no {symbol}: {formula}");
-        }
-        let sets_scc = form.implicit().iter().any(|used| used.writes && used.file == amdgcn_isa::RegisterFile::Scc);
-        assert!(sets_scc || !formula.contains("SCC ="), "{name} does not write scc: {formula}");
     }
 }
 
@@ -91,21 +74,6 @@ fn every_modifier_named_value_and_special_register_has_a_sentence() {
     assert_eq!(describe_word("HW_REG_NONE", &target("gfx900")), None);
     assert_eq!(describe_word("my_label_sat", &target("gfx900")), None);
     assert_eq!(describe_word("param99", &target("gfx900")), None);
-}
-
-#[test]
-fn one_name_is_described_as_each_target_runs_it() {
-    let formula = |mnemonic, name| describe(mnemonic, &target(name)).unwrap().formula.unwrap();
-    assert_eq!(formula("v_add_u32", "gfx803"), "D = S0 + S1; mask[lane] = carry");
-    assert_eq!(formula("v_add_u32", "gfx900"), "D = S0 + S1");
-    assert_eq!(formula("v_cmpx_lt_f32", "gfx900"), "EXEC[lane] = D[lane] = S0 < S1");
-    assert_eq!(formula("v_cmpx_lt_f32", "gfx1030"), "EXEC[lane] = S0 < S1");
-    assert_eq!(formula("ds_cmpst_b32", "gfx1030"), "if MEM == DATA0: MEM = DATA1");
-    assert_eq!(formula("ds_cmpstore_b32", "gfx1100"), "if MEM == DATA1: MEM = DATA0");
-    assert_eq!(formula("S_AND_B32", "gfx900"), "D = S0 & S1; SCC = D != 0");
-    assert_eq!(formula("v_and_b32_e64", "gfx900"), "D = S0 & S1");
-    assert_eq!(formula("v_pk_lshlrev_b16", "gfx900"), "for each half: D = S1 << (S0 & 15)");
-    assert_eq!(describe("v_nonsense", &target("gfx900")), None);
 }
 
 #[test]
@@ -195,7 +163,7 @@ fn plain_text_has_every_part() {
 
 Shifts a 32-bit value left, filling with zeros.
 
-    D = S0 << (S1 & 31); SCC = D != 0
+    D = S0 << (S1 & 31); scc = D != 0
 
 SOP2: s_lshl_b32 sdst, src0, src1
     sdst  `D`, the destination. An SGPR.
@@ -268,7 +236,7 @@ fn a_description_has_only_what_holds_for_the_target() {
         ("gfx1100", "v_permlane16_b32", "inactive lanes", &["half"]),
         ("gfx942", "v_cvt_sr_fp8_f32", "number the byte", &["half"]),
         ("gfx1030", "image_sample", "says.\n\nMIMG: image_sample vdata, vaddr,", &["bias"]),
-        ("gfx1030", "v_mullit_f32", "S2 > 0", &[]),
+        ("gfx1030", "v_mullit_f32", "not above zero", &[]),
         ("gfx900", "v_perm_b32", "12 gives 0x00", &[]),
     ] {
         let text = describe(mnemonic, &target(name)).unwrap().to_string();

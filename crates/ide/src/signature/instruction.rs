@@ -1,13 +1,13 @@
 //! The signature that a half-typed line fits best, and the operand that the cursor is in.
 
-use amdgcn_isa::partial::{self, Lenient, misfits, operand_items, operand_slots, with_modifiers_only};
+use crate::manual::Image;
 use crate::manual::Signature;
 use crate::manual::signature::{parameter_slots, plainest_first};
-use amdgcn_isa::form::{Form, Syntax};
 use amdgcn_isa::ParsedLine;
-use amdgcn_isa::{Item, ItemKind};
 use amdgcn_isa::Target;
-use crate::manual::Image;
+use amdgcn_isa::form::{Form, Syntax};
+use amdgcn_isa::partial::{self, Lenient, misfits, operand_items, operand_slots, with_modifiers_only};
+use amdgcn_isa::{Item, ItemKind};
 use amdgcn_syntax::{Scope, Token};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

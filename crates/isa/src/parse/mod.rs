@@ -21,7 +21,7 @@ pub use register::is_register_name;
 use smallvec::SmallVec;
 
 pub(crate) type Parsed<T> = Result<T, Problem>;
-pub type Items = SmallVec<[Item; 12]>;
+pub(crate) type Items = SmallVec<[Item; 12]>;
 
 /// More than the longest instruction has.
 const MOST_ITEMS: usize = 48;

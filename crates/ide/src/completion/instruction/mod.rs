@@ -6,13 +6,13 @@ mod operands;
 #[cfg(test)]
 mod tests;
 
-use amdgcn_isa::Target;
 use crate::manual::describe_word;
-use amdgcn_isa::form::Form;
 use amdgcn_isa::ParsedLine;
-use amdgcn_syntax::{Scope, Span, Token, TokenKind};
+use amdgcn_isa::Target;
+use amdgcn_isa::form::Form;
 use amdgcn_isa::partial::{self, Lenient};
 use amdgcn_isa::trial::Trial;
+use amdgcn_syntax::{Scope, Span, Token, TokenKind};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Completions {
@@ -45,7 +45,13 @@ pub(crate) enum CompletionKind {
 }
 
 /// What may stand at the byte offset `cursor`. `tokens` start at the mnemonic, for which nothing is offered.
-pub(crate) fn complete(text: &str, tokens: &[Token], cursor: u32, target: &Target, scope: &mut dyn Scope) -> Completions {
+pub(crate) fn complete(
+    text: &str,
+    tokens: &[Token],
+    cursor: u32,
+    target: &Target,
+    scope: &mut dyn Scope,
+) -> Completions {
     let word = word_at(tokens, cursor);
     let before = &tokens[..tokens.partition_point(|token| token.span.end <= word.start)];
     let mut site = Site { text, tokens, before, word, target, scope: Lenient(scope) };

@@ -1,16 +1,16 @@
 //! Modifiers, and what follows their colon.
 
-use amdgcn_isa::partial::{item_end, operand_items, setting_of};
 use super::{Completion, CompletionKind, Completions, Site, distinct};
 use crate::manual::describe_word;
 use crate::manual::settings::{describe_modifier, describe_setting};
 use crate::manual::signature::may_be_left_out;
-use amdgcn_isa::form::{Form, Presence, Syntax};
+use amdgcn_isa::Item;
 use amdgcn_isa::ParsedLine;
+use amdgcn_isa::form::{Form, Presence, Syntax};
 use amdgcn_isa::modifier::declarations::{DIMENSIONS, HINTS, MODIFIERS, RETURN_BIT};
 use amdgcn_isa::modifier::list_length;
 use amdgcn_isa::modifier::{DIMENSION_PREFIX, Hint, HintKind, Modifier, ValueSyntax, format};
-use amdgcn_isa::Item;
+use amdgcn_isa::partial::{item_end, operand_items, setting_of};
 use amdgcn_isa::violation::Violation;
 use amdgcn_isa::{Property, Role, Target};
 use amdgcn_syntax::{Span, TokenKind};

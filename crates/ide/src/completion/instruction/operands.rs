@@ -1,12 +1,12 @@
 //! Registers and other operands, and the second half of a dual-issue pair.
 
-use amdgcn_isa::partial::{operand_items, operand_slots, takes_register};
 use super::{Completion, CompletionKind, Completions, Site, distinct};
 use crate::manual::{describe_attribute, describe_register, summary};
-use amdgcn_isa::form::{Constants, Form, Immediate, Slot, Syntax, ValueSlot};
 use amdgcn_isa::ParsedLine;
-use amdgcn_isa::operand::graphics::CHANNELS;
 use amdgcn_isa::SPECIAL_REGISTERS;
+use amdgcn_isa::form::{Constants, Form, Immediate, Slot, Syntax, ValueSlot};
+use amdgcn_isa::operand::graphics::CHANNELS;
+use amdgcn_isa::partial::{operand_items, operand_slots, takes_register};
 use amdgcn_isa::violation::Violation;
 use amdgcn_isa::vocabulary::Vocabulary;
 use amdgcn_isa::{Half, Register, RegisterFile};

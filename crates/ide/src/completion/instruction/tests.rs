@@ -1,7 +1,7 @@
 use super::*;
-use crate::testing::{assembled, target};
 use crate::manual::meaning_at;
 use crate::signature::instruction::signature_help;
+use crate::testing::{assembled, target};
 use amdgcn_assembler::tokens_of;
 use amdgcn_isa::{Processor, Role, mnemonics, processors_with};
 use amdgcn_syntax::NoSymbols;

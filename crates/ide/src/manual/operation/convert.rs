@@ -1,8 +1,8 @@
 //! The regular conversions: `v_cvt`, then words for scaling, rounding and packing, then the two types.
 
-use super::{Parts, Text};
+use super::Parts;
 
-pub(super) fn describe(parts: &Parts) -> Option<Text> {
+pub(super) fn describe(parts: &Parts) -> Option<String> {
     let words = parts.stem.strip_prefix("v_cvt").or(parts.stem.strip_prefix("s_cvt"))?;
     let [to, from] = &parts.types[..] else { return None };
     let has = |word: &str| words.contains(word);
@@ -51,5 +51,5 @@ pub(super) fn describe(parts: &Parts) -> Option<Text> {
         (true, false) => "; only the selected part of the source is read",
         _ => "",
     };
-    Some(Text::plain(format!("{conversion}, {}{part}.", clauses.join(" and "))))
+    Some(format!("{conversion}, {}{part}.", clauses.join(" and ")))
 }

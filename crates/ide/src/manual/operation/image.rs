@@ -1,14 +1,14 @@
 //! Image loads, stores, samples and gathers, whose suffixes each change the operation or add to the address.
 
-use super::{OPERATIONS, Text};
+use super::OPERATIONS;
 use amdgcn_isa::joined;
 
 /// The order of the address's parts, which is not that of the suffixes.
 const ADDRESS_ORDER: [&str; 8] = ["o", "b", "c", "d", "cd", "l", "mip", "cl"];
 
-pub(super) fn describe(mnemonic: &str) -> Option<Text> {
+pub(super) fn describe(mnemonic: &str) -> Option<String> {
     let words = Vec::from_iter(mnemonic.strip_prefix("image_")?.split('_'));
-    let phrase = |kind: &str, word: &str| OPERATIONS.get(&format!("{kind}{word}"), 0).map(|entry| entry.sentence);
+    let phrase = |kind: &str, word: &str| OPERATIONS.get(&format!("{kind}{word}"), 0);
     let mut clauses = vec![phrase("image:", words[0])?];
     for &suffix in &words[1..] {
         let change = phrase("image:_", suffix);
@@ -23,5 +23,5 @@ pub(super) fn describe(mnemonic: &str) -> Option<Text> {
         parts = parts.replace("gradients", "16-bit gradients");
     }
     let address = if parts.is_empty() { parts } else { format!("; the address also gives {parts}") };
-    Some(Text::plain(format!("{}{address}.", clauses.join(", "))))
+    Some(format!("{}{address}.", clauses.join(", ")))
 }

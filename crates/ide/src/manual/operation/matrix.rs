@@ -1,11 +1,10 @@
 //! Puts matrix products into words.
 
-use super::Text;
 use super::types::Type;
 use amdgcn_isa::counted;
 use amdgcn_isa::semantics::MatrixProduct;
 
-pub(super) fn describe(product: MatrixProduct) -> Text {
+pub(super) fn describe(product: MatrixProduct) -> String {
     let MatrixProduct { rows, columns, depth, factors: [a, b], .. } = product;
     let [a, b, accumulator, result] = [a, b, product.accumulator, product.result].map(Type::of);
     let sparse = if product.is_sparse { "sparse " } else { "" };
@@ -27,12 +26,7 @@ pub(super) fn describe(product: MatrixProduct) -> Text {
         1 => ", with the elements spread over the wave's lanes.".to_owned(),
         blocks => format!(", for {blocks} independent blocks at once."),
     };
-    let formula = match (product.is_sparse, product.is_scaled) {
-        (true, _) => "D = A * B + D",
-        (_, true) => "D = (scale_a * A) * (scale_b * B) + C",
-        _ => "D = A * B + C",
-    };
-    Text { sentence, formula: Some(formula.to_owned()) }
+    sentence
 }
 
 pub(in crate::manual) fn shape(product: &MatrixProduct) -> String {

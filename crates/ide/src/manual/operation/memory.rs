@@ -1,7 +1,7 @@
 //! Puts loads, stores and atomics into words.
 
 use super::types::Type;
-use super::{OPERATIONS, Parts, Text};
+use super::{OPERATIONS, Parts};
 use amdgcn_isa::form::Form;
 use amdgcn_isa::semantics::{DataKind, Direction, Layout, MemoryAccess, Space};
 use amdgcn_isa::{Half, Property, Target};
@@ -13,7 +13,7 @@ struct Access<'a> {
     place: &'static str,
 }
 
-pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<Text> {
+pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<String> {
     let memory = form.memory()?;
     let place = match memory.space {
         Space::Lds | Space::Gds => "LDS",
@@ -71,7 +71,7 @@ impl Access<'_> {
         if self.has("d16") { 16 } else { 32 }
     }
 
-    fn load(&self) -> Option<Text> {
+    fn load(&self) -> Option<String> {
         let destination = match self.memory.half {
             _ if self.form.is(Property::AsyncCnt) => {
                 " into LDS, without passing through registers and counted by `asynccnt`"
@@ -102,7 +102,7 @@ impl Access<'_> {
         Some(sentence(format!("Loads {} from {}{destination}", self.what()?, self.place), detail))
     }
 
-    fn store(&self) -> Option<Text> {
+    fn store(&self) -> Option<String> {
         let is_narrow = self.memory.bytes().is_some_and(|bytes| bytes < 4);
         let source = match self.memory.half {
             _ if self.form.is(Property::AsyncCnt) => {
@@ -122,7 +122,7 @@ impl Access<'_> {
         ))
     }
 
-    fn atomic(&self, target: &Target) -> Option<Text> {
+    fn atomic(&self, target: &Target) -> Option<String> {
         let is_operation = |word: &&str| {
             Type::named(word).is_none()
                 && !matches!(
@@ -139,7 +139,7 @@ impl Access<'_> {
         }
         let parts =
             Parts { name: self.mnemonic, stem: &operation, types: vec![datum], generation: target.generation() };
-        let Text { sentence: action, formula } = parts.fill(entry);
+        let action = parts.fill(entry);
         let is_lds = self.memory.space == Space::Lds;
         let returns = match target.generation() {
             _ if is_lds && self.has("rtn") => ", and returns what was there".to_owned(),
@@ -157,10 +157,10 @@ impl Access<'_> {
             _ => String::new(),
         };
         let action = action.replace("{place}", self.place);
-        Some(Text { sentence: format!("Atomically {action}{manner}{returns}."), formula })
+        Some(format!("Atomically {action}{manner}{returns}."))
     }
 }
 
-fn sentence(main: String, detail: Option<String>) -> Text {
-    Text::plain(detail.map_or(format!("{main}."), |detail| format!("{main}, {detail}.")))
+fn sentence(main: String, detail: Option<String>) -> String {
+    detail.map_or(format!("{main}."), |detail| format!("{main}, {detail}."))
 }

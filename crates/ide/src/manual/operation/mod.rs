@@ -1,7 +1,7 @@
-//! Composes a mnemonic's sentence and formula from the tables of operations and of types.
+//! Composes a mnemonic's sentence from the tables of operations and of types.
 //!
 //! In the tables, `{t}`, `{ts}` and `{a}` are the mnemonic's last type, its plural and it with an article; `{r}`, `{rs}`
-//! and `{ar}` the same for its first; `{n}` is the last type's bits and `{m}` one less.
+//! and `{ar}` the same for its first; `{n}` is the last type's bits.
 
 mod convert;
 mod image;
@@ -9,9 +9,9 @@ pub(super) mod matrix;
 mod memory;
 mod types;
 
-use super::table::{Entry, Table};
+use super::table::Table;
 use amdgcn_isa::form::Form;
-use amdgcn_isa::{Feature, RegisterFile, Target};
+use amdgcn_isa::{Feature, Target};
 use std::sync::LazyLock;
 use types::Type;
 
@@ -32,12 +32,6 @@ pub fn build_indices(target: &Target) {
     LazyLock::force(&super::names::NAMES);
 }
 
-#[derive(Default)]
-pub(super) struct Text {
-    pub(super) sentence: String,
-    pub(super) formula: Option<String>,
-}
-
 /// A mnemonic in its parts: `v_dot4_i32_i8` has the stem `v_dot4` and two types.
 struct Parts<'a> {
     name: &'a str,
@@ -46,13 +40,13 @@ struct Parts<'a> {
     generation: u8,
 }
 
-pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<Text> {
+pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<String> {
     let mnemonic = mnemonic.trim_end_matches("_e32");
     let parts = Parts::new(mnemonic, target.generation());
     if form.encoding().is_dual() {
         return describe_half(mnemonic, target);
     }
-    let mut text = parts
+    let sentence = parts
         .operation()
         .or_else(|| comparison(&parts))
         .or_else(|| convert::describe(&parts))
@@ -62,45 +56,35 @@ pub(super) fn describe(mnemonic: &str, form: Form, target: &Target) -> Option<Te
         .or_else(|| variant(&parts))?;
     // CDNA 3 has 8-bit floats of its own, with no infinities and no negative zero. Later processors have OCP's.
     if target.has(Feature::Gfx940Insts) && !target.has(Feature::Gfx950Insts) {
-        text.sentence = text.sentence.replace("(E4M3)", "(E4M3 FNUZ)").replace("(E5M2)", "(E5M2 FNUZ)");
+        return Some(sentence.replace("(E4M3)", "(E4M3 FNUZ)").replace("(E5M2)", "(E5M2 FNUZ)"));
     }
-    let sets_scc = form.implicit().iter().any(|implicit| implicit.writes && implicit.file == RegisterFile::Scc);
-    if let Some(formula) = text.formula.as_mut().filter(|formula| sets_scc && !formula.contains("SCC =")) {
-        *formula += "; SCC = D != 0";
-    }
-    Some(text)
+    Some(sentence)
 }
 
 /// One half of a dual-issue pair.
-pub(super) fn describe_half(mnemonic: &str, target: &Target) -> Option<Text> {
+pub(super) fn describe_half(mnemonic: &str, target: &Target) -> Option<String> {
     let single = mnemonic.replacen("_dual", "", 1);
-    Some(Parts::new(&single, target.generation()).operation()?.introduced("As one half of a dual-issue pair"))
+    Some(introduced("As one half of a dual-issue pair", &Parts::new(&single, target.generation()).operation()?))
 }
 
 /// An operation that is another one on packed halves, or on scalar registers.
-fn variant(parts: &Parts) -> Option<Text> {
+fn variant(parts: &Parts) -> Option<String> {
     let base =
         |prefix: &str| Parts::new(&format!("v_{}", parts.name.strip_prefix(prefix)?), parts.generation).operation();
-    if let Some(text) = base("v_s_") {
-        return Some(text.introduced("Once for the wave, from and to scalar registers"));
+    if let Some(sentence) = base("v_s_") {
+        return Some(introduced("Once for the wave, from and to scalar registers", &sentence));
     }
-    let text = base("v_pk_")?.introduced("For the low and the high half of its operands separately");
-    Some(Text { formula: text.formula.map(|formula| format!("for each half: {formula}")), ..text })
+    Some(introduced("For the low and the high half of its operands separately", &base("v_pk_")?))
 }
 
-fn comparison(parts: &Parts) -> Option<Text> {
+fn comparison(parts: &Parts) -> Option<String> {
     let (kind, relation) = parts.stem.rsplit_once('_')?;
-    let entry = OPERATIONS.get(&format!("is_{relation}"), parts.generation)?;
-    let Text { sentence: test, formula } = parts.fill(entry);
-    let formula = formula?;
-    let names_result = parts.generation < 10;
-    let (effect, assigned) = match kind {
-        "s_cmp" | "s_cmpk" => ("Sets `scc` to whether", "SCC"),
-        "v_cmp" | "v_cmps" => ("Sets each active lane's bit of the result to whether", "D[lane]"),
-        "v_cmpx" | "v_cmpsx" if names_result => {
-            ("Sets each active lane's bit of `exec` and of the result to whether", "EXEC[lane] = D[lane]")
-        }
-        "v_cmpx" | "v_cmpsx" => ("Sets each active lane's bit of `exec` to whether", "EXEC[lane]"),
+    let test = parts.fill(OPERATIONS.get(&format!("is_{relation}"), parts.generation)?);
+    let effect = match kind {
+        "s_cmp" | "s_cmpk" => "Sets `scc` to",
+        "v_cmp" | "v_cmps" => "Sets each active lane's bit of the result to",
+        "v_cmpx" | "v_cmpsx" if parts.generation < 10 => "Sets each active lane's bit of `exec` and of the result to",
+        "v_cmpx" | "v_cmpsx" => "Sets each active lane's bit of `exec` to",
         _ => return None,
     };
     let (second, extra) = match kind {
@@ -110,12 +94,9 @@ fn comparison(parts: &Parts) -> Option<Text> {
         "v_cmps" | "v_cmpsx" => ("S1", "; inactive lanes get 0, and any NaN raises the invalid exception"),
         _ => ("S1", "; inactive lanes get 0"),
     };
-    // The tests that ignore their operands read as commands of their own.
-    let effect = if matches!(formula.as_str(), "0" | "1") { effect.trim_end_matches(" whether") } else { effect };
-    Some(Text {
-        sentence: format!("{effect} {}{extra}.", test.replace("S1", second)),
-        formula: Some(format!("{assigned} = {}", formula.replace("S1", second))),
-    })
+    // The tests for false and true ignore their operands, and their phrase is the result itself.
+    let whether = if matches!(relation, "f" | "t" | "tru") { "" } else { " whether" };
+    Some(format!("{effect}{whether} {}{extra}.", test.replace("S1", second)))
 }
 
 impl<'a> Parts<'a> {
@@ -130,15 +111,15 @@ impl<'a> Parts<'a> {
 
     /// The most particular key wins: the whole name, the stem with the kind of type, the stem. Each of the last two is
     /// also tried without `v_` or `s_`.
-    fn operation(&self) -> Option<Text> {
+    fn operation(&self) -> Option<String> {
         let shared = self.stem.strip_prefix("v_").or(self.stem.strip_prefix("s_")).unwrap_or(self.stem);
         let kind = self.types.last().map_or(' ', |last| last.kind);
         let keys = [self.name, &format!("{}:{kind}", self.stem), &format!("{shared}:{kind}"), self.stem, shared];
         keys.into_iter().find_map(|key| OPERATIONS.get(key, self.generation)).map(|entry| self.fill(entry))
     }
 
-    fn fill(&self, entry: &Entry) -> Text {
-        let fill = |template: &str| match (self.types.first(), self.types.last()) {
+    fn fill(&self, template: &str) -> String {
+        match (self.types.first(), self.types.last()) {
             (Some(first), Some(last)) if template.contains('{') => template
                 .replace("{t}", &last.noun)
                 .replace("{ts}", &last.plural())
@@ -146,21 +127,13 @@ impl<'a> Parts<'a> {
                 .replace("{r}", &first.noun)
                 .replace("{rs}", &first.plural())
                 .replace("{ar}", &first.with_article())
-                .replace("{n}", &last.bits.to_string())
-                .replace("{m}", &(last.bits - 1).to_string()),
+                .replace("{n}", &last.bits.to_string()),
             _ => template.to_owned(),
-        };
-        Text { sentence: fill(entry.sentence), formula: entry.formula.map(fill) }
+        }
     }
 }
 
-impl Text {
-    fn plain(sentence: String) -> Text {
-        Text { sentence, formula: None }
-    }
-
-    fn introduced(self, introduction: &str) -> Text {
-        let (initial, rest) = self.sentence.split_at(1);
-        Text { sentence: format!("{introduction}, {}{rest}", initial.to_lowercase()), ..self }
-    }
+fn introduced(introduction: &str, sentence: &str) -> String {
+    let (initial, rest) = sentence.split_at(1);
+    format!("{introduction}, {}{rest}", initial.to_lowercase())
 }
