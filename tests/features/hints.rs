@@ -54,3 +54,19 @@ fn live_registers_mark_their_peak() {
     assert_eq!(peaks, ["clear tile+2, LANES/32«4 VGPRs live (peak)»"]);
     assert_eq!(lines[lines.len() - 2], "global_store_dwordx2 v0, v[40:41], s[2:3]«3 VGPRs live»");
 }
+
+#[test]
+fn an_image_s_registers_are_named_in_hints_and_in_signature_help() {
+    let line = "image_sample v[0:2], v[4:5], s[0:7], s[8:11] dmask:0xb dim:2D tfe d16";
+    let project = Project::new().file("a.s", crate::harness::for_target("gfx1030", line));
+    for (is_on, expected) in [(true, json!(["R|G, A, status", "x, y"])), (false, json!([]))] {
+        let mut editor = Editor::start_with(&project, json!({}), json!({"inlayHints": {"imageRegisters": is_on}}));
+        editor.open("a.s");
+        let mut params = editor.document("a.s");
+        params["range"] = range((0, 0), (2, 0));
+        let hints = editor.request("textDocument/inlayHint", params);
+        assert_eq!(Value::from_iter(list(&hints).iter().map(|hint| hint["label"].clone())), expected);
+        let help = ask(&mut editor, "signatureHelp", "a.s", "v[4¦:5]").to_string();
+        assert!(help.contains("Here the address takes 2 registers: x, y."), "{help}");
+    }
+}

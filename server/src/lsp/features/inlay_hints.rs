@@ -17,6 +17,9 @@ pub(in crate::lsp) fn answer(context: &Context, range: Range) -> Option<Vec<Inla
         live_registers: wanted.live_registers,
     };
     let mut hints = context.view().hints(lines_of(range), kinds);
+    if wanted.image_registers {
+        hints.extend(context.view().image_hints(lines_of(range)));
+    }
     if wanted.argument_names {
         hints.extend(context.view().argument_hints(lines_of(range)));
     }
