@@ -50,7 +50,7 @@ impl<W: Write> Write for Guarded<W> {
 
 impl<W: Write> Drop for Guarded<W> {
     fn drop(&mut self) {
-        // Whoever wants to hear of a failure has flushed.
+        // A caller that cares about a failure to write has flushed already.
         let _ = self.flush();
     }
 }

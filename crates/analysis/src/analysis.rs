@@ -75,7 +75,7 @@ impl Analysis {
         self
     }
 
-    /// Where a diagnostic's places came from, each with a note.
+    /// For compiler output, the source line that each of a diagnostic's places was compiled from, with a note to show.
     pub fn source_notes(&self, diagnostic: &Diagnostic) -> Vec<(CompiledFrom, String)> {
         let related = diagnostic.notes().map(|related| (related.location, Some(&related.message)));
         let note = |(location, message): (Location, Option<&String>)| {
@@ -167,7 +167,8 @@ impl Analysis {
         self.program.section_bytes(section)
     }
 
-    /// The statement of `file` that leads to `origin`: the outermost macro call or include there, or else the statement.
+    /// The statement of `file` that leads to `origin`. That is the outermost macro call or include in that file, or the
+    /// statement itself if it stands there.
     pub fn anchor(&self, origin: Origin, file: FileId) -> Option<Origin> {
         self.program.anchor(origin, file)
     }

@@ -32,7 +32,8 @@ impl Analyzer {
         if options.skip_lints { Ok(analysis) } else { self.linter.linted(&analysis, cancellation) }
     }
 
-    /// The first tier alone. It takes in all of a C or C++ file's asm statements, and all of a lit test's `RUN:` lines.
+    /// Assembles the document without running the lints. This also checks a C or C++ file's asm statements, and a lit
+    /// test's `RUN:` lines.
     pub fn assemble(
         &mut self,
         document: &Document,
@@ -50,7 +51,7 @@ impl Analyzer {
     }
 }
 
-/// The second tier. It shares nothing with the assembler, so it can run while the next edit is assembled.
+/// Runs the lints. It shares nothing with the assembler, so it can run while the next edit is assembled.
 #[derive(Debug, Default)]
 pub struct Linter {
     graphs: GraphBuilder,

@@ -16,7 +16,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// A diagnostic with no related places and no fixes.
+    /// A diagnostic without related places, a path or fixes.
     pub fn new(code: FindingCode, severity: Severity, location: Location, message: String) -> Diagnostic {
         Diagnostic { code, severity, location, message, related: Vec::new(), path: Vec::new(), fixes: Vec::new() }
     }
@@ -66,6 +66,6 @@ pub struct Edit {
 pub struct Report {
     /// In the order of their lines.
     pub diagnostics: Vec<Diagnostic>,
-    /// How many more there are. None of them is more severe than one that is shown.
+    /// How many diagnostics the limit has left out. None of them is more severe than one that is shown.
     pub omitted: usize,
 }

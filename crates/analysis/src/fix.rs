@@ -6,7 +6,8 @@ use amdgcn_syntax::Span;
 
 use crate::{Edit, Fix};
 
-/// `None` unless all of it can be written in `file`. A change to a statement of a macro goes into the macro's body.
+/// `None` unless every change of the remedy can be written in `file`. A change to a statement of a macro goes into the
+/// macro's body.
 pub(crate) fn fix_of(program: &Program, remedy: &Remedy, file: FileId) -> Option<Fix> {
     let edit = |change: &Change| match change {
         Change::Replace(site, text) => Edit::replacing(program, site.origin, site.span, text),
@@ -27,12 +28,14 @@ impl Edit {
             return Some(Edit { location, text });
         }
         if text.is_empty() {
-            // An operand can go along with the parameter that gave it, if that gave nothing else.
+            // An operand that came from a macro's parameter is deleted by deleting that parameter, if the parameter
+            // expanded to nothing else.
             let location = program.locate(origin, Some(span));
             return (program.span_map(origin).1.expansion_of(location.span) == Some(span))
                 .then_some(Edit { location, text });
         }
-        // From `v[4:4+3]` to `v[4:4+2]` only the last digit changes, which `v[\first:\first+3]` has too.
+        // Part of the span came from substitution, but the characters that really change may not have. From `v[4:4+3]`
+        // to `v[4:4+2]` only the last digit changes, and the source `v[\first:\first+3]` has that digit too.
         let (span, text) = narrowed(statement, span, &text);
         Some(Edit { location: program.written_at(origin, span)?, text: text.to_owned() })
     }
@@ -44,7 +47,7 @@ impl Edit {
         Edit { location: Location { span, ..location }, text: format!("{statement}{}", line_start(program, origin)) }
     }
 
-    /// Without the text at both ends that stays as it is in `line`.
+    /// Shrinks the edit to the characters that it changes in `line`.
     pub fn narrowed(self, line: &str) -> Edit {
         let (span, text) = narrowed(line, self.location.span, &self.text);
         Edit { location: Location { span, ..self.location }, text: text.to_owned() }

@@ -9,11 +9,11 @@ use crate::{Analysis, Diagnostic};
 /// What an edit changes. Every other diagnostic stands, and moves with its line.
 #[derive(Clone, Debug)]
 pub struct Recheck {
-    /// In the analysed text.
+    /// The lines that the edit replaced, as numbered in the analysed text.
     pub old_lines: Range<u32>,
-    /// In the edited text. They start on the same line.
+    /// The lines that replaced them, as numbered in the edited text. Both ranges start on the same line.
     pub new_lines: Range<u32>,
-    /// On the new lines.
+    /// The assembler's diagnostics on the new lines.
     pub diagnostics: Vec<Diagnostic>,
     /// An analysis of the new lines alone, which has the edited text and knows only the names that they mention.
     pub excerpt: Analysis,

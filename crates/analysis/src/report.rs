@@ -9,9 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Analysis, Diagnostic, Related, Report};
 
-/// Characters of an expanded statement that a message quotes.
+/// A message quotes at most this many characters of an expanded statement.
 const QUOTE_LENGTH: usize = 120;
-/// Links of a chain of macros and includes that a diagnostic shows.
+/// A diagnostic lists at most this many of the macros and includes that lead to it.
 const CHAIN_LENGTH: usize = 12;
 /// Diagnostics are worded on several cores, in parts of at least this many.
 const LEAST_SHARE: usize = 1024;
@@ -54,8 +54,8 @@ impl Analysis {
         self.report_in(|_, _| file, limit).with(more, limit)
     }
 
-    /// Every diagnostic, each in the file whose line leads to it. What is wrong in an include stands there, where
-    /// [`Analysis::diagnostics`] puts it on the `.include`.
+    /// The diagnostics of the main file and of its includes. A fault in an include is placed on its own line there,
+    /// whereas [`Analysis::diagnostics`] places it on the `.include`.
     pub fn diagnostics_of_all_files(&self) -> Vec<Diagnostic> {
         let program = self.program();
         let innermost_file = |origin: Origin, in_body: Option<Origin>| {

@@ -14,7 +14,7 @@ pub enum Colour {
     Mnemonic,
     Directive,
     Register,
-    /// Of an instruction, or a field of a descriptor.
+    /// A modifier of an instruction, or a field of a descriptor.
     Modifier,
     Label,
     Symbol,
@@ -25,7 +25,7 @@ pub enum Colour {
 }
 
 impl<'a> View<'a> {
-    /// In order, and without overlap.
+    /// The coloured spans of these lines, in order and without overlap.
     pub fn colours(self, lines: Range<u32>) -> Vec<(Location, Colour)> {
         if let Some(inline) = self.analysis.inline_asm() {
             return self.inline(inline).colours(lines);
@@ -88,7 +88,7 @@ impl<'a> View<'a> {
         Some(match mention.kind {
             MentionKind::NumericLabel => Colour::Label,
             MentionKind::Macro => Colour::Macro,
-            // In a string, `\n` is more likely a line break.
+            // In a string, `\n` is more likely a line break than a macro's parameter called `n`.
             MentionKind::Parameter
                 if line.token_at(mention.span.start).is_some_and(|token| line.kind(token) == TokenKind::String) =>
             {

@@ -19,7 +19,8 @@ impl<'a> View<'a> {
         let span =
             Span::new(before.trim_end_matches(is_name).len(), line.len() - after.trim_start_matches(is_name).len());
         let location = Location { file: self.file, line: point.line, span };
-        // In a directive, a name may mean a macro without being expanded. Elsewhere it is then something else.
+        // In a preprocessor directive such as `#ifdef`, a name means the macro although it is not expanded. On any
+        // other line, a name that was not expanded does not mean the macro.
         let is_continued = |line: &u32| self.document().line(line - 1).trim_end().ends_with('\\');
         let first_line = (1..=point.line).rev().find(|line| !is_continued(line)).unwrap_or(0);
         let is_in_directive = self.document().line(first_line).trim_start().starts_with('#');
@@ -83,7 +84,8 @@ impl<'a> View<'a> {
         self.define_at(point)?.1.definition
     }
 
-    /// Also in other macros' bodies, and in branches that are not taken.
+    /// All mentions of a preprocessor macro, including those in other macros' bodies and in branches that are not
+    /// taken.
     pub(crate) fn define_references(self, point: Point) -> Option<Vec<Occurrence>> {
         let name = &self.define_at(point)?.1.define.name;
         let mut occurrences = Vec::new();

@@ -2,7 +2,7 @@
 
 use super::Page;
 
-/// Names, what follows them, and what they do.
+/// Each row has the names of a directive, the syntax of its arguments, and what it does.
 #[rustfmt::skip]
 const DIRECTIVES: &[(&str, &str, &str)] = &[
     (".if .ifne", "expression", "Assembles the branch if the value is not zero."),
@@ -131,7 +131,7 @@ const DIRECTIVES: &[(&str, &str, &str)] = &[
     (".hsadata_global_agent .hsadata_global_program .hsarodata_readonly_agent", "", "Switches to a data section of an obsolete code object version."),
 ];
 
-/// Names and what they stand for.
+/// Each row has the names of predefined symbols, and what they stand for.
 #[rustfmt::skip]
 const PREDEFINED: &[(&str, &str)] = &[
     (".amdgcn.gfx_generation_number .option.machine_version_major", "The processor's major version: 9 for gfx942."),
@@ -185,7 +185,7 @@ pub(super) fn predefined_symbol(name: &str) -> Option<&'static str> {
     PREDEFINED.iter().find(|row| lists(row.0, name)).map(|row| row.1)
 }
 
-/// `word` has its `@` before it or its `(` after it.
+/// Describes a relocation specifier given with its `@`, or a function given with its `(`.
 pub(super) fn expression_word(word: &str) -> Option<&'static str> {
     EXPRESSION_WORDS.iter().find(|row| lists(row.0, word)).map(|row| row.1)
 }

@@ -10,9 +10,9 @@ use super::line::{SourceLine, touches};
 use super::run::is_same_text;
 use super::{Point, View};
 
-/// How many instructions, or for a name lines, are searched on each side of the cursor.
+/// The search reaches this far on each side of the cursor. It counts instructions for a register, and lines for a name.
 const RADIUS: u32 = 2000;
-/// On each side, the search ends at the line that reaches this number. That is more than a screen holds.
+/// On each side, the search ends once it has found this many lines, which is more than a screen holds.
 const MOST_LINES: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,8 @@ impl<'a> View<'a> {
             .collect()
     }
 
-    /// In an instruction, with or without an error, or as a whole argument of a macro call.
+    /// The register at a column. It may be an operand of an instruction, even of one with an error, or a whole argument
+    /// of a macro call.
     fn register_at(self, line: &SourceLine<'a>, column: u32) -> Option<(Register, u32)> {
         let Some(item) = self.own_items(line.number).next() else {
             let argument = self.call_arguments(line).into_iter().find(|span| touches(*span, column))?;
@@ -52,7 +53,8 @@ impl<'a> View<'a> {
         self.registers_of_gap(item).into_iter().find(|(_, span)| is_here(*span)).map(|(register, _)| (register, item))
     }
 
-    /// Where an item names a part of `register`, and whether it writes there. Of a line with an error, that is not known.
+    /// The operands of an item that overlap `register`, each with whether it is written. On a line with an error, that
+    /// is not known.
     fn uses_of(self, register: Register, index: u32) -> Vec<(Span, bool)> {
         let Some(id) = self.item(index).instruction() else {
             let named = self.registers_of_gap(index).into_iter().filter(|(other, _)| other.overlaps(register));
@@ -88,8 +90,9 @@ impl<'a> View<'a> {
         marks.into_iter().map(highlight).collect()
     }
 
-    /// The operand; or, for an instruction that a macro hides, the call's argument that gave it, or else the call.
-    /// `frame` is the expansion that the cursor is in, whose lines are not hidden.
+    /// The text to highlight for an operand. If its instruction comes from a macro, that is the argument of the call
+    /// that gave the operand, or else the whole call. `frame` is the expansion that the cursor is in, whose operands
+    /// are highlighted in place.
     fn mark(self, index: u32, span: Span, frame: FrameId) -> Option<Location> {
         let origin = self.item(index).origin;
         let mut shown = self.program.chain(origin);

@@ -21,7 +21,7 @@ const MOST_VALUES: usize = 3;
 pub struct Hint {
     pub point: Point,
     pub label: String,
-    /// It stands before the code that it is about.
+    /// The hint stands before the code that it is about, and not after it.
     pub leads: bool,
 }
 
@@ -49,7 +49,8 @@ impl<'a> View<'a> {
             let mut add = |column: u32, label: String| {
                 hints.push(Hint { point: Point { line: number, column }, label, leads: column == statement.start })
             };
-            // A line of a body has another offset and other neighbours in each run.
+            // A line in a macro or a repeat is assembled many times, so it has no single offset, bytes or live
+            // registers.
             let runs_once = self.runs_once(number);
             let is_code = reach.clone().any(|item| self.item(item).instruction().is_some());
             if kinds.offsets && runs_once && is_code {
@@ -159,7 +160,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// For a call, the most at any of its instructions.
+    /// The registers that are live at a line's items. For a macro call, it gives the most at any of its instructions.
     fn live_hint(self, items: Range<u32>, peak: &mut Peak) -> Option<String> {
         let instructions = items.filter(|&item| self.item(item).instruction().is_some());
         let counts = instructions.filter_map(|item| Some((item, self.analysis.live_registers(item)?)));

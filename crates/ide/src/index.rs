@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::View;
 
-/// The runs of a line in a body are looked for among this many items.
+/// A line in a macro or a repeat is assembled many times. Its items are looked for among this many, from its first on.
 const WIDEST_SEARCH: u32 = 4096;
 
 impl<'a> View<'a> {
@@ -25,8 +25,8 @@ impl<'a> View<'a> {
         self.analysis.index().macros_by_name()
     }
 
-    /// From the first item that a line leads to, directly or through a call, to its last. If the line is in a body,
-    /// the items of other lines lie in between.
+    /// The range from the first item that a line leads to, directly or through a call, to its last. If the line is in a
+    /// macro or a repeat, the range also has the items of other lines.
     pub(super) fn reach(self, line: u32) -> Range<u32> {
         let program = self.program;
         if self.file == FileId::MAIN {
@@ -45,7 +45,8 @@ impl<'a> View<'a> {
         origin.line == line && self.program.frame(origin.frame).file == self.file
     }
 
-    /// The items that the line itself emits, in all its runs or, where those lie far apart, in the earlier ones.
+    /// The items that the line itself emits, each time that it is assembled. The search ends after [`WIDEST_SEARCH`]
+    /// items.
     pub(super) fn own_items(self, line: u32) -> impl Iterator<Item = u32> + use<'a> {
         let items = self.reach(line).take(WIDEST_SEARCH as usize);
         items.filter(move |&item| self.is_on_line(self.item(item).origin, line))
@@ -64,7 +65,8 @@ impl<'a> View<'a> {
         self.reach(line).len() <= WIDEST_SEARCH as usize
     }
 
-    /// Where names are looked up from on this line. In a body, that is in its first run.
+    /// The point of the assembly from which the names on this line are looked up. In a macro or a repeat, it is the
+    /// first time that the line is assembled.
     pub(super) fn lookup_origin(self, line: u32) -> Origin {
         let program = self.program;
         let is_here = |origin: &Origin| self.is_on_line(*origin, line);
@@ -78,7 +80,7 @@ impl<'a> View<'a> {
             .unwrap_or_else(|| program.origin_at(self.file, line))
     }
 
-    /// Indices into the definitions, in order.
+    /// The labels of functions and kernels, as indices into the program's definitions, in order.
     pub(super) fn function_labels(self) -> &'a [u32] {
         self.analysis.index().function_labels()
     }

@@ -47,7 +47,7 @@ impl<'a> SourceLine<'a> {
     }
 }
 
-/// Also at its end, where a cursor stands after typing it.
+/// Whether the column is inside the span or at its end, where a cursor stands after typing it.
 pub(super) fn touches(span: Span, column: u32) -> bool {
     (span.start..=span.end).contains(&column)
 }

@@ -19,7 +19,8 @@ impl<'a> View<'a> {
     pub(super) fn called_macro(self, line: &SourceLine) -> Option<&'a Macro> {
         let mut candidates = self.macros_named(line.operation());
         let first = candidates.next()?;
-        // Only a redefinition, or a macro that hides an instruction, leaves any doubt.
+        // The one macro of that name is the answer, unless it is defined more than once or has the name of an
+        // instruction.
         if candidates.next().is_none() && amdgcn_isa::processors_with(line.operation()).is_empty() {
             return Some(first);
         }
@@ -109,7 +110,7 @@ pub(super) fn declared_parameters(line: &SourceLine) -> Vec<Span> {
     names.map(|tokens| line.tokens[tokens.start].span).collect()
 }
 
-/// As it is declared.
+/// A parameter as its `.macro` line declares it.
 pub(super) fn parameter_text(parameter: &MacroParameter) -> String {
     let qualifier = match parameter {
         MacroParameter { required: true, .. } => ":req",

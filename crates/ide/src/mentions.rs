@@ -17,7 +17,7 @@ pub(super) const DESCRIPTOR_SUFFIX: &str = ".kd";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Mention {
-    /// Without quotes or a backslash.
+    /// The span of the name, without its quotes or its backslash.
     pub(super) span: Span,
     pub(super) kind: MentionKind,
     pub(super) is_definition: bool,
@@ -25,7 +25,7 @@ pub(super) struct Mention {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum MentionKind {
-    /// Or a named label.
+    /// A symbol, or a label that has a name.
     Symbol,
     /// `1:`, `1b` or `1f`.
     NumericLabel,
@@ -36,7 +36,7 @@ pub(super) enum MentionKind {
 }
 
 impl<'a> View<'a> {
-    /// In the order in which they stand.
+    /// The names that a line mentions, from left to right.
     pub(super) fn mentions(self, line: &SourceLine<'a>) -> Vec<Mention> {
         let mut mentions = substituted_parameters(line);
         match self.block_around(line.number) {
@@ -115,7 +115,8 @@ impl<'a> View<'a> {
         !self.program.definitions_of(name).is_empty() && describe_word(name, self.program.target()).is_none()
     }
 
-    /// Where the line's instruction has a modifier or `off`, which a symbol of the same name does not hide.
+    /// The spans of the instruction's modifiers and of `off`. They keep their meaning even if a symbol has the same
+    /// name.
     fn keyword_spans(self, line: &SourceLine<'a>) -> Vec<Span> {
         let Some(run) = self.own_items(line.number).next().and_then(|item| self.run_of_item(item)) else {
             return Vec::new();

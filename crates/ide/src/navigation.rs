@@ -14,10 +14,10 @@ use super::{Point, View};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Name<'a> {
     Symbol(&'a str),
-    /// With the index of its definition.
+    /// A label such as `1:`, with the index of its definition.
     NumericLabel(u32),
     Macro(&'a str),
-    /// With the place of its declaration.
+    /// A macro's parameter, with the place of its declaration.
     Parameter(&'a str, Location),
 }
 
@@ -35,7 +35,8 @@ pub struct Link {
 }
 
 impl<'a> View<'a> {
-    /// For a symbol that is set many times, the assignment that counts at this place.
+    /// Where the name at the point is defined. For a symbol that is set many times, it is the assignment that gives the
+    /// value here.
     pub fn definition(self, point: Point) -> Option<Location> {
         if let Some(inline) = self.analysis.inline_asm() {
             return self.inline(inline).definition(point);
@@ -67,7 +68,8 @@ impl<'a> View<'a> {
         })
     }
 
-    /// In the main file and all that it includes, definitions too.
+    /// All mentions of the name at the point, in the main file and all that it includes. Its definitions are among
+    /// them.
     pub fn references(self, point: Point) -> Vec<Occurrence> {
         if let Some(occurrences) = self.define_references(point) {
             return occurrences;
@@ -86,7 +88,7 @@ impl<'a> View<'a> {
         let (before, after) = self.program.items().split_at(index as usize);
         let way: &mut dyn Iterator<Item = &Item> =
             if distance < 0 { &mut before.iter().rev() } else { &mut after.iter() };
-        // Only a listing says how long a line is that cannot be assembled.
+        // The size of a line that cannot be assembled is unknown, except in a listing, which gives its bytes.
         let is_sized = |item: &&Item| item.kind != ItemKind::Gap || self.program.dialect() == Dialect::Listing;
         let is_reached =
             |item: &&Item| if distance < 0 { item.place.offset <= offset } else { item.place.offset >= offset };
@@ -126,7 +128,8 @@ impl<'a> View<'a> {
             MentionKind::Symbol => Some(Name::Symbol(text)),
             MentionKind::Macro => Some(Name::Macro(text)),
             MentionKind::Parameter if mention.is_definition => Some(Name::Parameter(text, line.location(mention.span))),
-            // The outermost body is substituted first.
+            // Where nested macros have a parameter of the same name, the outermost one counts, since it is substituted
+            // first.
             MentionKind::Parameter => self.headers_around(line.number).filter_map(declared_in).last(),
             MentionKind::Keyword => declared_in(self.line_of(self.called_macro(line)?.origin)),
             MentionKind::NumericLabel if mention.is_definition => {
@@ -180,15 +183,15 @@ impl<'a> View<'a> {
         occurrences
     }
 
-    /// `None` for what no line defines.
+    /// `None` for a name that no line defines, such as a predefined symbol.
     pub(super) fn definition_location(self, index: u32) -> Option<Location> {
         let definition = &self.program.definitions()[index as usize];
         let origin = definition.origin.filter(|_| definition.kind != DefinitionKind::Predefined)?;
         Some(self.written_name(origin, self.program.name(definition.name)))
     }
 
-    /// Where a statement's name is written: in its own line, or as an argument of a call that leads there. If it is
-    /// pasted together, the whole statement.
+    /// Where the name that a statement defines is written: in its own line, or as an argument of a call that leads
+    /// there. If a macro builds the name from parts, this gives the whole statement.
     pub(super) fn written_name(self, origin: Origin, name: &str) -> Location {
         let written = self.program.chain(origin).find_map(|link| {
             let view =

@@ -6,7 +6,7 @@ use amdgcn_assembler::{Document, FileId, Item, Origin, Program, wording};
 use crate::line::SourceLine;
 use crate::page;
 
-/// What an editor asks for unbidden (colours, hints, the outline) passes over lines of more bytes than this.
+/// A line of more bytes than this gets no colours, hints or outline entry, since an editor asks for those all the time.
 pub(crate) const LONGEST_LINE: usize = 4096;
 
 /// A hover does not wait for the graph of a file with more items than this.
@@ -34,12 +34,14 @@ impl<'a> View<'a> {
         View { analysis, program: analysis.program(), file, retyped: None }
     }
 
-    /// With other text on one line, for completion and signature help before that text is analysed.
+    /// The same view with newer text on one line. Completion and signature help use it before that text has been
+    /// analysed.
     pub fn with_line(self, number: u32, text: &'a str) -> View<'a> {
         View { retyped: Some((number, text)), ..self }
     }
 
-    /// Whether what rests on the flow of control can be told at once. In a large file, that waits for the lints.
+    /// Whether the control-flow graph is there or is quick to build. In a large file, it is there only once the lints
+    /// have run.
     pub(crate) fn knows_flow(self) -> bool {
         self.retyped.is_none() && (self.analysis.has_graph() || self.program.items().len() <= QUICK_GRAPH)
     }
@@ -96,7 +98,7 @@ impl<'a> View<'a> {
     }
 }
 
-/// In memory order.
+/// The bytes in hex, in the order in which they lie in memory.
 pub(crate) fn hex_bytes(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ")
 }

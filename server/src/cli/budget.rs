@@ -26,7 +26,7 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    /// A phrase for each limit that the kernel breaks. A figure that is not known keeps no limit.
+    /// A phrase for each limit that the kernel breaks. A figure that is not known counts as breaking its limit.
     pub(super) fn overruns(&self, kernel: &KernelResources) -> Vec<String> {
         let spills = kernel.vgpr_spills.unwrap_or(0).saturating_add(kernel.sgpr_spills.unwrap_or(0));
         let limits = [

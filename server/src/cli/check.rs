@@ -97,7 +97,7 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
     let mut reports: Vec<&Reported> = checked.iter().flat_map(|file| &file.reports).collect();
     reports.retain(|report| seen.insert(report.identity()));
     let found = reports.len();
-    // A pass means that the files assemble, so no error is ever accepted.
+    // Status 0 must mean that the files assemble, so a baseline never accepts an error.
     let can_be_accepted = |report: &&Reported| report.severity != Severity::Error;
     if let Some(baseline) = baseline {
         let present = Baseline::of(reports.iter().map(|report| &report.fingerprint));
@@ -129,7 +129,8 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
     Ok(failed.unwrap_or(if denied { Status::Errors } else { Status::Clean }))
 }
 
-/// The missing waits trade places among themselves. One whose load is just above it is the likeliest to go wrong.
+/// Sorts the missing waits by how far back their load is, and leaves the other reports in place. A wait whose load is
+/// just above it is the likeliest to go wrong.
 fn put_nearest_waits_first(reports: &mut [&Reported]) {
     let is_wait = |report: &Reported| report.fingerprint.code == "missing-wait";
     let mut waits = Vec::from_iter(reports.iter().copied().filter(|report| is_wait(report)));
@@ -188,7 +189,8 @@ fn report(
         targets: builds.iter().map(|build| targets::sentence(&build.analysis)).collect(),
         reports: reported::reports(&builds, args.min_severity, root, check_fixes, render),
     };
-    // The same finding in two code objects of a file counts twice.
+    // The label of the code object goes into the message, so that the same finding in two objects of a file is not
+    // merged.
     checked.reports.iter_mut().for_each(|report| report.message.extend(object.and_then(Disassembled::label)));
     input::free_later(builds);
     checked

@@ -27,7 +27,8 @@ pub(crate) struct Paths {
     /// In folders, also take code objects and bundles: .co, .hsaco and .hipfb
     #[arg(long)]
     binaries: bool,
-    /// Otherwise the includes in a folder are seen only through the files that include them.
+    /// Whether a folder's include files count as inputs. Without this, they are seen only through the files that
+    /// include them.
     #[arg(skip)]
     takes_includes: bool,
 }

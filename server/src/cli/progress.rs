@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-/// A shorter run shows nothing.
+/// Progress is shown only once a command has taken this long.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Maps the files on all cores, in order.
 pub(super) fn map<F: Send, T: Send>(files: Vec<F>, work: impl Fn(F) -> T + Sync) -> Vec<T> {
     let (total, start, is_watched) = (files.len(), Instant::now(), stderr().is_terminal());
     let counts = Mutex::new((0, String::new()));
-    // One file at a time, since sizes differ a thousandfold.
+    // Each task takes a single file, since sizes differ a thousandfold and larger tasks would leave cores idle.
     let results = files.into_par_iter().with_max_len(1).map(&work).inspect(|_| {
         let (done, shown) = &mut *counts.lock().expect("counting does not panic");
         *done += 1;

@@ -17,7 +17,7 @@ pub(super) struct Reported {
     pub(super) line: u32,
     pub(super) span: Span,
     pub(super) message: String,
-    /// In the format that was asked for.
+    /// The diagnostic as it is printed, in the format that was asked for.
     pub(super) rendered: String,
 }
 
@@ -34,7 +34,8 @@ pub(super) struct Build {
     pub(super) analysis: Analysis,
 }
 
-/// A diagnostic that only some of the builds have names their targets. Fingerprints name files from `root`.
+/// Merges the diagnostics of several builds. One that only some builds have gets the names of their targets added.
+/// Fingerprints name files relative to `root`.
 pub(super) fn reports(
     builds: &[Build],
     lowest: Severity,

@@ -87,7 +87,7 @@ fn check_bytes_are_known(analysis: &Analysis, source: &Source, options: &BuildOp
         let line = analysis.main_line(item.origin) + 1;
         return Err(format!("the bytes of line {line} are not known: `amdgcn-ls check` names what is missing"));
     }
-    // They matter if the sections come out otherwise with another character in their place.
+    // Bytes that are not UTF-8 matter only if the sections would differ with another character in their place.
     let unread = unread_characters(analysis, source);
     let edits = Vec::from_iter(unread.iter().map(|&location| Edit { location, text: "?".into() }));
     match unread.first().filter(|_| Checker::new(options, &Disk).check_same_bytes(analysis, &edits).is_err()) {

@@ -62,7 +62,7 @@ impl Source {
         }
         let new = self.rewritten(rewrite)?;
         match amdgcn_assembler::Files::read_bytes(&disk::Disk, &self.path) {
-            // One file may be named twice.
+            // If the command line names the file twice, it has been rewritten already.
             Ok(now) if now == new => Ok(()),
             Ok(now) if now == self.bytes => write(&self.path, &new),
             Ok(_) => Err(Failure::new(&format!("`{}` has changed since it was read, and is left alone", self.name()))),
@@ -155,7 +155,7 @@ fn changed_rows<'a>(run: &'a [StoredLine]) -> Vec<(u8, &'a [u8])> {
     rows
 }
 
-/// With their endings, and numbered as in a [`Document`].
+/// Splits a file into lines that keep their endings, at the same places as a [`Document`] does.
 fn split_lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut rest = Some(bytes);
     std::iter::from_fn(move || {
@@ -184,7 +184,8 @@ fn unwritable(path: &Path, error: &io::Error) -> Failure {
     Failure::new(&format!("cannot write `{}`: {error}", path.display()))
 }
 
-/// Byte for byte to a file or a pipe. A terminal gets no control character of the source.
+/// Prints to standard output. A file or a pipe gets the bytes as they are, and a terminal gets no control character of
+/// the source.
 pub(super) fn print(bytes: &[u8]) -> Result<(), Failure> {
     let mut out = Output(Box::new(io::stdout()));
     if io::stdout().is_terminal() {

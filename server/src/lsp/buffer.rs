@@ -12,7 +12,8 @@ use super::position::{Encoding, Shift};
 
 pub(super) struct Buffer {
     document: Document,
-    /// The same lines with one space for the text of each, so that no `\r` meets the `\n` of the next line.
+    /// The line endings of the text. Each line's own text is one space here, so that a `\r` never joins the `\n` of an
+    /// empty next line.
     breaks: Rope,
 }
 
@@ -34,7 +35,8 @@ impl Buffer {
         let [start, end] = [range.start, range.end].map(|position| self.point(position, encoding));
         let ((start_line, start), (end_line, end)) = (start.min(end), start.max(end));
         let (head, tail) = (&self.document.line(start_line)[..start], &self.document.line(end_line)[end..]);
-        // From the line before, because a new `\n` may join the `\r` that ends it.
+        // The lines are split again from the one before the edit, because a new `\n` may join the `\r` that ends that
+        // line.
         let first = start_line.saturating_sub(1);
         let above = if first < start_line { [self.document.line(first), self.break_of(first)] } else { ["", ""] };
         let text = [above[0], above[1], head, &change.text, tail, self.break_of(end_line)].concat();

@@ -12,25 +12,25 @@ use crate::config::Settings;
 #[derive(Clone)]
 pub(super) struct Context {
     pub(super) analysis: Arc<Analysis>,
-    /// The requested document. It is not the main file where it is judged through an open file that includes it.
+    /// The requested document. If it is checked as part of an open file that includes it, it is not the main file.
     pub(super) file: FileId,
     pub(super) version: i32,
     pub(super) client: Arc<ClientCapabilities>,
     pub(super) encoding: Encoding,
     pub(super) settings: Settings,
-    /// An open document's is spelt as the client spells it.
+    /// The URI of each file of the analysis. That of an open document is spelt as the client spells it.
     pub(super) uris: Vec<(FileId, Uri)>,
-    /// Those of this revision. The lints' are among them only once it has settled.
+    /// The diagnostics of this revision. Those of the lints are among them only once the lints have run.
     pub(super) diagnostics: Vec<Diagnostic>,
-    /// With one, the analysis is of an earlier text or of an excerpt, and only this line may be asked about.
+    /// A line that has been edited since the analysis. If this is set, no other line may be asked about.
     pub(super) retyped: Option<RetypedLine>,
 }
 
 #[derive(Clone)]
 pub(super) struct RetypedLine {
-    /// In the analysed text.
+    /// The line's number in the analysed text.
     pub(super) was_at: u32,
-    /// In the client's.
+    /// The line's number in the text that the client has now.
     pub(super) is_at: u32,
     pub(super) text: String,
 }

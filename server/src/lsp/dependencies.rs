@@ -29,7 +29,8 @@ struct Dependency {
 pub(super) struct Stamp {
     modified: SystemTime,
     size: u64,
-    /// The inode, its mode, and when it last changed. `cp -p`, `rsync` and `chmod` leave the two above as they were.
+    /// The inode, its mode, and when the inode last changed. These catch what `cp -p`, `rsync` and `chmod` do without
+    /// changing the size or the time of the file.
     #[cfg(unix)]
     status: (u64, u32, i64, i64),
 }
@@ -46,7 +47,7 @@ fn stamp_of(path: &Path) -> Option<Stamp> {
     })
 }
 
-/// One look at the disk for all documents, which ask for mostly the same paths.
+/// The state of each path, looked up once for all documents, since they mostly depend on the same paths.
 #[derive(Default)]
 pub(super) struct Survey(HashMap<PathBuf, Option<Stamp>>);
 

@@ -39,7 +39,8 @@ pub(super) struct OpenDocument {
 pub(super) struct AssemblyJob {
     pub(super) document: Arc<OpenDocument>,
     pub(super) revision: Arc<Revision>,
-    /// The worker frees the analysis of the revision before, which would hold up the thread that takes messages.
+    /// The revision before this one. The worker drops it, since freeing its analysis would hold up the thread that
+    /// takes messages.
     pub(super) replaced: Arc<Revision>,
 }
 
@@ -73,7 +74,7 @@ impl DocumentState {
 }
 
 impl OpenDocument {
-    /// Its analysis starts with [`OpenDocument::invalidate`].
+    /// The document is not analysed until [`OpenDocument::invalidate`] is called.
     pub(super) fn new(item: TextDocumentItem, worker: UnboundedSender<AssemblyJob>) -> Arc<OpenDocument> {
         let buffer = Buffer::new(&item.text);
         let (current, interest) = Revision::new(buffer.document().clone(), item.version);
@@ -162,7 +163,8 @@ impl OpenDocument {
     /// Runs `action` if `revision` is the latest, and lets no edit or close come between.
     pub(super) fn if_current(&self, revision: &Arc<Revision>, action: impl FnOnce(&mut Findings)) {
         if let Some(state) = lock(&self.state).as_mut().filter(|state| Arc::ptr_eq(&state.current, revision)) {
-            // The whole pass has ended, and the draft would only keep an old analysis alive.
+            // The whole file has been assembled, so the draft is no longer needed, and would only keep an old analysis
+            // alive.
             state.draft = None;
             action(&mut state.findings);
         }

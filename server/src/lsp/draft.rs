@@ -24,7 +24,8 @@ pub(super) struct Draft {
 impl Draft {
     /// `earlier` is of an earlier version of `text`, with the same options and includes.
     pub(super) fn new(earlier: &Arc<Context>, text: &Document, version: i32) -> Option<Draft> {
-        // The whole pass follows in any case, and reports a panic that it shares.
+        // A panic here only costs the draft. The whole file is assembled next, which reports the panic if it meets it
+        // too.
         let recheck = catch_unwind(AssertUnwindSafe(|| Recheck::of(&earlier.analysis, text))).ok()??;
         let Recheck { old_lines, new_lines, diagnostics, excerpt, .. } = recheck;
         let excerpt = Context { analysis: Arc::new(excerpt), diagnostics, version, ..earlier.without_diagnostics() };
@@ -35,7 +36,8 @@ impl Draft {
         &self.excerpt
     }
 
-    /// The edit as the draft sees it. Among equal lines, that may be another place than the one that the client named.
+    /// How the draft's lines have moved. The draft finds the edit by comparing texts, so among equal lines it may
+    /// choose another place than the client did.
     pub(super) fn shift(&self) -> Shift {
         Shift::of_lines(self.old_lines.clone(), self.new_lines.end)
     }
@@ -54,7 +56,8 @@ impl Draft {
         moved.iter().filter(stays).cloned().chain(diagnostics::all(&self.excerpt, 0))
     }
 
-    /// For what reads one line's text and the names that are known there. `None` for a line past the earlier text's end.
+    /// A context for completion and signature help, which read only one line's text and the names that are known there.
+    /// `None` for a line past the earlier text's end.
     pub(super) fn with_retyped(&self, line: u32) -> Option<Context> {
         let context = self.with_names_at(line);
         (context.retyped.as_ref()?.was_at < context.document().line_count()).then_some(context)
@@ -72,7 +75,7 @@ impl Draft {
         Context { retyped: Some(retyped), ..self.earlier.without_diagnostics() }
     }
 
-    /// For what reads one line's instruction.
+    /// A context for a hover, which needs the line's assembled instruction.
     pub(super) fn with_instruction_at(&self, line: u32) -> Context {
         if !self.new_lines.contains(&line) {
             return self.with_names_at(line);

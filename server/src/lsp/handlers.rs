@@ -160,7 +160,7 @@ impl LanguageServer for Backend {
         if let Some(section) = section {
             self.workspace.set_session(session.with_settings(section, &[]));
         }
-        // One section cannot speak for several folders.
+        // The notification has one set of settings, but each folder may have its own, so the client is asked for them.
         if section.is_none() || session.folders.len() > 1 {
             self.ask_for_settings();
         }

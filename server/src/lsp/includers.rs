@@ -11,12 +11,13 @@ use super::relation::Relation;
 #[derive(Default)]
 pub(super) struct Includers {
     identities: Relation,
-    /// What a document includes, directly or not. It has nothing here while it has an includer.
+    /// The files that each document includes, directly or not. A document that is itself included by an open one has no
+    /// entry.
     includes: Relation,
     includers: HashMap<Uri, Uri>,
 }
 
-/// Each change returns the documents whose includer is now another.
+/// Each method that changes something returns the documents that now have another includer.
 impl Includers {
     pub(super) fn of(&self, uri: &Uri) -> Option<Uri> {
         self.includers.get(uri).cloned()

@@ -22,7 +22,8 @@ pub(super) struct LintJob {
     pub(super) document: Arc<OpenDocument>,
     pub(super) revision: Arc<Revision>,
     pub(super) context: Arc<Context>,
-    /// The control-flow graph takes so long to build that a request, which no edit can stop, must not build it.
+    /// The file's control-flow graph takes long to build. If an edit stops the lints, a request must not build it
+    /// instead, since no edit can stop a request.
     pub(super) is_large: bool,
 }
 

@@ -77,7 +77,7 @@ pub(crate) fn panic_message(panic: Box<dyn Any + Send>) -> String {
     format!("internal error in amdgcn-ls: {}", text.unwrap_or("see its log"))
 }
 
-/// The server goes on after a panic, and so do its locks.
+/// Takes a lock even if a thread has panicked while holding it, since the server goes on after a panic.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

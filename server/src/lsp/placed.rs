@@ -8,7 +8,7 @@ use tower_lsp_server::ls_types::{Diagnostic, Range, Uri};
 use super::position::Shift;
 use super::wire;
 
-/// A clone is cheap.
+/// A diagnostic at its current place in the text. A clone is cheap.
 #[derive(Clone)]
 pub(super) struct Placed(Arc<Written>);
 
@@ -32,7 +32,8 @@ impl Placed {
         self.code.is_none()
     }
 
-    /// Tells whether any of its text is left. Only the notes that lie in the document at `uri` move.
+    /// Moves the diagnostic through an edit of the document at `uri`, and tells whether any of its text is left. Its
+    /// notes in other documents do not move.
     pub(super) fn follow(&mut self, shift: Shift, uri: &Uri) -> bool {
         let stays = |range: Range| {
             let mut moved = range;

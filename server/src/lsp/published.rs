@@ -13,13 +13,13 @@ use super::position::Shift;
 
 pub(super) struct Published {
     uri: Uri,
-    /// What the assembler found in its last whole pass.
+    /// The assembler's diagnostics from the last time that the whole file was assembled, moved through the edits since.
     assembled: Vec<Placed>,
-    /// The same, at their places in the text of that pass.
+    /// The same diagnostics, at their places in the text that was assembled then.
     unmoved: Vec<Placed>,
     /// What the lints added in their last run.
     warnings: Vec<Placed>,
-    /// What the client has in place of `assembled`, once it has anything for the current revision.
+    /// The errors that were last sent for the current revision, if any were.
     shown: Option<Vec<Placed>>,
 }
 
@@ -38,7 +38,8 @@ impl Published {
     }
 
     pub(super) fn show_draft(&mut self, draft: &Draft, outbox: &Outbox) {
-        // Past the limit, an error that goes makes room for one that is not known here.
+        // The list was cut at the limit. Mending an error then makes room for one that the draft does not know, so the
+        // draft is not shown.
         if self.assembled.iter().any(Placed::is_notice) {
             return;
         }
@@ -76,7 +77,7 @@ impl Published {
         }
     }
 
-    /// With as many as the limit leaves room for, in the order of the text.
+    /// The errors and as many warnings as the limit leaves room for, in the order of the text.
     fn with_warnings<'a>(&'a self, errors: &'a [Placed], context: &Context) -> Vec<&'a Placed> {
         let room = context.settings.max_diagnostics.saturating_sub(errors.len());
         let notice = self.warnings.iter().filter(|warning| warning.is_notice() && room > 0);
@@ -87,7 +88,7 @@ impl Published {
     }
 }
 
-/// Drops those whose text is gone.
+/// Moves the diagnostics through an edit, and drops those whose text is gone.
 fn move_all(diagnostics: &mut Vec<Placed>, shift: Shift, uri: &Uri) {
     diagnostics.retain_mut(|diagnostic| diagnostic.follow(shift, uri));
 }

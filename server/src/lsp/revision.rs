@@ -23,7 +23,7 @@ pub(super) enum Tier {
     Assembled,
     /// The lints have ended, or a newer revision has stopped them.
     Settled,
-    /// What the lints leave behind is there, or is quick to make.
+    /// The control-flow graph is there, or the file is small enough that a request may build it.
     Linted,
 }
 

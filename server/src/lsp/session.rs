@@ -22,7 +22,7 @@ pub(super) struct Session {
     /// From the identity of each folder to the client's name for it.
     folder_names: BTreeMap<PathBuf, PathBuf>,
     initial_settings: Map<String, Value>,
-    /// For a file in no folder that has its own.
+    /// The settings for a file that lies in no folder with settings of its own.
     settings: Settings,
     folder_settings: BTreeMap<PathBuf, Settings>,
 }
@@ -86,14 +86,15 @@ impl Session {
         folder.or(file.and_then(Path::parent)).unwrap_or(Path::new(""))
     }
 
-    /// An editor takes a file that is reached by another way for another file.
+    /// The path under the client's own name for its folder. An editor would take the same file behind a resolved link
+    /// for another file.
     pub(super) fn path_for_client(&self, identity: &Path) -> PathBuf {
         let mut folders = self.folder_names.iter().rev();
         let renamed = folders.find_map(|(folder, name)| Some(name.join(identity.strip_prefix(folder).ok()?)));
         renamed.unwrap_or_else(|| identity.to_owned())
     }
 
-    /// The innermost that holds the file.
+    /// The innermost workspace folder that holds the file.
     fn folder_of(&self, file: Option<&Path>) -> Option<&PathBuf> {
         self.folders.iter().filter(|folder| file.is_some_and(|file| file.starts_with(folder))).max()
     }

@@ -9,7 +9,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 use tower_lsp_server::ls_types::Uri;
 
-/// With all that is not ASCII, the characters that RFC 3986 has no place for in a path.
+/// The ASCII characters that RFC 3986 does not allow in a path. All other characters outside ASCII are escaped too.
 const ILLEGAL: &AsciiSet = &CONTROLS
     .add(b' ')
     .add(b'"')
@@ -66,7 +66,7 @@ impl Spellings {
         if self.0.is_empty() {
             return json.into();
         }
-        // An escaped URI has no quote in it, so it is a whole piece.
+        // An escaped URI has no quote in it, so splitting the JSON at quotes leaves each URI as one piece.
         let pieces = json.split('"').map(|piece| {
             let mut ends = [piece.len()].into_iter().chain(piece.rmatch_indices('/').map(|(end, _)| end));
             let known = ends.find_map(|end| Some((self.0.get(&piece[..end])?, &piece[end..])));

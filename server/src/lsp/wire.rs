@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::lock;
 use super::spelling::Spellings;
 
-/// What a pipe holds on Linux.
+/// A pipe holds this much on Linux, so most messages leave in a single write.
 const PIPE_BYTES: usize = 64 << 10;
 
 static SPELLINGS: Mutex<Spellings> = Mutex::new(Spellings::new());
@@ -50,7 +50,8 @@ pub(super) fn write_notification(method: &str, params: &[&str]) {
 }
 
 fn write_json(parts: &[&str]) {
-    // Standard output holds back what follows the last line break, so without one the client would wake twice.
+    // Standard output is line-buffered. Without a final line break, a message would leave in two writes, and the client
+    // would wake twice.
     let parts = parts.iter().chain(&["\n"]);
     let spellings = lock(&SPELLINGS);
     let parts: Vec<_> = parts.map(|part| spellings.restore(part)).collect();
@@ -58,7 +59,7 @@ fn write_json(parts: &[&str]) {
     let header = format!("Content-Length: {}\r\n\r\n", parts.iter().map(|part| part.len()).sum::<usize>());
     let mut output = io::BufWriter::with_capacity(PIPE_BYTES, io::stdout().lock());
     let mut frame = [header.as_str()].into_iter().chain(parts.iter().map(|part| &**part));
-    // If the client has gone, the end of the input follows.
+    // A failure to write means that the client has gone. The input then ends too, which stops the server.
     let _ = frame.try_for_each(|part| output.write_all(part.as_bytes())).and_then(|()| output.flush());
 }
 

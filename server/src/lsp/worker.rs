@@ -21,7 +21,8 @@ use super::{blocking, diagnostics, extensions, panic_message};
 use crate::config::Configuration;
 use crate::disk::Disk;
 
-/// The lints of a program with fewer items end before anyone sees its errors, so it is published once.
+/// The lints of a program with fewer items take no noticeable time, so its errors wait for them and all is published
+/// once.
 const LEAST_ITEMS_FOR_TWO_TIERS: usize = 1000;
 
 struct Worker {
@@ -94,7 +95,8 @@ impl Worker {
             diagnostics: report.diagnostics,
             retyped: None,
         });
-        // Before the diagnostics, so that a client that acts on them finds the includes known.
+        // The includes are recorded before the diagnostics are sent, so that a client that acts on those finds them
+        // known.
         if file == FileId::MAIN {
             let includes = identities(document, &context.analysis).skip(1);
             workspace.set_includes(&document.uri, includes.map(|(_, path)| path).collect());
@@ -109,7 +111,7 @@ impl Worker {
         }
         document.if_current(revision, |findings| {
             workspace.report_configuration(&document.uri, self.configuration.clone());
-            // The old base is freed later, when no edit has to wait for the lock.
+            // Swapping takes the old analysis out of the lock, so that no edit waits while it is freed.
             std::mem::swap(&mut findings.base, &mut base);
             findings.published.set_assembled(assembled);
             if is_large {

@@ -62,7 +62,8 @@ impl Workspace {
         }
     }
 
-    /// For any file, open or not: the editor's settings, and over them the nearest configuration, which is returned too.
+    /// The options of any file, open or not: the editor's settings, overridden by the nearest configuration. That
+    /// configuration is returned too.
     pub(super) fn options_for(
         &self,
         path: Option<&Path>,
@@ -96,7 +97,8 @@ impl Workspace {
         self.document(&uri)
     }
 
-    /// As the client spells it, if the file is open. Else under the client's name for its folder, which may be a link.
+    /// The URI of an open file is spelt as the client spells it. Any other file is named under the client's name for
+    /// its folder, which may be a link.
     pub(super) fn uri_of(&self, identity: &Path) -> Option<Uri> {
         let open = lock(&self.includers).document_of(identity);
         open.or_else(|| uri::uri_of(&self.session().path_for_client(identity)))
@@ -157,7 +159,8 @@ impl Workspace {
         self.change_readers(reader, |readers| drop(readers.set(&reader.uri, used)));
     }
 
-    /// An analysis may outlast its document, whose URI may by then be that of another.
+    /// Changes the record only if the reader is still open. An analysis may outlast its document, and the URI may by
+    /// then belong to a new one.
     fn change_readers(&self, reader: &OpenDocument, change: impl FnOnce(&mut Relation)) {
         let mut readers = lock(&self.readers);
         if self.document(&reader.uri).is_some_and(|open| std::ptr::eq(&*open, reader)) {

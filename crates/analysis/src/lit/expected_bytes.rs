@@ -25,7 +25,7 @@ pub(super) struct Expectation<'a> {
 /// What llvm-mc prints for one instruction.
 struct Printed {
     line: u32,
-    /// `None` if they rest on something unknown, and so may be any.
+    /// `None` if the bytes depend on an unknown value, in which case they match any expectation.
     bytes: Option<Vec<u8>>,
 }
 
@@ -97,7 +97,8 @@ fn diagnostic(expectation: &Expectation, meant: Option<&Printed>, program: &Prog
     let new = |message| Diagnostic::new(EXPECTED_BYTES, EXPECTED_BYTES.severity, expectation.location, message);
     let document = &program.file(FileId::MAIN).document;
     let statement = |line| LineTree::parse(document.line(line), LexState::Code).statement();
-    // A statement between the instruction and the comment is the one that the comment is about, and it did not assemble.
+    // If another statement stands between the instruction and the comment, the comment is about that statement, which
+    // did not assemble.
     let is_adjacent = |line: u32| (line + 1..=expectation.location.line).all(|between| statement(between).is_empty());
     let Some(Printed { line, bytes: Some(bytes) }) = meant.filter(|meant| is_adjacent(meant.line)) else {
         return new(format!("on {target}, no instruction here encodes to these bytes"));

@@ -16,7 +16,7 @@ pub use run_line::{RunLine, check_prefix};
 
 /// A test has a `RUN:` line among this many first lines. Other files are not searched further.
 const HEADER_LINES: usize = 100;
-/// Each run assembles the whole file. The most in one of LLVM's tests is about this many.
+/// Each `RUN:` line costs one assembly of the whole file, so those after this many are not followed.
 const MOST_RUNS: usize = 200;
 
 /// A `RUN:` line that gives the file itself to llvm-mc.

@@ -147,7 +147,8 @@ impl<'a> View<'a> {
         }
     }
 
-    /// `replaced` starts as the word before the cursor.
+    /// The candidates inside an instruction. `replaced` comes in as the word before the cursor, and is widened to all
+    /// that they replace.
     fn operands(self, line: &SourceLine<'a>, replaced: &mut Span) -> Vec<Candidate> {
         let (text, cursor) = line.statement_up_to(replaced.end);
         let mut scope = self.program.scope(self.lookup_origin(line.number));

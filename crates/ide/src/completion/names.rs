@@ -9,16 +9,16 @@ use super::{Candidate, CandidateKind, fits, starts_with};
 use crate::View;
 use crate::macros::{declared_parameters, parameter_text};
 
-/// Typing more of a name brings up those that are left out.
+/// A list has at most this many labels and symbols. Typing more of a name brings up those that are left out.
 const MOST_SYMBOLS: usize = 50;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Wanted {
-    /// Labels are offered too, after the symbols.
+    /// A value is wanted, so symbols come before labels.
     Value,
-    /// Symbols are offered too, after the labels.
+    /// A label is wanted, so labels come before symbols.
     Label,
-    /// No label fits.
+    /// A register's index is wanted, which a label cannot be.
     Index,
 }
 
@@ -33,7 +33,8 @@ impl View<'_> {
         let definitions = program.definitions();
         let moment = here.moment.min(definitions.len() as u32);
         let mut best = BinaryHeap::new();
-        // Outwards from here, so that the rank of most is too low to need a search of their names.
+        // The search goes outwards from this line. The list then fills early with near definitions, and most others are
+        // dropped by their rank before their names are matched.
         for index in (0..moment).rev().chain(moment..definitions.len() as u32) {
             let definition = &definitions[index as usize];
             let is_label = definition.kind == DefinitionKind::Label;

@@ -20,7 +20,8 @@ impl View<'_> {
             candidates.extend(directive_names().map(|name| Candidate::new(name, CandidateKind::Directive)));
             return candidates;
         }
-        // `v_` is in `ds_bvh_stack_rtn_b32` too, but a whole family's prefix says which family is meant.
+        // The letters `v_` also occur in `ds_bvh_stack_rtn_b32`, but someone who has typed `v_` wants only the
+        // mnemonics that start with it.
         let family = typed.find('_').map_or("", |end| &typed[..=end]);
         let fitting =
             |start| amdgcn_isa::mnemonics(target).filter(move |name| starts_with(name, start) && fits(typed, name));

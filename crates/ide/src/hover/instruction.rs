@@ -19,13 +19,13 @@ use crate::{Page, Point, View};
 impl<'a> View<'a> {
     pub(super) fn run_page(self, line: &SourceLine, run: &Run) -> Page {
         let instruction = &*run.instruction;
-        // Another processor's tables stand in, and their bytes may be wrong.
+        // The file names a processor that has no tables here. Those of a near one stand in, so no bytes are shown.
         if self.program.unknown_processor().is_some() {
             return mnemonic_page(instruction.mnemonic(), self.program.target()).unwrap_or_default();
         }
         let is_inferred = self.program.target_choice().source == TargetSource::Inferred;
         let target = format!("{}{}", self.program.target().processor(), if is_inferred { " (inferred)" } else { "" });
-        // With its label filled in, a branch has another offset than the one that was assembled.
+        // A branch is assembled with an offset of 0 and gets its real one later, so the final bytes are decoded again.
         let bytes =
             run.item.map(|item| self.program.item_bytes(self.item(item))).filter(|bytes| bytes != instruction.bytes());
         let patched = bytes.and_then(|bytes| decode(&bytes, instruction.target()));
@@ -83,7 +83,7 @@ impl<'a> View<'a> {
         operand_hover(&self.run(line)?, line, column)
     }
 
-    /// What the register around a name comes to.
+    /// For a name inside a register operand, such as `tile` in `v[tile+1]`, says which register the operand is.
     pub(super) fn resolution(self, line: &SourceLine<'a>, column: u32) -> Page {
         let sentence = self.run(line).and_then(|run| {
             let (operand, span) = run.operand_at(line, column)?;
@@ -99,7 +99,7 @@ fn has_flow_page(instruction: &Instruction) -> bool {
     is_wait || instruction.lds_access().is_some() || GlobalAccess::is_one(instruction)
 }
 
-/// With registers and numbers resolved, unless that would hide a label or show a guess.
+/// The instruction with its registers and numbers resolved. It stays as written if it has a label or an unknown value.
 pub(super) fn shown_text(run: &Run) -> String {
     let instruction = &run.instruction;
     if !instruction.has_unknown() && instruction.fixup().is_none() { instruction.text() } else { run.text.to_owned() }
@@ -144,7 +144,7 @@ pub(super) fn instruction_page(run: &Run, encoded: &Instruction, target: &str, n
     page
 }
 
-/// All that can be said without operands.
+/// The description of a mnemonic by itself, for a line that does not assemble and for a completion.
 pub(crate) fn mnemonic_page(mnemonic: &str, target: &Target) -> Option<Page> {
     let description = describe(mnemonic, target)?;
     let mut page = Page::of(summary(&description));
@@ -213,7 +213,7 @@ pub(super) fn operand_hover(run: &Run, line: &SourceLine, column: u32) -> Answer
     Some((span, page))
 }
 
-/// As a disassembler's listing has them.
+/// The bytes as 32-bit words in hex, the way that a disassembler lists them.
 pub(super) fn words(bytes: &[u8]) -> String {
     let words = bytes.as_chunks().0.iter().map(|&word| format!("{:#010x}", u32::from_le_bytes(word)));
     words.collect::<Vec<_>>().join(" ")

@@ -12,7 +12,7 @@ use crate::line::SourceLine;
 use crate::run::Run;
 use crate::{Page, View};
 
-/// Patterns that match no text.
+/// These FileCheck patterns match no characters, so a line that has only them is still a plain instruction.
 const ANCHORS: [&str; 2] = ["{{^}}", "{{$}}"];
 
 #[derive(Debug, PartialEq)]
@@ -27,7 +27,7 @@ impl<'a> View<'a> {
         let (label, _) = line.comment().split_once(':')?;
         let prefix = check_prefix(label)?;
         let start = line.comment_words().start as usize + label.len() + 1;
-        // Blanks keep the columns of the rest as they are.
+        // The prefix and the anchors are replaced by spaces, so that the instruction keeps its columns.
         let masked = ANCHORS.iter().fold(" ".repeat(start) + &line.text[start..], |text, anchor| {
             text.replace(anchor, &" ".repeat(anchor.len()))
         });

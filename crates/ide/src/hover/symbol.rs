@@ -84,7 +84,7 @@ impl<'a> View<'a> {
             let comments = above.take_while(|line| line.tokens.is_empty() && !line.text.trim().is_empty());
             lines = comments.take(LONGEST_COMMENT).collect();
         }
-        // Rules of dashes or stars say nothing.
+        // A line of dashes or stars is only decoration.
         lines.retain(|line| line.comment().contains(char::is_alphanumeric));
         let mut page = Page::default();
         if let Some(margin) = lines.iter().map(|line| line.comment_words().start).min() {

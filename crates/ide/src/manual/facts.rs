@@ -8,7 +8,7 @@ use amdgcn_isa::names_elsewhere;
 use amdgcn_isa::semantics::{CYCLES_PER_PASS, MatrixProduct};
 use amdgcn_isa::{Feature, Property, RegisterFile, Role, Target};
 
-/// `forms` are those of one mnemonic on the target, and not none.
+/// `forms` are those of one mnemonic on the target. There must be at least one.
 pub(super) fn of(forms: &[Form], target: &Target) -> Vec<Fact> {
     let mnemonic = forms[0].mnemonic().name;
     let product = forms[0].product();
@@ -38,7 +38,7 @@ fn implicit(forms: &[Form], writes: bool, target: &Target) -> Option<String> {
             |form: &&Form| form.uses_implicitly(file, writes, target) && (file != Vcc || form.slot(named_by).is_none());
         match forms.iter().filter(uses).count() {
             0 => None,
-            // The other half of a pair may be what uses it.
+            // If only some dual-issue pairs use the register, it is their other half that does.
             count if count < forms.len() && forms[0].encoding().is_dual() => None,
             count => Some(format!("`{name}`{}", if count < forms.len() { " (in some forms)" } else { "" })),
         }

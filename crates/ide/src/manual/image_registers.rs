@@ -75,7 +75,8 @@ impl Image<'_> {
         (!parts.is_empty()).then(|| Vec::from_iter(parts.iter().enumerate().map(clause)).join(", "))
     }
 
-    /// The same in order alone, for a line whose registers are not written yet or are of the wrong size.
+    /// A sentence that lists the contents without naming registers, for a line whose registers are not written yet or
+    /// are of the wrong size.
     pub(crate) fn order(&self, role: Role) -> Option<String> {
         let (subject, contents) = match role {
             Role::Vdata if self.operand(Role::Dmask).is_some() => ("data", self.data()),

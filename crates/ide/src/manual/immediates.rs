@@ -11,7 +11,7 @@ use amdgcn_isa::semantics::HardwareRegister;
 use amdgcn_isa::vocabulary::Vocabulary;
 use amdgcn_isa::{counted, joined};
 
-/// `None` for a plain number.
+/// The fields of an immediate such as `hwreg(...)`, or `None` if it is a plain number.
 pub(super) fn facts(immediate: Immediate, value: i64, target: &Target) -> Option<Vec<Fact>> {
     let named = |vocabulary: Vocabulary, value: i64| {
         let (name, _) = vocabulary.entries(target).into_iter().rfind(|entry| entry.1 == value)?;
@@ -89,7 +89,7 @@ pub(super) fn describe_swizzle(pattern: i64, target: &Target) -> String {
     }
 }
 
-/// For a list that has an entry for each lane of a group.
+/// Describes a list such as that of `quad_perm:`, which has an entry for each lane of a group.
 pub(super) fn lanes_read(list: i64, group: i64) -> String {
     let bits = i64::from(group.ilog2());
     let lanes = Vec::from_iter((0..group).map(|lane| (list >> (lane * bits) & (group - 1)).to_string()));

@@ -109,7 +109,7 @@ fn offset_facts(value: i64) -> Vec<Fact> {
     vec![Fact::new("Decimal", value.to_string()), Fact::new("Hex", format!("{sign}{:#x}", value.unsigned_abs()))]
 }
 
-/// Both readings, where the top bit makes them differ.
+/// The value in decimal and in hex. If its top bit is set, both the signed and the unsigned number are given.
 fn integer_facts(value: i64, bits: u32) -> Vec<Fact> {
     let unused = 64 - bits;
     let (signed, unsigned) = (value << unused >> unused, (value as u64) << unused >> unused);
@@ -126,7 +126,8 @@ fn constant_facts(operand: &Operand, bits: i64, number: NumberType, is_whole: bo
     let mut facts = integer_facts(bits, width);
     let is_float_constant = is_inline && operand.code() >= FIRST_FLOAT_CODE;
     let precision = number.precision();
-    // `v_mov_b32` is the usual way to load a float, and few masks or counts look like one of everyday size.
+    // An integer literal is often a float's bits, since `v_mov_b32` is the usual way to load one. Few masks or counts
+    // read as a float of everyday size, so such a literal is shown as a float too.
     let looks_like_float =
         number == NumberType::I32 && !is_inline && (1e-12..1e12).contains(&f32::from_bits(bits as u32).abs());
     if float_name(number).is_some() || is_float_constant || looks_like_float {

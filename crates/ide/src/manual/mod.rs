@@ -35,7 +35,7 @@ pub struct Description {
     /// For a line of code, it has the line's own operands. Otherwise `D` is the destination, `S0` to `S2` are the sources,
     /// and `K` is a constant in the instruction. A formula that is too long to help is left out.
     pub formula: Option<String>,
-    /// The plainest first.
+    /// One for each way to write the instruction, the plainest first.
     pub signatures: Vec<Signature>,
     pub facts: Vec<Fact>,
 }
@@ -52,7 +52,8 @@ impl Fact {
     }
 }
 
-/// Takes any case, suffix or alias. If the target lacks the mnemonic, it is described as on the newest that has it.
+/// Describes a mnemonic that is given in any case, with a suffix or as an alias. If the target lacks it, it is
+/// described for the newest processor that has it.
 pub fn describe(mnemonic: &str, target: &Target) -> Option<Description> {
     let Some((forms, described)) = forms_of(mnemonic, target) else { return second_half_only(mnemonic, target) };
     let mut description = Description::new(forms[0].mnemonic().name, &forms, &described, false);
@@ -126,7 +127,7 @@ impl Description {
     }
 }
 
-/// That of the mnemonic's plainest form. One half of a dual-issue pair does what its instruction does by itself.
+/// The formula of the mnemonic's plainest form. One half of a dual-issue pair does what its instruction does by itself.
 fn general_formula(mnemonic: &str, target: &Target) -> Option<String> {
     let (forms, target) = forms_of(&mnemonic.replacen("_dual", "", 1), target)?;
     formula::of_form(forms[0], &target)

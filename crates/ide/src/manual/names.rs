@@ -31,7 +31,7 @@ fn named(word: &str, generation: u8) -> Option<String> {
     NAMES.get(&key, generation).map(String::from)
 }
 
-/// A key that ends in `#` stands for each number that the target has there.
+/// Describes a name with a number, such as `mrt3`. The table has one key for all of them, `mrt#`.
 fn numbered(word: &str, target: &Target) -> Option<String> {
     use Vocabulary::*;
     let stem = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -79,7 +79,7 @@ pub(super) fn describe_format(value: i64, target: &Target) -> Option<String> {
     Some(format!("{} {}", format_name(DATA_FORMATS[(value & 15) as usize])?, describe_on_every_target(number)?))
 }
 
-/// Such as `BUF_FMT_8_8_UNORM` or `BUF_DATA_FORMAT_10_11_11`.
+/// Describes a format from its name, such as `BUF_FMT_8_8_UNORM` or `BUF_DATA_FORMAT_10_11_11`.
 fn format_name(name: &str) -> Option<String> {
     let parts = name.strip_prefix("BUF_FMT_").or(name.strip_prefix("BUF_DATA_FORMAT_"))?;
     if let Some(sentence) = describe_on_every_target(name) {

@@ -57,7 +57,8 @@ fn spellings(slot: &Slot, form: Form, target: &Target) -> Vec<&'static Modifier>
     MODIFIERS.iter().filter(fills).filter(is_usual).filter(|_| is_usable).collect()
 }
 
-/// In the order in which they are written. Without `shows_pair`, a dual-issue form ends at its `::`.
+/// The slots that a signature shows, in the order in which they are written. Without `shows_pair`, a dual-issue form
+/// ends at its `::`.
 fn written_slots(form: Form, target: &Target, shows_pair: bool) -> Vec<&'static Slot> {
     let slots = form.slots().take_while(|slot| shows_pair || !matches!(slot.syntax, Syntax::Second(_)));
     let mut slots =

@@ -16,7 +16,7 @@ pub(in crate::lsp) fn answer(context: &Context, position: Position) -> Option<Si
     let information = |signature: &Signature| {
         let parameter = |Parameter { span, description }: &Parameter| ParameterInformation {
             label: match takes_offsets {
-                // These are UTF-16 whatever encoding positions have.
+                // The offsets into a label count UTF-16 units, whatever encoding was agreed for positions.
                 true => ParameterLabel::LabelOffsets(
                     [span.start, span.end].map(|offset| Encoding::Utf16.column(&signature.label, offset)),
                 ),
@@ -31,7 +31,7 @@ pub(in crate::lsp) fn answer(context: &Context, position: Position) -> Option<Si
             active_parameter: None,
         }
     };
-    // Without an index, a client marks the first parameter. Past the end, the usual ones mark none.
+    // A client marks the first parameter if it gets no index. To mark none, the index goes past the last parameter.
     let past_the_end = help.signatures.get(help.active_signature)?.parameters.len();
     Some(SignatureHelp {
         signatures: help.signatures.iter().map(information).collect(),

@@ -14,7 +14,7 @@ use tower_lsp_server::ls_types::{
 
 use super::Context;
 
-/// A longer query finds those that are left out.
+/// An answer has at most this many symbols. A longer query finds those that are left out.
 const MOST_IN_WORKSPACE: usize = 1000;
 
 pub(in crate::lsp) fn in_document(context: &Context) -> Option<DocumentSymbolResponse> {
@@ -25,7 +25,8 @@ pub(in crate::lsp) fn in_document(context: &Context) -> Option<DocumentSymbolRes
     })
 }
 
-/// In the open documents and all that they include. The shortest names fit best.
+/// Searches the open documents and all that they include. The shortest names come first, since they are nearest to the
+/// query.
 pub(in crate::lsp) fn in_workspace(contexts: &[Arc<Context>], query: &str) -> Option<WorkspaceSymbolResponse> {
     let mut seen = HashSet::new();
     let mut symbols = Vec::new();
@@ -69,7 +70,7 @@ fn flat(context: &Context, outline: &[OutlineEntry], query: &str) -> impl Iterat
     })
 }
 
-/// All are among the kinds that a client must know.
+/// Only the kinds of the protocol's first version are used, since every client must know those.
 fn kind(kind: OutlineKind) -> SymbolKind {
     match kind {
         OutlineKind::Function => SymbolKind::FUNCTION,

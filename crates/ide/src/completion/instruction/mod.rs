@@ -26,7 +26,7 @@ pub(crate) struct Completions {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Completion {
-    /// Also the text to insert, such as `offset:` or `hwreg(`.
+    /// The label is also the text that is inserted, such as `offset:` or `hwreg(`.
     pub(crate) label: String,
     /// What to insert instead where the editor takes snippets, with `${1:placeholders}`.
     pub(crate) snippet: Option<String>,
@@ -58,7 +58,7 @@ pub(crate) fn complete(
     site.complete().unwrap_or(Completions { span: word, ..Completions::default() })
 }
 
-/// The name or number that is being typed. `2D` is two tokens.
+/// The span of the name or number that is being typed. It may have several tokens, as `2D` has.
 fn word_at(tokens: &[Token], cursor: u32) -> Span {
     let is_wordy = |token: &Token| matches!(token.kind, TokenKind::Identifier | TokenKind::Integer | TokenKind::Real);
     let words = tokens.chunk_by(|left, right| is_wordy(left) && is_wordy(right) && left.span.end == right.span.start);

@@ -27,7 +27,7 @@ impl Site<'_> {
             let places = MODIFIERS.iter().filter_map(|modifier| Some((place(modifier, form, line, &later)?, modifier)));
             placed.extend(places.map(|(place, modifier)| (place, modifier, form)));
         }
-        // What a form cannot do without comes first.
+        // The modifiers that a form requires are listed first.
         placed.sort_by_key(|&(place, _, form)| form.slots().nth(place).is_some_and(may_be_left_out));
         let (target, can_follow) = (self.target, self.can_follow(line));
         let mut trial = self.trial(start, "");
@@ -43,7 +43,7 @@ impl Site<'_> {
                 items.push(Completion::new(CompletionKind::Modifier, label, describe_modifier(modifier, form)));
             }
         }
-        // A label brings its own colon.
+        // A modifier's label ends in a colon, so a colon that is written already is replaced too.
         let colon =
             self.tokens.iter().find(|token| token.kind == TokenKind::Colon && token.span.start == self.word.end);
         Completions { span: colon.map_or(self.word, |colon| self.word.to(colon.span)), ..self.offer(items) }
@@ -91,7 +91,8 @@ impl Site<'_> {
         Some(self.offer(names.into_iter().map(|name| self.named(CompletionKind::Value, name)).collect()))
     }
 
-    /// Sizes are mended in the operands, and a scope or `dim:` comes later in the line.
+    /// Tells which broken rules are no reason to hold a candidate back. The user can still resize a register range, and
+    /// can add `scope:` or `dim:` later in the line.
     fn can_follow(&self, line: &ParsedLine) -> impl Fn(&Violation) -> bool + use<> {
         let has_scope = self.has_word("scope");
         let address_size = |form: Form| -> u8 {
@@ -114,7 +115,7 @@ fn place(modifier: &'static Modifier, form: Form, line: &ParsedLine, later: &[&'
     let target = line.target;
     let slot_of =
         |modifier: &Modifier| form.slots().position(|slot| slot.is_modifier() && slot.role == modifier.role_on(target));
-    // `inst_offset` adds nothing to `offset`.
+    // `inst_offset` is only another spelling of `offset`, and is not offered.
     let place = slot_of(modifier).filter(|_| modifier.is_for(form, target) && modifier.name != "inst_offset")?;
     let earlier = Vec::from_iter(line.items.iter().filter_map(Item::modifier));
     let shares_slot = |other: &Modifier| other != modifier && other.role == Role::Cpol && modifier.role == Role::Cpol;
@@ -123,7 +124,7 @@ fn place(modifier: &'static Modifier, form: Form, line: &ParsedLine, later: &[&'
     let skips_nothing = form.slots().enumerate().take(place).all(|(index, slot)| {
         !slot.is_modifier() || may_be_left_out(slot) || earlier.iter().any(|other| slot_of(other) == Some(index))
     });
-    // The forms list `format:` before the scalar offset, where only `dfmt:` and `nfmt:` are written.
+    // A form has the slot of `format:` before the scalar offset, but `format:` is written after that operand.
     let operands = form.slots().take(place).filter(|slot| !slot.is_modifier()).count();
     let follows_operands = operand_items(line).count() == operands + usize::from(modifier.name == "format");
     (is_in_order && skips_nothing && follows_operands).then_some(place)
@@ -185,7 +186,7 @@ fn first_format_names(target: &Target) -> Vec<&'static str> {
 fn value_item(modifier: &'static Modifier, value: String, form: Form, target: &Target) -> Option<Completion> {
     let setting = setting_of(modifier, &value, target)?;
     let description = match modifier.name {
-        // Each of these is half of a format.
+        // `dfmt:` and `nfmt:` each give only half of a format, so they are described by the name of that half.
         "dfmt" => describe_word(format::DATA_FORMATS[setting.value as usize], target),
         "nfmt" => describe_word(format::number_formats(target)[setting.value as usize], target),
         _ => describe_setting(modifier, setting, form, target),

@@ -12,7 +12,7 @@ use amdgcn_isa::vocabulary::Vocabulary;
 use amdgcn_isa::{Half, Register, RegisterFile};
 use amdgcn_syntax::Span;
 
-/// Every alignment and bank rule is met by one of this many starts in a row.
+/// Among this many neighbouring first registers, one always meets the rules on alignment and banks.
 const STARTS: u16 = 4;
 
 impl Site<'_> {
@@ -79,7 +79,8 @@ impl Site<'_> {
         digits.and_then(|digits| digits.parse::<u8>().ok()).map_or(0, u16::from)
     }
 
-    /// A range of each file and size that fits, from the index that is typed, and the special registers.
+    /// The special registers that fit the slot, and one range for each register file and size that fits. A range starts
+    /// at the index that has been typed, or just after it.
     fn registers(
         &mut self,
         start: usize,
@@ -123,7 +124,7 @@ impl Site<'_> {
         items
     }
 
-    /// `None` for a plain number.
+    /// The names that may stand for the immediate, or `None` if it is a plain number.
     fn immediates(&self, immediate: Immediate) -> Option<Vec<Completion>> {
         Some(match immediate {
             Immediate::HardwareRegister => vec![self.function("hwreg")],

@@ -24,7 +24,7 @@ static OPERATIONS: LazyLock<Table> = LazyLock::new(|| {
     ])
 });
 
-/// Does now what the first description or list of mnemonics would otherwise have to.
+/// Builds the tables that descriptions and completion need, so that the first hover does not have to wait for them.
 pub fn build_indices(target: &Target) {
     amdgcn_isa::decode(&[0; 4], target);
     amdgcn_isa::mnemonics(target).next();
