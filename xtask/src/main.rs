@@ -1,5 +1,7 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+// It reads the CPU time and the memory of processes as only Linux gives them.
+#[cfg(target_os = "linux")]
 mod bench;
 mod compare;
 mod corpus;
@@ -17,6 +19,7 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     /// Measure the release binary against llvm-mc
+    #[cfg(target_os = "linux")]
     Bench(bench::Args),
     /// Compare the instruction set with llvm-mc 22 on random lines and machine words
     Compare(compare::Arguments),
@@ -40,6 +43,7 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        #[cfg(target_os = "linux")]
         Task::Bench(args) => bench::run(&args),
         Task::Compare(arguments) => compare::run(&arguments),
         Task::Dist => dist::run(),

@@ -1,120 +1,153 @@
-//! Runs llvm-mc, `check` and the server in turn on one input.
+//! Typing and `check` on generated inputs, and the two floors that they must keep on compiler output.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use serde_json::Value;
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::process::{Command, Output};
-use std::time::{Duration, Instant};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::session::{Session, TYPED, milliseconds_since};
+use super::cost::{self, Cost, rounded};
+use super::session::Session;
+use super::{copies, gemm};
+use crate::corpus;
+use crate::dist::root;
 
-/// Where each run types a line, and where it breaks and mends one.
+/// Compiling one function of libclc in this many gives about 130,000 lines.
+const STRIDE: usize = 18;
+/// Each block of the matrix kernel has 80 instructions.
+const GEMM_BLOCKS: usize = 500;
+/// Each run types a line at this many places.
 const PLACES: usize = 3;
-const LLVM_MC: [&str; 5] = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o=/dev/null"];
+const TYPED: &str = "v_add_f32 v1, v2, v3";
+const LLVM_MC_FLAGS: [&str; 4] = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o=/dev/null"];
+/// On compiler output, llvm-mc must take at least this many times as long, by the clock.
+const FLOORS: [(Measure, f64); 2] = [(Measure::Check, 6.0), (Measure::Keystroke, 250.0)];
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(super) enum Input {
+    Compiled,
+    Unrolled,
+    Warnings,
+    Macros,
+}
+
+impl Input {
+    fn name(self) -> &'static str {
+        match self {
+            Input::Compiled => "compiled",
+            Input::Unrolled => "unrolled",
+            Input::Warnings => "warnings",
+            Input::Macros => "macros",
+        }
+    }
+
+    /// Writes the input at `times` its usual size.
+    fn write(self, times: usize) -> Result<PathBuf> {
+        let text = match self {
+            Input::Compiled => copies::of(&fs::read_to_string(corpus::compiled("gfx942", "", STRIDE)?)?, times),
+            Input::Unrolled => gemm::written_out(GEMM_BLOCKS * times),
+            Input::Warnings => gemm::without_waits(GEMM_BLOCKS * times),
+            Input::Macros => gemm::rolled(GEMM_BLOCKS * times),
+        };
+        let folder = root().join("target/bench");
+        let path = folder.join(format!("{}-x{times}.s", self.name()));
+        fs::create_dir_all(folder)?;
+        fs::write(&path, text)?;
+        Ok(path)
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Measure {
-    LlvmTime,
-    LlvmMemory,
-    Start,
+enum Measure {
+    LlvmMc,
     Check,
     Open,
     Keystroke,
-    BreakAndMend,
-    Hover,
-    Completion,
-    BusyHover,
-    BusyCompletion,
-    Highlight,
-    Hints,
+    BusyRequest,
     Warnings,
-    SetEdit,
-    MacroEdit,
-    OpenedComment,
-    NoTarget,
-    Memory,
 }
 
-/// The request's name, and whether it is made at an operand.
-const REQUESTS: [(Measure, &str, bool); 4] = [
-    (Measure::Hover, "hover", false),
-    (Measure::Completion, "completion", false),
-    (Measure::Highlight, "documentHighlight", true),
-    (Measure::Hints, "inlayHint", false),
-];
-
-/// Replacements made in one edit. It applies to the inputs that have any of the old texts.
-const WORST_EDITS: [(Measure, &[(&str, &str)]); 4] = [
-    (Measure::SetEdit, &[(".set vgprBase, 0", ".set vgprBase, 8")]),
-    (Measure::MacroEdit, &[(r"offen offset:\offset", r"offen offset:\offset+4")]),
-    (Measure::OpenedComment, &[(".amdhsa_code_object", "/* .amdhsa_code_object"), (".globl gemm", "/* .globl gemm")]),
-    (
-        Measure::NoTarget,
-        &[(r#".amdgcn_target "amdgcn-amd-amdhsa--gfx942""#, ""), ("amdhsa.target:   amdgcn-amd-amdhsa--gfx942", "")],
-    ),
-];
-
-/// Milliseconds or mebibytes.
-#[derive(Default)]
-pub(super) struct Samples(BTreeMap<Measure, Vec<f64>>);
-
-impl Samples {
-    fn add(&mut self, measure: Measure, values: impl IntoIterator<Item = f64>) {
-        self.0.entry(measure).or_default().extend(values);
-    }
-
-    pub(super) fn percentile(&self, measure: Measure, percent: usize) -> Option<f64> {
-        let mut values = self.0.get(&measure)?.clone();
-        values.sort_by(f64::total_cmp);
-        values.get(values.len() * percent / 100).copied()
-    }
-}
-
-pub(super) fn start_up(binary: &Path, runs: usize) -> Result<Samples> {
-    let mut samples = Samples::default();
-    for _ in 0..runs * 5 {
-        samples.add(Measure::LlvmTime, [timed(Command::new(LLVM_MC[0]).args(&LLVM_MC[1..]).arg("/dev/null"))?.0]);
-        samples.add(Measure::Start, [Session::start(binary)?.1]);
-    }
-    Ok(samples)
-}
-
-pub(super) fn input(binary: &Path, path: &Path, runs: usize) -> Result<Samples> {
-    let text = std::fs::read_to_string(path)?;
-    let mut samples = Samples::default();
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..runs {
-        let (time, output) = timed(Command::new("time").arg("--format=%M").args(LLVM_MC).arg(path))?;
-        samples.add(Measure::LlvmTime, [time]);
-        samples.add(Measure::LlvmMemory, [String::from_utf8(output.stderr)?.trim().parse::<f64>()? / 1024.0]);
-        samples.add(Measure::Check, [timed(Command::new(binary).arg("check").arg(path))?.0]);
-        edit(Session::start(binary)?.0, &text, &mut samples, &mut random)?;
-    }
-    Ok(samples)
-}
-
-fn edit(mut session: Session, text: &str, samples: &mut Samples, random: &mut fastrand::Rng) -> Result<()> {
-    samples.add(Measure::Open, [session.open(text)]);
-    session.wait_for_warnings();
-    session.redraw(0)?;
-    // The body of a macro has a row of its own.
-    let is_rolled = text.contains(".macro");
-    for line in session.some_lines(if is_rolled { &["BLOCK"] } else { &["v_"] }, PLACES, random) {
-        type_instruction(&mut session, line, samples, random)?;
-    }
-    for line in session.some_lines(&["ds_read"], if is_rolled { 0 } else { PLACES }, random) {
-        break_and_mend(&mut session, line, samples);
-    }
-    for line in session.some_lines(&["v_", "ds_", "buffer_", "global_"], 40, random) {
-        for (measure, method, at_operand) in REQUESTS {
-            samples.add(measure, [session.ask_about(method, line, at_operand)?]);
+impl Measure {
+    /// Its name, and the percentile of its samples that is shown.
+    fn row(self) -> (&'static str, usize) {
+        match self {
+            Measure::LlvmMc => ("llvm-mc", 50),
+            Measure::Check => ("`check`", 50),
+            Measure::Open => ("Open to errors", 50),
+            Measure::Keystroke => ("Keystroke to errors, p95", 95),
+            Measure::BusyRequest => ("Hover or completion while typing, p95", 95),
+            Measure::Warnings => ("Last keystroke to all warnings", 50),
         }
     }
-    samples.add(Measure::Memory, [session.peak_mebibytes()]);
-    for (measure, replacements) in WORST_EDITS {
-        samples.add(measure, session.replace_and_undo(replacements));
+}
+
+#[derive(Default)]
+struct Samples(BTreeMap<Measure, Vec<Cost>>);
+
+impl Samples {
+    fn add(&mut self, measure: Measure, cost: Cost) {
+        self.0.entry(measure).or_default().push(cost);
     }
+
+    fn figure(&self, measure: Measure) -> Cost {
+        Cost::percentile(&self.0[&measure], measure.row().1)
+    }
+
+    fn times_faster(&self, measure: Measure) -> f64 {
+        self.figure(Measure::LlvmMc).wall / self.figure(measure).wall
+    }
+}
+
+/// Prints a table, and fails if a floor is broken. `sizes` are multiples of the inputs' usual size.
+pub(super) fn run(binary: &Path, inputs: &[Input], sizes: &[usize], runs: usize) -> Result<()> {
+    println!("| Input | Measure | Time | Of llvm-mc's | CPU time | Peak memory |\n|---|---|--:|--:|--:|--:|");
+    let mut broken = Vec::new();
+    for (&input, &times) in inputs.iter().flat_map(|input| sizes.iter().map(move |times| (input, times))) {
+        let samples = measure(binary, &input.write(times)?, runs.div_ceil(times))?;
+        let name = if times == 1 { input.name().to_owned() } else { format!("{} ×{times}", input.name()) };
+        for &measure in samples.0.keys() {
+            let Cost { wall, cpu, mebibytes } = samples.figure(measure);
+            let (label, share) = (measure.row().0, rounded(samples.times_faster(measure)));
+            println!(
+                "| {name} | {label} | {} ms | 1/{share} | {} ms | {mebibytes:.0} MiB |",
+                rounded(wall),
+                rounded(cpu)
+            );
+        }
+        for (measure, floor) in FLOORS {
+            if input == Input::Compiled && times == 1 && samples.times_faster(measure) < floor {
+                broken.push(format!("{} takes more than 1/{floor} of llvm-mc's time", measure.row().0));
+            }
+        }
+    }
+    ensure!(broken.is_empty(), "on compiler output: {}", broken.join("; "));
     Ok(())
+}
+
+fn measure(binary: &Path, path: &Path, runs: usize) -> Result<Samples> {
+    let (mut samples, mut random) = (Samples::default(), fastrand::Rng::with_seed(1));
+    let file = path.to_string_lossy();
+    let programs =
+        [(Measure::LlvmMc, Path::new("llvm-mc-22"), &LLVM_MC_FLAGS[..]), (Measure::Check, binary, &["check"])];
+    for _ in 0..runs {
+        for (measure, program, flags) in programs {
+            let finished = cost::run(program, &[flags, &[&file]].concat())?;
+            ensure!(finished.status == 0, "{} failed on {file}: {:.2000}", program.display(), finished.stderr);
+            samples.add(measure, finished.cost);
+        }
+        let mut session = Session::start(binary, path, None, Value::Null)?;
+        samples.add(Measure::Open, session.open());
+        session.wait_for_warnings();
+        session.redraw(0)?;
+        // Where the kernel is made of macro calls, the typing goes between the calls.
+        let calls = session.lines_starting_with("BLOCK");
+        let lines = if calls.is_empty() { session.lines_starting_with("v_") } else { calls };
+        for line in random.choose_multiple(lines, PLACES) {
+            type_instruction(&mut session, line, &mut samples, &mut random)?;
+        }
+    }
+    Ok(samples)
 }
 
 /// Types on a new line, each key as soon as the last has its errors. Then takes the line back key by key, with requests.
@@ -125,49 +158,26 @@ fn type_instruction(
     random: &mut fastrand::Rng,
 ) -> Result<()> {
     session.replace((line, 0), (line, 0), "\n");
-    samples.add(Measure::Keystroke, [session.wait_for_errors()]);
+    samples.add(Measure::Keystroke, session.wait_for_errors());
     for (column, key) in TYPED.char_indices() {
         session.replace((line, column), (line, column), &key.to_string());
-        samples.add(Measure::Keystroke, [session.wait_for_errors()]);
+        samples.add(Measure::Keystroke, session.wait_for_errors());
     }
     let to_warnings = session.wait_for_warnings();
-    samples.add(Measure::Warnings, [to_warnings]);
+    samples.add(Measure::Warnings, to_warnings);
     session.redraw(line)?;
     for column in (1..TYPED.len()).rev() {
         session.replace((line, column), (line, column + 1), "");
-        // Half of the requests come straight after the edit. The others, and the keys after them, come at any moment of
-        // the whole pass or of the lints.
+        // Half of the requests come straight after the edit. The others, and the keys after them, come at any moment while
+        // the file is assembled or linted.
         if column % 4 < 2 {
-            samples.add(Measure::Keystroke, [session.wait_for_errors()]);
-            std::thread::sleep(Duration::from_secs_f64(random.f64() * to_warnings / 1000.0));
+            samples.add(Measure::Keystroke, session.wait_for_errors());
+            std::thread::sleep(Duration::from_secs_f64(random.f64() * to_warnings.wall / 1000.0));
         }
-        match column % 2 {
-            0 => samples.add(Measure::BusyCompletion, [session.ask_at("completion", (line, column))?]),
-            _ => samples.add(Measure::BusyHover, [session.ask_at("hover", (line + 1, 3))?]),
-        }
+        let (method, place) = if column % 2 == 0 { ("completion", (line, column)) } else { ("hover", (line + 1, 3)) };
+        samples.add(Measure::BusyRequest, session.ask_at(&format!("textDocument/{method}"), place)?.cost);
     }
     session.replace((line, 0), (line + 1, 0), "");
     session.wait_for_warnings();
     Ok(())
-}
-
-/// Deletes the `r` of a `ds_read`, which takes a load away from all that waits for it, and types it again.
-fn break_and_mend(session: &mut Session, line: usize, samples: &mut Samples) {
-    let column = session.line(line).find("read").unwrap_or(0);
-    for (end, text) in [(column + 1, ""), (column, "r")] {
-        session.replace((line, column), (line, end), text);
-        let time = session.wait_for_errors();
-        samples.add(Measure::Keystroke, [time]);
-        samples.add(Measure::BreakAndMend, [time]);
-        samples.add(Measure::Warnings, [session.wait_for_warnings()]);
-    }
-}
-
-fn timed(command: &mut Command) -> Result<(f64, Output)> {
-    let start = Instant::now();
-    let output = command.output().with_context(|| format!("cannot run {command:?}: install llvm-22 and time"))?;
-    let time = milliseconds_since(start);
-    let said = String::from_utf8_lossy(&[&output.stderr[..], &output.stdout].concat()).into_owned();
-    ensure!(output.status.success(), "{command:?} failed: {said:.2000}");
-    Ok((time, output))
 }

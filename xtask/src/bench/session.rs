@@ -1,73 +1,106 @@
-//! One editing session with the real server, timed from sending a message to having read its answer.
+//! One editing session with the real server. Each cost counts from sending a message to having read its answer.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
+use nix::time::ClockId;
+use nix::unistd::Pid;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use std::path::Path;
 use std::process::Command;
-use std::time::Instant;
+
+use super::cost::Cost;
 
 #[path = "../../../tests/harness/connection.rs"]
 #[expect(dead_code, reason = "the end-to-end tests use the rest")]
-mod connection;
+pub(super) mod connection;
 use connection::Connection;
 
-const URI: &str = "file:///benchmark.s";
-pub(super) const TYPED: &str = "v_add_f32 v1, v2, v3";
 const LINES_ON_A_SCREEN: usize = 60;
+
+/// A line and a column, both counted from 0.
+pub(super) type Place = (usize, usize);
 
 pub(super) struct Session {
     connection: Connection,
-    lines: Vec<String>,
+    uri: String,
+    /// As it was opened.
+    pub(super) text: String,
     version: i64,
-    /// The last version whose warnings are all published, and how long after the latest message that was.
-    settled: (i64, f64),
+    /// The CPU time that the server had used when the latest message was sent.
+    cpu_at_sending: f64,
+    /// The last version whose warnings are all published, and the cost from the latest message until then.
+    settled: (i64, Cost),
+    /// Those that the server published last.
+    pub(super) diagnostics: Value,
     /// The id of the semantic tokens that the client holds.
     tokens: Value,
 }
 
-/// Times are in milliseconds.
+pub(super) struct Answer {
+    /// `None` if the server refused the request.
+    pub(super) result: Option<Value>,
+    pub(super) cost: Cost,
+}
+
 impl Session {
-    /// Also gives the time from the start of the process to the answer to `initialize`.
-    pub(super) fn start(binary: &Path) -> Result<(Session, f64)> {
-        let start = Instant::now();
-        let connection = Connection::spawn(&mut Command::new(binary));
-        let mut session = Session { connection, lines: Vec::new(), version: 1, settled: (0, 0.0), tokens: Value::Null };
+    /// Starts a server that has these settings, for editing `file`.
+    pub(super) fn start(binary: &Path, file: &Path, workspace: Option<&Path>, settings: Value) -> Result<Session> {
+        let mut session = Session {
+            uri: uri_of(file)?,
+            text: String::from_utf8_lossy(&std::fs::read(file)?).into_owned(),
+            connection: Connection::spawn(&mut Command::new(binary)),
+            version: 1,
+            cpu_at_sending: 0.0,
+            settled: (0, Cost::default()),
+            diagnostics: Value::Null,
+            tokens: Value::Null,
+        };
         let tokens =
             json!({"requests": {"full": {"delta": true}}, "tokenTypes": [], "tokenModifiers": [], "formats": []});
+        let actions = json!({
+            "codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}},
+            "resolveSupport": {"properties": ["edit"]},
+            "dataSupport": true,
+        });
         let capabilities = json!({
             "textDocument": {
                 "semanticTokens": tokens,
+                "codeAction": actions,
                 "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
                 "completion": {"completionList": {"itemDefaults": ["editRange"]}},
             },
             "experimental": {"amdgcnSettled": true},
         });
-        session.request("initialize", json!({"capabilities": capabilities}))?;
-        let time = milliseconds_since(start);
-        session.connection.notify("initialized", json!({}));
-        Ok((session, time))
+        let root = workspace.map(uri_of).transpose()?;
+        let params = json!({"capabilities": capabilities, "rootUri": root, "initializationOptions": settings});
+        session.request("initialize", params);
+        session.notify("initialized", json!({}));
+        Ok(session)
     }
 
-    pub(super) fn open(&mut self, text: &str) -> f64 {
-        self.lines = text.lines().map(str::to_owned).collect();
-        let document = json!({"uri": URI, "languageId": "amdgcn", "version": self.version, "text": text});
-        self.connection.notify("textDocument/didOpen", json!({"textDocument": document}));
+    /// Waits for the file's first diagnostics.
+    pub(super) fn open(&mut self) -> Cost {
+        let document = json!({"uri": self.uri, "languageId": "amdgcn", "version": self.version, "text": self.text});
+        self.notify("textDocument/didOpen", json!({"textDocument": document}));
         self.wait_for_errors()
     }
 
-    /// Puts `text` in the place of what lies between two positions, and does not wait.
-    pub(super) fn replace(&mut self, start: (usize, usize), end: (usize, usize), text: &str) {
-        self.send_edit(vec![change(start, end, text)]);
+    /// Puts `text` in the place of what lies between two places, and does not wait.
+    pub(super) fn replace(&mut self, start: Place, end: Place, text: &str) {
+        self.version += 1;
+        let changes = json!([{"range": {"start": position(start), "end": position(end)}, "text": text}]);
+        let params = json!({"textDocument": {"uri": self.uri, "version": self.version}, "contentChanges": changes});
+        self.notify("textDocument/didChange", params);
     }
 
-    /// The time from the last message to the first diagnostics of the current version.
-    pub(super) fn wait_for_errors(&mut self) -> f64 {
+    /// The cost from the last message to the first diagnostics of the current version.
+    pub(super) fn wait_for_errors(&mut self) -> Cost {
         let version = self.version;
         self.wait_for(|message| is_publication(message) && message["params"]["version"] == version).1
     }
 
-    /// The time from the last message until all warnings of the current version are published.
-    pub(super) fn wait_for_warnings(&mut self) -> f64 {
+    /// The cost from the last message until all warnings of the current version are published.
+    pub(super) fn wait_for_warnings(&mut self) -> Cost {
         while self.settled.0 != self.version {
             self.wait_for(|_| true);
         }
@@ -77,85 +110,77 @@ impl Session {
     /// Asks for what an editor draws once typing pauses, with the screen at `line`.
     pub(super) fn redraw(&mut self, line: usize) -> Result<()> {
         let method = if self.tokens.is_null() { "semanticTokens/full" } else { "semanticTokens/full/delta" };
-        let params = json!({"textDocument": {"uri": URI}, "previousResultId": self.tokens});
-        self.tokens = self.request(&format!("textDocument/{method}"), params)?.0["resultId"].take();
-        ["documentSymbol", "codeLens", "inlayHint"]
-            .iter()
-            .try_for_each(|method| self.ask_at(method, (line, 0)).map(drop))
-    }
-
-    pub(super) fn line(&self, line: usize) -> &str {
-        &self.lines[line]
-    }
-
-    /// Replaces old texts by new ones, then undoes that, and gives the longer time. `None` if nothing is replaced.
-    pub(super) fn replace_and_undo(&mut self, replacements: &[(&str, &str)]) -> Option<f64> {
-        let (mut changes, mut undoing) = (Vec::new(), Vec::new());
-        for (line, text) in self.lines.iter().enumerate() {
-            for (column, old, new) in replacements.iter().filter_map(|(old, new)| Some((text.find(old)?, old, new))) {
-                changes.push(change((line, column), (line, column + old.len()), new));
-                undoing.push(change((line, column), (line, column + new.len()), old));
-            }
+        for method in [method, "documentSymbol", "codeLens", "inlayHint"] {
+            self.ask_at(&format!("textDocument/{method}"), (line, 0))?;
         }
-        (!changes.is_empty()).then(|| self.edit(changes).max(self.edit(undoing)))
+        Ok(())
     }
 
-    /// Lines chosen at random among those that start with one of `prefixes`.
-    pub(super) fn some_lines(&self, prefixes: &[&str], count: usize, random: &mut fastrand::Rng) -> Vec<usize> {
-        let fits = |line: &usize| prefixes.iter().any(|prefix| self.lines[*line].trim_start().starts_with(prefix));
-        random.choose_multiple((0..self.lines.len()).filter(fits), count)
+    pub(super) fn lines_starting_with(&self, prefix: &str) -> Vec<usize> {
+        let lines = self.text.lines().enumerate();
+        lines.filter(|(_, text)| text.trim_start().starts_with(prefix)).map(|(line, _)| line).collect()
     }
 
-    /// A request of the protocol's `textDocument/` group, at the mnemonic of `line` or at its first operand.
-    pub(super) fn ask_about(&mut self, method: &str, line: usize, at_operand: bool) -> Result<f64> {
-        let text = &self.lines[line];
-        let word = text.split_whitespace().nth(at_operand.into()).context("the line has an operand")?;
-        let column = word.as_ptr() as usize - text.as_ptr() as usize + if at_operand { 0 } else { 2 };
-        self.ask_at(method, (line, column))
+    /// A request that the server must not refuse.
+    pub(super) fn ask_at(&mut self, method: &str, place: Place) -> Result<Answer> {
+        let answer = self.request(method, self.params_at(place));
+        anyhow::ensure!(answer.result.is_some(), "{method} failed");
+        Ok(answer)
     }
 
-    pub(super) fn ask_at(&mut self, method: &str, (line, column): (usize, usize)) -> Result<f64> {
-        let params = json!({
-            "textDocument": {"uri": URI},
+    /// Parameters that suit any request about a place, or about the screen that starts there. A request takes the keys
+    /// that it knows.
+    pub(super) fn params_at(&self, (line, column): Place) -> Value {
+        json!({
+            "textDocument": {"uri": self.uri},
             "position": position((line, column)),
             "range": {"start": position((line, 0)), "end": position((line + LINES_ON_A_SCREEN, 0))},
-        });
-        Ok(self.request(&format!("textDocument/{method}"), params)?.1)
+            "context": {"includeDeclaration": true, "diagnostics": [], "triggerKind": 1, "isRetrigger": false},
+            "options": {"tabSize": 4, "insertSpaces": true},
+            "previousResultId": self.tokens,
+            "newName": "renamed_by_the_benchmark",
+            "query": "a",
+        })
     }
 
-    pub(super) fn peak_mebibytes(&self) -> f64 {
-        self.connection.kibibytes("VmHWM") as f64 / 1024.0
-    }
-
-    fn edit(&mut self, changes: Vec<Value>) -> f64 {
-        self.send_edit(changes);
-        self.wait_for_errors()
-    }
-
-    fn send_edit(&mut self, changes: Vec<Value>) {
-        self.version += 1;
-        let params = json!({"textDocument": {"uri": URI, "version": self.version}, "contentChanges": changes});
-        self.connection.notify("textDocument/didChange", params);
-    }
-
-    fn request(&mut self, method: &str, params: Value) -> Result<(Value, f64)> {
+    pub(super) fn request(&mut self, method: &str, params: Value) -> Answer {
+        self.cpu_at_sending = self.cpu();
         let id = self.connection.ask(method, params);
-        let (mut response, time) = self.wait_for(|message| message["id"] == id && message["method"].is_null());
-        ensure!(response["error"].is_null(), "{method} failed: {}", response["error"]);
-        Ok((response["result"].take(), time))
+        let (mut response, cost) = self.wait_for(|message| message["id"] == id && message["method"].is_null());
+        if let Some(tokens) = response["result"].get("resultId") {
+            self.tokens = tokens.clone();
+        }
+        Answer { result: response["error"].is_null().then(|| response["result"].take()), cost }
     }
 
-    fn wait_for(&mut self, is_answer: impl Fn(&Value) -> bool) -> (Value, f64) {
+    fn notify(&mut self, method: &str, params: Value) {
+        self.cpu_at_sending = self.cpu();
+        self.connection.notify(method, params);
+    }
+
+    /// The milliseconds of CPU time that the server has used.
+    fn cpu(&self) -> f64 {
+        let clock = ClockId::pid_cpu_clock_id(Pid::from_raw(self.connection.process.id() as i32));
+        let time = clock.and_then(ClockId::now).expect("the server is running");
+        std::time::Duration::from(time).as_secs_f64() * 1000.0
+    }
+
+    fn wait_for(&mut self, is_answer: impl Fn(&Value) -> bool) -> (Value, Cost) {
         loop {
-            let (message, time) = self.connection.receive_timed();
-            let time = time.as_secs_f64() * 1000.0;
-            if let Some(version) =
-                message["params"]["version"].as_i64().filter(|_| message["method"] == "amdgcn/settled")
-            {
-                self.settled = (version, time);
+            let (message, wall) = self.connection.receive_timed();
+            let cost = Cost {
+                wall: wall.as_secs_f64() * 1000.0,
+                cpu: self.cpu() - self.cpu_at_sending,
+                mebibytes: self.connection.kibibytes("VmHWM") as f64 / 1024.0,
+            };
+            let params = &message["params"];
+            if let Some(version) = params["version"].as_i64().filter(|_| message["method"] == "amdgcn/settled") {
+                self.settled = (version, cost);
+            } else if is_publication(&message) && params["uri"] == self.uri {
+                self.diagnostics = params["diagnostics"].clone();
             }
             if is_answer(&message) {
-                return (message, time);
+                return (message, cost);
             }
         }
     }
@@ -165,14 +190,11 @@ fn is_publication(message: &Value) -> bool {
     message["method"] == "textDocument/publishDiagnostics"
 }
 
-pub(super) fn milliseconds_since(start: Instant) -> f64 {
-    start.elapsed().as_secs_f64() * 1000.0
-}
-
-fn position((line, character): (usize, usize)) -> Value {
+fn position((line, character): Place) -> Value {
     json!({"line": line, "character": character})
 }
 
-fn change(start: (usize, usize), end: (usize, usize), text: &str) -> Value {
-    json!({"range": {"start": position(start), "end": position(end)}, "text": text})
+fn uri_of(path: &Path) -> Result<String> {
+    const ESCAPED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    Ok(format!("file://{}", utf8_percent_encode(&path.canonicalize()?.to_string_lossy(), ESCAPED)))
 }
