@@ -1,39 +1,21 @@
 //! The protocol's methods. Handlers run concurrently, so one that changes state does it before any `.await`.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use serde_json::Value;
+use tower_lsp_server::LanguageServer;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
-use tower_lsp_server::{Client, LanguageServer};
 
+use super::backend::Backend;
 use super::context::Context;
-use super::outbox::Outbox;
 use super::session::Session;
 use super::uri::{path_of, uri_of};
-use super::workspace::Workspace;
 use super::{action_commands, code_lens, edits, features, lock, worker};
 use crate::config::Settings;
 
-pub(super) struct Backend {
-    client: Client,
-    pub(super) workspace: Arc<Workspace>,
-    shut_down: Arc<AtomicBool>,
-    /// The document of the latest completion. Naming it in each item would double the size of a long list.
-    completed_in: Mutex<Option<Uri>>,
-}
-
 impl Backend {
-    pub(super) fn new(client: Client, shut_down: Arc<AtomicBool>) -> Backend {
-        Backend {
-            workspace: Arc::new(Workspace::new(Outbox::new(client.clone()))),
-            client,
-            shut_down,
-            completed_in: Mutex::default(),
-        }
-    }
-
     pub(super) async fn targets(&self) -> Result<Vec<Value>> {
         Ok(amdgcn_isa::Processor::all().map(crate::cli::processor_record).collect())
     }

@@ -5,6 +5,7 @@
 //! A request is answered from the revision that was current when the request arrived.
 
 mod action_commands;
+mod backend;
 mod blocking;
 mod buffer;
 mod code_lens;
@@ -24,7 +25,6 @@ mod placed;
 mod position;
 mod published;
 mod relation;
-mod requests;
 mod revision;
 mod session;
 mod spelling;
@@ -41,7 +41,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tower_lsp_server::LspService;
 
-use handlers::Backend;
+use backend::Backend;
 pub(crate) use wire::{read_body, write as write_message};
 
 pub(crate) fn serve() -> ExitCode {

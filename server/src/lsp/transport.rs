@@ -14,8 +14,8 @@ use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp_server::{ClientSocket, LspService};
 use tower_service::Service;
 
-use super::handlers::Backend;
-use super::requests::panic_error;
+use super::backend::Backend;
+use super::backend::panic_error;
 use super::wire;
 
 enum Incoming {

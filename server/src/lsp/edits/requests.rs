@@ -6,7 +6,7 @@ use tower_lsp_server::ls_types::*;
 
 use super::snapshot::Snapshot;
 use super::{actions, formatting, references, rename};
-use crate::lsp::handlers::Backend;
+use crate::lsp::backend::Backend;
 use crate::lsp::revision::Tier;
 
 /// A cancelled request's future is dropped, while its work goes on in another thread until it sees this flag.

@@ -1,19 +1,40 @@
-//! Answers a request from the analysis of the text that it saw, off the async thread unless it is quick.
+//! The server's state, and the ways to answer a request from it. A request is answered from the analysis of the text that
+//! it saw, off the async thread unless it is quick.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 
+use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::error_codes::REQUEST_FAILED;
 
 use super::context::Context;
 use super::draft::Draft;
-use super::handlers::Backend;
+use super::outbox::Outbox;
 use super::revision::{Subscription, Tier};
+use super::workspace::Workspace;
 use super::{blocking, panic_message};
 
+pub(super) struct Backend {
+    pub(super) client: Client,
+    pub(super) workspace: Arc<Workspace>,
+    pub(super) shut_down: Arc<AtomicBool>,
+    /// The document of the latest completion. Naming it in each item would double the size of a long list.
+    pub(super) completed_in: Mutex<Option<Uri>>,
+}
+
 impl Backend {
+    pub(super) fn new(client: Client, shut_down: Arc<AtomicBool>) -> Backend {
+        Backend {
+            workspace: Arc::new(Workspace::new(Outbox::new(client.clone()))),
+            client,
+            shut_down,
+            completed_in: Mutex::default(),
+        }
+    }
+
     /// A document that is not open gets a null result.
     pub(super) async fn answer<T: Send + 'static>(
         &self,
