@@ -8,7 +8,7 @@ const KERNEL: &str = include_str!("../../examples/column_sums.s");
 
 fn opened<'a>(project: &'a Project, name: &str) -> Editor<'a> {
     let capabilities = json!({"textDocument": {"hover": {"contentFormat": ["markdown"]}}});
-    let mut editor = Editor::start_with(project, capabilities, Value::Null);
+    let mut editor = Editor::start_with(project, capabilities, json!({"inlayHints": {"stalls": false}}));
     editor.open(name);
     editor.diagnostics(name);
     editor
