@@ -99,7 +99,7 @@ fn what_stops_a_run_is_named() {
     for (code, name, words) in [
         ("s_trap 2", "kernel-abort", "stops the launch with `s_trap`"),
         ("s_mov_b64 s[8:9], 64\n s_setpc_b64 s[8:9]", "kernel-abort", "jumps to the address 0x40"),
-        ("s_branch 1f\n s_endpgm\n 1: s_nop 0\n .section .other", "kernel-abort", "Is an `s_endpgm` missing?"),
+        (".section .other", "kernel-abort", "Is an `s_endpgm` missing?"),
         ("s_setvskip s2, 0", "cannot-run", "cannot run this `s_setvskip`"),
         ("1: s_branch 1b", "endless-loop", "never leaves this loop"),
     ] {

@@ -55,9 +55,8 @@ pub(crate) fn load(analysis: &Analysis, kernel: &Kernel) -> Result<Loaded, Error
     let is_legacy = kernel.descriptor.is_none();
     let dynamic_stack = if is_legacy { Some(LEGACY_DYNAMIC_STACK) } else { Key::DynamicStack.field().bits };
     let target = program.target().with_wave_size(declared.wave_size);
-    let first = linked.layout.offset_of(entry).unwrap_or(u32::MAX);
     let kernel = amdgcn_emulator::Kernel {
-        entry: first.saturating_add(request.preload_prologue_bytes(&target).unwrap_or(0)),
+        entry: linked.layout.offset_of(entry).unwrap_or(u32::MAX),
         request,
         rsrc1: field((RSRC1, 0, 32)),
         lds_bytes: linked.lds_bytes,

@@ -21,7 +21,7 @@ pub struct TracedStep {
     pub wave: WaveId,
     /// Before the instruction.
     pub exec: u64,
-    /// Those that it reads come first, with what they held before it.
+    /// Those that it reads come first, in the order of its operands and with what they held before it.
     pub registers: Vec<TracedRegister>,
 }
 
@@ -64,7 +64,11 @@ impl<'a, F: FnMut(TracedStep)> Tracer<'a, F> {
         let mut read = Vec::from_iter(of_nodes.map(Location::register));
         // The heading of a step has `exec`, and the float mode is the same at nearly all.
         read.retain(|register| !matches!(register.file, RegisterFile::Exec | RegisterFile::Mode));
-        read.sort_by_key(|register| (register.file, register.first));
+        let operand_of = |register: &Register| {
+            let mut operands = instruction.register_uses().filter(|used| used.reads).map(|used| used.register);
+            operands.position(|it| it.file == register.file && (it.first..it.end()).contains(&register.first))
+        };
+        read.sort_by_key(|register| (operand_of(register).unwrap_or(usize::MAX), register.file, register.first));
         registers.extend(self.snapshot(wave, &read, None, false));
         for operand in formula.product.iter().flat_map(|product| product.factors.iter().chain([&product.addend])) {
             let read = Vec::from_iter(operand.locations().map(Location::register));
