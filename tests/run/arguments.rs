@@ -41,6 +41,22 @@ fn a_value_that_does_not_fit_its_argument_is_refused() {
 }
 
 #[test]
+fn a_small_integer_for_a_float_draws_a_note() {
+    let project = showing(".name: gain, .offset: 16, .size: 4, .value_kind: by_value, .value_type: f32");
+    let has_note = |value: &str| succeeds(&project, &format!("{SHOW_FOUR} --arg gain={value}")).contains("`gain=2.0`");
+    assert_eq!(["2", "2.0", "u32:2", "2 --arg 16=0x40000000"].map(has_note), [true, false, false, false]);
+}
+
+#[test]
+fn a_table_of_pointers_reaches_a_buffer_that_is_no_argument() {
+    let project = with_code(&format!("s_load_dwordx2 s[4:5], s[4:5], 0\n s_waitcnt lgkmcnt(0)\n {COPY}"));
+    let flags = "k.s --workgroup-size 1 --arg out=u32[1] --arg 128=u32[1]:7";
+    let records = project.run(&format!("run --format json {flags} --arg in=u64[1]:0")).records();
+    let address = records.last().unwrap()["buffers"][2]["address"].as_str().unwrap();
+    assert_eq!(output(&project, &format!("{flags} --arg in=u64[1]:{address}")), [7]);
+}
+
+#[test]
 fn a_structure_is_given_whole_or_by_the_offsets_of_its_members() {
     let project = showing(".name: shape, .offset: 16, .size: 16, .value_kind: by_value");
     assert_eq!(output(&project, &format!("{SHOW_FOUR} --arg shape=u32[4]:index --arg 24=9")), [0, 1, 9, 3]);

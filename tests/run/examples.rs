@@ -15,7 +15,10 @@ fn the_manual_shows_what_the_examples_print() {
     for session in sessions {
         let (command, shown) = session.split("```").next().unwrap().split_once('\n').unwrap();
         let printed = project.run(command).stdout.replace('\\', "/");
-        assert!(shown.split("[...]\n").all(|part| printed.contains(part)), "{command} prints:\n{printed}");
+        assert!(
+            !shown.is_empty() && shown.split("[...]\n").all(|part| printed.contains(part)),
+            "{command} prints:\n{printed}"
+        );
     }
 }
 

@@ -20,6 +20,17 @@ fn an_access_past_a_buffer_is_reported_once_with_its_lane_and_element() {
 }
 
 #[test]
+fn a_line_in_a_loop_has_one_finding_and_text_shows_a_few_of_many_lines() {
+    let load = "s_load_dword s8, s[0:1], 128\n s_waitcnt lgkmcnt(0)\n";
+    finding(&with_code(&format!(".rept 7\n {load} .endr")), &format!("{WAVE} --workgroups 3"), "out-of-bounds");
+    let project = with_code(&load.repeat(7));
+    let shown = project.run(&format!("run {WAVE}")).stdout;
+    assert_eq!(shown.matches("warning[out-of-bounds]").count(), 5, "{shown}");
+    assert!(shown.contains("first 5 of 7 `out-of-bounds` findings") && shown.contains("with 7 findings"), "{shown}");
+    assert_eq!(project.run(&format!("run --format json {WAVE}")).records().len(), 8);
+}
+
+#[test]
 fn a_wild_address_gets_a_likely_cause() {
     assert_says(&finding(&with_code(COPY), "k.s --arg in=0 --arg out=f32[64]", "out-of-bounds"), "Is the pointer null");
     let project = with_code(&format!("v_add_u32 v3, -4, v1\n global_load_dword v3, v3, s[4:5]\n {COPY}"));
@@ -37,6 +48,17 @@ fn scratch_memory_arguments_and_the_lds_have_bounds_too() {
     let project = with_code("ds_write_b32 v1, v0");
     assert_says(&finding(&project, WAVE, "lds-out-of-range"), "`--dynamic-lds`");
     succeeds(&project, &format!("{WAVE} --dynamic-lds 256"));
+}
+
+#[test]
+fn a_lane_that_is_switched_off_by_a_far_lds_address_draws_only_a_hint() {
+    let reading = |address: &str| with_lds(&format!("v_mov_b32 v2, {address}\n ds_read_b32 v3, v2 offset:1024"));
+    for address in ["0x80000000", "0xf00000"] {
+        assert!(succeeds(&reading(address), WAVE).starts_with("hint[lds-out-of-range]"));
+    }
+    for address in ["0", "-2048", "0x10000", "0x12345678"] {
+        finding(&reading(address), WAVE, "lds-out-of-range");
+    }
 }
 
 #[test]
@@ -77,10 +99,46 @@ fn two_workgroups_race_unless_they_write_the_same_value() {
     assert!(succeeds(&with_code(COPY), &flags).contains("hint[global-race]"));
 }
 
+/// Workgroup 0 waits for a flag in `in`, and reads `out`. Workgroup 1 writes `out`, and sets the flag.
+fn handing_over(release: &str, acquire: &str) -> Project {
+    with_code(&format!(
+        "v_mov_b32 v3, 0\n s_cmp_eq_u32 s2, 0\n s_cbranch_scc1 1f
+        global_store_dword v1, v0, s[6:7]\n {release}
+        v_mov_b32 v2, 1\n global_store_dword v3, v2, s[4:5] sc1\n s_endpgm
+        1: global_load_dword v2, v3, s[4:5] sc1\n s_waitcnt vmcnt(0)\n v_cmp_eq_u32 vcc, 0, v2\n s_cbranch_vccnz 1b
+        {acquire}\n global_load_dword v2, v1, s[6:7]"
+    ))
+}
+
+#[test]
+fn a_flag_between_workgroups_needs_a_write_back_a_wait_and_an_invalidation() {
+    let flags = "k.s --workgroups 2 --arg in=u32[1]:0 --arg out=u32[64]";
+    let (write_back, wait, invalidate) = ("buffer_wbl2 sc1\n", "s_waitcnt vmcnt(0)", "buffer_inv sc1");
+    let release = &format!("{write_back} {wait}");
+    assert!(!succeeds(&handing_over(release, invalidate), flags).contains("global-race"));
+    for (release, acquire, words) in [
+        (write_back, invalidate, "does not wait for its store"),
+        (wait, invalidate, "a write-back before the flag"),
+        (release, "", "an invalidation after the flag"),
+    ] {
+        assert_says(&finding(&handing_over(release, acquire), flags, "global-race"), words);
+    }
+}
+
+#[test]
+fn a_barrier_that_a_wave_never_signals_cannot_open() {
+    let source = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1201\"
+        k: s_barrier_wait -1\n s_endpgm\n .rodata
+        .amdhsa_kernel k\n .amdhsa_next_free_vgpr 1\n .amdhsa_next_free_sgpr 1\n .end_amdhsa_kernel";
+    let found = finding(&Project::new().file("k.s", source), "k.s --workgroup-size 64", "barrier-mismatch");
+    assert_eq!(found["line"], 2);
+    assert_says(&found, "waits at a barrier that can never open");
+}
+
 #[test]
 fn unwritten_memory_counts_only_where_a_result_depends_on_it() {
     let flags = "k.s --arg in=f32[64] --arg out=f32[64]";
-    assert_says(&finding(&with_code(COPY), flags, "unwritten-memory"), "give it as `f32[64]:zeros`");
+    assert_says(&finding(&with_code(COPY), flags, "unwritten-memory"), "such as `f32[64]:zeros`");
     succeeds(&with_code(&COPY.replace("v1, v2, s[6:7]", "v1, v0, s[6:7]")), flags);
 }
 
@@ -100,7 +158,7 @@ fn what_stops_a_run_is_named() {
         ("s_trap 2", "kernel-abort", "stops the launch with `s_trap`"),
         ("s_mov_b64 s[8:9], 64\n s_setpc_b64 s[8:9]", "kernel-abort", "jumps to the address 0x40"),
         (".section .other", "kernel-abort", "Is an `s_endpgm` missing?"),
-        ("s_setvskip s2, 0", "cannot-run", "cannot run this `s_setvskip`"),
+        ("ds_gws_init v0 gds", "cannot-run", "cannot run this `ds_gws_init`"),
         ("1: s_branch 1b", "endless-loop", "never leaves this loop"),
     ] {
         assert_says(&finding(&with_code(code), WAVE, name), words);

@@ -21,10 +21,17 @@ fn a_wrong_result_has_its_count_pattern_store_and_lane() {
 }
 
 #[test]
+fn without_the_checks_a_wrong_result_stands_on_the_kernel() {
+    let found = finding(&with_code(COPY), &copying("f32[64]:1", "f32[64]", "f32[64]:2 --no-checks"), "wrong-result");
+    assert_eq!(found["line"], FIRST_LINE - 4);
+    assert_says(&found, "`out[0]` is 1.0, not 2.0; a run without `--no-checks` names its store");
+}
+
+#[test]
 fn an_element_that_nothing_wrote_is_wrong_even_where_0_is_expected() {
     let flags = copying("f32[64]:zeros", "f32[10x8]", "f32[80]:zeros");
     let found = finding(&with_code(COPY), &flags, "wrong-result");
-    assert_says(&found, "16 of 80 elements (from row 8 on). Nothing wrote `out[8, 0]`");
+    assert_says(&found, "16 of 80 elements (from row 8 on). Nothing wrote any of them, and `out[8, 0]` should be 0.0");
 }
 
 #[test]
@@ -76,8 +83,8 @@ k ran 1 workgroup of 6 work-items in 7 instructions, with no finding.
 fn json_ends_with_a_summary() {
     let outcome = with_code(COPY).run("run --format json k.s --arg in=f16[128]:1 --arg out=u32[10x10]");
     let buffers = json!([
-        {"name": "in", "type": "f16", "shape": [128], "bytes": 256, "written_bytes": 0},
-        {"name": "out", "type": "u32", "shape": [10, 10], "bytes": 400, "written_bytes": 256},
+        {"name": "in", "type": "f16", "shape": [128], "bytes": 256, "written_bytes": 0, "address": "0x5000000000"},
+        {"name": "out", "type": "u32", "shape": [10, 10], "bytes": 400, "written_bytes": 256, "address": "0x6000000000"},
     ]);
     let summary = json!({
         "kernel": "k", "workgroups": [1, 1, 1], "workgroup_size": [64, 1, 1], "complete": true, "instructions": 7,

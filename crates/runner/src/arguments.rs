@@ -18,6 +18,8 @@ const SEGMENT_ALIGNMENT: usize = 16;
 /// The widest access to the LDS needs no more.
 const LDS_ALIGNMENT: u32 = 16;
 const POINTER_BYTES: u32 = 8;
+/// Lower bits are a denormal in f16, f32 and f64 alike.
+const LEAST_FLOAT_BITS: i128 = 1 << 10;
 
 /// The buffers of a launch, as the user knows them.
 #[derive(Debug, Default)]
@@ -74,6 +76,22 @@ pub(crate) fn fill(
         filler.write(parameter.offset, parameter.size, value);
     }
     Ok(filler.bound)
+}
+
+/// A sentence for each argument that seems to be a float, and was given an integer too small to be a float's bits.
+pub(crate) fn doubts(parameters: &[Parameter], setting: &RunSetting) -> Vec<String> {
+    let doubt = |parameter: &Parameter| {
+        let is_for_it = |name: &str| look_up(parameters, name).is_some_and(|it| it.offset() == parameter.offset);
+        let (_, value) = setting.arguments.iter().rfind(|(name, _)| is_for_it(name))?;
+        let &ArgumentValue::Scalar(None, Number::Integer(integer)) = value else { return None };
+        let name = &parameter.name;
+        (1..LEAST_FLOAT_BITS).contains(&integer.abs()).then(|| {
+            format!(
+                "`{name}` was given the bits of the integer {integer}. If it is a float, write `{name}={integer}.0`."
+            )
+        })
+    };
+    parameters.iter().filter(|parameter| parameter.seems_float()).filter_map(doubt).collect()
 }
 
 /// How many bytes of the segment the value fills.

@@ -83,14 +83,11 @@ fn suggestions(kernel: &Kernel, parameters: &[Parameter], setting: &RunSetting) 
 
 fn suggested_value(parameter: &Parameter, work_items: u64) -> String {
     let name = parameter.name.to_ascii_lowercase();
-    // Runtimes ignore the metadata's types, so those of hand-written kernels are often wrong.
-    let is_float = parameter.element.is_some_and(|element| element.element().format().is_some())
-        || ["a", "alpha", "beta", "scale", "eps", "epsilon"].contains(&name.as_str());
     match name.as_str() {
         _ if parameter.is_pointer() => suggested_buffer(parameter.element.unwrap_or(ElementType::F32), work_items),
         _ if parameter.is_lds_pointer() => "u8[1024]".into(),
         _ if parameter.size > 8 => format!("u8[{}]:zeros", parameter.size),
-        _ if is_float && matches!(parameter.size, 2 | 4 | 8) => "1.0".into(),
+        _ if parameter.seems_float() => "1.0".into(),
         "n" | "count" | "size" | "len" | "length" | "n_elements" if parameter.size >= 4 => work_items.to_string(),
         _ => "1".into(),
     }

@@ -6,6 +6,8 @@ use amdgcn_assembler::kernel::Kernel;
 use amdgcn_assembler::launch_setting::{ElementType, parse_count};
 use rustc_hash::FxHashMap;
 
+use crate::numbers::Numbers;
+
 #[derive(Clone, Debug)]
 pub struct Parameter {
     /// No two of a kernel's have the same. Where the metadata gives none that is unique, it is `arg0`, `arg1`, ...
@@ -58,6 +60,14 @@ impl Parameter {
     /// Its value is the address of a part of the LDS that the launch adds.
     pub(crate) fn is_lds_pointer(&self) -> bool {
         self.kind == "dynamic_shared_pointer"
+    }
+
+    /// Hand-written metadata seldom has the right types, since runtimes ignore them, so the name counts too.
+    pub(crate) fn seems_float(&self) -> bool {
+        let has_float_type = self.element.is_some_and(|element| element.element().format().is_some());
+        let is_usual = |name: &&str| self.name.eq_ignore_ascii_case(name);
+        let has_float_name = ["a", "alpha", "beta", "scale", "eps", "epsilon"].iter().any(is_usual);
+        self.kind == "by_value" && matches!(self.size, 2 | 4 | 8) && (has_float_type || has_float_name)
     }
 
     pub(crate) fn needs_value(&self) -> bool {

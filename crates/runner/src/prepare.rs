@@ -32,6 +32,8 @@ pub struct Prepared {
     pub buffers: Vec<NamedBuffer>,
     pub arguments: Vec<Parameter>,
     pub layout: Layout,
+    /// Sentences about values that are probably not what the user meant.
+    pub doubts: Vec<String>,
     pub(crate) expectations: Vec<Expectation>,
     /// The file expects results, but of other inputs than this launch has.
     pub(crate) skips_expectations: bool,
@@ -90,6 +92,7 @@ pub fn prepare(analysis: &Analysis, request: &Request) -> Result<Prepared, Error
         kernel: index,
         name: declared.name.clone(),
         buffers,
+        doubts: arguments::doubts(&parameters, &setting),
         arguments: parameters,
         layout,
         expectations: Vec::new(),

@@ -125,7 +125,10 @@ impl Prepared {
             }
         }
         if let (Some((_, least)), Some((_, greatest))) = (least, greatest) {
-            text += &format!(", from {} to {}", own.text(least), own.text(greatest));
+            text += &match least == greatest && nans == 0 {
+                true => format!(", each {}", own.text(least)),
+                false => format!(", from {} to {}", own.text(least), own.text(greatest)),
+            };
         }
         if nans > 0 {
             text += &format!(", {}", count(nans, "NaN"));

@@ -20,6 +20,13 @@ fn lint_code(name: &str) -> FindingCode {
     code_named(name).expect("a lint declares this code")
 }
 
+/// The LDS drops a write that is out of range, and gives such a read zeros. Tensile switches lanes off that way, with a
+/// round address such as 0x80000000 or 0xf00000, to which the instruction adds an offset of 16 bits.
+fn is_parked(Place { region, offset }: Place) -> bool {
+    const ROUND: u32 = 1 << 20;
+    region == Region::Lds && offset as u32 >= ROUND && offset as u32 % ROUND <= u16::MAX.into()
+}
+
 fn verb(kind: AccessKind) -> &'static str {
     match kind {
         AccessKind::Read => "reads",
@@ -87,8 +94,11 @@ impl Prepared {
         let new = |code: FindingCode, message: String| Finding::new(code, site, message);
         match finding.fault {
             Fault::OutOfBounds { place, kind, bytes, size } => {
-                let code =
+                let mut code =
                     if place.region == Region::Lds { lint_code("lds-out-of-range") } else { run_codes::OUT_OF_BOUNDS };
+                if is_parked(place) {
+                    code.severity = Severity::Hint;
+                }
                 let access = format!("{actor} {} {} at {}", verb(kind), count(bytes, "byte"), self.place_name(place));
                 new(code, access + &self.bounds(place, size))
             }
@@ -131,7 +141,10 @@ impl Prepared {
                     format!("{actor} reads {name}, which nothing has written, and the results depend on it");
                 if let Region::Buffer(buffer) = place.region {
                     let own = &self.buffers[buffer];
-                    message += &format!(". If the host clears the buffer, give it as `{}:zeros`", own.type_text());
+                    message += &format!(
+                        ". Give the buffer the contents that the host does, such as `{}:zeros`",
+                        own.type_text()
+                    );
                 }
                 new(run_codes::UNWRITTEN_MEMORY, message)
             }
@@ -183,7 +196,7 @@ impl Prepared {
     }
 
     /// Such as "offset 160 of `in` (`in[40]`)".
-    fn place_name(&self, Place { region, offset }: Place) -> String {
+    fn place_name(&self, place @ Place { region, offset }: Place) -> String {
         let whole = match region {
             Region::Buffer(buffer) => {
                 let own = &self.buffers[buffer];
@@ -195,6 +208,7 @@ impl Prepared {
             Region::Arguments => "the arguments".into(),
             Region::Packet => "the dispatch packet".into(),
             Region::Image => "the kernel's code and data".into(),
+            Region::Lds if is_parked(place) => return format!("offset {:#x} of the LDS", offset as u32),
             Region::Lds => "the LDS".into(),
             Region::Scratch => "its scratch memory".into(),
             Region::Unmapped => return format!("the address {offset:#x}"),
@@ -203,9 +217,12 @@ impl Prepared {
     }
 
     /// Ends the sentence about an access that lies outside its region, which has `size` bytes.
-    fn bounds(&self, Place { region, offset }: Place, size: u64) -> String {
+    fn bounds(&self, place @ Place { region, offset }: Place, size: u64) -> String {
         let is_far = offset.unsigned_abs().saturating_sub(size) >= 1 << 30;
         let advice = match region {
+            _ if is_parked(place) => {
+                return ", far beyond its end, as kernels do on purpose to switch a lane off".into();
+            }
             Region::Unmapped if (offset as u64) < NULL_REACH => {
                 return ", which is in no buffer. Is the pointer null, or has it lost its high half?".into();
             }

@@ -216,10 +216,12 @@ impl Prepared {
         };
         let right_text = |difference: Difference| expectation.right_text(own, difference.right);
         let (name, got, right) = (own.element_name(first.index), own.text(first.got), right_text(first));
+        let is_untouched = found.count > 1 && found.unwritten == found.count;
         let example = match writer {
+            _ if is_untouched => format!("Nothing wrote any of them, and `{name}` should be {right}"),
             _ if !is_among(&written, first.index) => format!("Nothing wrote `{name}`, which should be {right}"),
             Some(actor) => format!("`{name}` is {got}, not {right}, as {} stored it here", self.actor_name(actor)),
-            None => format!("`{name}` is {got}, not {right}"),
+            None => format!("`{name}` is {got}, not {right}; a run without `--no-checks` names its store"),
         };
         let mut sentences = vec![format!("`{}` is wrong in {extent}", own.name), example];
         if let Some((error, at)) = found.largest.filter(|_| found.count > 1 && !own.is_raw) {
@@ -231,9 +233,9 @@ impl Prepared {
             };
             sentences.push(format!("The largest error is {error:?}, in `{name}`{values}"));
         }
-        for (amount, state) in [(found.unwritten, "never written"), (found.not_finite, "NaN or infinite")] {
+        for (amount, state) in [(found.unwritten, "unwritten"), (found.not_finite, "NaN or infinite")] {
             match amount {
-                _ if amount == 0 || found.count == 1 => {}
+                _ if amount == 0 || found.count == 1 || is_untouched => {}
                 1 => sentences.push(format!("One of them is {state}")),
                 _ if amount == found.count => sentences.push(format!("All of them are {state}")),
                 _ => sentences.push(format!("{amount} of them are {state}")),

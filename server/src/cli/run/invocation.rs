@@ -14,8 +14,13 @@ use crate::cli::binary::{self, Unit};
 use crate::cli::input::{Flags, Lints, unreadable};
 use crate::disk;
 
+const ARGUMENT_HELP: &str =
+    "Give an argument one of the values below, by its name in the metadata, its position (arg0) or its byte offset";
+
 #[derive(clap::Parser)]
 #[command(name = "run", no_binary_name = true, about = None, long_about = None)]
+#[command(mut_arg("workgroup_size", |flag| flag.help_heading("Launch")))]
+#[command(mut_arg("arguments", |flag| flag.help_heading("Launch").help(ARGUMENT_HELP)))]
 pub(crate) struct Invocation {
     /// The kernel to run [default: the only one]
     #[arg(long, value_name = "NAME", help_heading = "Launch")]

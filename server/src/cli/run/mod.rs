@@ -4,6 +4,7 @@ mod invocation;
 mod trace;
 mod watch;
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -19,6 +20,8 @@ pub(crate) use invocation::Invocation;
 
 /// What a shell reports for a process that Ctrl-C has ended.
 const INTERRUPTED_STATUS: i32 = 130;
+/// Text shows this many findings of one code and severity.
+const SHOWN_OF_A_KIND: usize = 5;
 
 const VALUES_HELP: &str = "\
 Values of --arg:
@@ -77,7 +80,7 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
     let diagnostics = prepared.diagnostics(analysis, &machine);
     prepared.read_failure().map_or(Ok(()), |message| Err(Failure::new(message)))?;
 
-    diagnostics.iter().try_for_each(|found| out.write_all(rendered(&unit, found, args.format).as_bytes()))?;
+    print_findings(&unit, &diagnostics, args.format, out)?;
     let faults = diagnostics.iter().filter(|found| found.severity <= Severity::Warning).count();
     if args.format == Format::Json {
         writeln!(out, "{}", summary(&prepared, &machine, faults))?;
@@ -85,11 +88,12 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
         if invocation.saves_nothing() && !prepared.has_expectations() {
             out.write_all(prepared.views(&machine).as_bytes())?;
         }
-        let note = prepared.approximation_note(&machine);
-        note.into_iter().chain([prepared.sentence(&machine, faults)]).try_for_each(|line| writeln!(out, "{line}"))?;
+        let notes = prepared.doubts.iter().cloned().chain(prepared.approximation_note(&machine));
+        notes.chain([prepared.sentence(&machine, faults)]).try_for_each(|line| writeln!(out, "{line}"))?;
     }
     out.flush()?;
-    if progress.is_cancelled() && !machine.is_complete() {
+    // A complete run may still have been cut short in the runs that look for uses of unwritten memory.
+    if progress.is_cancelled() {
         // Half a result must not take the place of a file that an earlier run has saved.
         super::print_to_stderr(if invocation.saves_nothing() {
             "Interrupted.\n"
@@ -104,6 +108,25 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
 
 fn refused(analysis: &Analysis, limit: Refusal) -> Failure {
     Failure::new(&amdgcn_runner::refusal(limit).text(analysis))
+}
+
+/// One fault in unrolled code is met on dozens of lines, which would push the other findings off the screen.
+fn print_findings(unit: &Unit, findings: &[Diagnostic], format: Format, out: &mut impl Write) -> std::io::Result<()> {
+    let mut counts: BTreeMap<(Severity, &str), usize> = BTreeMap::new();
+    for finding in findings {
+        let of_its_kind = counts.entry((finding.severity, finding.code.name)).or_default();
+        *of_its_kind += 1;
+        if format == Format::Json || *of_its_kind <= SHOWN_OF_A_KIND {
+            out.write_all(rendered(unit, finding, format).as_bytes())?;
+        }
+    }
+    for ((_, code), all) in counts.into_iter().filter(|&(_, all)| format == Format::Text && all > SHOWN_OF_A_KIND) {
+        writeln!(
+            out,
+            "Only the first {SHOWN_OF_A_KIND} of {all} `{code}` findings are shown. `--format json` has all."
+        )?;
+    }
+    Ok(())
 }
 
 /// As `check` prints it.
@@ -127,6 +150,7 @@ fn summary(prepared: &Prepared, machine: &Machine, findings: usize) -> Value {
             "name": named.name,
             "type": (!named.is_raw).then(|| named.element.name()),
             "shape": if named.is_raw { vec![buffer.size] } else { named.shape.clone() },
+            "address": format!("{:#x}", amdgcn_emulator::buffer_address(index)),
             "bytes": buffer.size,
             "written_bytes": machine.written_ranges(index).iter().map(|range| range.end - range.start).sum::<u64>(),
         })
