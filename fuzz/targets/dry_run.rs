@@ -3,7 +3,7 @@
 
 mod support;
 
-use amdgcn_analysis::{Analyzer};
+use amdgcn_analysis::Analyzer;
 use amdgcn_assembler::{BuildOptions, Document, FileId};
 use support::Choices;
 

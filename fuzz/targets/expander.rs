@@ -3,8 +3,8 @@
 
 mod support;
 
-use amdgcn_analysis::{Analyzer};
-use amdgcn_assembler::{Document};
+use amdgcn_analysis::Analyzer;
+use amdgcn_assembler::Document;
 use support::Choices;
 
 // Text is taken as it is, so that source files serve as seeds. Other bytes draw a program from the grammar.

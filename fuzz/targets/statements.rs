@@ -3,9 +3,9 @@
 
 mod support;
 
-use amdgcn_ide::{Point, View};
+use amdgcn_analysis::analyze;
 use amdgcn_assembler::{BuildOptions, FileId, MemoryFiles};
-use amdgcn_analysis::{analyze};
+use amdgcn_ide::{Point, View};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let options = BuildOptions { path: Some("main.hip".into()), ..BuildOptions::default() };

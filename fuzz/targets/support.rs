@@ -33,7 +33,12 @@ impl Choices<'_> {
     pub fn options(&mut self) -> BuildOptions {
         let target = ["gfx942", "gfx1010", "gfx1100"].into_iter().cycle().take(15).nth(self.next(16));
         let command_line = TargetSetting { target: target.map(String::from), ..TargetSetting::default() };
-        BuildOptions { path: Some("main.s".into()), command_line, skip_lints: self.next(4) > 0, ..BuildOptions::default() }
+        BuildOptions {
+            path: Some("main.s".into()),
+            command_line,
+            skip_lints: self.next(4) > 0,
+            ..BuildOptions::default()
+        }
     }
 }
 
