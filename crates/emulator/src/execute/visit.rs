@@ -23,7 +23,7 @@ pub(super) struct Visit<'a> {
 
 vectorised! {
     /// With no storage, the visit is to the wave's scratch memory.
-    pub(super) fn visit(visitor: &mut Visit, storage: Option<&mut Storage>, observer: Option<&mut (dyn Observer + '_)>) {
+    pub(super) fn visit<'o>(visitor: &mut Visit, storage: Option<&mut Storage>, observer: Option<&mut (dyn Observer + 'o)>) {
         let mut scratch = None;
         let storage = storage.unwrap_or_else(|| scratch.insert(std::mem::take(&mut visitor.wave.scratch)));
         visitor.run(storage, observer);
