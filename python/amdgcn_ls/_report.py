@@ -2,6 +2,20 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Note:
+    """Another place that a finding involves, such as the other access of a race."""
+
+    file: str
+    line: int
+    column: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}: note: {self.message}"
 
 
 @dataclass(frozen=True)
@@ -14,9 +28,11 @@ class Finding:
     severity: str
     code: str
     message: str
+    related: tuple[Note, ...]
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}"
+        headline = f"{self.file}:{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}"
+        return "\n  ".join([headline, *map(str, self.related)])
 
 
 @dataclass(frozen=True)
@@ -44,6 +60,12 @@ class LaunchError(ValueError):
     """The call does not fit the kernel, so nothing ran. An argument may be missing, or the file unreadable."""
 
 
+def read_finding(record: dict[str, Any]) -> Finding:
+    related = tuple(Note(note["file"], note["line"], note["column"], note["message"]) for note in record["related"])
+    place = record["file"], record["line"], record["column"]
+    return Finding(*place, record["severity"], record["code"], record["message"], related)
+
+
 def read_report(status: int, stdout: bytes, stderr: bytes) -> Report:
     """Raises the exception that the exit status stands for."""
     complaint = stderr.decode(errors="replace").strip().removeprefix("error: ")
@@ -52,11 +74,7 @@ def read_report(status: int, stdout: bytes, stderr: bytes) -> Report:
     if status not in (0, 1):
         raise RuntimeError(f"amdgcn-ls ended with status {status}. {complaint}")
     records = [json.loads(line) for line in stdout.splitlines()]
-    findings = tuple(
-        Finding(each["file"], each["line"], each["column"], each["severity"], each["code"], each["message"])
-        for each in records
-        if "severity" in each
-    )
+    findings = tuple(read_finding(record) for record in records if "severity" in record)
     if status == 1:
         raise KernelError("\n".join([*map(str, findings), complaint]).strip(), findings)
     summary = records[-1]

@@ -112,6 +112,20 @@ def test_a_wrong_result_names_its_store_and_fills_the_arrays():
     amdgcn_ls.run(SOURCE, 1, [floats(), floats(), 2.0, 8], expect={"y": 3.01 * floats()}, rtol=0.01)
 
 
+def test_a_missing_wait_names_its_load():
+    with pytest.raises(amdgcn_ls.KernelError, match="note:") as raised:
+        amdgcn_ls.run(SOURCE.replace("s_waitcnt vmcnt(0)", ""), 1, [floats(), floats(), 2.0, 8])
+    finding = raised.value.findings[0]
+    assert finding.code == "missing-wait"
+    assert "global_load_dword" in SOURCE.splitlines()[finding.related[0].line - 1]
+
+
+def test_an_expectation_in_the_file_is_not_held_against_other_inputs():
+    matrix, sums = np.ones((4, 64), np.float32), np.zeros(4, np.float32)
+    amdgcn_ls.run((ROOT / "examples/wrong_sums.s").read_text().replace("v1, 31", "v1, 63"), args=[matrix, sums])
+    assert sums.tolist() == [64] * 4
+
+
 def test_an_error_in_the_source_is_a_finding():
     with pytest.raises(amdgcn_ls.KernelError) as raised:
         amdgcn_ls.run(SOURCE.replace("v_fmac_f32", "v_fmac_f31"), 1, [floats(), floats(), 2.0, 8])
