@@ -109,6 +109,29 @@ export class VsCode {
     await this.shows(".statusbar-item", `Ln ${line}, Col ${column}`);
   }
 
+  /** Types into the open input box, and confirms. */
+  async answer(text: string): Promise<void> {
+    await this.shows(".quick-input-message", "to confirm");
+    await this.page.locator(".quick-input-box input").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** A context menu ignores clicks in its first moments, so this uses the keyboard. */
+  async chooseFromMenu(entry: string): Promise<void> {
+    await this.page.getByRole("menuitem", { name: entry }).hover();
+    await this.page.keyboard.press("Enter");
+  }
+
+  async goToLastWrite(expression: string): Promise<void> {
+    await this.command("AMDGCN: Go to Last Write");
+    await this.answer(expression);
+  }
+
+  /** Waits for the debugger to have stopped with its selected frame on this line. */
+  async stopsAt(line: number): Promise<void> {
+    await this.shows(".debug-call-stack .monaco-list-row.selected .line-number", new RegExp(`^${line}:`));
+  }
+
   /** The page inside the panel of pictures. */
   get panel(): FrameLocator {
     return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");

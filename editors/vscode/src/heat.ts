@@ -13,13 +13,16 @@ const LEVELS = [
   { leastShare: 0.005, colour: "amdgcn.heat.low", isInScrollBar: false },
 ];
 
+/** The hue of the tints. Red marks in the scroll bar would pass for errors. */
+const SCROLL_BAR_COLOUR = "#ff6a00";
+
 export class Heat implements vscode.Disposable {
   private readonly tints = LEVELS.map(({ colour, isInScrollBar }) =>
     vscode.window.createTextEditorDecorationType({
       isWholeLine: true,
       backgroundColor: new vscode.ThemeColor(colour),
       rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
-      ...(isInScrollBar && { overviewRulerColor: new vscode.ThemeColor("charts.red"), overviewRulerLane: vscode.OverviewRulerLane.Left }),
+      ...(isInScrollBar && { overviewRulerColor: SCROLL_BAR_COLOUR, overviewRulerLane: vscode.OverviewRulerLane.Left }),
     }),
   );
   private latest: vscode.CancellationTokenSource | undefined;
@@ -48,7 +51,7 @@ export class Heat implements vscode.Disposable {
 
   private async tint(editor: vscode.TextEditor, token: vscode.CancellationToken): Promise<void> {
     const { uri } = editor.document;
-    const hasTrace = configuration(uri).get("profile", "") !== "";
+    const hasTrace = configuration(uri).get<string>("profile", "") !== "";
     const heat = hasTrace ? await this.server.request(heatRequest, { textDocument: { uri: uri.toString() } }, token) : null;
     if (token.isCancellationRequested) {
       return;

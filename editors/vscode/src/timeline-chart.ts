@@ -5,16 +5,17 @@ import type { Activity, TimelinePicture } from "./protocol.js";
 
 /** Work has cool colours and waits have warm ones, so that the lost time stands out. */
 const ACTIVITIES: Record<Activity, { words: string; colour: string }> = {
-  matrix_products: { words: "matrix products", colour: "charts-green" },
-  issue: { words: "other instructions", colour: "charts-blue" },
-  valu_waits: { words: "waits for the VALU", colour: "charts-purple" },
-  lds_waits: { words: "waits for LDS", colour: "charts-yellow" },
-  memory_waits: { words: "waits for memory", colour: "charts-red" },
-  barrier_waits: { words: "waits at a barrier", colour: "disabledForeground" },
+  matrix_products: { words: "matrix products", colour: "var(--vscode-charts-green)" },
+  issue: { words: "other instructions", colour: "var(--vscode-charts-blue)" },
+  valu_waits: { words: "waits for the VALU", colour: "var(--vscode-charts-purple)" },
+  // The yellow of VS Code's light theme is an olive, which cannot be told from its green.
+  lds_waits: { words: "waits for LDS", colour: "#e0a800" },
+  memory_waits: { words: "waits for memory", colour: "var(--vscode-charts-red)" },
+  barrier_waits: { words: "waits at a barrier", colour: "var(--vscode-disabledForeground)" },
 };
 
 export const TIMELINE_STYLE = Object.entries(ACTIVITIES)
-  .map(([activity, { colour }]) => `.${activity} { fill: var(--vscode-${colour}); }`)
+  .map(([activity, { colour }]) => `.${activity} { fill: ${colour}; }`)
   .join("\n");
 
 const WIDTH = 512;
