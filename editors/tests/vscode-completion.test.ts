@@ -19,17 +19,25 @@ describe("Completion in VS Code", () => {
     await code.goTo(3, line.indexOf("|") + 1);
   }
 
+  /**
+   * The selected suggestion and its letters that match the typed word, or nothing if the list is closed. The list for an
+   * earlier keystroke stays open until the server answers, and only those letters tell it from the new one.
+   */
+  function selected(): Promise<{ label: string; matched: string }[]> {
+    return code.page.locator(`${LIST} .focused .label-name`).evaluateAll((all) =>
+      all.map((label) => ({ label: label.textContent, matched: Array.from(label.querySelectorAll(".highlight"), (part) => part.textContent).join("") })),
+    );
+  }
+
   /** Types until the list is open on a suggestion with this text. */
   async function typeUntilSelected(text: string, suggestion: string | RegExp): Promise<void> {
     await code.page.keyboard.type(text, { delay: 50 });
     // On a busy machine, VS Code does not always open the list by itself.
     await code.page.locator(LIST).waitFor({ timeout: PATIENCE_MS / 20 }).catch(() => code.page.keyboard.press("Control+Space"));
     await code.shows(`${LIST} .focused .label-name`, suggestion);
-    // The list for an earlier keystroke may have the same first suggestion. The matched letters tell the two apart.
     const word = /[\w.]*$/.exec(text)?.[0] ?? "";
     await eventually(async () => {
-      const matched = await code.page.locator(`${LIST} .focused .label-name .highlight`).allInnerTexts();
-      assert.equal(matched.join("").toLowerCase(), word.toLowerCase());
+      assert.equal((await selected())[0]?.matched.toLowerCase(), word.toLowerCase());
     });
   }
 
@@ -68,7 +76,7 @@ describe("Completion in VS Code", () => {
       await code.page.keyboard.type(word, { delay: 200 });
       // Once the server has answered the last key, the list is closed or has the word itself selected.
       await eventually(async () => {
-        assert.deepEqual((await code.page.locator(`${LIST} .focused .label-name`).allInnerTexts()).filter((label) => label !== word), []);
+        assert.deepEqual((await selected()).filter(({ label, matched }) => label !== word || matched !== word), []);
       });
       await code.page.keyboard.press("Tab");
       await code.page.keyboard.type(";");
