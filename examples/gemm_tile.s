@@ -1,6 +1,6 @@
 ; Four waves multiply a 64 x K matrix of halves by the transpose of a 16 x K one, through tiles in LDS.
 ; As it stands, each read of a tile has a 16-way bank conflict. The cure is PAD = 8, or `-D PAD=8`.
-; amdgcn-ls: workgroup-size=256
+; amdgcn-ls: workgroup-size=256 arg 0=f16[64x256]:random arg 8=f16[16x256]:random arg 16=f32[256x4]
 .amdgcn_target "amdgcn-amd-amdhsa--gfx942"
 
 .ifndef PAD
