@@ -31,6 +31,14 @@ fn the_lines_follow_the_stride_and_the_alignment() {
 }
 
 #[test]
+fn the_base_counts_in_the_alignment() {
+    let shifted = "v_lshl_add_u32 v1, v0, 2, 4";
+    assert_eq!(lines("memory", &format!("{shifted}\ns_sub_u32 s4, s4, 4")), json!([2, 2, false]));
+    let loaded_base = "s_load_dwordx2 s[4:5], s[4:5], 0\ns_waitcnt lgkmcnt(0)";
+    assert_eq!(lines("memory", &format!("{shifted}\n{loaded_base}")), json!([2, 2, false]));
+}
+
+#[test]
 fn a_stride_that_is_an_argument_is_a_marked_guess_until_it_is_stated() {
     let address = "v_mul_lo_u32 v1, v0, s6";
     assert_eq!(lines("memory", address), json!([64, 2, true]));

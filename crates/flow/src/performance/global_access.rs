@@ -7,10 +7,10 @@ use amdgcn_isa::launch::LaunchValue;
 use amdgcn_isa::semantics::{Layout, Space, class};
 use amdgcn_isa::{Instruction, Register, Role, hardware};
 
-use super::example::Example;
+use super::example::{Example, is_fully_named};
 use crate::dry_run::{Held, Question, Unknown, Value};
 use crate::launch::KernelEntry;
-use crate::{Function, Graph};
+use crate::{Function, Graph, Position};
 
 /// The word of a buffer's descriptor that holds its size, which code never changes in that of scratch memory.
 const SIZE_WORD: u16 = 2;
@@ -30,7 +30,7 @@ pub struct GlobalAccess {
     pub footprint: Result<Footprint, UnknownAddress>,
 }
 
-/// What the wave that touches the most lines touches. Its base is taken to start a line.
+/// What the wave that touches the most lines touches. A pointer among the arguments is taken to start a line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Footprint {
     pub line_bytes: u32,
@@ -42,7 +42,7 @@ pub struct Footprint {
     pub longest_run: u32,
     /// The distance between the runs is an unknown, which is taken to be a whole number of lines.
     pub rests_on_stride: bool,
-    /// Of the lanes that are on, from the wave's base and without the instruction's offset. Sorted.
+    /// Of the lanes that are on, from the start of a line and without the instruction's offset. Sorted.
     pub addresses: Arc<[i64]>,
 }
 
@@ -154,9 +154,10 @@ impl Graph {
         let accesses = Vec::from_iter(accesses.filter(|(_, instruction)| GlobalAccess::is_one(instruction)));
         let may_spill = kernel.launch.has_scratch && kernel.launch.register_of(LaunchValue::ScratchResource).is_some();
         let asked_of = |instruction: &Instruction| {
-            let descriptor = instruction.register(Role::Srsrc).filter(|register| may_spill && register.known);
+            let known = |role: Role| instruction.register(role).filter(|register| register.known);
+            let descriptor = known(Role::Srsrc).filter(|_| may_spill);
             let size = descriptor.map(|register| Register::new(register.file, register.first + SIZE_WORD, 1));
-            [address_register(instruction), size]
+            [address_register(instruction), size, known(Role::Srsrc).or(known(Role::Saddr)), known(Role::Soffset)]
         };
         let mut questions = Vec::new();
         for &(step, instruction) in &accesses {
@@ -175,17 +176,17 @@ impl Graph {
         };
         let mut found: Vec<GlobalAccess> = Vec::new();
         for (step, instruction) in accesses {
-            let [address, size] = asked_of(instruction).map(|asked| asked.and_then(|_| answers.next()?));
-            let (bytes, offset) = (instruction.memory().and_then(|it| it.bytes()), instruction.memory_offset());
-            let (bytes, offset) = (bytes.unwrap_or(0), offset.unwrap_or(0));
+            let [address, size, base, scalar_offset] =
+                asked_of(instruction).map(|asked| asked.and_then(|_| answers.next()?));
+            let bytes = instruction.memory().and_then(|access| access.bytes()).unwrap_or(0);
+            let offset = instruction.memory_offset().unwrap_or(0);
             let footprint = match &address {
                 _ if address_register(instruction).is_none() => Err(UnknownAddress::InDescriptor),
                 None => Err(UnknownAddress::NotReached),
                 Some(held) => {
-                    let example = |seed: u32| Example { seed, work_items: held.lanes.len(), is_scalar: &is_scalar };
-                    let examples = example(0).of(&held.value).zip(example(1).of(&held.value));
-                    let examples = examples.ok_or(UnknownAddress::PerLaneData);
-                    examples.and_then(|examples| widest_footprint(instruction, examples, &held.lanes, (bytes, offset)))
+                    let shared = Vec::from_iter([&base, &scalar_offset].into_iter().flatten().map(|it| &it.value));
+                    let examples = AddressExamples::of(held, &shared, instruction, &is_scalar);
+                    examples.and_then(|examples| examples.widest_footprint(instruction, &held.lanes, bytes, offset))
                 }
             };
             let scratch_size = [(1, Unknown::Launch(LaunchValue::ScratchResource, SIZE_WORD))];
@@ -196,33 +197,70 @@ impl Graph {
     }
 }
 
-fn widest_footprint(
-    instruction: &Instruction,
-    (first, second): (Vec<u32>, Vec<u32>),
-    is_on: &[bool],
-    (bytes, offset): (u32, i64),
-) -> Result<Footprint, UnknownAddress> {
-    let line_bytes = hardware::cache_line_bytes(instruction.target());
-    let wave_size = usize::from(instruction.target().wave_size());
-    let mut widest: Option<Footprint> = None;
-    for wave in (0..is_on.len()).step_by(wave_size) {
-        let lanes = Vec::from_iter((wave..is_on.len().min(wave + wave_size)).filter(|&item| is_on[item]));
-        let Some(&first_lane) = lanes.first() else { continue };
-        let distances = |numbers: &[u32]| {
-            Vec::from_iter(lanes.iter().map(|&lane| i64::from(numbers[lane].wrapping_sub(numbers[first_lane]) as i32)))
-        };
-        let mut addresses = distances(&first);
-        let rests_on_stride = addresses != distances(&second);
-        // An offset that both examples have within a line is the code's own, and any other belongs to the base.
-        let within_line = [&first, &second].map(|numbers| numbers[first_lane] % line_bytes);
-        let start = if within_line[0] == within_line[1] { within_line[0] } else { 0 };
-        addresses.iter_mut().for_each(|address| *address += i64::from(start));
-        addresses.sort_unstable();
-        if widest.as_ref().is_some_and(|widest| *widest.addresses == addresses) {
-            continue;
+/// The address of each work-item, without the instruction's offset, under two choices of the unknowns.
+struct AddressExamples {
+    numbers: [Vec<u32>; 2],
+    /// The address is made of constants and of the launch's values alone, so its place within a line means something.
+    has_known_alignment: bool,
+}
+
+impl AddressExamples {
+    /// `shared` has the values that the instruction adds to the address of every lane.
+    fn of(
+        held: &Held,
+        shared: &[&Value],
+        instruction: &Instruction,
+        is_scalar: &dyn Fn(Position) -> bool,
+    ) -> Result<AddressExamples, UnknownAddress> {
+        let mut has_known_alignment = is_fully_named(&held.value) && shared.iter().all(|value| is_fully_named(value));
+        let constant = instruction.number(Role::Soffset).unwrap_or(0) as u32;
+        let mut numbers = [Vec::new(), Vec::new()];
+        for (seed, addresses) in (0..).zip(&mut numbers) {
+            let example = Example { seed, work_items: held.lanes.len(), is_scalar };
+            *addresses = example.of(&held.value).ok_or(UnknownAddress::PerLaneData)?;
+            addresses.iter_mut().for_each(|address| *address = address.wrapping_add(constant));
+            for value in shared {
+                let added = example.of(value);
+                has_known_alignment &= added.is_some();
+                for (address, added) in addresses.iter_mut().zip(added.unwrap_or_default()) {
+                    *address = address.wrapping_add(added);
+                }
+            }
         }
-        let footprint = Footprint::of(addresses.into(), &[offset], bytes, line_bytes, rests_on_stride);
-        widest = widest.filter(|widest| widest.lines >= footprint.lines).or(Some(footprint));
+        Ok(AddressExamples { numbers, has_known_alignment })
     }
-    widest.ok_or(UnknownAddress::NotReached)
+
+    fn widest_footprint(
+        &self,
+        instruction: &Instruction,
+        is_on: &[bool],
+        bytes: u32,
+        offset: i64,
+    ) -> Result<Footprint, UnknownAddress> {
+        let line_bytes = hardware::cache_line_bytes(instruction.target());
+        let wave_size = usize::from(instruction.target().wave_size());
+        let mut widest: Option<Footprint> = None;
+        for wave in (0..is_on.len()).step_by(wave_size) {
+            let lanes = Vec::from_iter((wave..is_on.len().min(wave + wave_size)).filter(|&item| is_on[item]));
+            let Some(&first_lane) = lanes.first() else { continue };
+            let [mut addresses, others] = self.numbers.each_ref().map(|numbers| {
+                let distance = |lane: &usize| i64::from(numbers[*lane].wrapping_sub(numbers[first_lane]) as i32);
+                Vec::from_iter(lanes.iter().map(distance))
+            });
+            let rests_on_stride = addresses != others;
+            addresses.sort_unstable();
+            let shift = match self.numbers.each_ref().map(|numbers| numbers[first_lane] % line_bytes) {
+                [first, second] if first == second && self.has_known_alignment => i64::from(first),
+                // The wave gets the benefit of the doubt: its lowest byte starts a line.
+                _ => -addresses[0] - offset,
+            };
+            addresses.iter_mut().for_each(|address| *address += shift);
+            if widest.as_ref().is_some_and(|widest| *widest.addresses == addresses) {
+                continue;
+            }
+            let footprint = Footprint::of(addresses.into(), &[offset], bytes, line_bytes, rests_on_stride);
+            widest = widest.filter(|widest| widest.lines >= footprint.lines).or(Some(footprint));
+        }
+        widest.ok_or(UnknownAddress::NotReached)
+    }
 }
