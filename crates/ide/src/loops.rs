@@ -1,7 +1,7 @@
 //! The cost of each loop, in words.
 
 use amdgcn_assembler::wording::{count, list};
-use amdgcn_flow::LoopCost;
+use amdgcn_flow::performance::LoopCost;
 
 use crate::performance::{LoopView, bottleneck_text};
 

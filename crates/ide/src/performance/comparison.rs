@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use amdgcn_analysis::Analysis;
-use amdgcn_flow::{KernelResources, LoopCost};
+use amdgcn_flow::KernelResources;
+use amdgcn_flow::performance::LoopCost;
 use amdgcn_isa::semantics::{Unit, class};
 
 use super::{Assumptions, bottleneck_name, loops_in};

@@ -7,26 +7,17 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use amdgcn_analysis::Analysis;
 use amdgcn_assembler::{Cancellation, IdSpace};
 use amdgcn_flow::launch::KernelEntry;
-use amdgcn_flow::performance::{GlobalAccess, LoopFacts};
-use amdgcn_flow::{Function, FunctionId, FunctionKey, LoopCost, Position};
-use amdgcn_timing::MemoryAssumptions;
+use amdgcn_flow::performance::{GlobalAccess, LoopCost, LoopFacts};
+use amdgcn_flow::{Function, FunctionId, FunctionKey, Position};
 use rustc_hash::FxHashMap;
 
 use super::dual_issue;
-use super::prediction::{self, NoPrediction, Prediction, Subject};
+use super::prediction::{self, Assumptions, NoPrediction, Prediction, Subject};
 
 /// The cache starts afresh once its functions have this many instructions.
 const MOST_STEPS_KEPT: usize = 1 << 19;
 /// It keeps the functions of this many files.
 const MOST_FILES_KEPT: usize = 4;
-
-/// What the model of a loop takes for granted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Assumptions {
-    /// In the place of the most that the kernel's descriptor allows.
-    pub waves_per_simd: Option<u32>,
-    pub memory: MemoryAssumptions,
-}
 
 #[derive(Debug)]
 struct LoopFigures {

@@ -10,11 +10,17 @@ use amdgcn_timing::{
     Circumstances, ISSUE_CYCLES, MemoryAssumptions, Operation, Rates, Residents, SIMDS, Timeline, Work, is_fetched_late,
 };
 
-use super::Assumptions;
-
 /// A function is not timed if its loops have more instructions than this, each counted in every loop around it.
 const MOST_STEPS: usize = 200_000;
 const MOST_LOOPS: usize = 1024;
+
+/// What the model of a loop takes for granted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Assumptions {
+    /// In the place of the most that the kernel's descriptor allows.
+    pub waves_per_simd: Option<u32>,
+    pub memory: MemoryAssumptions,
+}
 
 #[derive(Debug)]
 pub struct Prediction {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use amdgcn_isa::semantics::{Direction, Unit, class, simds_per_lds};
 use amdgcn_isa::{Instruction, Target};
 
-use crate::performance::TripCount;
+use super::TripCount;
 use crate::{Function, Loop};
 
 /// A wait is looked at together with at most this many instructions before it.
