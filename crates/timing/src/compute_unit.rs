@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use crate::pipelines::{LdsPipeline, MemoryPipeline, Server};
 use crate::rates::{
-    BARRIER_RELEASE, ISSUE_CYCLES, Rates, SALU_TO_BRANCH, SCALAR_LATENCY, SIMDS, TAKEN_BRANCH, VALU_TO_MEMORY,
-    VALU_TO_SALU,
+    BARRIER_RELEASE, ISSUE_CYCLES, RUN_THAT_OUTPACES_FETCH, Rates, SALU_TO_BRANCH, SCALAR_LATENCY, SIMDS, TAKEN_BRANCH,
+    VALU_TO_MEMORY, VALU_TO_SALU,
 };
 use crate::work::{Cause, Operation, Resource, Work};
 
@@ -76,6 +76,8 @@ struct Wave {
     next: usize,
     /// `u32::MAX` while it waits at a barrier.
     tries_at: u32,
+    /// How many instructions it has issued in consecutive turns.
+    unbroken_run: u32,
     priority: u8,
     barriers_ahead: u32,
     at_barrier_since: Option<u32>,
@@ -128,6 +130,7 @@ impl<'a> ComputeUnit<'a> {
             workgroup: index - index % group_size..index - index % group_size + group_size,
             next: 0,
             tries_at: 0,
+            unbroken_run: 0,
             priority: 0,
             barriers_ahead: residents
                 .extra_barriers
@@ -199,7 +202,9 @@ impl<'a> ComputeUnit<'a> {
         let hold = self.hold(index);
         let stall = (hold.until > now).then_some(hold.cause);
         let end = if stall.is_some() { hold.until } else { self.issue(index) }.next_multiple_of(ISSUE_CYCLES);
-        self.waves[index].tries_at = end;
+        let wave = &mut self.waves[index];
+        wave.tries_at = end;
+        wave.unbroken_run = if stall.is_none() && end == now + ISSUE_CYCLES { wave.unbroken_run + 1 } else { 0 };
         record(Event { wave: index, operation, start: now, end, stall });
         if stall.is_none() {
             self.advance(index);
@@ -210,14 +215,14 @@ impl<'a> ComputeUnit<'a> {
         let wave = &mut self.waves[index];
         wave.next = (wave.next + 1) % self.round.len();
         self.finished_rounds += usize::from(wave.next == 0);
-        if self.round[wave.next].is_fetched_late {
+        if self.round[wave.next].is_fetched_late && wave.unbroken_run >= RUN_THAT_OUTPACES_FETCH {
             wave.any_instruction = wave.any_instruction.or_later(Hold::new(self.now + 2 * ISSUE_CYCLES, Cause::Fetch));
         }
     }
 
     fn arrive_at_barrier(&mut self, index: usize, record: &mut impl FnMut(Event)) {
         let wave = &mut self.waves[index];
-        (wave.at_barrier_since, wave.tries_at) = (Some(self.now), u32::MAX);
+        (wave.at_barrier_since, wave.tries_at, wave.unbroken_run) = (Some(self.now), u32::MAX, 0);
         let workgroup = wave.workgroup.clone();
         if self.waves[workgroup.clone()].iter().any(|wave| wave.at_barrier_since.is_none()) {
             return;

@@ -3,7 +3,7 @@
 use amdgcn_isa::semantics::{Control, Counter, Direction, Unit, class};
 use amdgcn_isa::{Instruction, Role};
 
-use crate::rates::{FETCH_BYTES, ISSUE_CYCLES, LEAST_BANK_CYCLES};
+use crate::rates::{FETCH_BYTES, ISSUE_CYCLES, LEAST_BANK_CYCLES, RUN_THAT_OUTPACES_FETCH};
 use crate::work::{LdsWork, MemoryWork, VectorWork, Work};
 
 /// What only the code around an instruction shows.
@@ -38,7 +38,7 @@ impl Work {
             Unit::Vmem => {
                 let bytes = instruction.memory_traffic() as u32;
                 let moved_bytes = circumstances.touched_bytes.unwrap_or(bytes);
-                Work::Memory(MemoryWork { bytes, moved_bytes, is_scratch: classes.contains(class::SCRATCH) })
+                Work::Memory(MemoryWork { bytes, moved_bytes })
             }
             Unit::Export | Unit::Sequencer => control_work(instruction, circumstances.is_taken),
         }
@@ -81,5 +81,5 @@ fn control_work(instruction: &Instruction, is_taken: bool) -> Work {
 /// Whether an 8-byte instruction at this address ends in a line that the fetch has had no time for, because
 /// `long_instructions_before` others of its size came right before it.
 pub fn is_fetched_late(address: u32, long_instructions_before: u32) -> bool {
-    address % FETCH_BYTES == FETCH_BYTES - 4 && long_instructions_before >= FETCH_BYTES / 8 - 1
+    address % FETCH_BYTES == FETCH_BYTES - 4 && long_instructions_before >= RUN_THAT_OUTPACES_FETCH
 }

@@ -4,8 +4,8 @@
 use std::collections::VecDeque;
 
 use crate::rates::{
-    ADDRESS_BYTES, ISSUE_CYCLES, LDS_LATENCY, LDS_QUEUE, LDS_QUEUE_HOLD, MEMORY_QUEUE, REGISTER_BYTES, Rates,
-    SCRATCH_LATENCY, SIMDS,
+    ADDRESS_BYTES, BYTES_IN_FLIGHT, ISSUE_CYCLES, LDS_LATENCY, LDS_QUEUE, LDS_QUEUE_HOLD, MEMORY_QUEUE, REGISTER_BYTES,
+    Rates, SIMDS,
 };
 use crate::work::{LdsWork, MemoryWork};
 
@@ -106,7 +106,7 @@ impl MemoryPipeline {
     /// Gives the cycle at which the access finishes.
     pub(crate) fn issue(&mut self, now: u32, work: MemoryWork, rates: &Rates) -> u32 {
         let mut has_room_at = now;
-        while self.bytes_in_flight > rates.bytes_in_flight()
+        while self.bytes_in_flight + work.moved_bytes > BYTES_IN_FLIGHT
             && let Some((finished, bytes)) = self.in_flight.pop_front()
         {
             has_room_at = has_room_at.max(finished);
@@ -115,8 +115,7 @@ impl MemoryPipeline {
         let start = self.addresses.serve(has_room_at, work.bytes.div_ceil(ADDRESS_BYTES).max(ISSUE_CYCLES));
         self.queue.push(self.addresses.free_at, MEMORY_QUEUE);
         self.transfers.serve(start, work.moved_bytes.div_ceil(rates.memory.bytes_per_cycle));
-        let latency = if work.is_scratch { SCRATCH_LATENCY } else { rates.memory.latency };
-        let finished = self.transfers.free_at + latency;
+        let finished = self.transfers.free_at + rates.memory.latency;
         self.in_flight.push_back((finished, work.moved_bytes));
         self.bytes_in_flight += work.moved_bytes;
         finished

@@ -22,6 +22,8 @@ pub(crate) const BARRIER_RELEASE: u32 = 12;
 /// Instructions are fetched this many bytes at a time. So a run of 8-byte instructions that lie across these lines
 /// loses one turn in five (pyhip's microbenchmarks, and traces).
 pub(crate) const FETCH_BYTES: u32 = 32;
+/// This many 8-byte instructions, issued without a gap, use up a line before the next has come.
+pub(crate) const RUN_THAT_OUTPACES_FETCH: u32 = FETCH_BYTES / 8 - 1;
 
 /// One VGPR of a whole wave.
 pub(crate) const REGISTER_BYTES: u32 = 256;
@@ -36,12 +38,12 @@ pub(crate) const LDS_LATENCY: u32 = 44;
 /// The banks serve at most half of a wave in one cycle.
 pub(crate) const LEAST_BANK_CYCLES: u32 = 2;
 
-/// The accesses to memory that can wait for the address unit (traces: the next one stalls).
-pub(crate) const MEMORY_QUEUE: usize = 16;
+/// The accesses to memory that can wait for the address unit before the next one stalls (AMD's Gluon tutorials).
+pub(crate) const MEMORY_QUEUE: usize = 12;
+/// The first-level cache keeps room for each access until it finishes, and has this size (AMD's Gluon tutorials).
+pub(crate) const BYTES_IN_FLIGHT: u32 = 32 * 1024;
 /// What the address unit takes in one cycle (traces: with a full queue, a 16-byte load issues every 16 cycles).
 pub(crate) const ADDRESS_BYTES: u32 = 64;
-/// A spill is most often read back from L2 (gpu-benches' pointer chase on an MI300X).
-pub(crate) const SCRATCH_LATENCY: u32 = 213;
 /// A scalar load in a loop is taken to hit its cache, which answers about as fast as LDS. No trace confirms this.
 pub(crate) const SCALAR_LATENCY: u32 = LDS_LATENCY;
 
@@ -68,8 +70,9 @@ impl MemoryAssumptions {
 }
 
 impl Default for MemoryAssumptions {
-    /// A busy GPU whose data mostly miss L2. The latency is the low end of what pyhip measured for buffer loads. The
-    /// rate lies under the 32 that it measured, and is the one figure that was chosen by its error over all traced loops.
+    /// A busy GPU whose data mostly miss L2. The latency is the low end of what pyhip measured for buffer loads, and
+    /// what reloads of spills take in traces. The rate lies under the 32 that pyhip measured, and is the one figure that
+    /// was chosen by its error, over all the loops that the model was tuned on.
     fn default() -> MemoryAssumptions {
         MemoryAssumptions { latency: 500, bytes_per_cycle: 24 }
     }
@@ -99,10 +102,5 @@ impl Rates {
             most_lgkmcnt: Counter::Ds.capacity(target).into(),
             memory: memory.within_limits(),
         })
-    }
-
-    /// What keeps memory busy for one latency. More requests than that gain nothing, and wait before the address unit.
-    pub(crate) fn bytes_in_flight(&self) -> u32 {
-        self.memory.latency * self.memory.bytes_per_cycle
     }
 }

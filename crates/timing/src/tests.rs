@@ -10,25 +10,36 @@ struct Run {
     residents: Residents,
     memory: MemoryAssumptions,
     circumstances: Circumstances,
+    /// The index of an instruction that lies across two lines of the instruction buffer.
+    late_fetch: Option<usize>,
 }
 
 /// One workgroup, of so many waves.
 fn on(processor: &'static str, waves: usize) -> Run {
     let residents = Residents { waves_per_simd: 0, extra_barriers: vec![0; waves] };
-    Run { processor, residents, memory: MemoryAssumptions::default(), circumstances: Circumstances::default() }
+    Run {
+        processor,
+        residents,
+        memory: MemoryAssumptions::default(),
+        circumstances: Circumstances::default(),
+        late_fetch: None,
+    }
 }
 
 impl Run {
     /// `code` has `|` between its instructions. The round has no branch of its own.
     fn timeline(&self, code: &str) -> Timeline {
         let target = Target::new(Processor::from_name(self.processor).unwrap());
-        let operation = |line: &str| {
+        let operation = |(index, line): (usize, &str)| {
             let mut tokens = Vec::new();
             lex_line(line, LexState::Code, &mut tokens);
             let instruction = assemble(line, &tokens, &target, &mut NoSymbols).unwrap();
-            Operation { work: Work::of(&instruction, self.circumstances), is_fetched_late: false }
+            Operation {
+                work: Work::of(&instruction, self.circumstances),
+                is_fetched_late: self.late_fetch == Some(index),
+            }
         };
-        let round = Vec::from_iter(code.split('|').map(str::trim).map(operation));
+        let round = Vec::from_iter(code.split('|').map(str::trim).enumerate().map(operation));
         Timeline::of(&round, &self.residents, &Rates::of(&target, self.memory).unwrap())
     }
 
@@ -77,6 +88,29 @@ fn a_wait_names_its_load_and_follows_the_assumed_latency() {
     assert_eq!(timeline.operations[2].stalls[0].0, Cause::Memory(1));
     run.memory.latency += 400;
     assert_eq!(run.cycles(&code), timeline.cycles + 400);
+}
+
+#[test]
+fn a_spill_is_read_back_as_slowly_as_any_load() {
+    let cycles = |load: &str| on("gfx942", 1).cycles(&format!("{load} | s_waitcnt vmcnt(0)"));
+    assert_eq!(cycles("scratch_load_dword v0, off, off"), cycles("global_load_dword v0, v4, s[0:1]"));
+}
+
+#[test]
+fn the_first_level_cache_limits_the_loads_in_flight() {
+    let mut run = on("gfx950", 4);
+    run.memory = MemoryAssumptions { latency: 1000, bytes_per_cycle: 64 };
+    // Each of the 32 KB is free again after one latency and its own transfer, and a round loads 4 x 8 KB.
+    let cycles = run.cycles(&[LOAD; 8].join("|"));
+    assert!(cycles.abs_diff(1000 + 16) <= 8, "{cycles}");
+}
+
+#[test]
+fn a_stall_gives_the_fetch_time_to_catch_up() {
+    let run = Run { late_fetch: Some(3), ..on("gfx942", 1) };
+    let fma = "v_fma_f32 v4, v4, v4, v4";
+    assert_eq!(run.cycles(&[fma; 4].join("|")), 4 * 5);
+    assert_eq!(run.timeline(&[fma, MFMA, MFMA, fma].join("|")).operations[3].stalls, []);
 }
 
 #[test]

@@ -4,7 +4,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Operation {
     pub work: Work,
-    /// The instruction crosses into a line of the instruction buffer that has not yet been fetched.
+    /// The instruction crosses into a line of the instruction buffer that has not yet been fetched, unless its wave has
+    /// just stalled.
     pub is_fetched_late: bool,
 }
 
@@ -63,7 +64,6 @@ pub struct MemoryWork {
     pub bytes: u32,
     /// Whole cache lines are moved, so scattered addresses move more than `bytes`.
     pub moved_bytes: u32,
-    pub is_scratch: bool,
 }
 
 /// Why a wave could not issue its next instruction. A number is an index into the round.
