@@ -154,9 +154,9 @@ impl<'a> ComputeUnit<'a> {
             rates,
             simds: std::array::from_fn(simd),
             simd_order: std::array::from_fn(|simd| simd),
-            waves,
             lds: LdsPipeline::default(),
-            memory: MemoryPipeline::default(),
+            memory: MemoryPipeline::new(round, waves.len(), rates),
+            waves,
             now: 0,
             finished_rounds: 0,
         }

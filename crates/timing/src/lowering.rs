@@ -4,7 +4,7 @@ use amdgcn_isa::semantics::{Control, Counter, Direction, Unit, class};
 use amdgcn_isa::{Instruction, Role};
 
 use crate::rates::{FETCH_BYTES, ISSUE_CYCLES, LEAST_BANK_CYCLES, RUN_THAT_OUTPACES_FETCH};
-use crate::work::{LdsWork, MemoryWork, VectorWork, Work};
+use crate::work::{LdsWork, Locality, MemoryWork, VectorWork, Work};
 
 /// What only the code around an instruction shows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,7 +38,7 @@ impl Work {
             Unit::Vmem => {
                 let bytes = instruction.memory_traffic() as u32;
                 let moved_bytes = circumstances.touched_bytes.unwrap_or(bytes);
-                Work::Memory(MemoryWork { bytes, moved_bytes })
+                Work::Memory(MemoryWork { bytes, moved_bytes, locality: locality(instruction) })
             }
             Unit::Export | Unit::Sequencer => control_work(instruction, circumstances.is_taken),
         }
@@ -49,6 +49,17 @@ impl Work {
 fn is_packed_f32(instruction: &Instruction) -> bool {
     instruction.encoding() == amdgcn_isa::Encoding::Vop3p
         && instruction.register(Role::Vdst).is_some_and(|result| result.count == 2)
+}
+
+fn locality(instruction: &Instruction) -> Locality {
+    let is_load = instruction.memory().is_some_and(|access| access.direction == Direction::Load);
+    if is_load && instruction.classes().contains(class::SCRATCH) {
+        Locality::Reloaded
+    } else if is_load && instruction.has_nt() {
+        Locality::Streamed
+    } else {
+        Locality::Unknown
+    }
 }
 
 fn lds_work(instruction: &Instruction, conflict_cycles: u32) -> LdsWork {

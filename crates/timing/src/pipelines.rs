@@ -4,10 +4,10 @@
 use std::collections::VecDeque;
 
 use crate::rates::{
-    ADDRESS_BYTES, BYTES_IN_FLIGHT, ISSUE_CYCLES, LDS_LATENCY, LDS_QUEUE, LDS_QUEUE_HOLD, MEMORY_QUEUE, REGISTER_BYTES,
-    Rates, SIMDS,
+    ADDRESS_BYTES, BYTES_IN_FLIGHT, ISSUE_CYCLES, L2_LATENCY, LDS_LATENCY, LDS_QUEUE, LDS_QUEUE_HOLD, MEMORY_QUEUE,
+    REGISTER_BYTES, Rates, SIMDS, STREAMING_DELAY,
 };
-use crate::work::{LdsWork, MemoryWork};
+use crate::work::{LdsWork, Locality, MemoryWork, Operation, Work};
 
 /// A resource that serves one request at a time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -96,9 +96,19 @@ pub(crate) struct MemoryPipeline {
     /// When each request finishes, and its bytes. The first-level cache keeps room for them until then.
     in_flight: VecDeque<(u32, u32)>,
     bytes_in_flight: u32,
+    spills_fit_l2: bool,
 }
 
 impl MemoryPipeline {
+    pub(crate) fn new(round: &[Operation], waves: usize, rates: &Rates) -> MemoryPipeline {
+        let reloaded_bytes = round.iter().map(|operation| match operation.work {
+            Work::Memory(work) if work.locality == Locality::Reloaded => work.bytes as usize,
+            _ => 0,
+        });
+        let spills_fit_l2 = reloaded_bytes.sum::<usize>() * waves <= rates.l2_bytes as usize;
+        MemoryPipeline { spills_fit_l2, ..MemoryPipeline::default() }
+    }
+
     pub(crate) fn accepts_at(&self) -> u32 {
         self.queue.has_room_at(MEMORY_QUEUE)
     }
@@ -115,7 +125,12 @@ impl MemoryPipeline {
         let start = self.addresses.serve(has_room_at, work.bytes.div_ceil(ADDRESS_BYTES).max(ISSUE_CYCLES));
         self.queue.push(self.addresses.free_at, MEMORY_QUEUE);
         self.transfers.serve(start, work.moved_bytes.div_ceil(rates.memory.bytes_per_cycle));
-        let finished = self.transfers.free_at + rates.memory.latency;
+        let latency = match work.locality {
+            Locality::Reloaded if self.spills_fit_l2 => rates.memory.latency.min(L2_LATENCY),
+            Locality::Reloaded | Locality::Unknown => rates.memory.latency,
+            Locality::Streamed => rates.memory.latency + STREAMING_DELAY,
+        };
+        let finished = self.transfers.free_at + latency;
         self.in_flight.push_back((finished, work.moved_bytes));
         self.bytes_in_flight += work.moved_bytes;
         finished

@@ -44,6 +44,12 @@ pub(crate) const MEMORY_QUEUE: usize = 12;
 pub(crate) const BYTES_IN_FLIGHT: u32 = 32 * 1024;
 /// What the address unit takes in one cycle (traces: with a full queue, a 16-byte load issues every 16 cycles).
 pub(crate) const ADDRESS_BYTES: u32 = 64;
+/// A hit in L2 (gpu-benches' pointer chase on an MI300X, and reloads of spills in traces).
+pub(crate) const L2_LATENCY: u32 = 213;
+/// Each chiplet has its own L2 (AMD's specifications).
+const L2_BYTES: u32 = 4 << 20;
+/// How much longer HBM takes than the Infinity Cache (gpu-benches' pointer chase on an MI300X).
+pub(crate) const STREAMING_DELAY: u32 = 876 - 455;
 /// A scalar load in a loop is taken to hit its cache, which answers about as fast as LDS. No trace confirms this.
 pub(crate) const SCALAR_LATENCY: u32 = LDS_LATENCY;
 
@@ -70,9 +76,9 @@ impl MemoryAssumptions {
 }
 
 impl Default for MemoryAssumptions {
-    /// A busy GPU whose data mostly miss L2. The latency is the low end of what pyhip measured for buffer loads, and
-    /// what reloads of spills take in traces. The rate lies under the 32 that pyhip measured, and is the one figure that
-    /// was chosen by its error, over all the loops that the model was tuned on.
+    /// A busy GPU whose data mostly miss L2. The latency is the low end of what pyhip measured for buffer loads. The
+    /// rate lies under the 32 that it measured, and is the one figure that was chosen by its error, over all the loops
+    /// that the model was tuned on.
     fn default() -> MemoryAssumptions {
         MemoryAssumptions { latency: 500, bytes_per_cycle: 24 }
     }
@@ -85,6 +91,8 @@ pub struct Rates {
     pub(crate) matrix_issue: u32,
     /// What the bus between LDS and a pair of SIMDs carries each way in a cycle (pyhip, and AMD's Gluon tutorials).
     pub(crate) lds_bus_bytes: u32,
+    /// One compute unit's share of its chiplet's L2.
+    pub(crate) l2_bytes: u32,
     /// The most that `vmcnt` and `lgkmcnt` count. A wave stalls before it would raise one further.
     pub(crate) most_vmcnt: usize,
     pub(crate) most_lgkmcnt: usize,
@@ -94,10 +102,12 @@ pub struct Rates {
 impl Rates {
     /// `None` for a target that no public trace can check the model on.
     pub fn of(target: &Target, memory: MemoryAssumptions) -> Option<Rates> {
-        let (matrix_issue, lds_bus_bytes) = if target.has(Feature::Gfx950Insts) { (8, 128) } else { (4, 64) };
+        let (matrix_issue, lds_bus_bytes, units_per_chiplet) =
+            if target.has(Feature::Gfx950Insts) { (8, 128, 32) } else { (4, 64, 38) };
         target.has(Feature::Gfx940Insts).then(|| Rates {
             matrix_issue,
             lds_bus_bytes,
+            l2_bytes: L2_BYTES / units_per_chiplet,
             most_vmcnt: Counter::Load.capacity(target).into(),
             most_lgkmcnt: Counter::Ds.capacity(target).into(),
             memory: memory.within_limits(),

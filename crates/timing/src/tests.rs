@@ -91,9 +91,16 @@ fn a_wait_names_its_load_and_follows_the_assumed_latency() {
 }
 
 #[test]
-fn a_spill_is_read_back_as_slowly_as_any_load() {
-    let cycles = |load: &str| on("gfx942", 1).cycles(&format!("{load} | s_waitcnt vmcnt(0)"));
-    assert_eq!(cycles("scratch_load_dword v0, off, off"), cycles("global_load_dword v0, v4, s[0:1]"));
+fn spills_come_from_l2_while_they_fit() {
+    let reload = "scratch_load_dwordx4 v[0:3], off, off | s_waitcnt vmcnt(0)";
+    let cycles_each = |count: usize| on("gfx942", 1).cycles(&vec![reload; count].join("|")) / count as u32;
+    assert_eq!([100, 120].map(cycles_each), [260, 548]);
+}
+
+#[test]
+fn a_non_temporal_load_comes_from_hbm() {
+    let cycles = |modifier: &str| on("gfx950", 1).cycles(&format!("{LOAD} {modifier} | s_waitcnt vmcnt(0)"));
+    assert_eq!(["", "sc0 sc1", "nt"].map(cycles), [548, 548, 548 + 420]);
 }
 
 #[test]

@@ -64,6 +64,17 @@ pub struct MemoryWork {
     pub bytes: u32,
     /// Whole cache lines are moved, so scattered addresses move more than `bytes`.
     pub moved_bytes: u32,
+    pub locality: Locality,
+}
+
+/// What the instruction shows of where its data lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Locality {
+    Unknown,
+    /// It reads scratch memory, which its own wave has written.
+    Reloaded,
+    /// It is marked as non-temporal, as data are that no other wave reads.
+    Streamed,
 }
 
 /// Why a wave could not issue its next instruction. A number is an index into the round.

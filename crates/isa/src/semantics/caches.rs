@@ -27,6 +27,11 @@ impl Instruction {
         (!has_them).then_some(modifiers)
     }
 
+    /// Whether it has the modifier `nt` of CDNA 3 and later, which says that its data are not used again soon.
+    pub fn has_nt(&self) -> bool {
+        self.target.has(Feature::Gfx940Insts) && self.number(Role::Cpol).is_some_and(|policy| policy & NT != 0)
+    }
+
     /// Whether its offset register counts in steps of the access's size, and not in bytes.
     pub fn scales_offset(&self) -> bool {
         self.number(Role::Cpol).is_some_and(|policy| policy & SCALE_OFFSET != 0)
