@@ -27,6 +27,21 @@ fn the_cycles_follow_the_conflicts_and_the_assumed_latency() {
 }
 
 #[test]
+fn only_waves_that_share_a_loop_can_be_staggered() {
+    let round = |name: &str| format!("{name}:\ns_barrier\ns_cbranch_execnz {name}\ns_endpgm");
+    let is_staggered = |upper_half: &str| {
+        let code = format!(
+            "v_readfirstlane_b32 s8, v0\ns_cmp_lt_u32 s8, 128\ns_cbranch_scc1 .Llower\ns_barrier\n{upper_half}\n\
+             .Llower:\ns_barrier\n{}",
+            round(".Lround")
+        );
+        let project = Project::new().file(FILE, kernel("gfx942", &code).replace("size=64", "size=256"));
+        project.run("timeline a.s").stdout.contains("a barrier behind")
+    };
+    assert_eq!([is_staggered(""), is_staggered(&round(".Lcopy"))], [true, false]);
+}
+
+#[test]
 fn another_target_keeps_its_bound_and_says_why() {
     let source = kernel("gfx1100", ".Lround:\nv_mul_f32 v0, v0, v0\ns_cbranch_execnz .Lround");
     let timeline = &records("timeline", &source)[0];
@@ -55,8 +70,8 @@ fn the_lens_the_hints_and_the_chart_follow_an_edit() {
         let chart = editor.request("amdgcn/pictures", editor.at(FILE, "s_barrier"))["timeline"].take();
         let spans = array(&chart["waves"][0]["spans"]);
         assert!(spans.windows(2).all(|pair| pair[0]["end"] == pair[1]["start"]), "{chart}");
-        let wait = spans.iter().find(|span| span["activity"] == "memory_waits").unwrap();
-        assert_eq!(wait["line"], line_of(GEMM, "vmcnt(0)") - 1);
+        let wait = spans.iter().find(|span| span["line"] == line_of(GEMM, "vmcnt(0)") - 1).unwrap();
+        assert_eq!(wait["activity"], "memory_waits");
     }
     assert_eq!(editor.request("amdgcn/pictures", editor.at(FILE, "s_endpgm"))["timeline"], Value::Null);
 }

@@ -11,14 +11,18 @@ use crate::{Function, Graph, Loop};
 
 impl Graph {
     /// For each of [`Function::loops`], and each wave of the workgroup: how many more barriers the wave has passed on
-    /// its way there than the wave with the fewest.
+    /// its way there than the wave with the fewest. A wave that never comes there most often runs a copy of the loop,
+    /// and is taken to keep step.
     pub fn extra_barriers(&self, program: &Program, kernel: &KernelEntry, function: &Function) -> Vec<Vec<u32>> {
         let wave_size = usize::from(kernel.launch.wave_size);
         let waves = (kernel.launch.work_items() as usize).div_ceil(wave_size);
         let barriers =
             Vec::from_iter((0..function.code.len()).filter(|&step| function.code[step].is(class::AWAITS_BARRIER)));
         let leading = Vec::from_iter(function.loops().iter().map(|one| barriers_before(function, one, &barriers)));
+        let header = |one: &Loop| function.blocks[one.header].steps.start;
         let mut asked = leading.concat();
+        asked
+            .extend(function.loops().iter().zip(&leading).filter(|(_, it)| !it.is_empty()).map(|(one, _)| header(one)));
         asked.sort_unstable();
         asked.dedup();
 
@@ -33,12 +37,13 @@ impl Graph {
             let held = asked.binary_search(step).ok().and_then(|index| held.get(index)?.as_ref());
             held.is_some_and(|held| held.lanes.iter().skip(wave * wave_size).take(wave_size).any(|&is_on| is_on))
         };
-        let extra = |barriers: &Vec<usize>| {
-            let counts = Vec::from_iter((0..waves).map(|wave| barriers.iter().filter(|it| passes(it, wave)).count()));
-            let fewest = counts.iter().min().copied().unwrap_or(0);
-            counts.iter().map(|count| (count - fewest) as u32).collect()
+        let extra = |(one, barriers): (&Loop, &Vec<usize>)| {
+            let passed = |wave: usize| barriers.iter().filter(|step| passes(step, wave)).count();
+            let counts = Vec::from_iter((0..waves).map(|wave| passes(&header(one), wave).then(|| passed(wave))));
+            let fewest = counts.iter().flatten().min().copied().unwrap_or(0);
+            counts.iter().map(|count| count.map_or(0, |count| count - fewest) as u32).collect()
         };
-        leading.iter().map(extra).collect()
+        function.loops().iter().zip(&leading).map(extra).collect()
     }
 }
 
