@@ -35,6 +35,13 @@ fn an_inner_loop_with_an_unknown_bound_counts_once_and_the_text_says_so() {
 }
 
 #[test]
+fn a_load_before_the_loop_does_not_expose_its_wait() {
+    let (load, rest) = ("global_load_dword v1, v0, s[4:5]", "s_waitcnt vmcnt(0)\ns_cbranch_execnz .Lround");
+    let exposed = |code: String| array(&loops("gfx942", &code)[0]["exposed_waits"]).len();
+    assert_eq!([format!("{load}\n.Lround:\n{rest}"), format!(".Lround:\n{load}\n{rest}")].map(exposed), [0, 1]);
+}
+
+#[test]
 fn spills_and_conditional_loads_are_counted_apart() {
     let code = ".Lround:\nscratch_store_dword off, v0, off\ns_cmp_eq_u32 s6, 0\ns_cbranch_scc1 .Lskip
         global_load_dwordx2 v[2:3], v0, s[4:5]\n.Lskip:\ns_cbranch_execnz .Lround";

@@ -81,7 +81,7 @@ pub fn loop_details(one: &LoopView) -> Vec<String> {
         sentences.push(format!("The wait on line {wait} directly follows its load on line {load}."));
     }
     if let more @ 1.. = cost.exposed_waits.len().saturating_sub(WAITS_NAMED) {
-        sentences.push(format!("So it is with {} more.", count(more, "wait")));
+        sentences.push(format!("The same holds for {}.", count(more, "more wait")));
     }
     sentences
 }

@@ -92,7 +92,10 @@ impl Function<'_> {
             cost.unknown_inner_loops += u32::from(inner.is_some_and(|inner| facts.trip_counts[inner].is_none()));
             let steps = self.blocks[block].steps.clone();
             for (step, instruction) in steps.filter_map(|step| Some((step, self.instruction(step)?))) {
-                cost.exposed_waits.extend(self.load_just_before(step, instruction).map(|load| (step, load)));
+                // A load before the loop holds up only its first round.
+                let is_inside = |&load: &usize| one.blocks.binary_search(&self.block_of(load)).is_ok();
+                let load = self.load_just_before(step, instruction).filter(is_inside);
+                cost.exposed_waits.extend(load.map(|load| (step, load)));
                 cost.has_calls |= instruction.control().is_call();
                 let mut bytes = runs * instruction.memory_traffic();
                 if self.code[step].is(class::SCRATCH) || (facts.has_scratch_buffer)(step) {
