@@ -47,6 +47,15 @@ fn a_stride_that_is_an_argument_is_a_marked_guess_until_it_is_stated() {
 }
 
 #[test]
+fn the_pattern_has_the_instruction_s_offset() {
+    let pattern = |offset: i32| {
+        let source = in_loop("v_lshl_add_u32 v1, v0, 2, 64", &format!("{LOAD} offset:{offset}"));
+        records("memory", &source)[0]["pattern"].as_str().unwrap().to_owned()
+    };
+    assert!(pattern(16).ends_with("* 4 + 80") && pattern(-68).ends_with("* 4 - 4"), "{}", pattern(-68));
+}
+
+#[test]
 fn a_loaded_address_has_no_figure() {
     let address = "v_lshlrev_b32 v1, 2, v0\nglobal_load_dword v1, v1, s[4:5]\ns_waitcnt vmcnt(0)";
     assert_eq!(lines("memory", address), json!([null, null, null]));

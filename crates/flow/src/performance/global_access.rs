@@ -108,10 +108,11 @@ impl GlobalAccess {
         Some(i64::from(distance) + self.offset - other.offset)
     }
 
-    /// Its address without the unknowns that all lanes of a wave share.
+    /// Its address, with the instruction's offset and without the unknowns that all lanes of a wave share.
     pub fn lane_dependent_address(&self) -> Option<Value> {
         let mut address = self.address.as_ref()?.value.clone();
         address.terms.retain(|(_, unknown)| depends_on_lane(unknown));
+        address.numbers.iter_mut().for_each(|number| *number = number.wrapping_add(self.offset as u32));
         Some(address)
     }
 }
