@@ -24,11 +24,11 @@ k:
     s_endpgm
 "#;
 
-/// The latencies add up to 10,000.
+/// The latencies and the idle time add up to 10,000.
 const ROWS: &str = r#"{"version": "3.0.0", "code": [["; k", 0, 0, "k", 1, 256, 0, 0, 0, 0],
 ["s_mov_b32 s2, 9", 0, 1, "", 1, 256, 1, 4, 0, 0],
 ["global_load_dword v2, v0, s[0:1] offset:4", 0, 2, "", 1, 260, 10, 40, 0, 160],
-["s_waitcnt vmcnt(0)", 0, 3, "", 1, 268, 10, 2752, 2712, 0],
+["s_waitcnt vmcnt(0)", 0, 3, "", 1, 268, 10, 2592, 2552, 0],
 ["v_add_f32_e32 v3, v3, v2", 0, 4, "", 1, 272, 10, 40, 0, 0],
 ["global_load_dword v2, v0, s[0:1] offset:8", 0, 5, "", 1, 276, 10, 40, 0, 0],
 ["s_waitcnt vmcnt(0)", 0, 6, "", 1, 284, 10, 7000, 6960, 0],
@@ -59,12 +59,28 @@ fn a_trace_is_matched_to_its_lines_through_macros() {
 }
 
 #[test]
+fn the_loads_of_a_wait_are_in_the_order_of_their_issue() {
+    let rows = [
+        ("global_load_dword v1, v0, s[0:1]", 1),
+        ("global_load_dword v2, v0, s[0:1]", 10),
+        ("s_waitcnt vmcnt(0)", 10),
+        ("global_load_dword v3, v0, s[0:1]", 10),
+        ("s_cbranch_scc0 65530", 10),
+        ("s_endpgm", 1),
+    ];
+    let rows = rows.iter().zip([0, 8, 16, 20, 28, 32]).map(|((text, hits), at)| format!("{at},\"{text}\",{hits},40\n"));
+    let trace = format!("Vaddr,Instruction,Hitcount,Latency\n{}", String::from_iter(rows));
+    let rows = Project::new().file("a.csv", trace).run("profile --format json --target gfx942 a.csv").records();
+    assert_eq!(rows[2]["awaited_lines"], json!([rows[0]["line"], rows[3]["line"], rows[1]["line"]]));
+}
+
+#[test]
 fn without_a_source_the_lines_are_those_of_the_listing() {
     let project = project(SOURCE);
     let (listing, said) = (project.run("profile --listing run").stdout, project.run("profile run").stdout);
     let words = |needle: &str| Vec::from_iter(said.lines().find(|it| it.contains(needle)).unwrap().split_whitespace());
     let (first, last) = (line_of(&listing, "offset:4").to_string(), line_of(&listing, "s_cbranch").to_string());
-    assert_eq!(words("99.9%"), [&first, "to", &last, "99.9%", "10", "1015"]);
+    assert_eq!(words("99.9%"), [&first, "to", &last, "99.9%", "10", "999"]);
     assert_eq!(words("0x11c")[1..], ["0x11c", "70.0%", "10", "696", "s_waitcnt", "vmcnt(0)"]);
     assert_eq!(words("offset:8")[2], format!("{}:", line_of(&listing, "offset:8")));
 }
@@ -95,8 +111,8 @@ fn an_editor_gets_heat_hints_and_a_lens_to_the_hottest_line() {
     let share = |needle: &str| {
         array(&heat["lines"]).iter().find(|it| it["line"] == line_of(SOURCE, needle) - 1).unwrap()["share"].clone()
     };
-    assert_eq!([share("add_next 8"), share("s_waitcnt")], [0.708, 0.9752]);
-    assert!(hints_at(editor, "add_next 8").contains(&"70.8%, stalls 696 cycles".to_owned()));
+    assert_eq!([share("add_next 8"), share("s_waitcnt")], [0.708, 0.9592]);
+    assert!(hints_at(editor, "add_next 8").contains(&"takes 70.8%, stalls 696 cycles".to_owned()));
     assert!(lens_titles(editor).contains(&"Hottest in the trace: line 13, with 70.0% of the time".to_owned()));
 
     editor.replace(FILE, "s2, 9", "s2, 19");

@@ -146,10 +146,10 @@ impl Report<'_> {
         let symbols = trace.functions.iter().filter(|it| ran(&it.instructions)).filter_map(|it| it.symbol.as_deref());
         let name = Some(list(symbols.take(LOOPS_LISTED).map(shortened), "and")).filter(|names| !names.is_empty());
         let stalls = match trace.has_stalls {
-            true => format!(", {} of them stalls, and {} idle between instructions", total.stall, total.idle),
+            true => format!(", of which they stalled for {} and idled for {}", total.stall, total.idle),
             false => ". This older form of trace does not tell stalls apart".to_owned(),
         };
-        let (hits, latency) = (count(total.hits, "instruction"), count(total.latency, "cycle"));
+        let (hits, latency) = (count(total.hits, "instruction"), count(total.cycles(), "cycle"));
         writeln!(out, "{}: the traced waves ran {hits} in {latency}{stalls}.", name.as_deref().unwrap_or("Trace"))?;
         if args.file.is_none() {
             writeln!(out, "Lines are those of `amdgcn-ls profile --listing`.")?;
@@ -193,7 +193,7 @@ impl Report<'_> {
 
     fn write_stalls(&self, top: usize, out: &mut impl Write) -> io::Result<()> {
         let (trace, view) = (&self.profile.trace, View::new(self.analysis, FileId::MAIN));
-        let lost = |row: usize| trace.lost_cycles(trace.instructions[row].times);
+        let lost = |row: usize| trace.lost_cycles(&trace.instructions[row]);
         let mut rows = Vec::from_iter((0..trace.instructions.len()).filter(|&row| lost(row) > 0));
         rows.sort_by_key(|&row| std::cmp::Reverse(lost(row)));
         let (heading, column) =
@@ -216,13 +216,7 @@ impl Report<'_> {
             let awaited = self.profile.awaited_items(self.analysis, row);
             let skipped = awaited.len().saturating_sub(LOADS_LISTED);
             if skipped > 0 {
-                writeln!(
-                    out,
-                    "{:55}for {skipped} on lines {} to {}, and",
-                    "",
-                    self.analysis.line_number_of(awaited[0]),
-                    self.analysis.line_number_of(awaited[skipped - 1])
-                )?;
+                writeln!(out, "{:55}for {}, and", "", count(skipped, "earlier instruction"))?;
             }
             for &item in &awaited[skipped..] {
                 writeln!(out, "{:55}for line {}: {}", "", self.analysis.line_number_of(item), short_text(view, item))?;

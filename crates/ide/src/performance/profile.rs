@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use amdgcn_analysis::Analysis;
 use amdgcn_assembler::wording::count;
-use amdgcn_object::trace::{Times, Trace};
+use amdgcn_object::trace::{Times, Trace, TracedInstruction};
 
 use super::figures::functions_in;
 use super::matching::{Change, Matching, Mismatch};
@@ -40,14 +40,14 @@ pub struct HotLoop {
 impl HotLoop {
     /// The mean, for one wave.
     pub fn cycles_per_round(&self) -> u64 {
-        self.times.latency.saturating_add(self.times.idle) / self.rounds
+        self.times.cycles() / self.rounds
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct LineHeat {
     pub line: u32,
-    /// Of the latency of all instructions, from 0 to 1.
+    /// Of the time of all instructions, from 0 to 1.
     pub share: f64,
     /// What one run of the line loses, by [`Trace::lost_cycles`].
     pub lost_cycles: u64,
@@ -60,17 +60,22 @@ impl Profile {
     }
 
     pub fn share(&self, times: Times) -> f64 {
-        times.latency as f64 / self.total.latency.max(1) as f64
+        times.cycles() as f64 / self.total.cycles().max(1) as f64
+    }
+
+    /// Those that ran and are in the file, each with its item.
+    fn matched_rows(&self) -> impl Iterator<Item = (u32, &TracedInstruction)> {
+        let rows = self.items.iter().zip(&self.trace.instructions);
+        rows.filter_map(|(item, row)| Some(((*item)?, row))).filter(|(_, row)| row.times.hits > 0)
     }
 
     fn times_by_item(&self) -> BTreeMap<u32, Times> {
-        let rows = self.items.iter().zip(&self.trace.instructions);
-        rows.filter_map(|(item, row)| Some(((*item)?, row.times))).filter(|(_, times)| times.hits > 0).collect()
+        self.matched_rows().map(|(item, row)| (item, row.times)).collect()
     }
 
-    /// The item that has the most latency.
+    /// The item that takes the most time.
     pub fn hottest_item(&self) -> Option<(u32, Times)> {
-        self.times_by_item().into_iter().rev().max_by_key(|(_, times)| times.latency)
+        self.times_by_item().into_iter().rev().max_by_key(|(_, times)| times.cycles())
     }
 
     pub fn first_item(&self) -> Option<u32> {
@@ -99,17 +104,22 @@ impl Profile {
                 }));
             }
         }
-        loops.sort_by_key(|one| std::cmp::Reverse(one.times.latency));
+        loops.sort_by_key(|one| std::cmp::Reverse(one.times.cycles()));
         loops
     }
 
-    /// The items of the accesses that a wait retires, as far as they ran. Empty for other rows.
+    /// The items of the accesses that a wait retires, as far as they ran, with the last to issue last. Empty for other rows.
     pub fn awaited_items(&self, analysis: &Analysis, row: usize) -> Vec<u32> {
-        let effect =
-            self.items[row].and_then(|item| amdgcn_lints::wait_effect(analysis.program(), analysis.graph(), item));
+        let Some(wait) = self.items[row] else { return Vec::new() };
+        let effect = amdgcn_lints::wait_effect(analysis.program(), analysis.graph(), wait);
         let mut items = Vec::from_iter(effect.into_iter().flat_map(|effect| effect.retired).map(|it| it.item));
         items.dedup();
         items.retain(|&item| self.row_of(item).is_none_or(|row| self.trace.instructions[row].times.hits > 0));
+        // An access that stands after the wait is of the round before, and one before the loop is older still.
+        let hits = |item: u32| self.row_of(item).map(|row| self.trace.instructions[row].times.hits);
+        let runs_as_often =
+            |item: u32| hits(item).is_none_or(|hits| hits >= self.trace.instructions[row].times.hits / 2);
+        items.sort_by_cached_key(|&item| (runs_as_often(item), item < wait));
         items
     }
 
@@ -129,38 +139,40 @@ impl View<'_> {
     /// In the order of the lines. A macro's call has the time of all that it expands to, and a line of its body that of
     /// all its expansions.
     pub fn heat(self, profile: &Profile) -> Vec<LineHeat> {
-        // By line: its times, and how often each expansion of it ran.
-        let mut lines: BTreeMap<u32, (Times, BTreeMap<u32, u64>)> = BTreeMap::new();
-        for (item, times) in profile.times_by_item() {
+        // By line: its times, its lost cycles, and how often each expansion of it ran.
+        let mut lines: BTreeMap<u32, (Times, u64, BTreeMap<u32, u64>)> = BTreeMap::new();
+        for (item, row) in profile.matched_rows() {
             let mut links = Vec::from_iter(self.program.chain(self.item(item).origin));
             links.retain(|link| self.program.frame(link.frame).file == self.file);
             // A macro that calls itself passes one line several times.
             links.sort_by_key(|link| link.line);
             links.dedup_by_key(|link| link.line);
             for link in links {
-                let (sum, runs) = lines.entry(link.line).or_default();
-                *sum += times;
+                let (sum, lost, runs) = lines.entry(link.line).or_default();
+                *sum += row.times;
+                *lost = lost.saturating_add(profile.trace.lost_cycles(row));
                 let most = runs.entry(link.frame.0).or_default();
-                *most = times.hits.max(*most);
+                *most = row.times.hits.max(*most);
             }
         }
-        let heat = |(line, (times, runs)): (u32, (Times, BTreeMap<u32, u64>))| LineHeat {
+        let heat = |(line, (times, lost, runs)): (u32, (Times, u64, BTreeMap<u32, u64>))| LineHeat {
             line,
             share: profile.share(times),
-            lost_cycles: profile.trace.lost_cycles(times) / runs.into_values().fold(0, u64::saturating_add),
+            lost_cycles: lost / runs.into_values().fold(0, u64::saturating_add),
         };
         lines.into_iter().map(heat).collect()
     }
 
-    /// An inlay hint such as "12.4%, stalls 348" after each line that takes notable time, and one after each that has
+    /// An inlay hint such as "takes 12.4%, stalls 348 cycles" after each line that takes notable time, and one after each that has
     /// changed since the trace.
     pub fn profile_hints(self, profile: &Profile, lines: Range<u32>) -> Vec<Hint> {
         let mut labels: BTreeMap<u32, Vec<String>> = BTreeMap::new();
         for LineHeat { line, share, lost_cycles } in self.heat(profile) {
             if share >= NOTABLE_SHARE || lost_cycles >= NOTABLE_STALL {
-                let verb = if profile.trace.has_stalls { "stalls" } else { "takes" };
+                let verb = if profile.trace.has_stalls { "stalls" } else { "lasts" };
                 let stall = (lost_cycles > 0).then(|| format!("{verb} {}", count(lost_cycles, "cycle")));
-                labels.insert(line, [format!("{:.1}%", 100.0 * share)].into_iter().chain(stall).collect());
+                // A label that began with a digit would read as part of a number at the end of the line.
+                labels.insert(line, [format!("takes {:.1}%", 100.0 * share)].into_iter().chain(stall).collect());
             }
         }
         for change in &profile.changes {

@@ -54,6 +54,13 @@ pub struct Times {
     pub idle: u64,
 }
 
+impl Times {
+    /// All of the waves' time that goes to these instructions.
+    pub fn cycles(self) -> u64 {
+        self.latency.saturating_add(self.idle)
+    }
+}
+
 impl std::ops::AddAssign for Times {
     fn add_assign(&mut self, other: Times) {
         self.hits = self.hits.saturating_add(other.hits);
@@ -132,7 +139,9 @@ impl Trace {
     }
 
     /// What an instruction is ranked by: its stall, or its latency in a trace that has no stalls.
-    pub fn lost_cycles(&self, times: Times) -> u64 {
-        if self.has_stalls { times.stall } else { times.latency }
+    pub fn lost_cycles(&self, instruction: &TracedInstruction) -> u64 {
+        // From gfx10 on, the wait at a barrier is recorded as the time that it takes to execute.
+        let is_barrier = matches!(instruction.text.split(' ').next(), Some("s_barrier" | "s_barrier_wait"));
+        if self.has_stalls && !is_barrier { instruction.times.stall } else { instruction.times.latency }
     }
 }

@@ -44,9 +44,15 @@ fn older_forms_have_no_stalls_and_the_oldest_no_addresses() {
     for (text, address) in forms {
         let trace = read(text);
         let [only] = &trace.instructions[..] else { panic!("{trace:?}") };
-        assert_eq!((&*only.text, only.address, trace.lost_cycles(only.times)), ("s_endpgm", address, 8), "{text}");
+        assert_eq!((&*only.text, only.address, trace.lost_cycles(only)), ("s_endpgm", address, 8), "{text}");
     }
     assert!(read(of_rocprofv2).listing().ends_with("BB0_1:\n    s_endpgm\n"));
+}
+
+#[test]
+fn a_barrier_loses_its_whole_latency() {
+    let trace = read(&CSV.replace("s_cbranch_scc0 65534", "s_barrier_wait 0xffff"));
+    assert_eq!(Vec::from_iter(trace.instructions.iter().map(|row| trace.lost_cycles(row))), [8, 32, 0]);
 }
 
 #[test]
