@@ -85,7 +85,7 @@ fn record(kernel: &KernelComparison) -> Value {
             "changed": loop_has_changed(one),
             "work_ratio": one.work_ratio,
             "work_unit": one.work_unit,
-            "limited_by": sides(one.bottlenecks.map(|name| json!(name))),
+            "limited_by": sides(one.bottlenecks.map(|names| json!(names.map(|(key, _)| key)))),
             "figures": figures(&one.figures),
         })
     };
@@ -124,15 +124,10 @@ fn write_kernel(kernel: &KernelComparison, args: &Args, out: &mut impl Write) ->
             )?;
         }
         write_figures(&one.figures, "    ", out)?;
-        if let [Some(before), Some(after)] = one.bottlenecks
+        if let [Some((_, before)), Some((_, after))] = one.bottlenecks
             && before != after
         {
-            writeln!(
-                out,
-                "    It was limited by {}, and now is by {}.",
-                before.replace('_', " "),
-                after.replace('_', " ")
-            )?;
+            writeln!(out, "    It was limited by {before}, and now is by {after}.")?;
         }
     }
     Ok(())

@@ -145,7 +145,7 @@ fn record(analysis: &Analysis, one: &LoopView) -> Value {
     let usage = prediction.timeline.usage.iter();
     let usage = usage
         .map(|&(resource, share)| (resource_name(resource).0.to_owned(), json!((share * 1000.0).round() / 1000.0)));
-    record["limited_by"] = json!(bottleneck_name(prediction));
+    record["limited_by"] = json!(bottleneck_name(prediction).0);
     record["waves_per_simd"] = json!(prediction.timeline.waves_per_simd);
     record["workgroup_waves"] = json!(prediction.workgroup_waves);
     record["memory_latency"] = json!(prediction.memory.latency);

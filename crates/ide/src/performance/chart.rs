@@ -57,7 +57,7 @@ impl View<'_> {
                 one.line(one.cost().last)
             ),
             caption: format!(
-                "A model: about {} a round, {}. {}",
+                "A model: about {} a round, {}. The chart spans two rounds. {}",
                 count(prediction.cycles, "cycle"),
                 bottleneck_text(prediction),
                 prediction.assumptions_text()

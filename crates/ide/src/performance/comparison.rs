@@ -32,7 +32,7 @@ struct LoopFigures {
     lines: [u32; 2],
     cost: LoopCost,
     /// A wave's cycles for a round, the waves that share a SIMD, and what limits them.
-    prediction: Option<(u64, u32, &'static str)>,
+    prediction: Option<(u64, u32, (&'static str, &'static str))>,
 }
 
 /// One figure of both builds. A side is `None` where that build does not have it.
@@ -63,7 +63,8 @@ pub struct LoopComparison {
     /// What that work is measured in: `operations`, `bytes` or, where a loop has neither, `rounds`.
     pub work_unit: &'static str,
     pub figures: Vec<Figure>,
-    pub bottlenecks: [Option<&'static str>; 2],
+    /// What limits it in each build, as a key for JSON and as a name for people.
+    pub bottlenecks: [Option<(&'static str, &'static str)>; 2],
 }
 
 impl Build {

@@ -147,21 +147,17 @@ pub(super) fn activity_name(activity: Activity) -> (&'static str, &'static str) 
     }
 }
 
-/// Its key in JSON.
-pub fn bottleneck_name(prediction: &Prediction) -> &'static str {
+/// Its key in JSON, and its name in a sentence.
+pub fn bottleneck_name(prediction: &Prediction) -> (&'static str, &'static str) {
     match prediction.timeline.bottleneck {
-        Bottleneck::Saturated(resource) => resource_name(resource).0,
-        Bottleneck::Mostly(activity) => activity_name(activity).0,
+        Bottleneck::Saturated(resource) => resource_name(resource),
+        Bottleneck::Mostly(activity) => activity_name(activity),
     }
 }
 
 /// Such as "limited by the matrix unit".
 pub fn bottleneck_text(prediction: &Prediction) -> String {
-    let name = match prediction.timeline.bottleneck {
-        Bottleneck::Saturated(resource) => resource_name(resource).1,
-        Bottleneck::Mostly(activity) => activity_name(activity).1,
-    };
-    format!("limited by {name}")
+    format!("limited by {}", bottleneck_name(prediction).1)
 }
 
 impl View<'_> {
