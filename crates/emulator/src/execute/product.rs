@@ -46,7 +46,7 @@ fn decode_runs<const N: usize>(wave: &Wave, operand: &Operand, singles: &mut [f3
     let (first, bits) = (first_row(wave, operand), operand.element.bits());
     for (&run, singles) in operand.runs.iter().zip(singles.as_chunks_mut::<N>().0) {
         match first {
-            Some(first) if run.bit % 32 + bits <= 32 => {
+            Some(first) if run.bit % 32 + bits <= 32 && operand.source_lanes.is_none() => {
                 let words = &wave.registers.rows[first + run.bit as usize / 32].0[run.first_lane..run.first_lane + N];
                 operand.decode_singles(words, run.bit % 32, singles);
             }

@@ -56,6 +56,8 @@ pub struct Operand {
     pub element: Element,
     /// Those of the first block come first.
     pub runs: Vec<Run>,
+    /// Where `blgp:` moves the operand between lanes, this has the lane that each lane takes its registers from.
+    pub source_lanes: Option<Vec<u8>>,
     pub is_absolute: bool,
     pub is_negated: bool,
 }
@@ -76,7 +78,9 @@ impl Operand {
         let bits = match self.source {
             Source::Constant(bits) => bits,
             Source::Registers(first) => {
-                let at = |word: u32| u64::from(read(first.plus(word), run.first_lane + position));
+                let own = run.first_lane + position;
+                let lane = self.source_lanes.as_ref().map_or(own, |lanes| lanes[own].into());
+                let at = |word: u32| u64::from(read(first.plus(word), lane));
                 if shift + self.element.bits() > 32 { at(word) | at(word + 1) << 32 } else { at(word) }
             }
         };

@@ -90,7 +90,14 @@ impl Reader<'_> {
     }
 
     fn with_runs(self, role: Role, element: Element, runs: Vec<Run>) -> Option<Operand> {
-        Some(Operand { source: self.source(role, element)?, element, runs, is_absolute: false, is_negated: false })
+        Some(Operand {
+            source: self.source(role, element)?,
+            element,
+            runs,
+            source_lanes: None,
+            is_absolute: false,
+            is_negated: false,
+        })
     }
 
     fn operand(self, role: Role, matrix: Matrix, element: Element) -> Option<Operand> {
@@ -122,14 +129,13 @@ impl Reader<'_> {
         let chosen =
             |run: usize| (run / depth / group * group + self.modifier(Role::Abid) % group) * depth + run % depth;
         left.runs = (0..left.runs.len()).map(|run| left.runs[chosen(run) % left.runs.len()]).collect();
-        for Run { first_lane, .. } in &mut right.runs {
-            *first_lane = match self.modifier(Role::Blgp) {
-                0 => *first_lane,
-                pattern @ (1 | 2) => *first_lane % 32 + 32 * (pattern - 1),
-                3 => (*first_lane + 16) % 64,
-                pattern => *first_lane % 16 + 16 * (pattern - 4),
-            };
-        }
+        let source_lane = |lane: u8, pattern: u8| match pattern {
+            1 | 2 => lane % 32 + 32 * (pattern - 1),
+            3 => (lane + 16) % 64,
+            _ => lane % 16 + 16 * (pattern % 4),
+        };
+        let pattern = self.modifier(Role::Blgp) as u8;
+        right.source_lanes = (pattern != 0).then(|| (0..64).map(|lane| source_lane(lane, pattern)).collect());
     }
 
     /// A lane's indices are those of its stored elements, in their order, except that on gfx1250 each half of the wave
@@ -186,8 +192,9 @@ impl Reader<'_> {
         } else if target.has(Feature::Gfx940Insts) {
             Summation::Aligned { group: (128 / format.bits() as usize).min(depth), is_interleaved: format.bits() == 8 }
         } else {
-            let per_lane = usize::from(self.shape.rows) * depth * usize::from(self.shape.blocks) / 64;
-            Summation::Pairwise { group: per_lane, flushes: target.has(Feature::Gfx90aInsts) }
+            // A group is the elements that one lane holds.
+            let group = usize::from(self.shape.rows) * depth * usize::from(self.shape.blocks) / 64;
+            if target.has(Feature::Gfx90aInsts) { Summation::Pairwise { group } } else { Summation::Exact { group } }
         }
     }
 }

@@ -2,18 +2,23 @@
 //!
 //! Each function works on a few neighbouring columns at once, in loops that the compiler turns into vector instructions.
 
-use crate::Format;
 use crate::format::power_of_two;
+use crate::op::exact_sum;
+use crate::{Arithmetic, Format};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Summation {
     Integer,
     /// One fused multiply-add after another.
     Fused,
-    /// CDNA 1 and 2 sum each group of products as a tree of singles, and add that sum to the accumulator.
+    /// CDNA 1 adds each group of products to the accumulator exactly, and then rounds.
+    Exact {
+        group: usize,
+    },
+    /// CDNA 2 sums each group of products as a tree of singles, and adds that sum to the accumulator. It takes every
+    /// denormal for zero.
     Pairwise {
         group: usize,
-        flushes: bool,
     },
     /// CDNA 3 aligns a group of products to the largest, cuts each off 24 bits below that, and rounds their sum into
     /// the accumulator. It sums the even and the odd products of 8-bit floats apart.
@@ -35,17 +40,27 @@ pub struct Factors<'a> {
     pub exponents: [&'a [i32]; 2],
 }
 
-/// The exponent that a zero counts as, which is too low to decide an alignment.
-const ZERO_EXPONENT: i32 = -126;
+const LEAST_EXPONENT: i32 = Format::F32.least_exponent();
+/// The exponent that a factor of zero counts as. No other factor can raise it enough to decide an alignment.
+const ZERO_EXPONENT: i32 = -500;
+/// The most products that [`Summation::Exact`] adds at once.
+const LARGEST_EXACT_GROUP: usize = 4;
 
 #[inline(always)]
 fn flushed(value: f32) -> f32 {
     if value.abs() < f32::MIN_POSITIVE { 0.0_f32.copysign(value) } else { value }
 }
 
+/// A denormal counts as having the least exponent.
 #[inline(always)]
 fn exponent_of(value: f32, least: i32) -> i32 {
-    if value == 0.0 { ZERO_EXPONENT } else { ((value.to_bits() >> 23 & 0xff) as i32 - 127).max(least) }
+    ((value.to_bits() >> 23 & 0xff) as i32 - 127).max(least)
+}
+
+/// Rounds down to a multiple of 2 to the power of `exponent`.
+#[inline(always)]
+fn rounded_down(value: f64, exponent: i32) -> f64 {
+    (value * power_of_two(-exponent)).floor() * power_of_two(exponent)
 }
 
 #[inline(always)]
@@ -62,7 +77,7 @@ impl Summation {
     #[inline(always)]
     pub fn prepare(self, format: Format, values: &mut [f32], exponents: &mut Vec<i32>) {
         match self {
-            Summation::Pairwise { flushes: true, .. } => {
+            Summation::Pairwise { .. } => {
                 let smallest = power_of_two(format.least_exponent()) as f32;
                 values.iter_mut().for_each(|value| *value = if value.abs() < smallest { 0.0 } else { *value });
             }
@@ -72,7 +87,8 @@ impl Summation {
                 exponents.resize(values.len(), 0);
                 for (value, exponent) in values.iter_mut().zip(exponents) {
                     *value = f32::from_bits(value.to_bits() & kept);
-                    *exponent = exponent_of(*value, format.least_exponent());
+                    *exponent =
+                        if *value == 0.0 { ZERO_EXPONENT } else { exponent_of(*value, format.least_exponent()) };
                 }
             }
             _ => {}
@@ -99,9 +115,16 @@ impl Summation {
                 let strip = Strip::<N> { factors, row, column: step * N };
                 let mut total: [f32; N] = columns(sums, 0);
                 match self {
-                    Summation::Pairwise { group, flushes } => {
+                    Summation::Exact { group } => {
                         for first in (0..depth).step_by(group) {
-                            strip.add_tree(first, group, flushes, &mut total);
+                            strip.add_exactly(first, group, &mut total);
+                        }
+                    }
+                    Summation::Pairwise { group } => {
+                        // A denormal that comes in loses its sign, unlike one that a step makes.
+                        total = total.map(|addend| if addend.abs() < f32::MIN_POSITIVE { 0.0 } else { addend });
+                        for first in (0..depth).step_by(group) {
+                            strip.add_tree(first, group, &mut total);
                         }
                     }
                     Summation::Aligned { group, is_interleaved } => {
@@ -179,18 +202,61 @@ impl<const N: usize> Strip<'_, N> {
         self.at(self.factors.values, position)
     }
 
+    /// Doubles hold nearly every such sum exactly. The rare others are summed again with more care.
     #[inline(always)]
-    fn add_tree(&self, first: usize, group: usize, flushes: bool, total: &mut [f32; N]) {
-        let step = |value: f32| if flushes { flushed(value) } else { value };
-        let mut tree = [0.0; N];
-        for pair in (first..first + group).step_by(2) {
-            let ((even, evens), (odd, odds)) = (self.values(pair), self.values(pair + 1));
+    fn add_exactly(&self, first: usize, group: usize, total: &mut [f32; N]) {
+        let (mut sums, mut is_exact) = (total.map(f64::from), [true; N]);
+        for position in first..first + group {
+            let (left, right) = self.values(position);
             for column in 0..N {
-                tree[column] = step(tree[column] + step(step(even * evens[column]) + step(odd * odds[column])));
+                let (sum, lost) = exact_sum(sums[column], f64::from(left) * f64::from(right[column]));
+                (sums[column], is_exact[column]) = (sum, is_exact[column] & (lost == 0.0));
             }
         }
         for column in 0..N {
-            total[column] = step(step(total[column]) + tree[column]);
+            total[column] = match is_exact[column] || !sums[column].is_finite() {
+                true => sums[column] as f32 + 0.0,
+                false => self.sum_in_parts(first, group, column, total[column]),
+            };
+        }
+    }
+
+    /// Keeps the sum as several doubles whose bits do not overlap, the smallest first, so that nothing is lost.
+    #[cold]
+    fn sum_in_parts(&self, first: usize, group: usize, column: usize, addend: f32) -> f32 {
+        let mut parts = [0.0; LARGEST_EXACT_GROUP + 1];
+        parts[0] = addend.into();
+        for count in 1..=group {
+            let (left, right) = self.values(first + count - 1);
+            let mut carried = f64::from(left) * f64::from(right[column]);
+            for part in &mut parts[..count] {
+                (carried, *part) = exact_sum(carried, *part);
+            }
+            parts[count] = carried;
+        }
+        // The parts below the first one that cannot be added exactly are too small to change the side of the error.
+        let (mut nearest, mut error) = (0.0, 0.0);
+        for part in parts.into_iter().rev() {
+            if error == 0.0 {
+                (nearest, error) = exact_sum(nearest, part);
+            }
+        }
+        f32::from_bits(Arithmetic::exact(Format::F32).round_inexact(nearest, error) as u32)
+    }
+
+    #[inline(always)]
+    fn add_tree(&self, first: usize, group: usize, total: &mut [f32; N]) {
+        // Adding a negative zero changes nothing, not even the sign of another zero.
+        let mut tree = [-0.0; N];
+        for pair in (first..first + group).step_by(2) {
+            let ((even, evens), (odd, odds)) = (self.values(pair), self.values(pair + 1));
+            for column in 0..N {
+                let sum = flushed(flushed(even * evens[column]) + flushed(odd * odds[column]));
+                tree[column] = flushed(tree[column] + sum);
+            }
+        }
+        for column in 0..N {
+            total[column] = flushed(total[column] + tree[column]);
         }
     }
 
@@ -198,7 +264,7 @@ impl<const N: usize> Strip<'_, N> {
     /// that exponent.
     #[inline(always)]
     fn aligned_sum(&self, first: usize, count: usize, stride: usize, is_moderate: bool) -> ([i32; N], [i32; N]) {
-        let (mut sums, mut largest) = ([0_i32; N], [2 * ZERO_EXPONENT; N]);
+        let (mut sums, mut largest) = ([0_i32; N], [2 * LEAST_EXPONENT; N]);
         for index in 0..count {
             let (left, right) = self.at(self.factors.exponents, first + index * stride);
             for column in 0..N {
@@ -240,14 +306,16 @@ impl<const N: usize> Strip<'_, N> {
         }
         let before = *total;
         for column in 0..N {
-            let (old, own) = (before[column], exponent_of(before[column], ZERO_EXPONENT));
+            let (old, own) = (before[column], exponent_of(before[column], LEAST_EXPONENT));
             let largest = exponents[column].max(own);
-            // Both terms are rounded down: the products' sum 31 bits below the larger exponent, the accumulator 24.
-            let products = sums[column] >> (largest - exponents[column] - 7).clamp(0, 31);
-            let products = f64::from(products) * power_of_two(exponents[column].max(largest - 7) - 24);
-            let kept = (f64::from(old) * power_of_two(24 - largest)).floor() * power_of_two(largest - 24);
+            // Both terms are rounded down: the products' sum 32 bits below the larger exponent, the accumulator 24.
+            let products = sums[column] >> (largest - exponents[column] - 8).clamp(0, 31);
+            let products = f64::from(products) * power_of_two(exponents[column].max(largest - 8) - 24);
             let is_lost = is_interleaved & (own < largest - 25);
-            total[column] = (products + if is_lost { 0.0 } else { kept }) as f32;
+            let sum = products + if is_lost { 0.0 } else { rounded_down(old.into(), largest - 24) };
+            // Their sum is rounded down too, 31 bits below its own exponent, before it is rounded to the nearest single.
+            let exponent = ((sum.to_bits() >> 52 & 0x7ff) as i32 - 1023).clamp(LEAST_EXPONENT, 512);
+            total[column] = rounded_down(sum, exponent - 31) as f32;
         }
         if !is_moderate {
             self.pass_on_specials(first, group, &before, total);

@@ -56,7 +56,7 @@ impl Arithmetic {
     }
 
     /// Rounds a result that is `nearest` in 64 bits, with an `error` whose sign says on which side the true result lies.
-    pub(super) fn round_inexact(self, nearest: f64, error: f64) -> u64 {
+    pub(crate) fn round_inexact(self, nearest: f64, error: f64) -> u64 {
         if error == 0.0 || error.is_nan() {
             return self.round(nearest);
         }
@@ -84,7 +84,8 @@ impl Arithmetic {
 }
 
 /// The sum, and what rounding it has lost.
-fn exact_sum(left: f64, right: f64) -> (f64, f64) {
+#[inline(always)]
+pub(crate) fn exact_sum(left: f64, right: f64) -> (f64, f64) {
     let sum = left + right;
     let part = sum - left;
     (sum, (left - (sum - part)) + (right - part))

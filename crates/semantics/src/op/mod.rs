@@ -10,6 +10,7 @@ mod float;
 mod integer;
 
 pub use arithmetic::Arithmetic;
+pub(crate) use arithmetic::exact_sum;
 pub(crate) use conversion::single_of_half;
 pub use float::{FloatOp, NanRule};
 pub use integer::{Int, IntOp};
