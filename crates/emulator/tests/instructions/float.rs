@@ -78,6 +78,13 @@ fn output_modifiers() {
 }
 
 #[test]
+fn rdna_4_does_not_clamp_a_dot_product() {
+    let case = "v_dot2_f32_f16 v1, v2, v2, 0 clamp | v2=4000";
+    check("gfx906", &format!("{case} | v1=3f800000"));
+    check("gfx1201", &format!("{case} | v1=40800000"));
+}
+
+#[test]
 fn nans() {
     check(
         "gfx1201",

@@ -42,6 +42,15 @@ fn products() {
 }
 
 #[test]
+fn negating_a_packed_integer_flips_only_its_top_bit() {
+    check(
+        "gfx1201",
+        "v_pk_add_u16 v1, v2, v3 neg_lo:[0,1]       | v2=00010001 v3=00020002 | v1=00038003
+         v_pk_max_i16 v1, v2, v3 neg_hi:[1,0]       | v2=00050005 v3=00020002 | v1=00020005",
+    );
+}
+
+#[test]
 fn operations_on_bits() {
     check(
         "gfx950",
@@ -98,8 +107,10 @@ fn sdwa_selects_parts() {
         "v_add_u32_sdwa v1, sext(v2), v2 src0_sel:BYTE_3 src1_sel:WORD_0           | v2=ff000005 | v1=4
          v_mov_b32_sdwa v1, v2 dst_sel:BYTE_1 dst_unused:UNUSED_SEXT               | v1=1 v2=80  | v1=ffff8000
          v_add_f16_sdwa v1, -v2, v2 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1 | v1=7 v2=3c004200 | v1=40000007
-         v_cmp_eq_u32_sdwa s[0:1], v0, v2 src1_sel:BYTE_1                          | v2=2100     | s0=0,2",
+         v_cmp_eq_u32_sdwa s[0:1], v0, v2 src1_sel:BYTE_1                          | v2=2100     | s0=0,2
+         v_cmp_class_f32_sdwa s[0:1], v2, v3 src1_sel:WORD_1                       | v3=400000 exec=1,0 vcc=6,6 | s0=1,0 vcc=6,6",
     );
+    check("gfx803", "v_cmp_eq_u32 vcc, v0, v2 src0_sel:DWORD src1_sel:BYTE_1 | v2=2100 | vcc=0,2");
 }
 
 #[test]

@@ -22,6 +22,11 @@ fn dpp() {
          v_mov_b32 v1, v0 row_xmask:5                    |              | v1@17=14
          v_mov_b32 v1, v0 row_share:3 fi:1               | exec=10000   | v1@16=13",
     );
+    check(
+        "gfx1100",
+        "v_sub_nc_u32_e64_dpp v1, v0, v0 clamp row_mirror | | v1@1=d v1@14=0
+         v_cmp_lt_u32_dpp vcc_lo, v0, v0 row_mirror       | | vcc=ff00ff00",
+    );
 }
 
 #[test]

@@ -39,5 +39,7 @@ pub(super) fn value<'a>(operands: &Operands<'a>, count: u32) -> Option<Value<'a>
         let [left, right] = [0, 1].map(|index| Some(widen(factor(index, position)?, opcode.sources[index].format()?)));
         total = left?.ternary(Op::Float(FloatOp::FusedMultiplyAdd, wide), right?, total);
     }
-    Some(with_output_modifiers(operands, total.unary(Op::Convert(Format::F64, Arithmetic::exact(format))), format))
+    let rounded = total.unary(Op::Convert(Format::F64, Arithmetic::exact(format)));
+    // RDNA 4 ignores `clamp` here, as results recorded on gfx1200 show.
+    Some(if operands.target().generation() >= 12 { rounded } else { with_output_modifiers(operands, rounded, format) })
 }

@@ -1,6 +1,6 @@
 //! Integer arithmetic and operations on bits.
 
-use amdgcn_isa::{Property, RegisterFile, Role};
+use amdgcn_isa::{Feature, RegisterFile, Role};
 
 use super::operands::Operands;
 use crate::builder::{Term, Value, packed};
@@ -38,8 +38,9 @@ fn right_source<'a>(operands: &Operands<'a>, binary: Binary, index: usize) -> Op
     }
 }
 
+/// Before gfx8, `clamp` does nothing to an integer.
 fn saturates(operands: &Operands) -> bool {
-    operands.clamps() && (operands.instruction.is(Property::IntegerClamp) || operands.instruction.is(Property::Sdwa))
+    operands.clamps() && operands.target().has(Feature::IntClampInsts)
 }
 
 /// Adds or subtracts, with an incoming carry if there is one, and sets the outgoing one.

@@ -98,6 +98,11 @@ impl<'a> Operands<'a> {
     /// A source, with its modifiers applied. An integer of fewer than 32 bits is extended to a word.
     pub(super) fn source_as(&self, index: usize, element: Element) -> Option<Value<'a>> {
         let (operand, is_signed) = (self.operand(index)?, element.is_signed());
+        let list = if self.half == Some(Half::High) { Role::NegHi } else { Role::NegLo };
+        // The hardware flips the top bit of a packed 16-bit integer too, although that does not negate it.
+        let obeys_list = self.half.is_some() && (element.format().is_some() || element.bits() == 16);
+        let is_negated = operand.is_negated() || obeys_list && self.is_listed(list, index);
+        let signed = |value: Value<'a>, bits: u32| with_sign(value, bits, operand.is_absolute(), is_negated);
         let value = match element.bits() {
             64 if operand.is_short_literal() => {
                 let word = self.word(index, 0)?;
@@ -114,12 +119,13 @@ impl<'a> Operands<'a> {
             16 if element.format().is_some() => {
                 self.word(index, 0)? >> if self.takes_high_half(index) { 16 } else { 0 }
             }
-            16 => self.word(index, 0)?.field(if self.takes_high_half(index) { 16 } else { 0 }, 16, is_signed),
+            16 => {
+                let low = if self.takes_high_half(index) { 16 } else { 0 };
+                return Some(signed(self.word(index, 0)?, low + 16).field(low, 16, is_signed));
+            }
             bits => self.word(index, 0)?.field(0, bits, is_signed),
         };
-        let list = if self.half == Some(Half::High) { Role::NegHi } else { Role::NegLo };
-        let is_negated_by_list = self.half.is_some() && element.format().is_some() && self.is_listed(list, index);
-        Some(with_sign(value, element.bits(), operand.is_absolute(), operand.is_negated() || is_negated_by_list))
+        Some(signed(value, element.bits()))
     }
 
     /// On gfx1250, both singles of a packed operation get the same word of a scalar operand.
@@ -211,11 +217,16 @@ impl<'a> Operands<'a> {
         }
         let wide = (flag & self.written_lanes()).ballot();
         let mask = if self.wave_size() == 64 { wide } else { wide.low() };
-        self.write(Role::Sdst, mask.words(), mask);
-        for file in [RegisterFile::Vcc, RegisterFile::Exec] {
-            if self.instruction.writes_implicitly(file) {
-                self.write_special(file, mask);
-            }
+        // LLVM's tables say that some SDWA comparisons write `vcc` beside their own destination, and leave it out of
+        // those of gfx8, which write nothing else. So the operands decide first.
+        let has = |role: Role| self.instruction.operand(role).is_some();
+        if has(Role::Sdst) {
+            self.write(Role::Sdst, mask.words(), mask);
+        } else if has(Role::CarryOut) || self.instruction.writes_implicitly(RegisterFile::Vcc) {
+            self.write_special(RegisterFile::Vcc, mask);
+        }
+        if self.instruction.writes_implicitly(RegisterFile::Exec) {
+            self.write_special(RegisterFile::Exec, mask);
         }
     }
 

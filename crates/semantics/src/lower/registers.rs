@@ -67,8 +67,11 @@ impl<'a> Registers<'a> {
     fn index(self, role: Role, location: Location) -> Option<Value<'a>> {
         let position =
             [Role::Src0, Role::Src1, Role::Src2, Role::Vdst].into_iter().position(|indexed| indexed == role)?;
-        let applies =
-            location.file.is_vector() && self.instruction.is(Property::Valu) && self.instruction.memory().is_none();
+        // From gfx10 on, the bit of `MODE` that turned indexing on has another meaning.
+        let applies = self.target().generation() < 10
+            && location.file.is_vector()
+            && self.instruction.is(Property::Valu)
+            && self.instruction.memory().is_none();
         (applies && self.modes.indexed_operands >> position & 1 != 0).then(|| self.special(RegisterFile::M0) & 0xff)
     }
 
