@@ -35,7 +35,7 @@ impl Meaning {
             .nodes
             .iter()
             .filter_map(|node| if let Expression::Apply(op, _) = node.expression { Some(op) } else { None });
-        if !ops.into_iter().all(is_followed) {
+        if !ops.into_iter().all(is_followed) || formula.tensor_copy.is_some() {
             return None;
         }
         let is_exec = |id: NodeId| match formula[id].expression {

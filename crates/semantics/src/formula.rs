@@ -2,7 +2,7 @@
 
 use amdgcn_isa::Register;
 
-use crate::memory::Access;
+use crate::memory::{Access, TensorCopy};
 use crate::{Element, Location, NodeId, Op, Product, Type};
 
 /// Its operands are earlier nodes.
@@ -13,6 +13,8 @@ pub enum Expression {
     Deferred,
     /// The lane's number in its wave.
     Lane,
+    /// The wave's number in its workgroup.
+    Wave,
     /// The address of the next instruction.
     NextAddress,
     /// A counter that grows as the wave runs.
@@ -95,6 +97,8 @@ pub struct Formula {
     pub writes: Vec<Write>,
     /// A matrix instruction has no nodes, since it works on all lanes and many registers at once.
     pub product: Option<Box<Product>>,
+    /// A copy of a tensor's tile has no nodes either, since its descriptor decides how many accesses it makes.
+    pub tensor_copy: Option<Box<TensorCopy>>,
     pub control: Option<Control>,
     /// The type that the mnemonic gives its result, unless that is just bits.
     pub result_type: Option<Element>,
@@ -120,8 +124,8 @@ impl Expression {
             Apply(_, operands) => operands.iter_mut().collect(),
             Gather(first, second) | Scatter(first, second) => vec![first, second],
             ReadIndexed(_, only) | Ballot(only) | MaskBit(only) | Loaded(only, _) => vec![only],
-            Constant(_) | Deferred | Lane | NextAddress | Clock | HardwareRegister(_) | IsFirstAtBarrier | Read(_)
-            | Access(_) => Vec::new(),
+            Constant(_) | Deferred | Lane | Wave | NextAddress | Clock | HardwareRegister(_) | IsFirstAtBarrier
+            | Read(_) | Access(_) => Vec::new(),
         }
     }
 }

@@ -136,7 +136,7 @@ pub enum LaneOperation {
 pub enum SystemOperation {
     /// It changes only how fast the wave runs, or what a profiler sees.
     Nothing,
-    Sleep, Trap, Message, MessageWithResult, Clock, AllocateVgprs,
+    Sleep, Trap, Message, MessageWithResult, Clock, WaveNumber, AllocateVgprs,
     GetRegister, SetRegister, SetRounding, SetDenormals, SetBanks,
     IndexingOn, IndexingOff, SetIndex, SetIndexedOperands, SetSkipping, Fork, Join,
     SignalFirst, WriteBack, Invalidate, WriteBackAndInvalidate,

@@ -271,6 +271,7 @@ pub(crate) fn system(name: &str) -> Option<Operation> {
         "sendmsg" => Message,
         "sendmsg_rtn_b32" | "sendmsg_rtn_b64" => MessageWithResult,
         "memtime" | "memrealtime" | "get_shader_cycles_u64" => Clock,
+        "get_waveid_in_workgroup" => WaveNumber,
         "alloc_vgpr" => AllocateVgprs,
         "getreg_b32" => GetRegister,
         "setreg_b32" | "setreg_imm32_b32" => SetRegister,

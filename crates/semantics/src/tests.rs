@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
-use amdgcn_isa::semantics::{Space, Unit};
-use amdgcn_isa::{Instruction, Processor, Role, Target, assemble, sample};
+use amdgcn_isa::semantics::{Direction, Space, Unit};
+use amdgcn_isa::{Access, Instruction, Processor, Register, Role, Target, assemble, sample};
 use amdgcn_syntax::{LexState, NoSymbols, lex_line};
 
 use crate::{Formula, Modes};
@@ -27,8 +27,11 @@ const WITHOUT_FORMULA: &[&str] = &[
     "ds_param_load",
     "lds_",
     "global_atomic_ordered_add",
-    // Tensor descriptors, and barriers other than the workgroup's own. A signal or a wait for that one has a formula.
-    "tensor_",
+    // Only a trap handler stops a copy of a tensor, or saves its state.
+    "tensor_save",
+    "tensor_stop",
+    // gfx1250's named barriers and barriers in the LDS. AMD has published their meaning, but the checks for races know
+    // only the workgroup's own barrier and would raise false alarms. A signal or a wait for that one has a formula.
     "s_barrier_",
     "s_get_barrier_state",
     "s_wakeup_barrier",
@@ -36,8 +39,7 @@ const WITHOUT_FORMULA: &[&str] = &[
     "ds_atomic_barrier_arrive",
     // The answers to messages other than the request for the time come from the driver.
     "s_sendmsg_rtn_",
-    // Only gfx10 has these, and no compiler uses them. AMD's machine-readable descriptions do not say how the loops work.
-    "s_get_waveid_in_workgroup",
+    // Only gfx10 has these, and no compiler uses them. AMD's machine-readable descriptions do not say how they work.
     "s_subvector_loop_",
     // These are the first half of a scaled matrix product, which has a formula as a whole.
     "v_mfma_ld_scale",
@@ -45,7 +47,8 @@ const WITHOUT_FORMULA: &[&str] = &[
 ];
 
 fn is_graphics(instruction: &Instruction) -> bool {
-    instruction.encoding().is_image() || instruction.unit() == Unit::Export
+    // Copies of tensors share the encoding of images.
+    instruction.memory().is_some_and(|memory| memory.space == Space::Image) || instruction.unit() == Unit::Export
 }
 
 fn is_listed(instruction: &Instruction) -> bool {
@@ -55,6 +58,22 @@ fn is_listed(instruction: &Instruction) -> bool {
     is_gds || asks_for_residency || WITHOUT_FORMULA.iter().any(|start| instruction.mnemonic().starts_with(start))
 }
 
+/// Whether the formula writes each register that the tables name as a result.
+fn writes_its_results(instruction: &Instruction, formula: &Formula) -> bool {
+    let written = formula.written_registers();
+    let is_written = |access: &Access| {
+        let Register { file, first, count, .. } = access.register;
+        // A compare-and-swap returns the old value in the first half of the registers that held its two operands.
+        let is_atomic = instruction.memory().is_some_and(|memory| memory.direction == Direction::Atomic);
+        let count = if is_atomic { count.div_ceil(2) } else { count };
+        (first..first + u16::from(count)).all(|number| written.contains(&Register::new(file, number, 1)))
+    };
+    // A wave of 32 lanes has no other half to swap with.
+    let does_nothing = instruction.mnemonic() == "v_permlane64_b32" && instruction.target().wave_size() == 32;
+    does_nothing
+        || instruction.accesses().filter(|access| access.writes && access.role.is_some()).all(|it| is_written(&it))
+}
+
 #[test]
 fn every_form_has_a_formula_or_is_listed() {
     let targets =
@@ -62,7 +81,9 @@ fn every_form_has_a_formula_or_is_listed() {
     let newer = ["gfx1151 +wavefrontsize64,-real-true16", "gfx1201 +real-true16", "gfx1250"];
     let (mut random, mut refused) = (fastrand::Rng::with_seed(1), Vec::new());
     for target in targets.into_iter().chain(newer).map(target) {
-        let is_settled = |it: &Instruction| is_graphics(it) || Formula::of(it, Modes::COMPILED).is_some();
+        let is_settled = |it: &Instruction| {
+            is_graphics(it) || Formula::of(it, Modes::COMPILED).is_some_and(|formula| writes_its_results(it, &formula))
+        };
         refused.extend(sample::refused_forms(&target, &mut || random.u64(..), is_settled));
     }
     let missing = BTreeSet::from_iter(refused.iter().filter(|it| !is_listed(it)).map(Instruction::mnemonic));

@@ -55,7 +55,9 @@ impl Usage {
         let mut usage = Usage { instruction: offset, slots: SmallVec::new(), operands: Vec::new(), counters };
         // `op_sel` may leave out one register of a pair, which the formula then does not read.
         let is_read = |location: Location| {
-            formula.product.is_some() || formula.nodes.iter().any(|node| node.expression == Expression::Read(location))
+            formula.product.is_some()
+                || formula.tensor_copy.is_some()
+                || formula.nodes.iter().any(|node| node.expression == Expression::Read(location))
         };
         for used in instruction.register_uses().filter(|used| used.role.is_some() && !used.relative) {
             let register = modes.register_of(&used);
@@ -117,6 +119,8 @@ impl Issue {
         let queues = SmallVec::from_iter(queues.map(|queue| (queue, queue.counter.capacity(target))));
         let written = formula.accesses.iter().find(|access| access.action != Action::Load);
         let operation = match written.map(|access| access.address.space) {
+            None if formula.tensor_copy.as_ref().is_some_and(|copy| copy.is_load) => Operation::CopyToLds,
+            None if formula.tensor_copy.is_some() => Operation::Store,
             Some(Space::Lds { .. }) if formula.accesses[0].action == Action::Load => Operation::CopyToLds,
             Some(Space::Lds { .. }) if !hardware::keeps_lds_in_order(target) => Operation::LdsWrite,
             Some(Space::Lds { .. } | Space::Scratch) | None => Operation::Other,

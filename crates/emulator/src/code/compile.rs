@@ -1,10 +1,10 @@
 //! Turns one instruction's formula into steps.
 
-use amdgcn_semantics::memory::{self, Action};
+use amdgcn_semantics::memory::{self, Action, Tile};
 use amdgcn_semantics::{Expression, Formula, Int, IntOp, Location, Logic, NodeId, Op, Type};
 
 use super::common_ops::CommonOp;
-use super::step::{Access, Apply, Destination, NanSearch, Reading, Space, Step};
+use super::step::{Access, Apply, Destination, NanSearch, Reading, Space, Step, TensorCopy};
 use crate::registers::{EXEC, LANES, Row, SCALAR_TEMPORARIES, VECTOR_REGISTERS, Value, Word};
 
 /// Where an instruction stands, and what the launch adds to its meaning.
@@ -64,6 +64,9 @@ impl<'a> Compiler<'a> {
                 self.register(location)?;
             }
             self.steps.push(Step::Product { instruction: self.setting.instruction, product: product.clone() });
+        }
+        if let Some(copy) = &self.formula.tensor_copy {
+            self.tensor_copy(copy)?;
         }
         for id in self.formula.ids() {
             self.tables[id.index()] = self.table(id);
@@ -197,6 +200,7 @@ impl<'a> Compiler<'a> {
             Expression::NextAddress => constant(self.setting.next_address),
             Expression::Clock => [0, 32].map(|shift| self.read(Reading::Clock { position, shift })),
             Expression::HardwareRegister(register) => narrow(self.read(Reading::HardwareRegister(register))),
+            Expression::Wave => narrow(self.read(Reading::WaveNumber)),
             Expression::IsFirstAtBarrier => narrow(self.read(Reading::IsFirstAtBarrier)),
             Expression::Read(location) => narrow(self.register(location)?),
             Expression::ReadIndexed(location, index) => {
@@ -319,6 +323,35 @@ impl<'a> Compiler<'a> {
         let first = if access.lanes.is_some() { Word::Row(step.result) } else { Word::Scalar(step.scalar_result) };
         self.steps.push(Step::Access(Box::new(step)));
         first
+    }
+
+    fn tensor_copy(&mut self, copy: &memory::TensorCopy) -> Option<()> {
+        let mut descriptor = copy.descriptor.map(|_| Word::ZERO);
+        for (word, location) in descriptor.iter_mut().zip(copy.descriptor) {
+            *word = location.map_or(Some(Word::ZERO), |location| self.register(location))?;
+        }
+        let words = Tile::LARGEST_UNIT as u16 / 4;
+        let rows = self.rows(words);
+        let access = |space: Space, is_source: bool| Access {
+            instruction: self.setting.instruction,
+            action: if is_source { Action::Load } else { Action::Store },
+            is_copy_to_lds: copy.is_load && !is_source,
+            space,
+            base: constant(0),
+            offset: constant(0),
+            constant: 0,
+            bytes: Tile::LARGEST_UNIT,
+            lanes: None,
+            data: (rows, words),
+            result: rows,
+            scalar_result: 0,
+            scope: copy.scope,
+            components: None,
+            transpose: None,
+        };
+        let (global, lds) = (access(Space::Global, copy.is_load), access(Space::Lds { limit: None }, !copy.is_load));
+        self.steps.push(Step::TensorCopy(Box::new(TensorCopy { is_load: copy.is_load, descriptor, global, lds })));
+        Some(())
     }
 
     /// The word itself, or a copy of it if it is among the registers that will have been overwritten.

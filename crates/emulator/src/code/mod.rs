@@ -12,7 +12,7 @@ use amdgcn_semantics::{Control, Formula, Modes};
 
 pub(crate) use common_ops::OpUser;
 use compile::{Compiler, Setting};
-pub(crate) use step::{Access, Apply, Destination, NanSearch, Reading, Space, Step};
+pub(crate) use step::{Access, Apply, Destination, NanSearch, Reading, Space, Step, TensorCopy};
 
 use crate::checks::{Issue, Usage};
 use crate::registers::{Value, Word};
@@ -152,7 +152,8 @@ impl Code {
             block.rows_needed = block.rows_needed.max(compiled.rows_needed.into());
             (block.exit, control_value) = (compiled.exit, compiled.control_value);
             steps.push(compiled.steps);
-            if may_change(modes, &formula) {
+            // A copy of a tensor may stop the run, and nothing after it may then have happened.
+            if may_change(modes, &formula) || formula.tensor_copy.is_some() {
                 break;
             }
         }

@@ -2,7 +2,7 @@
 
 use amdgcn_isa::Register;
 use amdgcn_isa::semantics::Waits;
-use amdgcn_semantics::memory::{Action, Components, Scope, Transpose};
+use amdgcn_semantics::memory::{Action, Components, Scope, TENSOR_DESCRIPTOR_WORDS, Transpose};
 use amdgcn_semantics::{Op, Product};
 use smallvec::{SmallVec, smallvec};
 
@@ -76,6 +76,15 @@ pub(crate) struct Access {
     pub(crate) is_copy_to_lds: bool,
 }
 
+/// As [`amdgcn_semantics::memory::TensorCopy`]. The two accesses have no addresses of their own, and share their rows.
+#[derive(Debug)]
+pub(crate) struct TensorCopy {
+    pub(crate) is_load: bool,
+    pub(crate) descriptor: [Word; TENSOR_DESCRIPTOR_WORDS],
+    pub(crate) global: Access,
+    pub(crate) lds: Access,
+}
+
 /// Looks for a NaN or an infinity among the results of an operation.
 #[derive(Debug)]
 pub(crate) struct NanSearch {
@@ -96,6 +105,7 @@ pub(crate) enum Reading {
     },
     HardwareRegister(u8),
     IsFirstAtBarrier,
+    WaveNumber,
 }
 
 #[derive(Debug)]
@@ -144,6 +154,7 @@ pub(crate) enum Step {
         reading: Reading,
     },
     Access(Box<Access>),
+    TensorCopy(Box<TensorCopy>),
     Product {
         instruction: u32,
         product: Box<Product>,
@@ -187,6 +198,7 @@ impl Step {
             Step::ReadIndexed { first, index, .. } => smallvec![*first, *index],
             Step::WriteIndexed { first, index, from, lanes } => smallvec![*first, *index, *from, lanes[0], lanes[1]],
             Step::Access(access) => access.reads(),
+            Step::TensorCopy(copy) => copy.descriptor[..].into(),
             Step::FindNan(search) => search.operands.into_iter().flatten().chain(exec).collect(),
             Step::Use(_) | Step::Issue(_) => exec[..].into(),
             Step::Table { .. } | Step::Read { .. } | Step::Product { .. } | Step::Wait(_) => SmallVec::new(),

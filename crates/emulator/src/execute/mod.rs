@@ -22,6 +22,7 @@ mod nan;
 mod product;
 mod races;
 mod routing;
+mod tensor;
 mod visit;
 
 use std::ops::ControlFlow;
@@ -140,6 +141,7 @@ impl Execution<'_, '_> {
                 self.wave.registers.set_scalar(to.index, value);
             }
             Step::Access(ref access) => addressing::perform(self, access),
+            Step::TensorCopy(ref copy) => self.copy_tensor(copy),
             Step::Product { instruction, ref product } => product::multiply(self, instruction, product),
             Step::FindNan(ref search) => self.find_nan(search),
             Step::Wait(ref waits) => wave.scoreboard.wait(waits),
@@ -170,6 +172,7 @@ impl Execution<'_, '_> {
         match reading {
             // Instructions stand in for cycles, of which the quickest takes four.
             Reading::Clock { position, shift } => ((4 * (self.wave.steps + u64::from(position))) >> shift) as u32,
+            Reading::WaveNumber => self.wave.id.wave,
             Reading::IsFirstAtBarrier => self.is_first_at_barrier.into(),
             Reading::HardwareRegister(id) => {
                 let is_named = |name: &str| HardwareRegister { id, offset: 0, size: 32 }.is_named(&[name], target);

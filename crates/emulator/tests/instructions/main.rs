@@ -9,3 +9,4 @@ mod matrix;
 mod memory;
 mod scalar;
 mod table;
+mod tensor;

@@ -74,7 +74,14 @@ fn indexed_registers() {
          v_swaprel_b32 v1, v4                                           | m0=10002 v2=3 v6=5 | v2=5 v6=3
          v_movrelsd_b32_sdwa v1, v4 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_3 | m0=1 v2=11111111 v5=ab000000 | v2=1111ab11",
     );
+    // The bit of `MODE` that gfx9 indexes by means something else here.
+    check("gfx1030", "v_mov_b32 v1, v4 | mode=80003f0 m0=1001 v4=4 v5=5 | v1=4");
     check("gfx1250", "s_set_vgpr_msb 0x40; v_mov_b32 v1, 7; s_set_vgpr_msb 1; v_mov_b32 v2, v1 | | v1=0 v2=7");
+}
+
+#[test]
+fn a_wave_reads_its_number() {
+    check("gfx1010", "s_get_waveid_in_workgroup s0 | s0=7 | s0=0");
 }
 
 #[test]

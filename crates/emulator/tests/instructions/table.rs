@@ -28,23 +28,29 @@ impl Observer for Unobserved {}
 /// `target` is a processor, and then perhaps attributes as `--mattr` takes them.
 #[track_caller]
 pub(crate) fn check(target: &str, table: &str) {
+    let failures = failures(target, table, false);
+    assert!(failures.is_empty(), "on {target}:{failures}");
+}
+
+/// A line for each row that gives other values or has a finding. `checks` also looks for races and missing waits.
+pub(crate) fn failures(target: &str, table: &str, checks: bool) -> String {
     let (name, attributes) = target.split_once(' ').unwrap_or((target, ""));
     let target = Target::new(Processor::from_name(name).unwrap()).with_attributes(attributes).unwrap();
     let mut failures = String::new();
     for row in table.lines() {
         // The code is what is left of the last two bars, since it may have bars of its own.
         let [after, before, code] = Vec::from_iter(row.rsplitn(3, '|'))[..] else { panic!("{row} lacks a column") };
-        if let Err(failure) = check_row(&target, code, before, after) {
+        if let Err(failure) = check_row(&target, code, before, after, checks) {
             failures += &format!("\n{} |{before}| {failure}", code.trim());
         }
     }
-    assert!(failures.is_empty(), "on {name}:{failures}");
+    failures
 }
 
-fn check_row(target: &Target, code: &str, before: &str, after: &str) -> Result<(), String> {
+fn check_row(target: &Target, code: &str, before: &str, after: &str, checks: bool) -> Result<(), String> {
     let launch = launch(target, code)?;
     let end = launch.image.len() as u32 - 4;
-    let mut machine = Machine::new(&launch, &Options { checks: false, ..Options::default() }).unwrap();
+    let mut machine = Machine::new(&launch, &Options { checks, ..Options::default() }).unwrap();
     prepare(machine.wave_mut(WaveId::default()).unwrap(), target, before);
     while machine.current().is_some_and(|wave| wave.pc() != end) && !machine.has_ended() && machine.steps() < STEP_LIMIT
     {

@@ -1,11 +1,11 @@
 //! Loads, stores, atomics and copies between memory and the LDS.
 
 use amdgcn_isa::semantics::{self as declared, DataKind, Direction, Layout, LdsBase, MemoryAccess};
-use amdgcn_isa::{Encoding, Feature, Half, RegisterFile, Role, hardware};
+use amdgcn_isa::{Encoding, Feature, Half, Property, RegisterFile, Role, hardware};
 
 use super::registers::Registers;
 use crate::builder::{Value, packed};
-use crate::memory::{Access, Action, Address, AtomicOp, Components, Scope, Space, Transpose};
+use crate::memory::{Access, Action, Address, AtomicOp, Components, Scope, Space, TensorCopy, Transpose};
 use crate::{Element, IntOp};
 
 /// Bits of the cache policy.
@@ -113,6 +113,9 @@ pub(super) fn lower<'a>(registers: Registers<'a>, atomic: Option<AtomicOp>) -> O
     if memory.space == declared::Space::Lds && memory.layout == Layout::Other {
         let lower = if instruction.takes(Role::Addr) { super::lds::atomic_from_lds } else { super::lds::count_lanes };
         return lower(registers, atomic?);
+    }
+    if instruction.is(Property::TensorCnt) && memory.through_lds {
+        return tensor_copy(registers, memory.direction == Direction::Load);
     }
     if memory.layout == Layout::Other || registers.modifier(Role::Tfe) != 0 {
         return None;
@@ -266,5 +269,17 @@ fn block(registers: Registers, first: Access) -> Option<()> {
             registers.write_at(registers.first_location(Role::Vdst)?.plus(word), None, moment.loaded(0), lanes);
         }
     }
+    Some(())
+}
+
+fn tensor_copy(registers: Registers, is_load: bool) -> Option<()> {
+    let mut words = Vec::new();
+    for (role, count) in [(Role::Vaddr, 4), (Role::Vaddr1, 8), (Role::Vaddr2, 4), (Role::Vaddr3, 4)] {
+        let first = registers.first_location(role).filter(|first| first.file != RegisterFile::Null);
+        words.extend((0..count).map(|word| first.map(|first| first.plus(word))));
+    }
+    let scope = scope(registers, if is_load { Action::Load } else { Action::Store });
+    let copy = TensorCopy { is_load, descriptor: words.try_into().ok()?, scope };
+    registers.builder.formula.borrow_mut().tensor_copy = Some(Box::new(copy));
     Some(())
 }

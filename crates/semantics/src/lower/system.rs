@@ -77,6 +77,10 @@ pub(super) fn lower<'a>(registers: Registers<'a>, operation: SystemOperation) ->
         Trap => registers.set_control(Control::Trap),
         MessageWithResult if !instruction.sends("MSG_RTN_GET_REALTIME") => return None,
         Clock | MessageWithResult => registers.write(Role::Sdst, clock.words(), clock)?,
+        WaveNumber => {
+            let number = builder.node(Expression::Wave, Type::Word, true);
+            registers.write(Role::Sdst, [number], number)?;
+        }
         AllocateVgprs => registers.write_special(RegisterFile::Scc, builder.word(1)),
         GetRegister | SetRegister => {
             let field = instruction.hardware_register()?;

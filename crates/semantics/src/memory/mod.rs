@@ -3,11 +3,13 @@
 mod atomic;
 mod buffer;
 mod components;
+mod tensor;
 mod transpose;
 
 pub use atomic::AtomicOp;
 pub use buffer::{Resource, ResourceLayout};
 pub use components::{BufferFormat, Components};
+pub use tensor::{TENSOR_DESCRIPTOR_WORDS, TensorCopy, Tile, TileUnit};
 pub use transpose::Transpose;
 
 use crate::{Element, NodeId};
