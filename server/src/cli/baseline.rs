@@ -9,7 +9,8 @@ use amdgcn_syntax::{LexState, lex_line};
 use serde::{Deserialize, Serialize};
 
 use super::Failure;
-use super::input::{file_name, unreadable};
+use super::file_name;
+use super::input::unreadable;
 use crate::disk;
 use crate::include_graph::{IncludeGraph, SOURCE_EXTENSIONS, has_extension};
 

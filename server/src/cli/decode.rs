@@ -6,8 +6,8 @@ use amdgcn_assembler::{Document, FileId};
 use amdgcn_syntax::Span;
 use serde_json::json;
 
-use super::input::{self, FileArgs, file_name};
-use super::{Failure, Format, Status, encode, snippet, targets};
+use super::input::{self, FileArgs};
+use super::{Failure, Format, Status, encode, file_name, snippet, targets};
 
 const WORD_BYTES: usize = 4;
 

@@ -156,11 +156,6 @@ pub(super) fn unreadable(path: &Path, error: &dyn std::error::Error) -> Failure 
     Failure::new(&format!("cannot read `{}`: {error}", path.display()))
 }
 
-/// As it was named on the command line, or reached from there.
-pub(super) fn file_name(analysis: &Analysis, file: FileId) -> String {
-    analysis.file(file).path.as_ref().map_or("<stdin>".into(), |path| path.display().to_string())
-}
-
 /// Prints the first errors to stderr, for a command whose output is something else.
 pub(super) fn report_errors(analysis: &Analysis) -> Status {
     let errors = first_errors(analysis);

@@ -5,7 +5,7 @@ use amdgcn_assembler::Location;
 use serde::Serialize;
 use serde_json::json;
 
-use super::input::file_name;
+use super::file_name;
 
 /// Lines and columns count from 1, and columns count characters. The end is the column after the last.
 #[derive(Serialize)]

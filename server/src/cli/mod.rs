@@ -37,6 +37,9 @@ mod values;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
+use amdgcn_analysis::Analysis;
+use amdgcn_assembler::FileId;
+
 use crate::terminal::Guarded;
 pub(crate) use targets::{processor_record, target_record};
 
@@ -131,6 +134,11 @@ impl Write for Output {
 
 fn is_closed(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// A file's path, as it was named on the command line or reached from there.
+fn file_name(analysis: &Analysis, file: FileId) -> String {
+    analysis.file(file).path.as_ref().map_or("<stdin>".into(), |path| path.display().to_string())
 }
 
 fn print_to_stderr(text: &str) {

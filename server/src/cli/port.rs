@@ -6,9 +6,9 @@ use amdgcn_assembler::wording::count;
 use amdgcn_ide::edit::{Checker, Depth, Destination, Weight};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::input::{Flags, file_name};
+use super::input::Flags;
 use super::source::{self, Source};
-use super::{Failure, Status};
+use super::{Failure, Status, file_name};
 use crate::config::values::TargetName;
 use crate::disk::Disk;
 

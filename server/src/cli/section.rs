@@ -11,9 +11,9 @@ use amdgcn_assembler::{
 use amdgcn_ide::edit::Checker;
 use amdgcn_syntax::{LineTree, Span};
 
-use super::input::{self, Flags, STDIN, file_name};
+use super::input::{self, Flags, STDIN};
 use super::source::{self, Source};
-use super::{Failure, Status};
+use super::{Failure, Status, file_name};
 use crate::config::CONFIGURATION_NAME;
 use crate::disk::{self, Disk};
 use crate::include_graph::{INCLUDE_EXTENSIONS, SOURCE_EXTENSIONS, has_extension};

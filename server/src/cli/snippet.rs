@@ -7,7 +7,7 @@ use amdgcn_assembler::{Location, Severity};
 use amdgcn_syntax::Span;
 use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
 
-use super::input::file_name;
+use super::file_name;
 use crate::config::{Configuration, Mistake};
 use crate::terminal::printable;
 

@@ -11,10 +11,10 @@ use serde_json::{Map, Value, json};
 
 use super::binary::Unit;
 use super::budget::Budget;
-use super::input::{self, Flags, Lints, file_name};
+use super::input::{self, Flags, Lints};
 use super::model_flags::ModelFlags;
 use super::paths::{self, Paths};
-use super::{Failure, Format, Status, snippet};
+use super::{Failure, Format, Status, file_name, snippet};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

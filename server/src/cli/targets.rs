@@ -7,8 +7,7 @@ use amdgcn_assembler::{Dialect, FileId, TargetSource};
 use amdgcn_isa::{Feature, Processor, Target};
 use serde_json::{Value, json};
 
-use super::input::file_name;
-use super::{Failure, Format, Status};
+use super::{Failure, Format, Status, file_name};
 use crate::terminal::printable;
 
 const NOT_ASSEMBLED: &str = "not AMD GPU assembly in LLVM's syntax";

@@ -11,7 +11,7 @@ use annotate_snippets::normalize_untrusted_str;
 use serde_json::{Map, Value, json};
 
 use super::binary::Unit;
-use super::input::{self, FileArgs};
+use super::input::FileArgs;
 use super::model_flags::ModelFlags;
 use super::report::short_text;
 use super::{Failure, Format, Status};
@@ -121,7 +121,7 @@ fn write_prediction(
 fn record(analysis: &Analysis, one: &LoopView) -> Value {
     let cost = one.cost();
     let mut record = json!({
-        "file": input::file_name(analysis, FileId::MAIN),
+        "file": super::file_name(analysis, FileId::MAIN),
         "kernel": one.kernel_name(),
         "line": one.line(cost.first),
         "end_line": one.line(cost.last),

@@ -9,7 +9,7 @@ use amdgcn_emulator::{Machine, Options};
 use amdgcn_runner::{Prepared, TracedStep, Tracer};
 use serde_json::{Value, json};
 
-use crate::cli::input::file_name;
+use crate::cli::file_name;
 use crate::cli::{Failure, Format};
 
 /// What has been traced is printed after this many instructions, so that it shows while the run goes on.
