@@ -50,7 +50,7 @@ fn is_sp3(word: &str, text: &str) -> bool {
 }
 
 /// For a listing, `lines` are what is left once addresses and bytes are blanked. `is_claimed` means that the user
-    /// has said that this very file is for an AMD GPU.
+/// has said that this very file is for an AMD GPU.
 pub(crate) fn detect(lines: &[InternedLine], tables: &Tables, path: Option<&Path>, is_claimed: bool) -> Dialect {
     let extension = path.and_then(Path::extension).and_then(|extension| extension.to_str());
     let is_claimed = is_claimed || matches!(extension, Some("amdgcn" | "gcn" | "rdna"));

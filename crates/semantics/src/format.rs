@@ -128,19 +128,19 @@ impl Format {
     }
 
     #[inline]
-    pub(crate) const fn magnitude_mask(self) -> u64 {
+    pub const fn magnitude_mask(self) -> u64 {
         (1 << (self.shape().0 + self.fraction_bits())) - 1
     }
 
     /// The field of the exponent. In an IEEE format, this is also the code of infinity.
     #[inline]
-    pub(crate) const fn exponent_mask(self) -> u64 {
+    pub const fn exponent_mask(self) -> u64 {
         ((1 << self.shape().0) - 1) << self.fraction_bits()
     }
 
     /// The bit that tells a quiet NaN from a signalling one.
     #[inline]
-    pub(crate) const fn quiet_bit(self) -> u64 {
+    pub const fn quiet_bit(self) -> u64 {
         1 << (self.fraction_bits() - 1)
     }
 

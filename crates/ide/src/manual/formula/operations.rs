@@ -1,7 +1,7 @@
 //! The notation for each operation of a formula.
 
 use amdgcn_semantics::memory::AtomicOp;
-use amdgcn_semantics::{FloatOp, Format, Int, IntOp, Logic, NanRule, Op, Relation};
+use amdgcn_semantics::{Element, FloatOp, Format, Int, IntOp, Logic, NanRule, Op, Relation};
 
 use super::term::Term;
 
@@ -148,9 +148,13 @@ fn float_text(op: FloatOp, format: Format, operands: Operands) -> Option<Term> {
 }
 
 /// What an atomic leaves in memory, which is called `MEM`. Only some operations have a `second` operand.
-pub(super) fn atomic_text(op: AtomicOp, operand: Term, second: Option<Term>) -> Option<Term> {
+pub(super) fn atomic_text(op: AtomicOp, element: Element, operand: Term, second: Option<Term>) -> Option<Term> {
     let old = || Term::name("MEM");
     let with = |operator| old().infix(operator, operand.clone());
+    let compared = [old(), operand.clone()].map(|term| match element {
+        Element::Signed(_) => term.signed(),
+        _ => term,
+    });
     let (zero, one) = (Term::name("0"), Term::name("1"));
     Some(match op {
         AtomicOp::Swap => operand,
@@ -158,8 +162,8 @@ pub(super) fn atomic_text(op: AtomicOp, operand: Term, second: Option<Term>) -> 
         AtomicOp::Add => with("+"),
         AtomicOp::Subtract => with("-"),
         AtomicOp::ReverseSubtract => operand.infix("-", old()),
-        AtomicOp::Min => Term::call("min", &[old(), operand]),
-        AtomicOp::Max => Term::call("max", &[old(), operand]),
+        AtomicOp::Min => Term::call("min", &compared),
+        AtomicOp::Max => Term::call("max", &compared),
         AtomicOp::And => with("&"),
         AtomicOp::Or => with("|"),
         AtomicOp::Xor => with("^"),

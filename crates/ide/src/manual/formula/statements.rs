@@ -73,7 +73,11 @@ impl<'a> Statements<'a> {
     }
 
     fn add(&mut self, place: Term, value: Term) {
-        self.assignments.push((place.text, value.text));
+        // `v_cmpx` writes `exec` twice where the line also names it as the destination.
+        let assignment = (place.text, value.text);
+        if self.assignments.last() != Some(&assignment) {
+            self.assignments.push(assignment);
+        }
     }
 
     /// Adds one assignment for the writes to neighbouring registers, or nothing if they hold no one value.
@@ -144,6 +148,13 @@ impl<'a> Statements<'a> {
         let printer = &self.printer;
         let low_bits = |id: NodeId| printer.with_constant(id, IntOp::And, 0xffff);
         let is_old = |id: NodeId| printer.location(id) == Some(register);
+        // With ECC on the registers, a 16-bit load clears the half that it would otherwise keep.
+        let before_mask = |mask: u64| self.halves(printer.with_constant(word, IntOp::And, mask)?, register);
+        if let Some([low, HalfContent::Kept]) = before_mask(0xffff) {
+            return Some([low, HalfContent::Zero]);
+        } else if let Some([HalfContent::Kept, high]) = before_mask(0xffff_0000) {
+            return Some([HalfContent::Zero, high]);
+        }
         let Some((first, second)) = printer.integer_op(word, IntOp::Or, false) else {
             let is_narrow = printer.formula.result_type.is_some_and(|element| element.bits() == 16);
             return Some([HalfContent::Value(low_bits(word).filter(|_| is_narrow)?), HalfContent::Zero]);
@@ -165,9 +176,10 @@ impl<'a> Statements<'a> {
             Action::Store => self.add(printer.memory(access)?, printer.words(&access.data)?),
             // One text cannot show two places, or the two halves of a packed operand.
             Action::Atomic(_, element) if printer.formula.accesses.len() > 1 || element.bits() < 32 => return None,
-            Action::Atomic(op, _) => {
+            Action::Atomic(op, element) => {
                 let (operand, second) = access.data.split_at(access.bytes as usize / 4);
-                self.add(Term::name("MEM"), atomic_text(op, printer.words(operand)?, printer.words(second))?);
+                let value = atomic_text(op, element, printer.words(operand)?, printer.words(second))?;
+                self.add(Term::name("MEM"), value);
             }
         }
         Some(())

@@ -65,6 +65,7 @@ impl Term {
         match (low, width) {
             (0, 16) => self.suffixed(".lo"),
             (16, 16) => self.suffixed(".hi"),
+            (_, 1) => self.suffixed(&format!("[{low}]")),
             _ => self.suffixed(&format!("[{}:{low}]", low + width - 1)),
         }
     }

@@ -26,6 +26,11 @@ fn a_line_s_formula_has_its_own_operands_and_modifiers() {
         ("v_readlane_b32 s0, v1, 5", "s0 = v1.lane(5)"),
         ("v_writelane_b32 v1, s0, 5", "v1 (where lane == 5) = s0"),
         ("s_swappc_b64 s[30:31], s[4:5]", "s[30:31] = next_pc; pc = s[4:5]"),
+        ("v_bfe_u32 v0, v1, 16, 1", "v0 = v1[16]"),
+        ("s_bitcmp0_b32 s0, 3", "scc = ((s0 >> 3) & 1) == 0"),
+        ("v_cmpx_eq_u32 exec, v0, s0", "exec[lane] = v0 == s0"),
+        ("v_pack_b32_f16 v0, v1, v2", "v0.lo = v1.lo; v0.hi = v2.lo"),
+        ("ds_bpermute_b32 v0, v1, v2", "v0 = exec[v1[7:2]] ? v2.lane(v1[7:2]) : 0"),
         ("s_waitcnt 0", ""),
     ] {
         assert_eq!(on_line("gfx900", line), expected);
@@ -42,9 +47,14 @@ fn an_access_shows_its_address() {
         ("buffer_load_dword v0, s[0:3], 0 offen lds", "lds[m0.lo + lane * 4] = buffer(s[0:3])[v0]"),
         ("ds_read2_b64 v[0:3], v4 offset0:1 offset1:32", "v[0:1] = lds[v4 + 8]; v[2:3] = lds[v4 + 256]"),
         ("ds_cmpst_rtn_b32 v0, v1, v2, v3", "v0 = MEM; MEM = MEM == v2 ? v3 : MEM, where MEM is lds[v1]"),
+        ("ds_min_u32 v0, v1", "MEM = min(MEM, v1), where MEM is lds[v0]"),
+        ("ds_min_i32 v0, v1", "MEM = min(signed(MEM), signed(v1)), where MEM is lds[v0]"),
+        ("ds_read_u16_d16 v0, v1", "v0.lo = lds.b16[v1]"),
     ] {
         assert_eq!(on_line("gfx900", line), expected);
     }
+    assert_eq!(on_line("gfx942", "ds_read_u16_d16 v0, v1"), "v0.lo = lds.b16[v1]; v0.hi = 0");
+    assert_eq!(on_line("gfx942", "ds_read_u16_d16_hi v0, v1"), "v0.lo = 0; v0.hi = lds.b16[v1]");
 }
 
 #[test]

@@ -208,10 +208,16 @@ impl Printer<'_> {
         let is_zero = |id: NodeId| self.constant(id) == Some(0);
         let is_ones = |id: NodeId| self.constant(id) == Some(self.formula[id].value_type.ones());
         Some(match op {
+            Op::Select if self.only_quiets_nan(first, second, third) => self.value(third, reading)?,
             Op::Select => self.whole(first)?.choose(self.value(second, reading)?, self.value(third, reading)?),
             Op::Join => self.joined(first, second)?,
             Op::Int(IntOp::Xor, _) if is_ones(second) => self.whole(first)?.prefixed("~"),
-            Op::Logic(Logic::Xor) if is_ones(second) => self.whole(first)?.prefixed("!"),
+            Op::Logic(Logic::Xor) if is_ones(second) => match self.formula[first].expression {
+                Expression::Apply(Op::Compare(Relation::DIFFERENT, int), operands) => {
+                    self.applied(Op::Compare(Relation::EQUAL, int), operands, reading)?
+                }
+                _ => self.whole(first)?.prefixed("!"),
+            },
             Op::Int(IntOp::Subtract, _) if is_zero(first) => self.whole(second)?.prefixed("-"),
             Op::Int(shift @ (IntOp::ShiftLeft | IntOp::ShiftRight), int) => {
                 let mask = u64::from(int.bits() - 1);
@@ -224,11 +230,7 @@ impl Printer<'_> {
                 let value = if int.is_signed() { self.whole(first)?.signed() } else { self.whole(first)? };
                 value.infix(if shift == IntOp::ShiftLeft { "<<" } else { ">>" }, amount)
             }
-            Op::Compare(Relation::DIFFERENT, _)
-                if is_zero(second) && self.location(first).is_some_and(|flag| flag.file == RegisterFile::Scc) =>
-            {
-                self.whole(first)?
-            }
+            Op::Compare(Relation::DIFFERENT, _) if is_zero(second) && self.is_flag(first) => self.whole(first)?,
             _ => {
                 let ids = [first, second, third];
                 let print = |index: usize, format: Option<Format>| {
@@ -237,6 +239,27 @@ impl Printer<'_> {
                 operations::text(op, Operands { print: &print, is_repeated: first == second })?
             }
         })
+    }
+
+    /// Whether the value is `scc`, or a truth that comes from another lane.
+    fn is_flag(&self, id: NodeId) -> bool {
+        match self.formula[id].expression {
+            Expression::Read(location) => location.file == RegisterFile::Scc,
+            Expression::Gather(value, _) => self.made_by(value, Op::WordOfBool).is_some(),
+            _ => false,
+        }
+    }
+
+    /// Whether a choice gives the 16-bit float `otherwise`, made quiet if it is a NaN. Hovers leave that out, as they do rounding.
+    fn only_quiets_nan(&self, condition: NodeId, if_true: NodeId, otherwise: NodeId) -> bool {
+        let Expression::Apply(Op::Compare(Relation::GREATER, _), [magnitude, limit, _]) =
+            self.formula[condition].expression
+        else {
+            return false;
+        };
+        self.with_constant(magnitude, IntOp::And, Format::F16.magnitude_mask()) == Some(otherwise)
+            && self.constant(limit) == Some(Format::F16.exponent_mask())
+            && self.with_constant(if_true, IntOp::Or, Format::F16.quiet_bit()) == Some(otherwise)
     }
 
     fn joined(&self, low: NodeId, high: NodeId) -> Option<Term> {
