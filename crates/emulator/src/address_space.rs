@@ -9,7 +9,7 @@ pub(crate) const FIXED_REGIONS: [Region; 3] = [Region::Image, Region::Arguments,
 /// Before gfx9, a wave reaches its own scratch memory through a buffer resource that has this base.
 pub(crate) const SCRATCH_ADDRESS: u64 = 1 << SPACING_BITS;
 pub const IMAGE_ADDRESS: u64 = area_address(0);
-pub(crate) const ARGUMENTS_ADDRESS: u64 = area_address(1);
+pub const ARGUMENTS_ADDRESS: u64 = area_address(1);
 pub(crate) const PACKET_ADDRESS: u64 = area_address(2);
 pub const QUEUE_ADDRESS: u64 = PACKET_ADDRESS + 256;
 /// Flat addresses in the 4 GiB from here are in the LDS.

@@ -21,11 +21,14 @@ mod start;
 mod wave;
 mod workgroup;
 
-pub use address_space::{IMAGE_ADDRESS, PRIVATE_APERTURE, QUEUE_ADDRESS, SHARED_APERTURE, buffer_address};
+pub use address_space::{
+    ARGUMENTS_ADDRESS, IMAGE_ADDRESS, PRIVATE_APERTURE, QUEUE_ADDRESS, SHARED_APERTURE, buffer_address,
+};
 pub use execute::Observer;
 pub use finding::{AccessKind, Actor, Awaited, Fault, Finding, Place, RaceCause, Region, WaveId};
 pub use launch::{Buffer, Contents, Generator, Kernel, Launch, Options, Refusal};
 pub use machine::Machine;
 pub use progress::Progress;
+pub use registers::UNSET;
 pub use run::run;
 pub use wave::{Wave, WaveState};

@@ -7,7 +7,7 @@ use amdgcn_isa::RegisterFile;
 use amdgcn_semantics::Location;
 
 /// What a register holds until something writes it. It is a NaN as a float, and far from any region as an address.
-pub(crate) const UNSET: u32 = 0xffba_dbad;
+pub const UNSET: u32 = 0xffba_dbad;
 pub(crate) const LANES: usize = 64;
 
 const TTMPS: u16 = 128;

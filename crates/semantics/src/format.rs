@@ -250,7 +250,7 @@ impl Element {
     }
 
     /// The names `fp8` and `bf8` mean other formats on CDNA 3 than everywhere else.
-    pub(crate) fn on_target(self, target: &Target) -> Element {
+    pub fn on_target(self, target: &Target) -> Element {
         let is_fnuz = target.has(Feature::Gfx940Insts) && !target.has(Feature::Gfx950Insts);
         match self {
             Element::Float(Format::E4M3) if is_fnuz => Element::Float(Format::E4M3Fnuz),
