@@ -26,12 +26,24 @@ const STACK_BYTES: usize = 16 << 20;
 #[command(version, args_conflicts_with_subcommands = true)]
 struct Arguments {
     #[command(subcommand)]
-    command: Option<cli::Command>,
+    command: Option<Command>,
     /// Speak LSP on stdin and stdout, as is the default
     #[arg(long)]
     stdio: bool,
 }
 
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(flatten)]
+    CommandLine(Box<cli::Command>),
+    /// Speak the Debug Adapter Protocol on stdin and stdout, so that an editor can step through a kernel
+    Debug,
+}
+
 fn main() -> ExitCode {
-    Arguments::parse().command.map_or_else(lsp::serve, cli::run)
+    match Arguments::parse().command {
+        None => lsp::serve(),
+        Some(Command::Debug) => dap::serve(),
+        Some(Command::CommandLine(command)) => cli::run(*command),
+    }
 }

@@ -4,6 +4,7 @@ mod connection;
 mod editor;
 mod project;
 
+pub(crate) use connection::Connection;
 pub(crate) use editor::{Editor, codes, range};
 pub(crate) use project::{Completed, Project};
 

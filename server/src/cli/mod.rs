@@ -41,6 +41,7 @@ use amdgcn_analysis::Analysis;
 use amdgcn_assembler::FileId;
 
 use crate::terminal::Guarded;
+pub(crate) use binary::is_binary_file;
 pub(crate) use targets::{processor_record, target_record};
 
 #[derive(clap::Subcommand)]

@@ -81,7 +81,6 @@ fn plain(styled: &str) -> String {
 
 impl Invocation {
     /// `args` name no file. Nothing is printed, not even for `--help`.
-    #[expect(dead_code, reason = "the language server and the debug adapter do not call it yet")]
     pub(crate) fn parse(args: &[String]) -> Result<Invocation, String> {
         Invocation::try_parse_from(args).map_err(|error| plain(&error.to_string()))
     }
@@ -119,7 +118,6 @@ impl Invocation {
     }
 
     /// Reads source through `files`, which may hold unsaved text. A code object gives the disassembly of its kernel.
-    #[expect(dead_code, reason = "the language server and the debug adapter do not call it yet")]
     pub(crate) fn analyse(&self, path: &Path, weakest: BuildOptions, files: &dyn Files) -> Result<Analysis, String> {
         let options = self.build_options(path, weakest)?;
         let analysis = match files.read_bytes(path) {
