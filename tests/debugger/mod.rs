@@ -3,6 +3,7 @@
 mod breakpoints;
 mod client;
 mod endings;
+mod run_in_editor;
 mod stepping;
 mod values;
 

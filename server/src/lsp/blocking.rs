@@ -7,12 +7,14 @@ use tokio::task::JoinError;
 const MOST_ASSEMBLIES: usize = 4;
 const MOST_LINTS: usize = 3;
 const MOST_REQUESTS: usize = 6;
-pub(super) const MOST_THREADS: usize = MOST_ASSEMBLIES + MOST_LINTS + MOST_REQUESTS;
+const MOST_RUNS: usize = 1;
+pub(super) const MOST_THREADS: usize = MOST_ASSEMBLIES + MOST_LINTS + MOST_REQUESTS + MOST_RUNS;
 
 // Each kind of work has its own share of the threads, so that it never waits for a slower kind.
 pub(super) static ASSEMBLY: Semaphore = Semaphore::const_new(MOST_ASSEMBLIES);
 pub(super) static LINTS: Semaphore = Semaphore::const_new(MOST_LINTS);
 pub(super) static REQUESTS: Semaphore = Semaphore::const_new(MOST_REQUESTS);
+pub(super) static RUNS: Semaphore = Semaphore::const_new(MOST_RUNS);
 
 /// The work never starts if this future is dropped while it waits its turn, as that of a cancelled request is.
 pub(super) async fn run<T: Send + 'static>(

@@ -156,6 +156,10 @@ impl OpenDocument {
         state.as_ref().filter(|_| !self.is_configuration()).map(|state| state.current.subscribe(&state.interest))
     }
 
+    pub(super) fn revision(&self) -> Option<Arc<Revision>> {
+        lock(&self.state).as_ref().map(|state| state.current.clone())
+    }
+
     pub(super) fn draft(&self) -> Option<Arc<Draft>> {
         lock(&self.state).as_ref()?.draft.clone()
     }

@@ -191,11 +191,12 @@ impl LanguageServer for Backend {
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        let samples = self.samples(&text_document.uri);
         self.answer_about_line(
             &text_document.uri,
             |draft| Some(draft.with_instruction_at(position.line)),
             |context| features::hover::is_local(context, position),
-            move |context| features::hover::answer(context, position),
+            move |context| features::hover::answer(context, position, samples.as_deref()),
         )
         .await
     }

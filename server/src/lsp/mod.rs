@@ -26,6 +26,7 @@ mod position;
 mod published;
 mod relation;
 mod revision;
+mod run;
 mod session;
 mod spelling;
 mod transport;
@@ -63,6 +64,8 @@ fn take_messages() -> ExitCode {
             .custom_method(extensions::TARGETS_REQUEST, Backend::targets)
             .custom_method(extensions::HEAT_REQUEST, Backend::heat)
             .custom_method(extensions::PICTURES_REQUEST, Backend::pictures)
+            .custom_method(run::LAUNCH_REQUEST, Backend::launch)
+            .custom_method(run::RUN_REQUEST, Backend::run)
             .finish();
         transport::serve(service, socket).await;
     });

@@ -19,13 +19,22 @@ pub(super) struct Published {
     unmoved: Vec<Placed>,
     /// What the lints added in their last run.
     warnings: Vec<Placed>,
+    /// What a run of the current revision has found. These do not outlast an edit.
+    of_run: Vec<Placed>,
     /// The errors that were last sent for the current revision, if any were.
     shown: Option<Vec<Placed>>,
 }
 
 impl Published {
     pub(super) fn new(uri: Uri) -> Published {
-        Published { uri, assembled: Vec::new(), unmoved: Vec::new(), warnings: Vec::new(), shown: None }
+        Published {
+            uri,
+            assembled: Vec::new(),
+            unmoved: Vec::new(),
+            warnings: Vec::new(),
+            of_run: Vec::new(),
+            shown: None,
+        }
     }
 
     pub(super) fn follow(&mut self, shift: Shift) {
@@ -35,6 +44,7 @@ impl Published {
 
     pub(super) fn start_revision(&mut self) {
         self.shown = None;
+        self.of_run.clear();
     }
 
     pub(super) fn show_draft(&mut self, draft: &Draft, outbox: &Outbox) {
@@ -62,19 +72,29 @@ impl Published {
     /// `all` has the assembler's diagnostics and the lints'.
     pub(super) fn show_linted(&mut self, mut all: Vec<Placed>, context: &Context, outbox: &Outbox) {
         if !self.shown.as_ref().is_some_and(|shown| self.with_warnings(shown, context).into_iter().eq(&all)) {
-            outbox.publish_written(&self.uri, all.iter().map(Placed::json), Some(context.version));
+            self.publish(&all, context, outbox);
         }
         let known: HashSet<_> = self.assembled.iter().map(|found| (found.range, &found.message)).collect();
         all.retain(|found| !known.contains(&(found.range, &found.message)));
         self.warnings = all;
     }
 
+    /// Replaces the findings of an earlier run.
+    pub(super) fn show_run(&mut self, findings: Vec<Placed>, context: &Context, outbox: &Outbox) {
+        self.of_run = findings;
+        self.publish(self.with_warnings(self.shown.as_ref().unwrap_or(&self.assembled), context), context, outbox);
+    }
+
     fn show(&mut self, errors: Vec<Placed>, context: &Context, outbox: &Outbox) {
         if self.shown.as_ref() != Some(&errors) {
-            let all = self.with_warnings(&errors, context);
-            outbox.publish_written(&self.uri, all.into_iter().map(Placed::json), Some(context.version));
+            self.publish(self.with_warnings(&errors, context), context, outbox);
             self.shown = Some(errors);
         }
+    }
+
+    fn publish<'a>(&'a self, checked: impl IntoIterator<Item = &'a Placed>, context: &Context, outbox: &Outbox) {
+        let all = checked.into_iter().chain(&self.of_run);
+        outbox.publish_written(&self.uri, all.map(Placed::json), Some(context.version));
     }
 
     /// The errors and as many warnings as the limit leaves room for, in the order of the text.

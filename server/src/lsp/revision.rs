@@ -1,8 +1,9 @@
 //! One text of a document, and how far its analysis has come.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use amdgcn_assembler::{Cancellation, Document};
+use amdgcn_debugger::Samples;
 use tokio::sync::watch;
 
 use super::context::Context;
@@ -15,6 +16,8 @@ pub(super) struct Revision {
     pub(super) unwanted: Cancellation,
     /// Stops the lints: there is a newer revision.
     pub(super) superseded: Cancellation,
+    /// What the registers held in the latest run of this text.
+    pub(super) samples: Mutex<Option<Arc<Samples>>>,
     progress: watch::Sender<Option<(Tier, Analysed)>>,
 }
 
@@ -47,9 +50,9 @@ pub(super) struct Subscription {
 
 impl Revision {
     pub(super) fn new(text: Document, version: i32) -> (Arc<Revision>, Arc<Interest>) {
-        let (unwanted, superseded, progress) = Default::default();
+        let (unwanted, superseded, samples, progress) = Default::default();
         let interest = Arc::new(Interest(Cancellation::clone(&unwanted)));
-        (Arc::new(Revision { text, version, unwanted, superseded, progress }), interest)
+        (Arc::new(Revision { text, version, unwanted, superseded, samples, progress }), interest)
     }
 
     pub(super) fn reach(&self, tier: Tier, outcome: Analysed) {

@@ -53,6 +53,7 @@ pub(super) async fn serve(mut service: LspService<Backend>, socket: ClientSocket
         }
         while unanswered.try_join_next().is_some() {}
     }
+    service.inner().workspace.stop_run();
     unanswered.join_all().await;
     wire::close();
 }

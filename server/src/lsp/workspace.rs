@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use amdgcn_assembler::{BuildOptions, Files};
+use amdgcn_emulator::Progress;
 use dashmap::DashMap;
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, Uri};
 
@@ -31,6 +32,7 @@ pub(super) struct Workspace {
     includers: Mutex<Includers>,
     /// The identities of each document's dependencies.
     readers: Mutex<Relation>,
+    latest_run: Mutex<Arc<Progress>>,
 }
 
 impl Workspace {
@@ -43,7 +45,19 @@ impl Workspace {
             documents: DashMap::new(),
             includers: Mutex::default(),
             readers: Mutex::default(),
+            latest_run: Mutex::default(),
         }
+    }
+
+    /// A run of a kernel takes all cores, so a new one stops the one before.
+    pub(super) fn start_run(&self) -> Arc<Progress> {
+        let mut latest = lock(&self.latest_run);
+        std::mem::take(&mut *latest).cancel();
+        latest.clone()
+    }
+
+    pub(super) fn stop_run(&self) {
+        lock(&self.latest_run).cancel();
     }
 
     pub(super) fn session(&self) -> Arc<Session> {
