@@ -3,9 +3,11 @@
 use anyhow::{Context, Result};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
+use nix::time::ClockId;
+use nix::unistd::Pid;
 use std::ffi::OsStr;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 /// Times are in milliseconds. CPU time counts all threads, and changes little when other programs share the machine.
@@ -40,6 +42,13 @@ pub(super) fn run(program: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<Fin
 fn cpu_of_children() -> Result<f64> {
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
     Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1000.0)
+}
+
+/// The CPU time that a running process has had so far.
+pub(super) fn cpu_of(process: &Child) -> f64 {
+    let clock = ClockId::pid_cpu_clock_id(Pid::from_raw(process.id() as i32));
+    let time = clock.and_then(ClockId::now).expect("the process is running");
+    std::time::Duration::from(time).as_secs_f64() * 1000.0
 }
 
 pub(super) fn milliseconds_since(start: Instant) -> f64 {

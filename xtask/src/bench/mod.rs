@@ -6,6 +6,7 @@ mod files;
 mod gemm;
 mod generated;
 mod session;
+mod stepping;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -31,10 +32,16 @@ pub(crate) struct Args {
     /// Measure this binary, and build none
     #[arg(long)]
     binary: Option<PathBuf>,
+    /// Time the debugger's steps. A file and flags of `run` may follow, to the end of the line
+    #[arg(long, value_name = "LAUNCH", num_args = 0.., allow_hyphen_values = true, conflicts_with = "files")]
+    stepping: Option<Vec<String>>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let binary = args.binary.clone().map_or_else(|| build_server("release"), Ok)?;
+    if let Some(launch) = &args.stepping {
+        return stepping::run(&binary, launch);
+    }
     if !args.on_files.files.is_empty() {
         return files::run(&binary, &args.on_files, args.runs.get());
     }

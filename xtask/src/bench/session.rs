@@ -1,17 +1,14 @@
 //! One editing session with the real server. Each cost counts from sending a message to having read its answer.
 
 use anyhow::Result;
-use nix::time::ClockId;
-use nix::unistd::Pid;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use std::path::Path;
 use std::process::Command;
 
-use super::cost::Cost;
+use super::cost::{Cost, cpu_of};
 
 #[path = "../../../tests/harness/connection.rs"]
-#[expect(dead_code, reason = "the end-to-end tests use the rest")]
 pub(super) mod connection;
 use connection::Connection;
 
@@ -144,7 +141,7 @@ impl Session {
     }
 
     pub(super) fn request(&mut self, method: &str, params: Value) -> Answer {
-        self.cpu_at_sending = self.cpu();
+        self.cpu_at_sending = cpu_of(&self.connection.process);
         let id = self.connection.ask(method, params);
         let (mut response, cost) = self.wait_for(|message| message["id"] == id && message["method"].is_null());
         if let Some(tokens) = response["result"].get("resultId") {
@@ -154,15 +151,8 @@ impl Session {
     }
 
     fn notify(&mut self, method: &str, params: Value) {
-        self.cpu_at_sending = self.cpu();
+        self.cpu_at_sending = cpu_of(&self.connection.process);
         self.connection.notify(method, params);
-    }
-
-    /// The milliseconds of CPU time that the server has used.
-    fn cpu(&self) -> f64 {
-        let clock = ClockId::pid_cpu_clock_id(Pid::from_raw(self.connection.process.id() as i32));
-        let time = clock.and_then(ClockId::now).expect("the server is running");
-        std::time::Duration::from(time).as_secs_f64() * 1000.0
     }
 
     fn wait_for(&mut self, is_answer: impl Fn(&Value) -> bool) -> (Value, Cost) {
@@ -170,7 +160,7 @@ impl Session {
             let (message, wall) = self.connection.receive_timed();
             let cost = Cost {
                 wall: wall.as_secs_f64() * 1000.0,
-                cpu: self.cpu() - self.cpu_at_sending,
+                cpu: cpu_of(&self.connection.process) - self.cpu_at_sending,
                 mebibytes: self.connection.kibibytes("VmHWM") as f64 / 1024.0,
             };
             let params = &message["params"];
