@@ -22,7 +22,8 @@ impl Operand {
 
     /// Whether it is a literal of 32 bits, which a 64-bit operation has to widen.
     pub fn is_short_literal(&self) -> bool {
-        matches!(self.value, OperandValue::Literal(_)) && self.code != LITERAL_64_CODE
+        // The constant of `v_fmamk_f64` has no code that says how long it is. It is always as wide as the operation.
+        matches!(self.value, OperandValue::Literal(_)) && self.code != LITERAL_64_CODE && self.role != Role::Imm
     }
 
     /// The number that an inline constant such as `0.5` stands for, whatever the operand's type.

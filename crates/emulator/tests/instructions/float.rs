@@ -33,6 +33,17 @@ fn arithmetic() {
 }
 
 #[test]
+fn constants_of_64_bits() {
+    check(
+        "gfx1250",
+        "v_fmamk_f64 v[2:3], 1.0, 0x3ff0000000000001, v[4:5] | | v2=1,3ff00000
+         v_fmaak_f64 v[2:3], 0, v[4:5], 3.0                  | | v2=0,40080000
+         v_add_f64 v[2:3], 0x3ff0000000000001, v[4:5]        | | v2=1,3ff00000
+         v_add_f64 v[2:3], 3.0, v[4:5]                       | | v2=0,40080000",
+    );
+}
+
+#[test]
 fn approximations_are_exact_at_simple_points() {
     check(
         "gfx1100",
