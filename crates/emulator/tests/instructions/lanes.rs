@@ -30,6 +30,20 @@ fn dpp() {
 }
 
 #[test]
+fn dpp_fetches_the_second_operand_of_a_reversed_integer_operation() {
+    let operands = "v1, v2, v3 quad_perm:[1,0,3,2] | v2@0=1 v2@1=2 v3@0=10 v3@1=100";
+    let rows = |shifted: &str| {
+        format!(
+            "v_subrev_nc_u32 {operands} | v1@0=ff
+             v_lshlrev_b32 {operands}   | v1@0={shifted}
+             v_subrev_f32 {operands}    | v1@0=e"
+        )
+    };
+    check("gfx1030", &rows("200"));
+    check("gfx1100", &rows("40"));
+}
+
+#[test]
 fn single_lanes() {
     check(
         "gfx942",

@@ -8,7 +8,7 @@ use super::dpp::Dpp;
 use super::registers::Registers;
 use crate::builder::Value;
 use crate::opcode::{Opcode, Order};
-use crate::operation::{FloatOperation, Operation};
+use crate::operation::{Binary, FloatOperation, Operation};
 use crate::{Element, Format, Type};
 
 /// Values of `dst_unused:`.
@@ -74,7 +74,7 @@ impl<'a> Operands<'a> {
     /// What DPP and SDWA make of a word that the source's register holds in each lane.
     pub(super) fn fetched(&self, index: usize, own: Value<'a>) -> Option<Value<'a>> {
         let role = self.sources[index]?;
-        let fetched = self.dpp.filter(|_| role == Role::Src0).map_or(own, |dpp| dpp.fetch(own));
+        let fetched = self.dpp.filter(|_| role == self.source_under_dpp()).map_or(own, |dpp| dpp.fetch(own));
         let selector = match role {
             Role::Src0 if self.instruction.is(Property::Sdwa) => Role::Src0Sel,
             Role::Src1 if self.instruction.is(Property::Sdwa) => Role::Src1Sel,
@@ -82,6 +82,15 @@ impl<'a> Operands<'a> {
         };
         let (low, width) = selected_bits(self.modifier(selector));
         Some(fetched.field(low, width, self.operand(index)?.is_sign_extended()))
+    }
+
+    /// DPP fetches the first operand from another lane. But `v_subrev_u32` and its kin swap their operands before that,
+    /// so DPP fetches their second, as it did for the reversed shifts until gfx11. AMD's pseudocode does not show this:
+    /// the developers of Mesa and of LLVM found it on hardware (LLVM's pull request 216835).
+    fn source_under_dpp(&self) -> Role {
+        let is_shift = matches!(self.opcode.operation, Operation::Binary(Binary::ShiftLeft | Binary::ShiftRight));
+        let swaps_first = self.format().is_none() && !(is_shift && self.target().generation() >= 11);
+        if self.opcode.order == Order::Reversed && swaps_first { Role::Src1 } else { Role::Src0 }
     }
 
     /// Whether a source of 16 bits is the high half of its register, or a packed single the second of its two.
