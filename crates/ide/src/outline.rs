@@ -85,7 +85,7 @@ impl View<'_> {
             for (index, block) in function.blocks.iter().enumerate() {
                 let Some(innermost) = function.innermost_loop(index) else { continue };
                 let instructions = block.steps.clone().filter_map(|step| function.instruction(step));
-                own_work[innermost].0 += instructions.map(|it| it.arithmetic_operations()).sum::<u64>();
+                own_work[innermost].0 += instructions.map(amdgcn_semantics::arithmetic_operations).sum::<u64>();
                 own_work[innermost].1 += block.steps.len();
             }
             let main = (0..own_work.len()).rev().max_by_key(|&index| own_work[index]);

@@ -6,7 +6,7 @@ use amdgcn_isa::{Encoding, Instruction, Role};
 
 use crate::Element;
 use crate::opcode::{Opcode, Order};
-use crate::operation::Operation;
+use crate::operation::{Binary, FloatOperation, Operation};
 
 /// What an instruction computes, or one half of a dual-issue pair.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +37,18 @@ impl Computation {
         Computation::all(instruction).next()
     }
 
+    fn operations_per_lane(self) -> u64 {
+        let steps = match self.operation {
+            Operation::Dot(count) => return 2 * u64::from(count),
+            _ if self.element.format().is_none() => 0,
+            Operation::Binary(Binary::Add | Binary::Subtract | Binary::Multiply) => 1,
+            Operation::Float(FloatOperation::LegacyMultiply) => 1,
+            Operation::Float(FloatOperation::MultiplyAdd { .. } | FloatOperation::MixedMultiplyAdd { .. }) => 2,
+            _ => 0,
+        };
+        if self.opcode.is_packed { 2 * steps } else { steps }
+    }
+
     fn new(instruction: &Instruction, opcode: Opcode, is_second: bool) -> Computation {
         use Role::*;
         let (results, roles, constants): (&[Role], [Role; 3], &[Role]) =
@@ -61,5 +73,17 @@ impl Computation {
             Order::ConstantAddend => [first, second, first_of(constants)],
         };
         Computation { operation: opcode.operation, element: opcode.sources[0], result, sources, opcode }
+    }
+}
+
+/// The additions and multiplications of a whole wave: those of floats, dot products and matrix products.
+pub fn arithmetic_operations(instruction: &Instruction) -> u64 {
+    match instruction.matrix_product() {
+        Some(product) => product.operations(),
+        None if instruction.unit() == Unit::Valu => {
+            let per_lane: u64 = Computation::all(instruction).map(Computation::operations_per_lane).sum();
+            per_lane * u64::from(instruction.target().wave_size())
+        }
+        None => 0,
     }
 }

@@ -18,7 +18,7 @@ mod stems;
 #[cfg(test)]
 mod tests;
 
-pub use computation::Computation;
+pub use computation::{Computation, arithmetic_operations};
 pub use format::{Element, Format, Rounding};
 pub use formula::{Control, Expression, Formula, Node, Write};
 pub use matrix::Product;

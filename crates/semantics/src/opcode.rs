@@ -1,16 +1,18 @@
-//! Takes a mnemonic apart, once, into an operation and its types. Only this module and `stems` read a mnemonic.
+//! Takes a mnemonic apart, once, into an operation and its types. Only this module and `stems` read a mnemonic for what
+//! it computes. The size of a memory access and the shape of a matrix product come from `isa`, whose rules need them.
 //!
 //! A name is a unit's prefix, a stem, and the types of its result and of its sources, as in `v_cvt_f32_i32`.
 
 use std::sync::{LazyLock, RwLock};
 
 use amdgcn_isa::Target;
+use amdgcn_isa::semantics::{DataKind, DataType};
 use rustc_hash::FxHashMap;
 
+use crate::Element;
 use crate::memory::AtomicOp;
 use crate::operation::Operation;
 use crate::stems::{atomic, lanes, operation, system};
-use crate::{Element, Format};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Opcode {
@@ -53,23 +55,13 @@ impl Opcode {
     }
 }
 
-fn element(word: &str) -> Option<Element> {
-    let (kind, digits) = word.split_at(word.find(|letter: char| letter.is_ascii_digit())?);
-    Some(match (kind, digits.parse().ok()?) {
-        ("b" | "u" | "iu", bits) => Element::Unsigned(bits),
-        ("i", bits) => Element::Signed(bits),
-        ("f" | "fp", bits) => Element::Float(Format::named(false, bits.into())?),
-        ("bf", bits) => Element::Float(Format::named(true, bits.into())?),
-        _ => return None,
-    })
-}
-
 fn parse(mnemonic: &str) -> Option<Opcode> {
     let prefixes = ["v_dual_", "v_pk_", "v_s_", "v_", "s_buffer_", "s_", "ds_", "buffer_", "global_", "flat_"];
     let (prefix, name) = prefixes.into_iter().find_map(|prefix| Some((prefix, mnemonic.strip_prefix(prefix)?)))?;
-    let types = Vec::from_iter(name.split('_').filter_map(element));
+    let data_types = Vec::from_iter(name.split('_').filter_map(DataType::named));
+    let types = Vec::from_iter(data_types.iter().copied().filter_map(Element::of));
     let is_in_stem = |word: &&str| {
-        element(word).is_none() && !matches!(*word, "co" | "nc" | "num" | "rtn" | "src2" | "x2" | "e32" | "e64")
+        DataType::named(word).is_none() && !matches!(*word, "co" | "nc" | "num" | "rtn" | "src2" | "x2" | "e32" | "e64")
     };
     let stem = Vec::from_iter(name.split('_').filter(is_in_stem)).join("_");
     let result = types.first().copied().unwrap_or(Element::Unsigned(32));
@@ -84,10 +76,7 @@ fn parse(mnemonic: &str) -> Option<Opcode> {
             .or_else(|| system(name))?,
         _ => system(name).or_else(|| operation(stem, result, sources[0]))?,
     };
-    let is_untyped = name
-        .split('_')
-        .find(|word| element(word).is_some())
-        .is_none_or(|word| word.starts_with('b') && !word.starts_with("bf"));
+    let is_untyped = data_types.first().is_none_or(|first| first.kind == DataKind::Bits);
     Some(Opcode {
         operation,
         order,

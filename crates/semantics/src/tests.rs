@@ -4,17 +4,21 @@ use amdgcn_isa::semantics::{Direction, Space, Unit};
 use amdgcn_isa::{Access, Instruction, Processor, Register, Role, Target, assemble, sample};
 use amdgcn_syntax::{LexState, NoSymbols, lex_line};
 
-use crate::{Formula, Modes};
+use crate::{Formula, Modes, arithmetic_operations};
 
 fn target(description: &str) -> Target {
     let (name, attributes) = description.split_once(' ').unwrap_or((description, ""));
     Target::new(Processor::from_name(name).unwrap()).with_attributes(attributes).unwrap()
 }
 
-fn formula(line: &str, processor: &str) -> Formula {
+fn instruction(line: &str, processor: &str) -> Instruction {
     let mut tokens = Vec::new();
     lex_line(line, LexState::Code, &mut tokens);
-    Formula::of(&assemble(line, &tokens, &target(processor), &mut NoSymbols).unwrap(), Modes::COMPILED).unwrap()
+    assemble(line, &tokens, &target(processor), &mut NoSymbols).unwrap()
+}
+
+fn formula(line: &str, processor: &str) -> Formula {
+    Formula::of(&instruction(line, processor), Modes::COMPILED).unwrap()
 }
 
 /// The mnemonics that have no formula, by how they start. `docs/run.md` tells users the same.
@@ -109,4 +113,14 @@ fn one_name_has_another_formula_where_its_meaning_changed() {
     assert!(differs("v_mad_u16 v0, v1, v2, v3", "gfx803", "gfx906"));
     assert!(differs("ds_bpermute_b32 v0, v1, v2", "gfx906", "gfx1030 +wavefrontsize64"));
     assert!(differs("v_dot4_i32_i8 v0, v1, v2, v3", "gfx906", "gfx1100 +wavefrontsize64"));
+}
+
+#[test]
+fn a_fused_step_counts_as_two_operations() {
+    let per_lane = |line: &str| arithmetic_operations(&instruction(line, "gfx1201")) / 32;
+    assert_eq!(per_lane("v_pk_fma_f16 v0, v1, v2, v3"), 4);
+    assert_eq!(per_lane("v_dual_fmac_f32 v0, v1, v2 :: v_dual_mul_f32 v3, v4, v5"), 3);
+    assert_eq!(per_lane("v_dot4_u32_u8 v0, v1, v2, v3"), 8);
+    assert_eq!(per_lane("v_add_nc_u32 v0, v1, v2"), 0);
+    assert_eq!(per_lane("v_cvt_pk_rtz_f16_f32 v0, v1, v2"), 0);
 }

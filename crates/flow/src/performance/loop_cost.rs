@@ -102,7 +102,7 @@ impl Function<'_> {
                     cost.spill_instructions += runs;
                     cost.spill_bytes += std::mem::take(&mut bytes);
                 }
-                let operations = runs * instruction.arithmetic_operations();
+                let operations = runs * amdgcn_semantics::arithmetic_operations(instruction);
                 if !always_runs {
                     cost.conditional_instructions += runs;
                     cost.conditional_memory_bytes += bytes;

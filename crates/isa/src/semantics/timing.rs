@@ -1,4 +1,4 @@
-//! The least time that an instruction keeps its unit busy, and the arithmetic that it does. Every figure errs on the
+//! The least time that an instruction keeps its unit busy, and the bytes that it moves. Every figure errs on the
 //! low side, so that their sums are lower bounds.
 
 use super::{Space, Unit};
@@ -40,16 +40,6 @@ impl Instruction {
         })
     }
 
-    /// The additions and multiplications of a whole wave: those of floats, dot products and matrix products.
-    pub fn arithmetic_operations(&self) -> u64 {
-        if let Some(product) = self.matrix_product() {
-            return product.operations();
-        }
-        let halves = [Some(self.mnemonic()), self.second_mnemonic()].into_iter().flatten();
-        let per_lane: u64 = halves.filter(|_| self.unit() == Unit::Valu).map(operations_per_lane).sum();
-        per_lane * u64::from(self.target().wave_size())
-    }
-
     /// What a whole wave loads from or stores to memory, with every lane on. LDS does not count.
     pub fn memory_traffic(&self) -> u64 {
         let Some(access) = self.memory().filter(|access| !matches!(access.space, Space::Lds | Space::Gds)) else {
@@ -57,19 +47,6 @@ impl Instruction {
         };
         u64::from(access.bytes().unwrap_or(0)) * if access.scalar { 1 } else { u64::from(self.target().wave_size()) }
     }
-}
-
-fn operations_per_lane(mnemonic: &str) -> u64 {
-    let words = || mnemonic.split('_');
-    let dot_length = words().find_map(|word| word.strip_prefix("dot")?.get(..1)?.parse::<u64>().ok());
-    let is_float = words().any(|word| matches!(word, "f16" | "bf16" | "f32" | "f64" | "mixlo" | "mixhi"));
-    let steps = words().find_map(|word| match word {
-        "add" | "sub" | "subrev" | "mul" => Some(1),
-        "fma" | "fmac" | "fmaak" | "fmamk" | "mad" | "mac" | "madak" | "madmk" => Some(2),
-        _ => None,
-    });
-    let elements = if words().any(|word| word == "pk") { 2 } else { 1 };
-    dot_length.map(|length| 2 * length).or(steps.filter(|_| is_float).map(|steps| steps * elements)).unwrap_or(0)
 }
 
 #[cfg(test)]
@@ -81,11 +58,5 @@ mod tests {
     fn a_transcendental_holds_up_the_valu_of_cdna() {
         let cycles = |processor| assembled("v_exp_f32 v0, v1", &target(processor)).unwrap().least_cycles().unwrap();
         assert_eq!(["gfx90a", "gfx942", "gfx950"].map(cycles), [(Unit::Valu, 16), (Unit::Valu, 16), (Unit::Valu, 8)]);
-    }
-
-    #[test]
-    fn a_fused_step_is_two_operations() {
-        let names = ["v_pk_fma_f32", "v_dual_fmac_f32", "v_dot4_i32_i8", "v_mul_f64", "v_add_u32", "v_cvt_pk_f16_f32"];
-        assert_eq!(names.map(operations_per_lane), [4, 2, 8, 1, 0, 0]);
     }
 }
