@@ -5,7 +5,7 @@ use amdgcn_isa::Register;
 use crate::memory::{Access, TensorCopy};
 use crate::{Element, Location, NodeId, Op, Product, Type};
 
-/// Its operands are earlier nodes.
+/// What one node of a formula computes. Each [`NodeId`] in an expression names an earlier node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Expression {
     Constant(u64),
@@ -25,13 +25,14 @@ pub enum Expression {
     IsFirstAtBarrier,
     /// What the register held before the instruction.
     Read(Location),
-    /// As `Read`, with a uniform word added to the register's number.
+    /// Reads the register whose number is that of the location plus the node, which is a uniform word.
     ReadIndexed(Location, NodeId),
     /// The operands beyond the operation's arity repeat the first.
     Apply(Op, [NodeId; 3]),
-    /// The first operand, a word, as the lane has it that the second names, modulo the wave's size.
+    /// Each lane reads the first operand, a word, from the lane that its second operand names, modulo the wave's size.
     Gather(NodeId, NodeId),
-    /// The first operand from the last lane whose second operand names this one, or else 0.
+    /// Each lane sends its first operand to the lane that its second names. Of several senders the highest wins, and a
+    /// lane that nobody names gets 0.
     Scatter(NodeId, NodeId),
     /// A wide mask with each lane's truth value as its bit. Bits beyond the wave's size do not count.
     Ballot(NodeId),
@@ -47,11 +48,11 @@ pub enum Expression {
 pub struct Node {
     pub expression: Expression,
     pub value_type: Type,
-    /// It has one value for the whole wave.
+    /// The node has one value for the whole wave, and not one for each lane.
     pub is_uniform: bool,
 }
 
-/// A register gets a word.
+/// One 32-bit register gets the value of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Write {
     pub location: Location,
@@ -71,7 +72,7 @@ pub enum Control {
         condition: NodeId,
         distance: Option<i32>,
     },
-    /// To a wide address.
+    /// The wave goes on at the 64-bit address that the node gives.
     Jump(NodeId),
     End,
     Trap,
@@ -102,7 +103,7 @@ pub struct Formula {
     pub control: Option<Control>,
     /// The type that the mnemonic gives its result, unless that is just bits.
     pub result_type: Option<Element>,
-    /// Likewise for its first source.
+    /// The type that the mnemonic gives its first source, unless that is just bits.
     pub source_type: Option<Element>,
     /// A GPU's result may differ in its last bits, since AMD has not published how the instruction rounds.
     pub is_approximate: bool,
@@ -117,7 +118,7 @@ impl std::ops::Index<NodeId> for Formula {
 }
 
 impl Expression {
-    /// Those of an access are in its [`Access`].
+    /// The nodes that this expression uses. The nodes that an access uses are in its [`Access`] instead.
     pub fn operands_mut(&mut self) -> Vec<&mut NodeId> {
         use Expression::*;
         match self {

@@ -18,7 +18,7 @@ impl Modes {
     pub(crate) const DENORMALS_SHIFT: u32 = 4;
     const DX10_CLAMP_SHIFT: u32 = 8;
     const IEEE_SHIFT: u32 = 9;
-    /// From here on, gfx1250 has two high bits of the VGPR's number for the destination and then for each source.
+    /// From this bit of `MODE` on, gfx1250 has two high bits of the VGPR's number for the destination and then for each source.
     pub(crate) const BANKS_SHIFT: u32 = 12;
     const SATURATION_SHIFT: u32 = 23;
     pub(crate) const INDEXING_SHIFT: u32 = 27;

@@ -21,11 +21,11 @@ pub(crate) struct Opcode {
     pub(crate) result: Element,
     /// The types of the first source and of the second, which differ only in a dot product.
     pub(crate) sources: [Element; 2],
-    /// It works on each half of its operands.
+    /// The instruction works on the low and the high half of its operands separately, as `v_pk_add_f16` does.
     pub(crate) is_packed: bool,
     /// The mnemonic says only how many bits its data has.
     pub(crate) is_untyped: bool,
-    /// It keeps the way in which gfx8 treats the other half of a 16-bit destination.
+    /// The name has "legacy" in it. Such a 16-bit instruction clears the other half of its destination, as on gfx8.
     pub(crate) is_legacy: bool,
 }
 

@@ -11,7 +11,7 @@ pub enum Binary {
     /// Unlike `Min` and `Max`, these two pass a NaN on.
     Minimum, Maximum,
     ShiftLeft, ShiftRight, And, Or, Xor, Nand, Nor, Xnor,
-    /// These negate the source whose number they carry.
+    /// The digit says which source is negated before the operation.
     AndNot0, AndNot1, OrNot0, OrNot1,
 }
 
@@ -36,7 +36,7 @@ pub enum Operation {
     Integer(IntegerOperation),
     Float(FloatOperation),
     Convert(Conversion),
-    /// Of so many pairs of elements.
+    /// A dot product of so many pairs of elements.
     Dot(u8),
     Lanes(LaneOperation),
     System(SystemOperation),
@@ -49,9 +49,9 @@ pub enum IntegerOperation {
     AddWithCarry, SubtractWithBorrow, MultiplyHigh, Absolute, AbsoluteDifference,
     /// `s_lshl2_add_u32` and its kin.
     ShiftAndAdd(u8),
-    /// `v_sad_u8` and its kin. A masked one skips the bytes whose reference is 0.
+    /// `v_sad_u8` and its kin. With `is_masked`, the sum skips the bytes whose reference is 0.
     SumOfDifferences { is_masked: bool, is_high: bool },
-    /// Four such sums, over windows that slide by a byte.
+    /// Four sums of differences, over windows that slide by a byte.
     SlidingDifferences { is_masked: bool },
     AverageBytes, Random,
     Not, TruthTable, SetBit(bool), TestBit(bool), ReverseBits, CountBits(bool), FindLowest(bool), CountLeading,
@@ -60,7 +60,7 @@ pub enum IntegerOperation {
     LookUp,
     /// Takes 32 bits of two joined words, at a position that counts in units of so many bits.
     Align(u8),
-    /// Joins a half of each source; true takes the high one.
+    /// Joins a half of each source. Each flag says whether its source gives its high half.
     Pack(bool, bool),
     /// Narrows the elements of one source, or those of two sources after a shift.
     SaturatePacked, ShiftAndSaturate,
@@ -74,7 +74,7 @@ pub enum FloatOperation {
     Plain(FloatOp),
     /// Direct3D 9's variants: an infinite result stops at the largest number, or becomes zero.
     InfinityClamped(FloatOp), InfinityZeroed(FloatOp),
-    /// In a legacy one, zero times anything is zero.
+    /// With `is_legacy`, Direct3D 9's rule holds: zero times anything is zero, even times a NaN.
     MultiplyAdd { is_fused: bool, is_legacy: bool },
     LegacyMultiply, LightingMultiply, LegacyMin, LegacyMax,
     /// Each source is a single or a half. The result is a single, or goes to the low or the high half.
@@ -85,7 +85,7 @@ pub enum FloatOperation {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Conversion {
-    /// Of `count` elements. With `is_interleaved`, two sources take turns.
+    /// Converts `count` elements at once. With `is_interleaved`, two sources take turns.
     Elements {
         count: u8,
         scale: Scale,
@@ -93,7 +93,7 @@ pub enum Conversion {
         is_toward_zero: bool,
         is_interleaved: bool,
     },
-    /// From the range of -1 to 1, or of 0 to 1, to all the integers of the result's type.
+    /// Maps the range of -1 to 1, or of 0 to 1, onto all the integers of the result's type.
     Normalised {
         count: u8,
     },
@@ -108,9 +108,9 @@ pub enum Conversion {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scale {
     None,
-    /// By the exponent of a single.
+    /// The scale is the exponent of a 32-bit float.
     Single,
-    /// By a byte that is laid out for a scaled matrix product.
+    /// The scale is a byte, which lies where a scaled matrix product would look for it.
     Block,
 }
 
@@ -134,7 +134,7 @@ pub enum LaneOperation {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[rustfmt::skip]
 pub enum SystemOperation {
-    /// It changes only how fast the wave runs, or what a profiler sees.
+    /// The instruction changes only how fast the wave runs, or what a profiler sees.
     Nothing,
     Sleep, Trap, Message, MessageWithResult, Clock, WaveNumber, AllocateVgprs,
     GetRegister, SetRegister, SetRounding, SetDenormals, SetBanks,

@@ -258,7 +258,7 @@ pub(crate) fn atomic(stem: &str) -> Option<AtomicOp> {
     })
 }
 
-/// It takes the whole name after the prefix.
+/// The instructions that act on the wave itself. Their `name` is all that follows the prefix, types included.
 pub(crate) fn system(name: &str) -> Option<Operation> {
     use SystemOperation::*;
     let has_start = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));

@@ -65,7 +65,7 @@ pub(super) fn lower<'a>(operands: &Operands<'a>, operation: LaneOperation) -> Op
         AddressInGroup => place_in_group(first & 63, second?) << 2,
         Up => in_group(lane - second?)?,
         Down => in_group(lane + second?)?,
-        // This one may also read an earlier group, as HIP's `__shfl_xor` does.
+        // Unlike the other shuffles, a butterfly may also read an earlier group, as HIP's `__shfl_xor` does.
         Butterfly => {
             let (from, last_in_group) = (lane ^ second?, (lane | (third? - 1)) & last_lane);
             first.gather(last_in_group.below(from).select(lane, from))

@@ -17,7 +17,7 @@ impl<'a> Registers<'a> {
         self.instruction.target()
     }
 
-    /// It is 0 if the form does not have it.
+    /// The value of a modifier, or 0 if the instruction has no such modifier.
     pub(super) fn modifier(self, role: Role) -> u64 {
         self.instruction.number(role).unwrap_or(0) as u64
     }

@@ -26,7 +26,7 @@ pub(super) fn lower_control(registers: Registers) -> Option<()> {
         declared::Control::Branch(Condition::Scc(wanted)) => is_zero(registers.special(RegisterFile::Scc), !wanted),
         declared::Control::Branch(Condition::VccZero(wanted)) => is_zero(registers.mask(RegisterFile::Vcc), wanted),
         declared::Control::Branch(Condition::ExecZero(wanted)) => is_zero(registers.mask(RegisterFile::Exec), wanted),
-        // These test a debugger's flags, and no debugger is there to set them.
+        // `s_cbranch_cdbgsys` and its kin test a debugger's flags, and no debugger is there to set them.
         declared::Control::Branch(Condition::Other) if instruction.operands().len() == 1 => {
             branch(builder.truth(false))
         }
@@ -130,7 +130,7 @@ pub(super) fn lower<'a>(registers: Registers<'a>, operation: SystemOperation) ->
             );
             lower_barrier(registers, Barrier::Signal)?;
         }
-        // These reach no further than the workgroup unless their cache policy says so.
+        // A cache instruction reaches no further than the workgroup unless its cache policy says so.
         WriteBack | Invalidate | WriteBackAndInvalidate
             if instruction.takes(Role::Cpol) && !super::memory::has_device_scope(registers) => {}
         WriteBack => registers.set_control(Control::WriteBack),

@@ -38,7 +38,7 @@ pub struct Product {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Run {
     pub first_lane: usize,
-    /// It counts from the start of the operand's first register.
+    /// The elements' lowest bit, counted from the start of the operand's first register.
     pub bit: u32,
 }
 
@@ -52,9 +52,9 @@ pub enum Source {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Operand {
     pub source: Source,
-    /// Among scales, `Unsigned(8)` is a biased exponent.
+    /// The type of the operand's elements. In a scale, `Unsigned(8)` stands for a biased exponent.
     pub element: Element,
-    /// Those of the first block come first.
+    /// Where the operand's elements lie. The runs of the first block come first.
     pub runs: Vec<Run>,
     /// Where `blgp:` moves the operand between lanes, this has the lane that each lane takes its registers from.
     pub source_lanes: Option<Vec<u8>>,

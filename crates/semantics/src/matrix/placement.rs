@@ -22,7 +22,7 @@ pub(super) fn runs(instruction: &Instruction, shape: &MatrixProduct, matrix: Mat
     // Of the lanes that hold copies, the lowest is kept.
     elements.sort_by_key(order);
     elements.dedup_by_key(|element| order(element));
-    // Such blocks share their B.
+    // The two blocks of a product that was split by its rows share their B, so its runs are repeated.
     let count = if matrix == Matrix::B { usize::from(shape.blocks * shape.depth) } else { elements.len() };
     let run = |element: &Element| Run { first_lane: element.lane as usize, bit: 32 * element.register + element.bit };
     elements.iter().cycle().take(count).map(run).collect()

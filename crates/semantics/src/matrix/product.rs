@@ -10,7 +10,7 @@ use crate::{Element, Format, Location, Modes};
 
 /// The formats that `cbsz:`, `blgp:` and `matrix_a_fmt:` choose among.
 const MIXED_FORMATS: [Format; 5] = [Format::E4M3, Format::E5M2, Format::E2M3, Format::E3M2, Format::E2M1];
-/// Those of `matrix_a_scale_fmt:`.
+/// The formats that `matrix_a_scale_fmt:` and `matrix_b_scale_fmt:` choose among.
 const SCALE_FORMATS: [Element; 3] = [Element::Unsigned(8), Element::Float(Format::E5M3), Element::Float(Format::E4M3)];
 
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ impl Reader<'_> {
         self.instruction.number(role).unwrap_or(0) as usize
     }
 
-    /// A bit each for A, B and C.
+    /// Bits 0, 1 and 2 say whether A, B and C are negated. For an integer factor, its bit says that it is signed.
     fn negations(self) -> usize {
         self.modifier(if self.instruction.is(Property::NegatesMatrices) { Role::Blgp } else { Role::NegLo })
     }
@@ -180,7 +180,7 @@ impl Reader<'_> {
         self.with_runs(role, element, (0..count).map(|byte| Run { first_lane, bit: step * byte }).collect())
     }
 
-    /// The rules for CDNA 1 to 3 are those that Microsoft's MMA-Sim project measured.
+    /// The rules for CDNA 1 to 3 are those that Microsoft's MMA-Sim project measured, as of its version 2.1.
     fn summation(self, factor: Element) -> Summation {
         let (target, depth) = (self.instruction.target(), usize::from(self.shape.depth));
         let Element::Float(format) = factor else { return Summation::Integer };

@@ -36,7 +36,7 @@ pub struct Factors<'a> {
     pub rows: usize,
     pub columns: usize,
     pub values: [&'a [f32]; 2],
-    /// For [`Summation::Aligned`], what [`Summation::prepare`] has given.
+    /// Each element's exponent, from [`Summation::prepare`]. Only [`Summation::Aligned`] needs the exponents.
     pub exponents: [&'a [i32]; 2],
 }
 

@@ -17,13 +17,14 @@ pub enum AtomicOp {
     Xor,
     /// Clears the operand's bits, and sets those of the second operand.
     MaskedOr,
-    /// These two count between 0 and the operand, and wrap around.
+    /// `Increment` and `Decrement` count between 0 and the operand, and wrap around.
     Increment,
     Decrement,
-    /// Where the difference would be negative, the first leaves the old value, and the second stores 0.
+    /// Subtracts, but leaves the old value where the difference would be negative.
     ConditionalSubtract,
+    /// Subtracts, but stores 0 where the difference would be negative.
     SaturatingSubtract,
-    /// Where the difference would be negative, it adds the second operand instead.
+    /// Subtracts, but adds the second operand instead where the difference would be negative.
     Wrap,
     /// Stores each word of the operand whose top bit is set, without that bit.
     SwapMarkedWords,

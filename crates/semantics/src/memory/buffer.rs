@@ -34,7 +34,7 @@ enum RangeCheck {
 #[derive(Clone, Copy, Debug)]
 pub struct Resource {
     pub base: u64,
-    /// For instructions that convert by the resource's format.
+    /// The format of the buffer's elements, which only `buffer_load_format_x` and its kin use.
     pub format: u32,
     /// Three bits for each component say which of the format's it gets.
     pub selectors: u32,
@@ -135,7 +135,7 @@ impl ResourceLayout {
 }
 
 impl Resource {
-    /// For a plain run of bytes, in which an access with no index lies at its offset, how many bytes there are.
+    /// The size of a buffer that is a plain run of bytes, in which an access with no index lies at its offset.
     pub fn plain_size(&self) -> Option<u64> {
         match self.range_check {
             RangeCheck::Bytes(size) if self.swizzle.is_none() && !self.adds_lane => Some(size),

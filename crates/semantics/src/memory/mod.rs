@@ -18,7 +18,7 @@ use crate::{Element, NodeId};
 pub enum Action {
     Load,
     Store,
-    /// It reads the old value too. An element narrower than the access is packed, and each is worked on by itself.
+    /// An atomic also reads the old value. If its element is narrower than the access, it works on each by itself.
     Atomic(AtomicOp, Element),
 }
 
@@ -51,11 +51,11 @@ pub enum Space {
     },
 }
 
-/// The sum of its parts. A word among them is extended with zeros.
+/// An address is the sum of a base, an offset and a constant. A part of 32 bits is extended with zeros.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Address {
     pub space: Space,
-    /// It is uniform.
+    /// The part that all lanes share.
     pub base: NodeId,
     pub offset: NodeId,
     pub constant: i64,
@@ -65,7 +65,8 @@ pub struct Address {
 pub struct Access {
     pub action: Action,
     pub address: Address,
-    /// For each lane. With `components`, it is a word for each of those, and the format decides what memory holds.
+    /// What each lane moves. With `components`, this counts a word for each, and the buffer's format decides how many
+    /// bytes memory holds.
     pub bytes: u32,
     /// The words that are stored. An atomic has those of its operand, and then those of its second operand.
     pub data: Vec<NodeId>,

@@ -28,7 +28,7 @@ pub struct Tile {
     /// Along a row, the sizes count bytes. Along the other dimensions they count elements.
     tile_sizes: [u64; DIMENSIONS],
     tensor_sizes: [u64; DIMENSIONS],
-    /// In bytes.
+    /// The bytes between neighbours along each dimension of the tensor.
     strides: [u64; DIMENSIONS],
     /// A gather or a scatter lists the tensor's rows that make up its tile.
     listed_rows: Option<[u64; 16]>,
@@ -92,7 +92,7 @@ impl Tile {
         })
     }
 
-    /// In the order of their addresses in the LDS. A malformed descriptor may give more than any LDS holds.
+    /// The units, in the order of their addresses in the LDS. A malformed descriptor may give more than any LDS holds.
     pub fn units(&self) -> impl Iterator<Item = TileUnit> {
         let bytes = self.tile_sizes.iter().fold(1, |bytes: u64, &size| bytes.saturating_mul(size));
         (0..bytes).step_by(self.unit as usize).map(|position| {

@@ -26,7 +26,7 @@ fn with_plain_nan(from: Format, to: Format, value: f64) -> f64 {
     if value.is_nan() && from.bits().min(to.bits()) <= 8 { -f64::NAN } else { value }
 }
 
-/// The next two have no branches, so that a loop over lanes becomes vector instructions.
+/// This conversion and its inverse have no branches, so that a loop over lanes becomes vector instructions.
 #[inline(always)]
 pub(crate) fn single_of_half(half: u32) -> u32 {
     let magnitude = half & 0x7fff;

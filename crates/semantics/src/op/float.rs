@@ -24,7 +24,7 @@ pub enum FloatOp {
     /// Of two zeros, the negative one is the lesser.
     Min(NanRule),
     Max(NanRule),
-    /// To the range from 0 to 1. A NaN gives 0.
+    /// Limits a number to the range from 0 to 1. A NaN gives 0.
     Clamp,
     Floor,
     Ceiling,
@@ -41,7 +41,7 @@ pub enum FloatOp {
     Sine,
     Cosine,
     Tanh,
-    /// Times 2 to the power of the second operand, which is a signed word.
+    /// Multiplies by 2 to the power of the second operand, which is a signed word.
     Scale,
     /// The two results of C's `frexp`.
     Mantissa,
@@ -227,7 +227,8 @@ fn extreme(format: Format, rule: NanRule, is_max: bool, first: u64, second: u64)
     if format == Format::F64 { in_integers!(i64) } else { in_integers!(i32).into() }
 }
 
-/// From 0 to 9: a signalling NaN, a quiet one, and then from negative infinity through the zeros to positive infinity.
+/// The class of a float, from 0 to 9: a signalling NaN, a quiet one, and then from negative infinity through the zeros
+/// to positive infinity.
 fn class(format: Format, bits: u64) -> u32 {
     let (magnitude, infinity) = (bits & format.magnitude_mask(), format.exponent_mask());
     if magnitude > infinity {

@@ -74,7 +74,7 @@ pub enum Op {
     Join,
     Low,
     High,
-    /// From the format to that of the arithmetic, whose `flushes_inputs` applies to the source.
+    /// Converts from this format to that of the arithmetic, whose `flushes_inputs` applies to the source.
     Convert(Format, Arithmetic),
     /// As `Convert`, with a biased 8-bit exponent as the second operand, and random bits for the rounding as the third.
     /// A conversion to a narrower format divides by that power of two, and one to a wider format multiplies by it.
