@@ -53,14 +53,26 @@ pub(super) fn run(binary: &Path, args: &FileArgs, runs: usize) -> Result<()> {
     }
     println!("| Measure | Files | Median | Slowest | Usual ratio | Worst ratio | Most memory | Worst file |");
     println!("|---|--:|--:|--:|--:|--:|--:|---|");
-    let mut shown = Vec::new();
-    for measure in samples.iter().map(|sample| sample.measure) {
-        if !shown.contains(&measure) {
-            shown.push(measure);
-            println!("{}", row(&Vec::from_iter(samples.iter().filter(|sample| sample.measure == measure))));
-        }
+    for measure in measures_in_order(&samples) {
+        println!("{}", row(&Vec::from_iter(samples.iter().filter(|sample| sample.measure == measure))));
     }
     Ok(())
+}
+
+/// The order in which they are taken on a file, though no one file may have them all.
+fn measures_in_order(samples: &[Sample]) -> Vec<&'static str> {
+    let mut order = Vec::new();
+    for of_one_file in samples.chunk_by(|a, b| a.file == b.file) {
+        let mut next = 0;
+        for sample in of_one_file {
+            match order.iter().position(|known| *known == sample.measure) {
+                Some(index) => next = index,
+                None => order.insert(next, sample.measure),
+            }
+            next += 1;
+        }
+    }
+    order
 }
 
 /// A ratio is our CPU time over llvm-mc's, and the usual one is the geometric mean.

@@ -12,13 +12,15 @@ use crate::bench::session::{Place, Session};
 enum At {
     Mnemonic,
     Register,
+    /// The name in a register such as `v[sum]`.
+    Symbol,
     /// A label's definition.
     Label,
     /// The middle of the code, for a request about a screen or the whole file.
     Screen,
 }
 
-const REQUESTS: [(&str, &str, At); 22] = [
+const REQUESTS: [(&str, &str, At); 23] = [
     ("Hover on a mnemonic", "textDocument/hover", At::Mnemonic),
     ("Hover on a register", "textDocument/hover", At::Register),
     ("Completion of a mnemonic", "textDocument/completion", At::Mnemonic),
@@ -27,6 +29,7 @@ const REQUESTS: [(&str, &str, At); 22] = [
     ("Highlight", "textDocument/documentHighlight", At::Register),
     ("Definition of a register", "textDocument/definition", At::Register),
     ("References of a register", "textDocument/references", At::Register),
+    ("References of a symbol", "textDocument/references", At::Symbol),
     ("References of a label", "textDocument/references", At::Label),
     ("Rename a register", "textDocument/rename", At::Register),
     ("Rename a label", "textDocument/rename", At::Label),
@@ -50,8 +53,8 @@ const ACTIONS: [(&str, &str, &str); 2] = [
     ("List a warning's fixes", "Apply a warning's fix", "quickfix"),
     ("List the fix for all", "Apply all fixes", "source.fixAll"),
 ];
-/// The protocol's number for this severity.
-const WARNING: u8 = 2;
+/// The fixes of these warnings insert code, which takes the most work to check.
+const CODES_WITH_FIXES: [&str; 2] = ["missing-wait", "hazard"];
 
 /// A request is left out if the file has no place for it, or the server refuses it.
 pub(super) fn measure(
@@ -73,8 +76,8 @@ pub(super) fn measure(
             costs.extend(answer.result.map(|_| (name, answer.cost)));
         }
     }
-    let warning =
-        session.diagnostics.as_array().into_iter().flatten().find(|found| found["severity"] == WARNING).cloned();
+    let has_fix = |found: &&Value| CODES_WITH_FIXES.iter().any(|code| found["code"] == *code);
+    let warning = session.diagnostics.as_array().into_iter().flatten().find(has_fix).cloned();
     for (list, apply, kind) in ACTIONS {
         let Some(warning) = warning.as_ref().filter(|_| is_wanted(list) || is_wanted(apply)) else { continue };
         let mut params = session.params_at((0, 0));
@@ -108,6 +111,11 @@ fn place_of(at: At, source: &Source) -> Option<Place> {
     match at {
         At::Mnemonic => in_word(0, "v_a".len()),
         At::Register => in_word(1, 0),
+        At::Symbol => {
+            let (line, column) = in_word(1, "v[".len())?;
+            let (before, name) = source.text.lines().nth(line)?.split_at_checked(column)?;
+            (before.ends_with('[') && name.starts_with(char::is_alphabetic)).then_some((line, column))
+        }
         At::Label => source.text.lines().position(is_label).map(|line| (line, 0)),
         At::Screen => in_word(0, 0).or(Some((0, 0))),
     }
