@@ -5,6 +5,8 @@ mod comparison;
 mod counterpart;
 mod descriptors;
 mod entry;
+#[cfg(test)]
+mod equality_tests;
 mod instructions;
 mod quiet;
 mod surroundings;

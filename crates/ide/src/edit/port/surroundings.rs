@@ -22,6 +22,7 @@ const MOST_COPIES: usize = 16;
 
 pub(super) struct Surroundings<'a> {
     analysis: &'a Analysis,
+    to: Target,
     /// Each mode that the code may run in, on the old target and on the new one.
     pub(super) modes: Vec<[Modes; 2]>,
     /// The scalar registers that some instruction writes.
@@ -46,7 +47,7 @@ impl<'a> Surroundings<'a> {
             }
         }
         let modes = possible_modes(analysis.program(), to, sets_mode);
-        Surroundings { analysis, modes, written, function: None, limited: OnceCell::new() }
+        Surroundings { analysis, to: *to, modes, written, function: None, limited: OnceCell::new() }
     }
 
     pub(super) fn holds(&mut self, proviso: Proviso, item: u32) -> bool {
@@ -65,7 +66,10 @@ impl<'a> Surroundings<'a> {
                         .iter()
                         .any(|&(place, it)| it == LaunchValue::ScratchResource && place.overlaps(word.register()))
                 };
-                !self.written.contains(&word) && !program.kernels().is_empty() && program.kernels().iter().all(is_given)
+                launches_with_resource(&self.to)
+                    && !self.written.contains(&word)
+                    && !program.kernels().is_empty()
+                    && program.kernels().iter().all(is_given)
             }
         }
     }
@@ -104,6 +108,11 @@ impl<'a> Surroundings<'a> {
         self.function.take_if(|function| function.id != id);
         self.function.get_or_insert_with(|| self.analysis.graph().function(self.analysis.program(), id))
     }
+}
+
+/// Whether a launch can give a kernel the buffer resource of its scratch memory.
+pub(super) fn launches_with_resource(target: &Target) -> bool {
+    Key::SegmentBuffer.field().is_on(target)
 }
 
 /// The registers that have to be quiet for the formula to write a quiet value to `read`.
