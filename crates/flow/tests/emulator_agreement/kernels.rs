@@ -158,7 +158,7 @@ impl Generator {
         let common = templates.filter(|it| assembled(&fill(it, target, random), target).is_some()).collect();
         let samples = std::iter::repeat_with(|| renumbered(&sample(target, &mut || random.u64(..)).line));
         let rare = samples.filter(|line| assembled(line, target).as_ref().is_some_and(is_plain_arithmetic));
-        Generator { target: target.clone(), common, rare: rare.take(POOL_SIZE).collect() }
+        Generator { target: *target, common, rare: rare.take(POOL_SIZE).collect() }
     }
 
     pub(crate) fn kernel(&self, random: &mut Rng) -> Source {

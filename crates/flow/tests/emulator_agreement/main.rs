@@ -107,7 +107,7 @@ fn launch(program: &Program, arguments: &[u32]) -> Launch {
     let entry = kernel.entry.unwrap();
     let descriptor = program.section_bytes(program.blocks()[0].place.section);
     Launch {
-        target: program.target().clone(),
+        target: *program.target(),
         image: program.section_bytes(entry.section).into(),
         kernel: Kernel {
             entry: entry.offset,
