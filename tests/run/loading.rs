@@ -62,6 +62,16 @@ fn preloaded_arguments_arrive_and_the_prologue_for_older_firmware_is_skipped() {
 }
 
 #[test]
+fn a_16_bit_load_keeps_the_other_half_only_without_ecc() {
+    let code = &format!("v_mov_b32 v2, -1\n {}", COPY.replace("load_dword", "load_short_d16"));
+    for (target, word) in [("gfx942", 7), ("gfx942:sramecc-", 0xffff_0007)] {
+        let project =
+            Project::new().file("k.s", Kernel { code, ..Kernel::default() }.source().replace("gfx942", target));
+        assert_eq!(output(&project, &format!("{ONE_WORD} --arg in=u32[1]:7")), [word], "{target}");
+    }
+}
+
+#[test]
 fn a_preprocessed_file_and_standard_input_run() {
     let source =
         Kernel { code: "v_mov_b32 v2, VALUE\n global_store_dword v1, v2, s[6:7]", ..Kernel::default() }.source();

@@ -4,7 +4,7 @@ use amdgcn_analysis::Analysis;
 use amdgcn_assembler::kernel::Kernel;
 use amdgcn_assembler::{Item, ItemKind};
 use amdgcn_isa::descriptor::{ACCUM_BLOCKS, Key, RSRC1};
-use amdgcn_isa::{Target, hardware};
+use amdgcn_isa::{Feature, Target, hardware};
 
 use crate::error::{Error, refusal};
 use crate::layout::Layout;
@@ -54,7 +54,11 @@ pub(crate) fn load(analysis: &Analysis, kernel: &Kernel) -> Result<Loaded, Error
     };
     let is_legacy = kernel.descriptor.is_none();
     let dynamic_stack = if is_legacy { Some(LEGACY_DYNAMIC_STACK) } else { Key::DynamicStack.field().bits };
-    let target = program.target().with_wave_size(declared.wave_size);
+    let mut target = program.target().with_wave_size(declared.wave_size);
+    // Code for `sramecc-` relies on a 16-bit load keeping the other half of its register, which ECC would clear.
+    if program.target_choice().sramecc == Some(false) {
+        target = target.with(Feature::SrameccSupport, false);
+    }
     let kernel = amdgcn_emulator::Kernel {
         entry: linked.layout.offset_of(entry).unwrap_or(u32::MAX),
         request,
