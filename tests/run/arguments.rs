@@ -100,7 +100,7 @@ fn a_missing_argument_gets_a_list_and_a_command_that_works() {
     assert!(said.contains("in    at offset 0    a buffer (given)"), "{said}");
     let example =
         said.lines().find_map(|line| line.trim_start().strip_prefix("amdgcn-ls run ")).unwrap().replace('\'', "");
-    assert!(example.ends_with("--arg gain=1.0 --arg rows=f16[1024]:random"), "{example}");
+    assert!(example.ends_with("--arg gain=1.0 --arg rows=f16[65536]:random"), "{example}");
     succeeds(&project, &example);
 }
 

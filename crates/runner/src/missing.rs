@@ -13,6 +13,8 @@ use crate::settings::{self, Request};
 
 /// Suggested buffers have room for this many elements for each work-item, as kernels with wide loads need.
 const ELEMENTS_PER_WORK_ITEM: u64 = 16;
+/// One workgroup of a matrix product reads whole tiles, however few work-items it has.
+const FEWEST_ELEMENTS: u64 = 1 << 16;
 
 /// One setting of a launch.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,7 +98,7 @@ fn suggested_value(parameter: &Parameter, work_items: u64) -> String {
 /// Integers are often indices, which random ones would send out of bounds.
 fn suggested_buffer(element: ElementType, work_items: u64) -> String {
     let fill = if element.element().format().is_some() { "random" } else { "index" };
-    format!("{}[{}]:{fill}", element.name(), work_items.saturating_mul(ELEMENTS_PER_WORK_ITEM))
+    format!("{}[{}]:{fill}", element.name(), work_items.saturating_mul(ELEMENTS_PER_WORK_ITEM).max(FEWEST_ELEMENTS))
 }
 
 /// Fails with a list of the kernel's arguments and an example of a command, unless all arguments are given.
