@@ -8,6 +8,7 @@ mod buffer;
 mod compare;
 mod descriptor;
 mod error;
+mod expectation;
 mod layout;
 mod link;
 mod missing;

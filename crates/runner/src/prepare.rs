@@ -11,9 +11,9 @@ use amdgcn_emulator::{Launch, Machine};
 
 use crate::arguments::{self, Bound};
 use crate::buffer::{self, NamedBuffer, Sources};
-use crate::compare::Expectation;
 use crate::descriptor::{self, Loaded};
 use crate::error::Error;
+use crate::expectation::Expectation;
 use crate::layout::Layout;
 use crate::missing;
 use crate::parameters::{Parameter, look_up, parameters_of};
