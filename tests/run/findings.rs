@@ -53,7 +53,7 @@ fn scratch_memory_arguments_and_the_lds_have_bounds_too() {
 #[test]
 fn a_lane_that_is_switched_off_by_a_far_lds_address_draws_only_a_hint() {
     let reading = |address: &str| with_lds(&format!("v_mov_b32 v2, {address}\n ds_read_b32 v3, v2 offset:1024"));
-    for address in ["0x80000000", "0xf00000"] {
+    for address in ["0x80000000", "0x7fffffff", "0xf00000"] {
         assert!(succeeds(&reading(address), WAVE).starts_with("hint[lds-out-of-range]"));
     }
     for address in ["0", "-2048", "0x10000", "0x12345678"] {
@@ -97,6 +97,8 @@ fn two_workgroups_race_unless_they_write_the_same_value() {
     let found = finding(&Kernel { code, descriptor, ..Kernel::default() }.project(), &flags, "global-race");
     assert_says(&found, "workgroup (0, 1), wave 0, lane 0 writes offset 0 of `out` (`out[0]`), which workgroup (0, 0)");
     assert!(succeeds(&with_code(COPY), &flags).contains("hint[global-race]"));
+    let shown = with_code(COPY).run(&format!("run {flags} --arg out=f32[128] --expect out=f32[128]:index")).stdout;
+    assert!(shown.starts_with("warning[global-race]") && shown.contains("write different elements?"), "{shown}");
 }
 
 /// Workgroup 0 waits for a flag in `in`, and reads `out`. Workgroup 1 writes `out`, and sets the flag.

@@ -20,11 +20,12 @@ fn lint_code(name: &str) -> FindingCode {
     code_named(name).expect("a lint declares this code")
 }
 
-/// The LDS drops a write that is out of range, and gives such a read zeros. Tensile switches lanes off that way, with a
-/// round address such as 0x80000000 or 0xf00000, to which the instruction adds an offset of 16 bits.
+/// The LDS drops a write that is out of range, and gives such a read zeros. Tensile and Triton switch lanes off that way,
+/// with a round address such as 0xf00000, 0x7fffffff or 0x80000000, to which the instruction adds an offset of 16 bits.
 fn is_parked(Place { region, offset }: Place) -> bool {
     const ROUND: u32 = 1 << 20;
-    region == Region::Lds && offset as u32 >= ROUND && offset as u32 % ROUND <= u16::MAX.into()
+    let next = (offset as u32).wrapping_add(1);
+    region == Region::Lds && next >= ROUND && next % ROUND <= 1 << 16
 }
 
 fn verb(kind: AccessKind) -> &'static str {
@@ -52,12 +53,24 @@ impl Prepared {
     pub fn findings(&self, analysis: &Analysis, machine: &Machine) -> Vec<Finding> {
         let program = analysis.program();
         let mut seen = FxHashSet::default();
-        let mut findings = Vec::from_iter(machine.findings().iter().map(|finding| self.word(analysis, finding)));
+        let wrong_results = self.wrong_results(machine);
+        let worded = |found: &amdgcn_emulator::Finding| {
+            let mut finding = self.word(analysis, found);
+            // Correct kernels let several waves store one value, but in a wrong buffer it is likely to be the cause.
+            if let Fault::Race { place, cause: RaceCause::SameValue, .. } = found.fault
+                && wrong_results.iter().any(|wrong| place.region == Region::Buffer(wrong.buffer))
+            {
+                finding.code = run_codes::GLOBAL_RACE;
+                finding.message += ". The buffer is wrong, so should they write different elements?";
+            }
+            finding
+        };
+        let mut findings = Vec::from_iter(machine.findings().iter().map(worded));
         findings.retain(|Finding { code, site: Site { origin, .. }, .. }| {
             let lines = Vec::from_iter(program.chain(*origin).map(|link| (program.frame(link.frame).file, link.line)));
             seen.insert((code.name, code.severity, lines))
         });
-        findings.extend(self.wrong_results(machine).iter().map(|wrong| self.word_wrong_result(analysis, wrong)));
+        findings.extend(wrong_results.iter().map(|wrong| self.word_wrong_result(analysis, wrong)));
         findings
     }
 
