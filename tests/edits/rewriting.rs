@@ -50,6 +50,17 @@ fn fix_changes_an_include_unless_that_harms_another_file() {
 }
 
 #[test]
+fn fix_finds_a_user_above_the_working_folder() {
+    let body = format!("{LOAD} glc\n");
+    let project = Project::new().file(".git/HEAD", "").file("new/a.inc", &body);
+    project.write("new/k.s", for_target("gfx942", ".include \"a.inc\""));
+    project.write("old/k.s", for_target("gfx90a", ".include \"../new/a.inc\""));
+    let output = project.command().current_dir(project.path("new")).args(["check", "--fix", "k.s"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("k.s` includes it too"), "{output:?}");
+    assert_eq!(read(&project, "new/a.inc"), body);
+}
+
+#[test]
 fn fix_finds_every_other_user_of_an_include() {
     let body = format!("{LOAD} glc\n");
     let users = [
@@ -161,4 +172,20 @@ fn a_ported_file_names_its_target_where_the_configuration_has_the_old_one() {
     assert!(read(&project, "a.s").starts_with("// amdgcn-ls: target=gfx1201 features=+wavefrontsize64"));
     let outcome = project.run("check a.s");
     assert_eq!(outcome.status, 0, "{outcome:?}");
+}
+
+#[test]
+fn a_port_from_a_target_that_is_only_inferred_is_not_finished() {
+    let project = Project::new().file("a.s", "v_cvt_f32_fp8 v0, v1\n");
+    let outcome = project.run("port --to gfx950 a.s");
+    assert!(outcome.status == 1 && outcome.stderr.contains("the file names no target"), "{outcome:?}");
+    assert_eq!(project.run("port --target gfx1201 --mattr=+wavefrontsize64 --to gfx950 a.s").status, 0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn fmt_does_not_fill_in_a_gigabyte_of_data() {
+    let project = Project::new().file("a.s", "s_nop  0\n.data\n.fill 250000000, 4, 1\n");
+    let outcome = project.run_within_memory(1 << 30, "fmt a.s");
+    assert!(outcome.status == 0 && read(&project, "a.s").starts_with("    s_nop 0"), "{outcome:?}");
 }

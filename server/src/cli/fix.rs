@@ -14,8 +14,9 @@ use super::paths::{self, Paths};
 use super::reported::Build;
 use super::source::{self, Source};
 use super::{Failure, Status};
+use crate::config::CONFIGURATION_NAME;
 use crate::disk::{self, Disk};
-use crate::include_graph::IncludeGraph;
+use crate::include_graph::{IncludeGraph, MOST_ENTRIES, SOURCE_EXTENSIONS, has_extension};
 
 #[derive(clap::Args)]
 pub(crate) struct Fixing {
@@ -50,7 +51,8 @@ struct OwnFixes {
     source: Source,
     rewrite: Rewrite,
     count: usize,
-    has_fixes_in_includes: bool,
+    /// The build after those fixes, if it has further ones in its includes.
+    with_fixes_in_includes: Option<Analysis>,
     has_errors: bool,
 }
 
@@ -109,14 +111,24 @@ fn fix_own_lines(path: &Path, flags: &Flags) -> Result<OwnFixes, Failure> {
     let analysis = checker.analyse(&source.document, Depth::Lints).map_err(|reason| Failure::new(&reason))?;
     let fixed = checker.fix_all(&analysis, FileId::MAIN);
     let left = fixed.analysis.diagnostics_of_all_files();
-    let is_fault = |diagnostic: &Diagnostic| diagnostic.severity <= Severity::Warning;
+    let mut faults = left.iter().filter(|diagnostic| diagnostic.severity <= Severity::Warning);
+    let has_fixes_in_includes = faults.any(|fault| {
+        let mut places = fault.related.iter().map(|note| note.location).chain([fault.location]);
+        places.any(|place| place.file != FileId::MAIN)
+    });
     Ok(OwnFixes {
         source,
-        has_fixes_in_includes: fixed.analysis.files().nth(1).is_some() && left.iter().any(is_fault),
+        with_fixes_in_includes: has_fixes_in_includes.then_some(fixed.analysis),
         has_errors: left.iter().any(|diagnostic| diagnostic.severity == Severity::Error),
         rewrite: fixed.rewrite,
         count: fixed.count,
     })
+}
+
+/// The nearest folder around a file that is the top of a Git checkout, or failing that has a configuration. The users of
+/// an include may lie anywhere in it, also above the working folder.
+fn project_around(file: &Path) -> Option<&Path> {
+    [".git", CONFIGURATION_NAME].into_iter().find_map(|mark| file.ancestors().find(|it| it.join(mark).exists()))
 }
 
 /// The other files that a change may concern.
@@ -135,7 +147,7 @@ impl Changes {
         let named = BTreeSet::from_iter(results.iter().map(|own| disk::identity(&own.source.path)));
         let (stdin, mut files): (Vec<_>, Vec<_>) = results.into_iter().partition(|own| own.source.is_stdin());
         stdin.into_iter().for_each(|own| changes.add(own));
-        files.retain(|own| own.has_fixes_in_includes || !own.rewrite.is_empty());
+        files.retain(|own| own.with_fixes_in_includes.is_some() || !own.rewrite.is_empty());
         if files.is_empty() {
             return Ok(changes);
         }
@@ -144,16 +156,24 @@ impl Changes {
         for own in &files {
             folders.extend(disk::identity(&own.source.path).parent().map(PathBuf::from));
             folders.extend(flags.options_for(&own.source.path)?.include_folders);
+            if own.with_fixes_in_includes.is_some() || !has_extension(&own.source.path, &SOURCE_EXTENSIONS) {
+                folders.extend(project_around(&disk::identity(&own.source.path)).map(PathBuf::from));
+            }
         }
         let neighbours = Neighbours { flags, root, named, graph: IncludeGraph::scan(&folders, &BTreeMap::new()) };
         let mut includers = Vec::new();
-        for own in files {
-            includers.extend(own.has_fixes_in_includes.then(|| own.source.path.clone()));
+        for mut own in files {
+            includers.extend(own.with_fixes_in_includes.take().map(|build| (own.source.path.clone(), build)));
             if !own.rewrite.is_empty() && changes.is_harmless_in_own_file(&own, &neighbours)? {
                 changes.add(own);
             }
         }
-        includers.iter().try_for_each(|path| changes.fix_includes(path, &neighbours))?;
+        if !includers.is_empty() && !neighbours.graph.is_complete {
+            let reason = format!("there are more than {MOST_ENTRIES} files to search for their other users");
+            super::print_to_stderr(&format!("No include is changed, since {reason}.\n"));
+            return Ok(changes);
+        }
+        includers.into_iter().try_for_each(|(path, build)| changes.fix_includes(&path, build, &neighbours))?;
         Ok(changes)
     }
 
@@ -165,6 +185,14 @@ impl Changes {
     fn analyse(&self, path: &Path, checker: &mut Checker, depth: Depth) -> Result<Analysis, Failure> {
         let document = self.read(path).map_err(|error| input::unreadable(path, &error))?;
         checker.analyse(&document, depth).map_err(|reason| Failure::new(&reason))
+    }
+
+    /// Whether an analysis still holds. The fixes for another main file may have changed an include that both have.
+    fn has_texts_of(&self, analysis: &Analysis) -> bool {
+        analysis.files().all(|(_, file)| {
+            let now = file.path.as_deref().and_then(|path| self.read(path).ok());
+            now.is_some_and(|now| now.lines().eq(file.document.lines()))
+        })
     }
 
     /// A file that is named on the command line may be another's include too.
@@ -179,13 +207,15 @@ impl Changes {
     }
 
     /// An include is changed if it lies in the working folder, and the change harms no other file that includes it.
-    fn fix_includes(&mut self, main: &Path, neighbours: &Neighbours) -> Result<(), Failure> {
-        let Neighbours { flags, root, graph, .. } = neighbours;
+    fn fix_includes(&mut self, main: &Path, mut analysis: Analysis, neighbours: &Neighbours) -> Result<(), Failure> {
+        let Neighbours { flags, root, .. } = neighbours;
         let options = flags.options_for(main)?;
-        let mut analysis = self.analyse(main, &mut Checker::new(&options, self), Depth::Lints)?;
+        if !self.has_texts_of(&analysis) {
+            analysis = self.analyse(main, &mut Checker::new(&options, self), Depth::Lints)?;
+        }
         let includes = Vec::from_iter(analysis.files().skip(1).filter_map(|(_, file)| file.path.clone()));
         let is_ours = |path: &&PathBuf| disk::identity(path).starts_with(root) && !flags.excludes(path);
-        for path in includes.iter().filter(|_| graph.is_complete).filter(is_ours) {
+        for path in includes.iter().filter(is_ours) {
             let Some(file) = analysis.file_at(path) else { continue };
             let fixed = Checker::new(&options, self).fix_all(&analysis, file);
             if fixed.rewrite.is_empty() || !self.is_harmless(&analysis, file, &fixed.rewrite, neighbours)? {

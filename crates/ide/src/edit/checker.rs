@@ -1,4 +1,6 @@
 //! Assembles the result of an edit, and relates it to what was there before.
+//!
+//! A *build* is a main file with its options and includes. A *trial* is a build as it would be after an edit.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -21,7 +23,7 @@ pub struct Checker<'a> {
     pub(crate) cancellation: Cancellation,
 }
 
-/// What has to be known of the result.
+/// How far a build is analysed: it is only assembled, or linted too.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
     Bytes,
@@ -50,7 +52,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Once it is cancelled, every edit is refused.
+    /// Once the cancellation is set, the checker stops its work and refuses every edit.
     pub fn with_cancellation(self, cancellation: Cancellation) -> Checker<'a> {
         Checker { cancellation, ..self }
     }
@@ -61,7 +63,8 @@ impl<'a> Checker<'a> {
         self.deepened(analysis.map_err(cancelled)?, depth)
     }
 
-    /// A trial is only assembled. The lints take far longer, so they run just where their verdict counts.
+    /// Adds the lints to an analysis if `depth` asks for them. They take far longer than assembling, so a trial starts
+    /// without them.
     pub(crate) fn deepened(&mut self, analysis: Analysis, depth: Depth) -> Result<Analysis, Refusal> {
         match depth {
             Depth::Bytes => Ok(analysis),

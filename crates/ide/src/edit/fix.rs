@@ -19,15 +19,16 @@ pub fn affordable_trials(analysis: &Analysis) -> usize {
     (TRIAL_BUDGET / analysis.items().len().max(1)).clamp(4, 256)
 }
 
-/// Who gets a list of fixes that `check` prints.
+/// Who reads the list of fixes that `check` prints.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reader {
     Person,
-    /// It may apply the edits as they are, so they include the adjusted numbers.
+    /// A program may apply the edits as they are, so its edits include the numbers that have to be adjusted.
     Program,
 }
 
-/// One file of a build before its fixes. Its parts cost as much as a trial, so they are made once, and only if needed.
+/// One file of a build before its fixes. Its survey and its diagnostics each cost as much as a trial, so all fixes of
+/// the file share them.
 pub(crate) struct Unfixed<'a> {
     pub(crate) survey: Survey<'a>,
     file: FileId,
@@ -78,23 +79,25 @@ pub(crate) fn effects<'f>(survey: &Survey, fixes: impl Iterator<Item = &'f Fix> 
 
 /// Whether all that a fix does is to add whole lines.
 pub(crate) fn is_insertion(fix: &Fix) -> bool {
-    fix.edits
-        .iter()
-        .all(|edit| edit.location.span.is_empty() && edit.text.trim_end_matches([' ', '\t']).ends_with('\n'))
+    fix.edits.iter().all(adds_lines)
 }
 
-/// Waits and padding name no register, so they give no lint anything new to find.
-fn only_waits(program: &Program, fix: &Fix) -> bool {
+fn adds_lines(edit: &Edit) -> bool {
+    edit.location.span.is_empty() && edit.text.trim_end_matches([' ', '\t']).ends_with('\n')
+}
+
+/// Whether the edits only add waits and padding. Those name no register, so they give no lint anything new to find.
+fn only_waits(program: &Program, edits: &[Edit]) -> bool {
     let is_idle = |line: &str| {
         let instruction = amdgcn_isa::assemble(line, &tokens_of(line), program.target(), &mut NoSymbols);
         instruction.is_ok_and(|it| it.control().falls_through() && it.accesses().all(|access| access.role.is_none()))
     };
-    let mut lines = fix.edits.iter().flat_map(|edit| edit.text.lines()).map(str::trim).filter(|line| !line.is_empty());
-    is_insertion(fix) && lines.all(is_idle)
+    let mut lines = edits.iter().flat_map(|edit| edit.text.lines()).map(str::trim).filter(|line| !line.is_empty());
+    edits.iter().all(adds_lines) && lines.all(is_idle)
 }
 
 impl Checker<'_> {
-    /// A proposed fix with the numbers that it has to adjust, unless it does not work. `file` is the one whose report
+    /// Tries a proposed fix, and adds the edits to the numbers that it has to adjust. `file` is the one whose report
     /// holds the diagnostic.
     pub fn fix(
         &mut self,
@@ -105,16 +108,15 @@ impl Checker<'_> {
     ) -> Result<Fix, Refusal> {
         let is_lint = analysis.lint_findings().iter().any(|finding| finding.code.name == diagnostic.code.name);
         let needs_lints = is_lint || diagnostic.severity != Severity::Error;
-        let depth = if needs_lints && !only_waits(analysis.program(), fix) { Depth::Lints } else { Depth::Bytes };
+        let depth =
+            if needs_lints && !only_waits(analysis.program(), &fix.edits) { Depth::Lints } else { Depth::Bytes };
         self.checked(&Unfixed::of(analysis, file), diagnostic, fix, depth)
     }
 
     fn checked(&mut self, before: &Unfixed, diagnostic: &Diagnostic, fix: &Fix, depth: Depth) -> Result<Fix, Refusal> {
         let mut edits = fix.edits.clone();
         let trial = self.try_keeping_distances(&before.survey, &mut edits)?;
-        let complaints = |program: &Program| (program.findings().len(), program.failures().count());
-        let is_plain = diagnostic.severity != Severity::Error && only_waits(trial.before.program(), fix);
-        if !is_plain || complaints(trial.before.program()) != complaints(trial.after.program()) {
+        if diagnostic.severity == Severity::Error || !trial.only_adds_waits(&fix.edits) {
             self.judge(before, trial, &[diagnostic], fix.preferred, depth).map_err(Failure::into_refusal)?;
         }
         let title = match edits.len() - fix.edits.len() {
@@ -126,8 +128,8 @@ impl Checker<'_> {
         Ok(Fix { title, preferred: fix.preferred, edits })
     }
 
-    /// For a long list that is only printed. A fix has been tried on its own line already, so only those that reach
-    /// further are assembled, without the lints: the ones that rewrite a body, and the ones that may move a target.
+    /// Removes the fixes that do not work from a long list that is only printed. Each fix has been tried on its own line
+    /// already, so only those are assembled that rewrite a macro's body or may move a target, and none is linted.
     pub fn check_far_reaching_fixes(&mut self, analysis: &Analysis, diagnostics: &mut [Diagnostic], reader: Reader) {
         if diagnostics.iter().all(|diagnostic| diagnostic.fixes.is_empty()) {
             return;
@@ -173,7 +175,7 @@ impl Checker<'_> {
         if old != new {
             return Err(format!("It names no target, and its code would then suggest {new} in place of {old}."));
         }
-        self.check_adds_no_fault(&trial)
+        if trial.only_adds_waits(edits) { Ok(()) } else { self.check_adds_no_fault(&trial) }
     }
 
     /// Lints the build before and after a trial, and refuses a new error or warning.
@@ -214,7 +216,7 @@ impl Checker<'_> {
 
 /// Why some fixes do not work together.
 pub(crate) enum Failure {
-    /// These of their diagnostics are still there, by their positions in the list.
+    /// The diagnostics at these positions in the list of fixes are still there.
     Stay(Vec<usize>),
     Other(Refusal),
 }
@@ -235,8 +237,18 @@ impl Failure {
 }
 
 impl Trial<'_> {
+    /// Whether the tried edits are waits or padding that the assembler takes without a complaint, so that the lints,
+    /// which cost many times as much, need not run.
+    fn only_adds_waits(&self, edits: &[Edit]) -> bool {
+        let complaints = |program: &Program| (program.findings().len(), program.failures().count());
+        only_waits(self.before.program(), edits)
+            && complaints(self.before.program()) == complaints(self.after.program())
+    }
+
+    /// The positions among `mended` of the diagnostics that the edit has not removed.
     fn staying(&self, old: &[Diagnostic], new: &[Diagnostic], mended: &[&Diagnostic]) -> Vec<usize> {
-        // A line has one error at a time, and the next may have the same code. A lint's words change with distances.
+        // A line shows one error at a time and the next may have the same code, so errors are told apart by their message.
+        // Warnings are not, since their messages count instructions, and an edit changes those counts.
         let key = |found: &Diagnostic, line: Option<(FileId, u32)>| {
             (line, found.code.name, (found.severity == Severity::Error).then(|| found.message.clone()))
         };

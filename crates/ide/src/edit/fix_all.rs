@@ -17,9 +17,9 @@ type Candidate<'a> = (&'a Diagnostic, &'a Fix);
 
 /// A file after some rounds of edits.
 pub struct Fixed {
-    /// From the text before the first round.
+    /// Leads from the text before the first round to the result.
     pub rewrite: Rewrite,
-    /// Of the result.
+    /// The analysis of the result.
     pub analysis: Analysis,
     /// How many diagnostics were mended.
     pub count: usize,
@@ -39,7 +39,8 @@ impl Fixed {
 }
 
 impl Checker<'_> {
-    /// It changes no other file than `file`. Hints are left alone, since their fixes cost speed or are a matter of taste.
+    /// Fixes the errors and warnings of `file`, and changes no other file. Hints are left alone, since their fixes
+    /// cost speed or are a matter of taste.
     pub fn fix_all(&mut self, analysis: &Analysis, file: FileId) -> Fixed {
         let mut fixed = Fixed::unchanged(analysis, file);
         // A listing is a record of code that was built elsewhere.
@@ -49,6 +50,7 @@ impl Checker<'_> {
         fixed
     }
 
+    /// Adds rounds of fixes to `fixed`, for the diagnostics that are wanted.
     pub(crate) fn fix_further(
         &mut self,
         fixed: &mut Fixed,
@@ -69,7 +71,12 @@ impl Checker<'_> {
             candidates.retain(|(_, fix)| effects.next() != Some(Effect::Breaks) || !is_insertion(fix));
             let mut parts = if candidates.is_empty() { return } else { vec![batch_of(candidates)] };
             let mut success = None;
-            while let Some(mut part) = parts.pop().filter(|_| success.is_none() && trials < MOST_TRIALS) {
+            // A batch that fails is halved until a part of it works, or the fix at fault stands alone.
+            while success.is_none()
+                && trials < MOST_TRIALS
+                && self.cancellation.check().is_ok()
+                && let Some(mut part) = parts.pop()
+            {
                 trials += 1;
                 match self.try_together(&before, &part, file, depth) {
                     Ok((rewrite, after)) => success = Some((rewrite, after, part.len())),
@@ -107,7 +114,7 @@ impl Checker<'_> {
     }
 }
 
-/// Between two preferred fixes, a person has to choose.
+/// `None` also where there are two preferred fixes, since a person has to choose between them.
 fn preferred_fix(diagnostic: &Diagnostic, file: FileId) -> Option<&Fix> {
     let mut preferred = diagnostic.fixes.iter().filter(|fix| fix.preferred);
     let fix = preferred.next().filter(|_| preferred.next().is_none())?;

@@ -129,3 +129,15 @@ fn a_wait_that_only_one_caller_lacks_goes_above_its_call() {
     let text = |wait: &str| format!(".macro add\n{USE}\n.endm\nadd\n{LOAD}\n{wait}add");
     assert_eq!(fixed("gfx900", &text("")), [text(&format!("{WAIT}\n"))]);
 }
+
+#[test]
+fn a_cancelled_checker_makes_no_fix() {
+    let build = Build::new("gfx900", "ds_read_b32 v1, v0\nv_mov_b32 v2, v1\ns_endpgm");
+    let cancellation = Cancellation::default();
+    let mut checker = build.checker().with_cancellation(cancellation.clone());
+    assert_eq!(checker.fix_all(&build.analysis, FileId::MAIN).count, 1);
+    cancellation.cancel();
+    assert_eq!(checker.fix_all(&build.analysis, FileId::MAIN).count, 0);
+    let warning = build.analysis.diagnostics().into_iter().find(|found| found.code.name == "missing-wait").unwrap();
+    assert!(checker.fix(&build.analysis, FileId::MAIN, &warning, &warning.fixes[0]).unwrap_err().contains("cancelled"));
+}

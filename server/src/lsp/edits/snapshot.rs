@@ -47,8 +47,11 @@ impl<'a> Snapshot<'a> {
     }
 
     pub(super) fn checker(&self, build: &Context) -> Checker<'_> {
-        Checker::new(&self.workspace.options_for(main_path(build), self).0, self)
-            .with_cancellation(self.cancellation.clone())
+        self.checker_at(main_path(build))
+    }
+
+    fn checker_at(&self, main: Option<&Path>) -> Checker<'_> {
+        Checker::new(&self.workspace.options_for(main, self).0, self).with_cancellation(self.cancellation.clone())
     }
 
     pub(super) fn graph(&self) -> &IncludeGraph {
@@ -73,12 +76,17 @@ impl<'a> Snapshot<'a> {
 
     /// Assembles a file as if it were open, without the lints.
     pub(super) fn build(&self, path: &Path) -> Result<Context, Refusal> {
+        self.build_with_checker(path).map(|(build, _)| build)
+    }
+
+    /// The checker has the build's instructions in its caches, so it tries an edit faster than a new one would.
+    fn build_with_checker(&self, path: &Path) -> Result<(Context, Checker<'_>), Refusal> {
         let document = self.read(path).map_err(|error| format!("`{}` cannot be read: {error}.", path.display()))?;
-        let checker = Checker::new(&self.workspace.options_for(Some(path), self).0, self);
-        let analysis = Arc::new(checker.with_cancellation(self.cancellation.clone()).analyse(&document, Depth::Bytes)?);
+        let mut checker = self.checker_at(Some(path));
+        let analysis = Arc::new(checker.analyse(&document, Depth::Bytes)?);
         let uri_of = |path: &Path| self.workspace.uri_of(&disk::identity(path));
         let uris = analysis.files().filter_map(|(id, file)| Some((id, uri_of(file.path.as_deref()?)?))).collect();
-        Ok(Context { analysis, uris, file: FileId::MAIN, ..self.own.without_diagnostics() })
+        Ok((Context { analysis, uris, file: FileId::MAIN, ..self.own.without_diagnostics() }, checker))
     }
 
     /// Refuses edits of the requested build that would harm another build that has one of their files, or may have it.
@@ -94,8 +102,8 @@ impl<'a> Snapshot<'a> {
             return Err(format!("{} other files include this one, which are too many to check.", users.len()));
         }
         for user in users {
-            let other = self.build(&user)?;
-            let harm = self.graph().harm_to(&other.analysis, &mut self.checker(&other), &self.own.analysis, edits);
+            let (other, mut checker) = self.build_with_checker(&user)?;
+            let harm = self.graph().harm_to(&other.analysis, &mut checker, &self.own.analysis, edits);
             harm.map_or(Ok(()), |reason| Err(in_build(&other, &reason)))?;
         }
         Ok(())

@@ -15,7 +15,8 @@ use super::{Remark, Round};
 /// A line whose runs want more different edits than this is left to a person.
 const MOST_WISHES: usize = 8;
 
-/// The edits that one run of a line wants. `None` where they cannot be made.
+/// The edits that one run of a line wants. A line in a macro or a repeat has a run for each time that it is expanded.
+/// `None` where the edits cannot be made.
 type Wish = Option<Vec<Edit>>;
 
 /// The target with its own way of writing 16-bit operands, unless the other way takes more of the code.

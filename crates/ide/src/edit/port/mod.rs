@@ -41,9 +41,9 @@ pub struct Destination {
 }
 
 pub struct Ported {
-    /// Of the main file. Its includes stay as they are.
+    /// The changes to the main file. Its includes stay as they are.
     pub rewrite: Rewrite,
-    /// Of the result, on the new target.
+    /// The analysis of the result, on the new target.
     pub analysis: Analysis,
     /// In the order of their lines.
     pub leftovers: Vec<Leftover>,
@@ -73,7 +73,7 @@ pub enum Weight {
     Note,
 }
 
-/// A leftover that has no place yet.
+/// What a [`Leftover`] says, before the line that it concerns is known in the ported text.
 #[derive(Clone, Debug)]
 struct Remark {
     weight: Weight,
@@ -124,7 +124,7 @@ impl Round {
         self.add(Edit { text: format!("{}{}", edit.text, self.text_at(edit.location)), ..edit });
     }
 
-    /// For an edit that may not be possible: the text may be in an include, or come from a macro's argument.
+    /// Adds an edit, or lists `wish` for a person if the text is in an include or comes from a macro's argument.
     fn add_or_ask(&mut self, program: &Program, origin: Origin, edit: Option<Edit>, wish: impl FnOnce() -> String) {
         match edit.filter(|edit| edit.location.file == FileId::MAIN) {
             Some(edit) => self.add(edit),
@@ -143,12 +143,12 @@ impl Round {
 struct Draft<'a> {
     source: &'a Analysis,
     fixed: Fixed,
-    /// On the lines of `source`.
+    /// Each has its file and line in `source`, since the lines of the new text move with each round.
     remarks: Vec<(FileId, u32, Remark)>,
 }
 
 impl Checker<'_> {
-    /// From here on the checker is for the new target.
+    /// Ports the main file. This changes the checker's options to those of the new target.
     pub fn port(&mut self, source: &Analysis, destination: &Destination) -> Result<Ported, Refusal> {
         let to = new_target(source, destination)?;
         let id = target_names::new_id(source.target_choice(), &destination.id, &to);
@@ -188,6 +188,7 @@ impl Checker<'_> {
         Ok(draft.into_ported())
     }
 
+    /// Applies a round's edits to the draft, with the numbers adjusted that they would leave pointing elsewhere.
     fn finish_round(&mut self, draft: &mut Draft, mut round: Round) -> Result<(), Refusal> {
         let analysis = draft.fixed.analysis.clone();
         let is_retargeted = self.options.command_line.to_target().is_some_and(|to| to != *analysis.target());
@@ -244,7 +245,7 @@ fn new_target(source: &Analysis, destination: &Destination) -> Result<Target, Re
     }
 }
 
-/// One old wait may have become several, not all of which have anything to wait for.
+/// One old wait may have become several. This round removes those of them that have nothing to wait for.
 fn idle_waits(fixed: &Fixed) -> Round {
     let (program, lines, mut round) = (fixed.analysis.program(), LineMap::of(&fixed.rewrite), Round::default());
     let is_ours = |line: u32| fixed.rewrite.replacement(lines.old_line(line)).is_some_and(|new| new.len() > 1);

@@ -165,8 +165,9 @@ fn possible_modes(program: &Program, to: &Target, sets_mode: bool) -> Vec<[Modes
     if modes.is_empty() {
         modes.push([Modes::COMPILED; 2]);
     }
-    // A legacy descriptor is not read here, so its kernel may start in either mode.
-    if sets_mode || program.kernels().iter().any(|kernel| kernel.descriptor.is_none()) {
+    // A function without a kernel runs in its caller's mode, and a legacy descriptor is not read here.
+    let kernels = program.kernels();
+    if sets_mode || kernels.is_empty() || kernels.iter().any(|kernel| kernel.descriptor.is_none()) {
         for pair in modes.clone() {
             let denormals = denormal_bits(program.target());
             modes.push(pair.map(|it| Modes { register: it.register | denormals, ..it }));

@@ -1,7 +1,7 @@
 //! The places where a file names its target.
 
 use amdgcn_analysis::Edit;
-use amdgcn_assembler::{COMMENT_PREFIX, FileId, Location, Program, TargetChoice, TargetSetting};
+use amdgcn_assembler::{COMMENT_PREFIX, FileId, Location, Program, TargetChoice, TargetSetting, TargetSource};
 use amdgcn_isa::{Feature, Target, hardware};
 use amdgcn_syntax::Span;
 
@@ -21,6 +21,20 @@ pub(super) fn new_id(old: &TargetChoice, asked: &str, to: &Target) -> String {
     format!("{}{}", to.processor(), String::from_iter(kept))
 }
 
+/// The same text may mean something else on each processor that it fits, so a port needs to know the old one.
+fn doubt_about_source(choice: &TargetChoice) -> Option<String> {
+    let from = choice.target.processor();
+    match choice.source {
+        TargetSource::Inferred if choice.alternatives.iter().any(|other| other.processor() != from) => Some(format!(
+            "the file names no target, and is ported as code for {from}, though it fits other processors too; name the \
+             one that it was written for, and port it again"
+        )),
+        TargetSource::RunLine => Some(format!("the `RUN:` lines still name {from}, and expect its results")),
+        _ => None,
+    }
+}
+
+/// Whether a line names a processor, in a directive, in the metadata or in an `amdgcn-ls:` comment.
 pub fn names_target(line: &str) -> bool {
     target_id_in(line).is_some()
 }
@@ -59,7 +73,7 @@ pub(super) fn port(program: &Program, id: &str, to: &Target, has_default: bool, 
         // A comment in this form means the same to the assembler and to the C preprocessor.
         round.add_before(Edit { location, text: format!("// {COMMENT_PREFIX} target={id}{features}\n") });
     }
-    let mut remarks = Vec::new();
+    let mut remarks = Vec::from_iter(doubt_about_source(program.target_choice()).map(Remark::unfinished));
     if from.wave_size() != to.wave_size() {
         remarks.push(Remark::unfinished(format!(
             "waves now have {} lanes: check the masks that are kept in SGPRs, work across lanes, and every use of {}",
