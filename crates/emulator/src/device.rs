@@ -6,7 +6,10 @@ use rustc_hash::FxHashSet;
 
 use crate::checks::Releases;
 use crate::memory::Area;
-use crate::{Actor, Fault, Finding, RaceCause};
+use crate::{Actor, Fault, Finding, RaceCause, Region};
+
+/// Some kernels switch lanes off with an address far beyond the LDS. Such a lane must not hide one that overruns by a little.
+pub(crate) const FAR_LDS_OFFSET: u32 = 1 << 20;
 
 /// Findings in the order in which they were met, with one of each kind for an instruction.
 #[derive(Clone, Default)]
@@ -22,6 +25,9 @@ impl Findings {
             Fault::FirstNan { is_infinity, .. } => (0, is_infinity),
             // A harmless race must not hide a harmful one.
             Fault::Race { cause, .. } => (actor.instruction, cause == RaceCause::SameValue),
+            Fault::OutOfBounds { place, .. } if place.region == Region::Lds => {
+                (actor.instruction, place.offset as u32 >= FAR_LDS_OFFSET)
+            }
             _ => (actor.instruction, false),
         };
         if self.kinds.insert((instruction, discriminant(&fault), variety)) {

@@ -14,6 +14,7 @@ use crate::code::Code;
 use crate::device::{Device, Halt, Record};
 use crate::execute::{Execution, Matrices, Pause, Plan, run_wave};
 use crate::memory::{PAGE_BYTES, WRITTEN};
+use crate::start::Starter;
 use crate::workgroup::Workgroup;
 use crate::{
     Actor, Fault, Finding, Launch, Observer, Options, Refusal, Region, Wave, WaveId, WaveState, limits, start,
@@ -22,6 +23,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Machine {
     pub(crate) plan: Arc<Plan>,
+    starter: Arc<Starter>,
     pub(crate) device: Device,
     /// In the order of their numbers.
     resident: Vec<Workgroup>,
@@ -69,6 +71,7 @@ impl Machine {
         };
         Ok(Machine {
             plan: Arc::new(plan),
+            starter: Arc::new(Starter::new(launch)),
             device: Device { areas: start::areas(launch), record },
             resident: Vec::new(),
             current: 0,
@@ -90,7 +93,8 @@ impl Machine {
         let has_room = self.resident.len() < limits::RESIDENT_WORKGROUPS;
         let Some(number) = has_room.then(|| self.unstarted.next()).flatten() else { return false };
         self.current = self.resident.len();
-        self.resident.push(Workgroup::new(&self.plan.launch, number));
+        let launch = &self.plan.launch;
+        self.resident.push(Workgroup::new(self.starter.waves(launch, number), launch.lds_bytes() as usize));
         true
     }
 
@@ -122,6 +126,9 @@ impl Machine {
         self.steps += wave.steps - steps;
         if let Some(observer) = observer {
             observer.after(wave, wave.last);
+        }
+        if matches!(pause, Pause::Barrier { .. } | Pause::End) {
+            wave.possible_guesses.drain(..).for_each(|race| self.device.record.report(race.actor, race.fault));
         }
         match pause {
             _ if self.device.record.halt.is_some() => return,

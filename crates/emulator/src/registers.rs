@@ -20,7 +20,7 @@ pub(crate) const MODE: u16 = special(RegisterFile::Mode);
 
 /// The rows that are registers. Rows are made as they are needed, so the usual few temporaries come before these, and
 /// the temporaries of long formulas after them.
-pub(crate) const VECTOR_REGISTERS: Range<u16> = 32..32 + 1024;
+pub(crate) const VECTOR_REGISTERS: Range<u16> = 16..16 + 1024;
 
 const fn special(file: RegisterFile) -> u16 {
     SPECIALS + 2 * (file as u16 - RegisterFile::Vcc as u16)
@@ -33,6 +33,16 @@ pub(crate) struct Row(pub(crate) [u32; LANES]);
 
 /// Arithmetic goes through a row in halves, so that a wave of 32 lanes does half the work.
 pub(crate) type HalfRow = [u32; LANES / 2];
+
+/// Each lane's bit in its half of a mask. With this table, loops that make or use a mask become vector instructions.
+pub(crate) static LANE_BITS: HalfRow = {
+    let (mut bits, mut lane) = ([0; LANES / 2], 0);
+    while lane < bits.len() {
+        bits[lane] = 1 << lane;
+        lane += 1;
+    }
+    bits
+};
 
 /// Where a step finds 32 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,11 +153,12 @@ impl Registers {
         }
     }
 
+    /// A scalar is spread over the lanes of `spread`.
     #[inline(always)]
-    pub(crate) fn half(&self, word: Word, half: usize) -> HalfRow {
+    pub(crate) fn half<'a>(&'a self, word: Word, half: usize, spread: &'a mut Option<HalfRow>) -> &'a HalfRow {
         match word {
-            Word::Row(index) => self.rows[usize::from(index)].0.as_chunks().0[half],
-            _ => [self.scalar(word); LANES / 2],
+            Word::Row(index) => &self.rows[usize::from(index)].0.as_chunks().0[half],
+            _ => spread.insert([self.scalar(word); LANES / 2]),
         }
     }
 
@@ -198,11 +209,23 @@ pub(crate) fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> {
 pub(crate) fn lanes_where(lanes: u64, words: &[u32; LANES], test: impl Fn(u32) -> bool) -> u64 {
     let mut passed = 0;
     for (half, words) in words.as_chunks::<{ LANES / 2 }>().0.iter().enumerate() {
+        if (lanes >> (32 * half)) as u32 == 0 {
+            continue;
+        }
         let mut bits = 0_u32;
         for (lane, &word) in words.iter().enumerate() {
-            bits |= if test(word) { 1 << lane } else { 0 };
+            bits |= u32::from(test(word)).wrapping_neg() & LANE_BITS[lane];
         }
         passed |= u64::from(bits) << (32 * half);
     }
     passed & lanes
+}
+
+/// Each lane's word, with a number added.
+#[inline(always)]
+pub(crate) fn plus(mut words: [u32; LANES], addend: u32) -> [u32; LANES] {
+    for word in &mut words {
+        *word = word.wrapping_add(addend);
+    }
+    words
 }

@@ -48,7 +48,33 @@ fn packet_and_queue(launch: &Launch) -> Vec<u8> {
     bytes
 }
 
-pub(crate) fn wave(launch: &Launch, id: WaveId) -> Wave {
+/// The waves of all workgroups start alike, but for the few registers that hold a workgroup's id.
+pub(crate) struct Starter {
+    first_waves: Vec<Wave>,
+    ids: Vec<(Register, LaunchValue)>,
+}
+
+impl Starter {
+    pub(crate) fn new(launch: &Launch) -> Starter {
+        let mut ids = launch.kernel.request.initial_registers(&launch.target, launch.target.wave_size());
+        ids.retain(|(_, value)| matches!(value, LaunchValue::WorkgroupId(_) | LaunchValue::WorkgroupIdsYZ { .. }));
+        let waves = if launch.workgroup_count() == 0 { 0 } else { launch.waves_per_workgroup() };
+        Starter { first_waves: (0..waves).map(|wave| first_wave(launch, WaveId { workgroup: 0, wave })).collect(), ids }
+    }
+
+    pub(crate) fn waves(&self, launch: &Launch, workgroup: u32) -> Vec<Wave> {
+        let mut waves = self.first_waves.clone();
+        for wave in &mut waves {
+            wave.id.workgroup = workgroup;
+            for &(register, value) in &self.ids {
+                set_scalars(wave, register, scalar_value(launch, wave.id, value));
+            }
+        }
+        waves
+    }
+}
+
+fn first_wave(launch: &Launch, id: WaveId) -> Wave {
     let (target, request) = (&launch.target, &launch.kernel.request);
     let pc = launch.kernel.entry.saturating_add(request.preload_prologue_bytes(target).unwrap_or(0));
     let mut wave = Wave::new(id, pc, target.wave_size().into(), launch.first_agpr());

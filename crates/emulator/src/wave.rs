@@ -10,7 +10,7 @@ use rustc_hash::FxHasher;
 use crate::checks::{Horizon, Knowledge, Operation, Scoreboard, Spaces};
 use crate::memory::Storage;
 use crate::registers::{M0, MODE, Registers, Word};
-use crate::{Actor, WaveId};
+use crate::{Actor, Finding, WaveId};
 
 /// A wave gives way to the next after it has jumped backwards this often. Counting jumps and not instructions makes a
 /// run take the same turns whether it goes by blocks or by single instructions.
@@ -39,6 +39,9 @@ pub struct Wave {
     pub(crate) scoreboard: Scoreboard,
     pub(crate) knowledge: Knowledge,
     pub(crate) spaces: Spaces,
+    /// Its plain loads that race with an atomic. Compilers begin a loop of compare-and-swap with such a load, which only
+    /// guesses the value, so each is held back until it is clear that no compare-and-swap follows.
+    pub(crate) possible_guesses: Vec<Finding>,
     /// How many barriers it has arrived at, and how many it has passed.
     pub(crate) arrivals: u32,
     pub(crate) passes: u32,
@@ -75,6 +78,7 @@ impl Wave {
             scoreboard: Scoreboard::default(),
             knowledge: Knowledge::default(),
             spaces: Spaces::default(),
+            possible_guesses: Vec::new(),
             arrivals: 0,
             passes: 0,
             turn: Turn::default(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::checks::Horizon;
 use crate::memory::Storage;
-use crate::{Fault, Launch, Wave, WaveId, WaveState, start};
+use crate::{Fault, Wave, WaveState};
 
 #[derive(Clone)]
 pub(crate) struct Workgroup {
@@ -23,12 +23,11 @@ pub(crate) struct Workgroup {
 }
 
 impl Workgroup {
-    pub(crate) fn new(launch: &Launch, workgroup: u32) -> Workgroup {
-        let waves = 0..launch.waves_per_workgroup();
+    pub(crate) fn new(waves: Vec<Wave>, lds_bytes: usize) -> Workgroup {
         Workgroup {
             arrived: vec![Horizon::default(); waves.len()],
-            waves: waves.map(|wave| start::wave(launch, WaveId { workgroup, wave })).collect(),
-            lds: Storage::zeroed(launch.lds_bytes() as usize),
+            waves,
+            lds: Storage::zeroed(lds_bytes),
             current: 0,
             waiting_turns: 0,
             openings: 0,
@@ -83,11 +82,17 @@ impl Workgroup {
             self.openings += 1;
             self.opened = self.arrived[..].into();
         }
+        let mut has_let_through = false;
         for wave in &mut self.waves {
             if wave.state == WaveState::AtBarrier && wave.passes < self.openings {
                 (wave.state, wave.passes) = (WaveState::Ready, wave.passes + 1);
                 wave.knowledge.pass_barrier(&self.opened);
+                has_let_through = true;
             }
+        }
+        let has_passed = |wave: &Wave| wave.state == WaveState::Ended || wave.passes == self.openings;
+        if has_let_through && self.waves.iter().all(has_passed) {
+            self.lds.recent.forget_before(&self.opened);
         }
         opens
     }

@@ -22,6 +22,18 @@ pub(crate) struct Horizon {
     pub(crate) has_invalidated: bool,
 }
 
+impl Horizon {
+    /// Whether an access of its wave had finished, as far as other waves can tell.
+    #[inline(always)]
+    pub(crate) fn covers(self, access: Stamp, writes_lds: bool) -> bool {
+        match writes_lds {
+            true if access.is_copy() => access.clock() < self.copies,
+            true => access.clock() < self.lds_writes,
+            false => access.clock() < self.issued,
+        }
+    }
+}
+
 /// What one wave knows of the others.
 #[derive(Clone, Default)]
 pub(crate) struct Knowledge {

@@ -1,5 +1,7 @@
 //! For each few bytes of memory, the last write and two of the reads since.
 
+use std::ops::Range;
+
 use crate::{Actor, WaveId};
 
 /// How an access takes part in the memory model.
@@ -145,6 +147,19 @@ impl Shadow {
         } else if !is_write && self.reads.is_empty() {
             self.reads = vec![Default::default(); cells];
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn cells(&self, offset: u32, bytes: u32) -> Range<usize> {
+        (offset >> self.cell_bits) as usize..((offset + bytes) >> self.cell_bits) as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_read(&mut self, cell: usize, read: Stamp) {
+        let [latest, other] = self.reads[cell];
+        // A read by another workgroup is worth more than one that this workgroup's next barrier will order.
+        let keeps_other = latest.has_workgroup_of(read) && !other.is_none() && !other.has_workgroup_of(read);
+        self.reads[cell] = [read, if latest.has_wave_of(read) || keeps_other { other } else { latest }];
     }
 
     pub(crate) fn footprint(&self) -> usize {

@@ -6,8 +6,8 @@ use amdgcn_semantics::{Arithmetic, FloatOp, Format, Int, IntOp, NanRule, Op, Rel
 
 /// Code that is compiled once for each common operation.
 pub(crate) trait OpUser {
-    fn use_common(self, op: Op);
-    fn use_other(self);
+    /// `COMMON` is a position in [`CommonOp::ALL`].
+    fn use_op<const COMMON: usize>(self);
 }
 
 const SINGLE: Arithmetic = Arithmetic::exact(Format::F32);
@@ -36,17 +36,27 @@ macro_rules! common_ops {
         }
 
         impl CommonOp {
+            pub(crate) const ALL: &[CommonOp] = &[$(CommonOp::$name,)* CommonOp::Other];
+
             pub(crate) fn of($op: Op) -> CommonOp {
                 $(if $op == $pattern { return CommonOp::$name; })*
                 CommonOp::Other
             }
 
-            /// Hands `op` to the user in a form that the compiler can see through.
+            /// Gives `op` again, in a form that the compiler can see through.
             #[cfg_attr(not(debug_assertions), inline(always))]
-            pub(crate) fn pass(self, $op: Op, user: impl OpUser) {
+            pub(crate) fn spell_out(self, $op: Op) -> Op {
                 match self {
-                    $(CommonOp::$name => user.use_common($pattern),)*
-                    CommonOp::Other => user.use_other(),
+                    $(CommonOp::$name => $pattern,)*
+                    CommonOp::Other => $op,
+                }
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            pub(crate) fn pass_to(self, user: impl OpUser) {
+                match self {
+                    $(CommonOp::$name => user.use_op::<{ CommonOp::$name as usize }>(),)*
+                    CommonOp::Other => user.use_op::<{ CommonOp::Other as usize }>(),
                 }
             }
         }
@@ -72,17 +82,21 @@ common_ops! { |op|
     Max = Op::Int(IntOp::Max, Int::U32),
     MinSigned = Op::Int(IntOp::Min, Int::I32),
     MaxSigned = Op::Int(IntOp::Max, Int::I32),
+    CountOnes = Op::Int(IntOp::CountOnes, Int::U32),
     PermuteBytes = Op::Int(IntOp::PermuteBytes, Int::U32),
     AddWide = Op::Int(IntOp::Add, Int::U64),
     MultiplyWide = Op::Int(IntOp::Multiply, Int::U64),
     ShiftLeftWide = Op::Int(IntOp::ShiftLeft, Int::U64),
     ShiftRightWide = Op::Int(IntOp::ShiftRight, Int::U64),
+    ShiftRightWideSigned = Op::Int(IntOp::ShiftRight, Int::I64),
+    CarriesWide = Op::Int(IntOp::Carries, Int::U64),
     AndWide = Op::Int(IntOp::And, Int::U64),
     OrWide = Op::Int(IntOp::Or, Int::U64),
     XorWide = Op::Int(IntOp::Xor, Int::U64),
     Compare = Op::Compare(relation_of(op), Int::U32),
     CompareSigned = Op::Compare(relation_of(op), Int::I32),
     CompareWide = Op::Compare(relation_of(op), Int::U64),
+    CompareWideSigned = Op::Compare(relation_of(op), Int::I64),
     CompareSingles = Op::FloatCompare(relation_of(op), like(op, Format::F32)),
     AddSingles = Op::Float(FloatOp::Add, SINGLE),
     SubtractSingles = Op::Float(FloatOp::Subtract, SINGLE),
@@ -97,6 +111,12 @@ common_ops! { |op|
     MinIeee = Op::Float(FloatOp::Min(NanRule::NumberUnlessSignalling), like(op, Format::F32)),
     MaxIeee = Op::Float(FloatOp::Max(NanRule::NumberUnlessSignalling), like(op, Format::F32)),
     Reciprocal = Op::Float(FloatOp::Reciprocal, like(op, Format::F32)),
+    SquareRoot = Op::Float(FloatOp::SquareRoot, like(op, Format::F32)),
+    ReciprocalSquareRoot = Op::Float(FloatOp::ReciprocalSquareRoot, like(op, Format::F32)),
+    Floor = Op::Float(FloatOp::Floor, like(op, Format::F32)),
+    Truncate = Op::Float(FloatOp::Truncate, like(op, Format::F32)),
+    RoundToEven = Op::Float(FloatOp::RoundToEven, like(op, Format::F32)),
+    IsInClass = Op::Float(FloatOp::IsInClass, like(op, Format::F32)),
     Exp2 = Op::Float(FloatOp::Exp2, like(op, Format::F32)),
     Scale = Op::Float(FloatOp::Scale, like(op, Format::F32)),
     AddDoubles = Op::Float(FloatOp::Add, DOUBLE),
@@ -105,6 +125,8 @@ common_ops! { |op|
     SingleOfHalf = Op::Convert(Format::F16, like(op, Format::F32)),
     HalfOfSingle = Op::Convert(Format::F32, like(op, Format::F16)),
     Bf16OfSingle = Op::Convert(Format::F32, like(op, Format::Bf16)),
+    SignedOfSingle = Op::IntOfFloat(Int::I32, Format::F32),
+    UnsignedOfSingle = Op::IntOfFloat(Int::U32, Format::F32),
     SingleOfSigned = Op::FloatOfInt(Int::I32, like(op, Format::F32)),
     SingleOfUnsigned = Op::FloatOfInt(Int::U32, like(op, Format::F32)),
 }

@@ -257,6 +257,11 @@ impl<'a> Compiler<'a> {
                 self.steps.push(Step::FindNan(Box::new(search)));
             }
         }
+        // Vector instructions multiply words faster than they multiply wide values.
+        if op == Op::Int(IntOp::Multiply, Int::U64) && [operands[0][1], operands[1][1]] == [Word::ZERO; 2] {
+            let halves = [IntOp::Multiply, IntOp::MultiplyHigh];
+            return halves.map(|half| self.apply(Op::Int(half, Int::U32), &operands, Type::Word, node.is_uniform)[0]);
+        }
         self.apply(op, &operands, node.value_type, node.is_uniform)
     }
 

@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use amdgcn_isa::{Instruction, RegisterFile, Target};
 use amdgcn_semantics::{Control, Formula, Modes};
 
-pub(crate) use common_ops::OpUser;
+pub(crate) use common_ops::{CommonOp, OpUser};
 use compile::{Compiler, Setting};
 pub(crate) use step::{Access, Apply, Destination, NanSearch, Reading, Space, Step, TensorCopy};
 

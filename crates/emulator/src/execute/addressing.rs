@@ -7,22 +7,13 @@ use super::routing::{Addresses, at_addresses};
 use crate::address_space::nearest_area;
 use crate::code::{Access, Space};
 use crate::memory::Piece;
-use crate::registers::{LANES, Registers, Value, Word, each_lane, lanes_where};
+use crate::registers::{LANES, Registers, Value, Word, each_lane, lanes_where, plus};
 use crate::{Contents, Fault, Place, Region};
 
 vectorised! {
     pub(super) fn perform(execution: &mut Execution, access: &Access) {
         execution.perform(access)
     }
-}
-
-/// Each lane's word, with a number added.
-#[inline(always)]
-pub(super) fn plus(mut words: [u32; LANES], addend: u32) -> [u32; LANES] {
-    for word in &mut words {
-        *word = word.wrapping_add(addend);
-    }
-    words
 }
 
 impl Addresses {

@@ -1,10 +1,10 @@
-//! The steps that work on registers alone. They are inlined into the loop over steps, which is compiled once for each
-//! set of vector instructions.
+//! The steps that work on registers alone. Each is compiled once for each set of vector instructions, by itself or as a
+//! part of the loop over steps.
 
 use amdgcn_semantics::{Format, Op, Type};
 
-use crate::code::{Apply, Destination, OpUser};
-use crate::registers::{EXEC, HalfRow, LANES, Registers, Value, Word, each_lane};
+use crate::code::{Apply, CommonOp, Destination, OpUser};
+use crate::registers::{EXEC, HalfRow, LANE_BITS, LANES, Registers, Value, Word, each_lane};
 
 const HALF: usize = LANES / 2;
 
@@ -24,7 +24,7 @@ macro_rules! for_each_half {
 fn blend(mask: u32, if_set: &HalfRow, otherwise: &HalfRow) -> HalfRow {
     let mut result = [0; HALF];
     for lane in 0..HALF {
-        result[lane] = if mask & 1 << lane != 0 { if_set[lane] } else { otherwise[lane] };
+        result[lane] = if mask & LANE_BITS[lane] != 0 { if_set[lane] } else { otherwise[lane] };
     }
     result
 }
@@ -56,49 +56,64 @@ pub(super) struct OnScalars<'a>(pub(super) &'a Apply, pub(super) &'a mut Registe
 
 impl OpUser for OnScalars<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn use_common(self, op: Op) {
-        let OnScalars(Apply { operands, results, .. }, registers) = self;
+    fn use_op<const COMMON: usize>(self) {
+        let OnScalars(Apply { op, operands, results, .. }, registers) = self;
+        let op = const { CommonOp::ALL[COMMON] }.spell_out(*op);
         let read = |value: Value| {
             if has_wide_operands(op) { registers.wide(value) } else { registers.scalar(value[0]).into() }
         };
-        let result = op.apply(read(operands[0]), read(operands[1]), read(operands[2]));
+        let result = evaluate::<COMMON>(op, read(operands[0]), read(operands[1]), read(operands[2]));
         registers.set_scalar(results[0].index, result as u32);
         if matches!(op.result_type(), None | Some(Type::Wide)) {
             registers.set_scalar(results[1].index, (result >> 32) as u32);
         }
     }
+}
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn evaluate<const COMMON: usize>(op: Op, first: u64, second: u64, third: u64) -> u64 {
+    /// The code of all operations is large, so there is one copy of it.
     #[inline(never)]
-    fn use_other(self) {
-        let op = self.0.op;
-        self.use_common(op);
+    fn evaluate_any(op: Op, first: u64, second: u64, third: u64) -> u64 {
+        op.apply(first, second, third)
+    }
+    if const { COMMON == CommonOp::Other as usize } {
+        evaluate_any(op, first, second, third)
+    } else {
+        op.apply(first, second, third)
     }
 }
 
 pub(super) struct OnLanes<'a>(pub(super) &'a Apply, pub(super) &'a mut Registers);
 
-/// One operand's low and high words.
-#[inline(always)]
-fn operand(registers: &Registers, op: Op, operands: &[Value; 3], position: usize, half: usize) -> [HalfRow; 2] {
-    let [low, high] = if position < op.arity() { operands[position] } else { [Word::ZERO; 2] };
-    [registers.half(low, half), registers.half(if has_wide_operands(op) { high } else { Word::ZERO }, half)]
+impl OpUser for OnLanes<'_> {
+    #[inline(always)]
+    fn use_op<const COMMON: usize>(self) {
+        on_lanes::<COMMON>(self.0, self.1)
+    }
 }
 
-impl OpUser for OnLanes<'_> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn use_common(self, op: Op) {
-        let OnLanes(Apply { operands, results, .. }, registers) = self;
+vectorised! {
+    fn on_lanes<const COMMON: usize>(apply: &Apply, registers: &mut Registers) {
+        let (op, results) = (const { CommonOp::ALL[COMMON] }.spell_out(apply.op), apply.results);
         let mut masks = [0; 2];
         for_each_half!(registers, |half| {
-            let first = operand(registers, op, operands, 0, half);
-            let second = operand(registers, op, operands, 1, half);
-            let third = operand(registers, op, operands, 2, half);
+            // Each operand has its low word and then its high word.
+            let mut spreads = [const { None }; 6];
+            let [low_first, high_first, low_second, high_second, low_third, high_third] = &mut spreads;
+            let word = |position: usize, is_high: bool, spread| {
+                let is_used = position < op.arity() && (!is_high || has_wide_operands(op));
+                if is_used { registers.half(apply.operands[position][usize::from(is_high)], half, spread) } else { &[0; HALF] }
+            };
+            let first = [word(0, false, low_first), word(0, true, high_first)];
+            let second = [word(1, false, low_second), word(1, true, high_second)];
+            let third = [word(2, false, low_third), word(2, true, high_third)];
             let (mut low, mut high, mut mask) = ([0; HALF], [0; HALF], 0);
             for lane in 0..HALF {
-                let joined = |[low, high]: &[HalfRow; 2]| u64::from(low[lane]) | u64::from(high[lane]) << 32;
-                let result = op.apply(joined(&first), joined(&second), joined(&third));
+                let joined = |[low, high]: [&HalfRow; 2]| u64::from(low[lane]) | u64::from(high[lane]) << 32;
+                let result = evaluate::<COMMON>(op, joined(first), joined(second), joined(third));
                 (low[lane], high[lane]) = (result as u32, (result >> 32) as u32);
-                mask |= if result != 0 { 1 << lane } else { 0 };
+                mask |= (result as u32).wrapping_neg() & LANE_BITS[lane];
             }
             match op.result_type() {
                 Some(Type::Bool) => masks[half] = mask,
@@ -114,12 +129,6 @@ impl OpUser for OnLanes<'_> {
             registers.set_scalar(results[1].index, masks[1]);
         }
     }
-
-    #[inline(never)]
-    fn use_other(self) {
-        let op = self.0.op;
-        self.use_common(op);
-    }
 }
 
 #[inline(always)]
@@ -127,14 +136,20 @@ pub(super) fn copy(registers: &mut Registers, to: Destination, from: Word) {
     if !to.is_row {
         return registers.set_scalar(to.index, registers.scalar(from));
     }
-    for_each_half!(registers, |half| { put(registers, to, half, &registers.half(from, half)) });
+    for_each_half!(registers, |half| {
+        let values = *registers.half(from, half, &mut None);
+        put(registers, to, half, &values)
+    });
 }
 
 #[inline(always)]
 pub(super) fn select(registers: &mut Registers, to: Destination, mask: Value, [if_set, otherwise]: [Word; 2]) {
     for_each_half!(registers, |half| {
-        let chosen =
-            blend(registers.scalar(mask[half]), &registers.half(if_set, half), &registers.half(otherwise, half));
+        let chosen = blend(
+            registers.scalar(mask[half]),
+            registers.half(if_set, half, &mut None),
+            registers.half(otherwise, half, &mut None),
+        );
         put(registers, to, half, &chosen);
     });
 }
@@ -146,7 +161,7 @@ pub(super) fn gather(registers: &mut Registers, to: Destination, from: Word, lan
     }
     let (words, last_lane) = (registers.row(from), registers.wave_size - 1);
     for_each_half!(registers, |half| {
-        let mut values = registers.half(lane, half);
+        let mut values = *registers.half(lane, half, &mut None);
         for value in &mut values {
             *value = words[(*value as usize & last_lane) % LANES];
         }

@@ -125,8 +125,8 @@ impl Execution<'_, '_> {
         let wave = &mut *self.wave;
         let registers = &mut wave.registers;
         match *step {
-            Step::Scalar(ref apply) => apply.common.pass(apply.op, OnScalars(apply, registers)),
-            Step::Lanes(ref apply) => apply.common.pass(apply.op, OnLanes(apply, registers)),
+            Step::Scalar(ref apply) => apply.common.pass_to(OnScalars(apply, registers)),
+            Step::Lanes(ref apply) => apply.common.pass_to(OnLanes(apply, registers)),
             Step::Copy { to, from } => arithmetic::copy(registers, to, from),
             Step::Select { to, mask, choices } => arithmetic::select(registers, to, mask, choices),
             Step::Table { to, ref row } => arithmetic::put_row(registers, to, &row.0),

@@ -1,12 +1,12 @@
 //! Holds an access against the earlier ones to the same bytes, and leaves its own stamps.
 
-use amdgcn_semantics::memory::{Action, Scope};
+use amdgcn_semantics::memory::{Action, AtomicOp, Scope};
 
 use super::visit::Visit;
-use crate::checks::{Coherence, Operation, Stamp};
+use crate::checks::{Coherence, Operation, Span, Stamp, UnstampedRead};
 use crate::memory::Storage;
-use crate::registers::{LANES, each_lane};
-use crate::{AccessKind, Fault, RaceCause, Region};
+use crate::registers::each_lane;
+use crate::{AccessKind, Fault, Finding, Place, RaceCause, Region};
 
 /// Two accesses to one cell.
 #[derive(Clone, Copy)]
@@ -38,41 +38,43 @@ impl Visit<'_> {
         } else if earlier.has_wave_of(own) {
             return !earlier.is_copy() || earlier.clock() < oldest_copy;
         }
-        let horizon = self.wave.knowledge.horizon_of(earlier);
-        let limit = match earlier_writes && self.region == Region::Lds {
-            true if earlier.is_copy() => horizon.copies,
-            true => horizon.lds_writes,
-            false => horizon.issued,
-        };
-        earlier.has_workgroup_of(own) && earlier.clock() < limit
+        let writes_lds = earlier_writes && self.region == Region::Lds;
+        earlier.has_workgroup_of(own) && self.wave.knowledge.horizon_of(earlier).covers(earlier, writes_lds)
     }
 
     #[inline(always)]
     pub(super) fn check_races(&mut self, storage: &mut Storage) {
         let (touch, writes, coherence) = (self.touch, self.access.action != Action::Load, self.coherence());
-        let mut all_bits = touch.piece.bytes;
-        for lane in 0..LANES {
-            all_bits |= if touch.lanes & 1 << lane != 0 { touch.offsets[lane] } else { 0 };
-        }
-        storage.shadow.prepare(storage.bytes.len(), all_bits.trailing_zeros(), writes);
-        let own = Stamp::new(self.actor(0), self.wave.knowledge.clock, coherence);
+        let (own, size) = (Stamp::new(self.actor(0), self.wave.knowledge.clock, coherence), storage.bytes.len());
         let reads_lds = !writes && self.region == Region::Lds;
         let oldest_copy = if reads_lds { self.wave.scoreboard.oldest(Operation::CopyToLds) } else { None };
         let oldest_copy = oldest_copy.unwrap_or(u32::MAX);
-        let cell_bits = storage.shadow.cell_bits;
+        let mut may_clash = true;
+        if self.region == Region::Lds {
+            let (span, Storage { recent, shadow, .. }) = (Span { stamp: own, bytes: touch.range() }, &mut *storage);
+            may_clash = recent.may_clash(&span, |write| self.is_plainly_ordered(write, true, own, oldest_copy));
+            if writes {
+                recent.add_write(span, |read| self.is_plainly_ordered(read, false, own, oldest_copy), shadow, size);
+                may_clash |= !shadow.reads.is_empty();
+            } else if !may_clash {
+                let (lanes, bytes_per_lane, offsets) = (touch.lanes, touch.piece.bytes, *touch.offsets);
+                return recent.add_read(UnstampedRead { span, lanes, bytes_per_lane, offsets }, shadow, size);
+            }
+        }
+        storage.shadow.prepare(size, touch.alignment_bits(), writes);
         for lane in each_lane(touch.lanes) {
-            let (first, later) = (touch.offsets[lane] as usize >> cell_bits, own.in_lane(lane));
-            for cell in first..first + (touch.piece.bytes >> cell_bits) as usize {
+            let (cells, later) = (storage.shadow.cells(touch.offsets[lane], touch.piece.bytes), own.in_lane(lane));
+            if !may_clash {
+                storage.shadow.writes[cells].fill(later);
+                continue;
+            }
+            for cell in cells {
                 let write = storage.shadow.writes.get(cell).copied().unwrap_or_default();
                 if !self.is_plainly_ordered(write, true, own, oldest_copy) {
                     self.judge(storage, Pair { earlier: write, earlier_writes: true, later, lane, cell });
                 }
                 if !writes {
-                    let reads = &mut storage.shadow.reads[cell];
-                    // A read by another workgroup is worth more than one that this workgroup's next barrier will order.
-                    let keeps_other =
-                        reads[0].has_workgroup_of(own) && !reads[1].is_none() && !reads[1].has_workgroup_of(own);
-                    *reads = [later, if reads[0].has_wave_of(own) || keeps_other { reads[1] } else { reads[0] }];
+                    storage.shadow.note_read(cell, later);
                     continue;
                 }
                 for earlier in storage.shadow.reads.get_mut(cell).map(std::mem::take).unwrap_or_default() {
@@ -84,8 +86,25 @@ impl Visit<'_> {
             }
         }
         if writes && coherence.can_signal() {
-            let oldest_store = self.wave.scoreboard.oldest(Operation::Store);
-            self.record.releases.release(self.wave.id, &self.wave.knowledge, oldest_store);
+            self.signal();
+        }
+    }
+
+    /// The access may be a flag for other waves, or the compare-and-swap that an earlier load guessed the value for.
+    #[inline(never)]
+    fn signal(&mut self) {
+        let oldest_store = self.wave.scoreboard.oldest(Operation::Store);
+        self.record.releases.release(self.wave.id, &self.wave.knowledge, oldest_store);
+        if matches!(self.access.action, Action::Atomic(AtomicOp::CompareSwap, _)) {
+            let mut guesses = std::mem::take(&mut self.wave.possible_guesses);
+            let is_swapped = |place: Place| {
+                let offset = |lane: usize| self.touch.offsets[lane] as usize;
+                let mut bytes = each_lane(self.touch.lanes)
+                    .flat_map(|lane| offset(lane)..offset(lane) + self.touch.piece.bytes as usize);
+                bytes.any(|byte| self.place(byte) == place)
+            };
+            guesses.retain(|guess| !matches!(guess.fault, Fault::Race { place, .. } if is_swapped(place)));
+            self.wave.possible_guesses = guesses;
         }
     }
 
@@ -127,7 +146,12 @@ impl Visit<'_> {
             _ => AccessKind::Read,
         };
         let race = Fault::Race { place: self.place(offset), kind, other: earlier.actor(), other_kind, cause };
-        self.record.report(later.actor(), race);
+        let (actor, guesses) = (later.actor(), &mut self.wave.possible_guesses);
+        if (kind, other_kind) != (AccessKind::Read, AccessKind::Atomic) {
+            self.record.report(actor, race);
+        } else if guesses.iter().all(|guess| guess.actor.instruction != actor.instruction) {
+            guesses.push(Finding { actor, fault: race });
+        }
     }
 
     /// Whether a lane's store gives a cell the value that an earlier store gave it.

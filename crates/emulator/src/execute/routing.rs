@@ -3,13 +3,12 @@
 use amdgcn_semantics::memory::Action;
 
 use super::Execution;
-use super::addressing::plus;
 use super::visit::{Visit, visit};
 use crate::address_space::{FLAT_SCRATCH_BASE, SCRATCH_ADDRESS, nearest_area, region_of};
 use crate::code::{Access, Space};
-use crate::device::Halt;
+use crate::device::{FAR_LDS_OFFSET, Halt};
 use crate::memory::{PAGE_BYTES, Piece, Touch};
-use crate::registers::{LANES, each_lane, lanes_where};
+use crate::registers::{LANES, each_lane, lanes_where, plus};
 use crate::{AccessKind, Contents, Fault, PRIVATE_APERTURE, Place, Region, SHARED_APERTURE};
 
 /// Each lane's address. Lanes with the same high word are in the same region.
@@ -178,7 +177,9 @@ impl Execution<'_, '_> {
         let place = |lane: usize| Place { region: Region::Lds, offset: (offsets[lane] as i32).into() };
         let mut touch = Touch { lanes: lanes_within(lanes, offsets, piece, size), offsets, piece };
         if lanes != touch.lanes {
-            self.refuse(access, lanes & !touch.lanes, piece, size, place);
+            let far = lanes_where(lanes & !touch.lanes, offsets, |offset| offset >= FAR_LDS_OFFSET);
+            self.refuse(access, lanes & !touch.lanes & !far, piece, size, place);
+            self.refuse(access, far, piece, size, place);
             self.in_lds_in_part(access, Touch { lanes: lanes & !touch.lanes, ..touch }, size);
         }
         // From gfx9 on, ROCm lets the LDS take plain accesses at any address.

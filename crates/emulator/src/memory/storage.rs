@@ -1,7 +1,7 @@
 //! Bytes that a kernel can write, with what is known of their past: a page of a buffer, an LDS, or a wave's scratch.
 
 use super::Touch;
-use crate::checks::Shadow;
+use crate::checks::{Recent, Shadow};
 
 pub(crate) const WRITTEN: u8 = 1;
 /// Only a run that shares out its workgroups sets this, to see afterwards whether the shares were independent.
@@ -13,11 +13,13 @@ pub(crate) struct Storage {
     /// [`WRITTEN`] and [`READ`] for each byte.
     pub(crate) marks: Vec<u8>,
     pub(crate) shadow: Shadow,
+    /// Only an LDS uses this.
+    pub(crate) recent: Recent,
 }
 
 impl Storage {
     pub(crate) fn zeroed(size: usize) -> Storage {
-        Storage { bytes: vec![0; size], marks: vec![0; size], shadow: Shadow::default() }
+        Storage { bytes: vec![0; size], marks: vec![0; size], ..Storage::default() }
     }
 
     pub(crate) fn grow_to(&mut self, size: usize) {
@@ -42,13 +44,16 @@ impl Storage {
     /// The lanes that meet a byte which nothing has written.
     #[inline(always)]
     pub(crate) fn unwritten_lanes(&self, touch: Touch) -> u64 {
-        let mut lanes = 0;
+        // A look at a short range as a whole is quicker than one at each lane's bytes.
+        const SHORT_RANGE: usize = 2048;
+        let is_written = |marks: &[u8]| marks.iter().fold(WRITTEN, |all, marks| all & marks) != 0;
+        let (range, mut lanes) = (touch.range(), 0);
+        if range.len() <= SHORT_RANGE && is_written(&self.marks[range]) {
+            return 0;
+        }
         touch.each_span(
             #[inline(always)]
-            |lane, offset, length| {
-                let written = self.marks[offset..offset + length].iter().fold(WRITTEN, |all, marks| all & marks);
-                lanes |= u64::from(written ^ WRITTEN) << lane;
-            },
+            |lane, offset, length| lanes |= u64::from(!is_written(&self.marks[offset..offset + length])) << lane,
         );
         lanes
     }

@@ -1,6 +1,8 @@
 //! Moves words between rows of lanes and a slice of bytes.
 
-use crate::registers::{LANES, Row, each_lane};
+use std::ops::Range;
+
+use crate::registers::{LANE_BITS, LANES, Row, each_lane};
 
 /// Some of the bytes that each lane moves. An access goes piece by piece where its bytes do not lie side by side.
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +75,31 @@ fn set_words_at<const WORDS: usize>(bytes: &mut [u8], offset: u32, words: &[u32;
 }
 
 impl Touch<'_> {
+    /// Folds the offsets of the lanes that are on. Those that are off count as `neutral`.
+    #[inline(always)]
+    fn fold(self, neutral: u32, combine: impl Fn(u32, u32) -> u32) -> u32 {
+        let mut all = neutral;
+        for (half, offsets) in self.offsets.as_chunks::<{ LANES / 2 }>().0.iter().enumerate() {
+            let lanes = (self.lanes >> (32 * half)) as u32;
+            for (&offset, bit) in offsets.iter().zip(&LANE_BITS) {
+                all = combine(all, if lanes & bit != 0 { offset } else { neutral });
+            }
+        }
+        all
+    }
+
+    /// From the first byte that any lane meets to the last. At least one lane is on.
+    #[inline(always)]
+    pub(crate) fn range(self) -> Range<usize> {
+        self.fold(u32::MAX, u32::min) as usize..self.fold(0, u32::max) as usize + self.piece.bytes as usize
+    }
+
+    /// How many low bits are zero in every offset, and in the length.
+    #[inline(always)]
+    pub(crate) fn alignment_bits(self) -> u32 {
+        (self.fold(0, |all, offset| all | offset) | self.piece.bytes).trailing_zeros()
+    }
+
     /// Calls `visit` with each lane, its offset and the piece's length. The usual lengths reach it as constants.
     #[inline(always)]
     pub(crate) fn each_span(self, mut visit: impl FnMut(usize, usize, usize)) {
@@ -96,7 +123,7 @@ impl Touch<'_> {
     pub(crate) fn load(self, bytes: &[u8], rows: &mut [Row]) {
         let first = self.piece.first_byte as usize / 4;
         match (self.piece.first_byte % 4, self.piece.bytes) {
-            (0, 4) => self.load_word(bytes, &mut rows[first]),
+            (0, 4) => self.load_words::<1>(bytes, &mut rows[first..]),
             (0, 8) => self.load_words::<2>(bytes, &mut rows[first..]),
             (0, 16) => self.load_words::<4>(bytes, &mut rows[first..]),
             (0, 2) => {
@@ -110,29 +137,30 @@ impl Touch<'_> {
     }
 
     #[inline(always)]
-    fn load_word(self, bytes: &[u8], row: &mut Row) {
-        let runs = self.offsets.as_chunks::<RUN>().0.iter().zip(row.0.as_chunks_mut::<RUN>().0);
-        for (run, (offsets, words)) in runs.enumerate() {
-            match (self.lanes >> (RUN * run)) as u16 {
-                0 => {}
-                u16::MAX if has_stride(offsets, 4) => *words = words_at(bytes, offsets[0]),
-                u16::MAX if has_stride(offsets, 0) => *words = [words_at::<1>(bytes, offsets[0])[0]; RUN],
-                lanes => {
-                    for lane in each_lane(lanes.into()) {
-                        [words[lane % RUN]] = words_at(bytes, offsets[lane % RUN]);
-                    }
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
     fn load_words<const WORDS: usize>(self, bytes: &[u8], rows: &mut [Row]) {
         let rows = &mut rows[..WORDS];
-        for lane in each_lane(self.lanes) {
-            let words: [u32; WORDS] = words_at(bytes, self.offsets[lane]);
-            for index in 0..WORDS {
-                rows[index].0[lane] = words[index];
+        for (run, offsets) in self.offsets.as_chunks::<RUN>().0.iter().enumerate() {
+            let mut put = |index: usize, words: [u32; RUN]| rows[index].0.as_chunks_mut().0[run] = words;
+            match (self.lanes >> (RUN * run)) as u16 {
+                0 => {}
+                u16::MAX if WORDS == 1 && has_stride(offsets, 4) => put(0, words_at(bytes, offsets[0])),
+                u16::MAX if has_stride(offsets, 0) => {
+                    let words: [u32; WORDS] = words_at(bytes, offsets[0]);
+                    (0..WORDS).for_each(|index| put(index, [words[index]; RUN]));
+                }
+                u16::MAX => {
+                    let mut by_lane = [[0; WORDS]; RUN];
+                    for lane in 0..RUN {
+                        by_lane[lane] = words_at(bytes, offsets[lane]);
+                    }
+                    (0..WORDS).for_each(|index| put(index, std::array::from_fn(|lane| by_lane[lane][index])));
+                }
+                lanes => {
+                    for lane in each_lane(u64::from(lanes) << (RUN * run)) {
+                        let words: [u32; WORDS] = words_at(bytes, self.offsets[lane]);
+                        (0..WORDS).for_each(|index| rows[index].0[lane] = words[index]);
+                    }
+                }
             }
         }
     }

@@ -65,6 +65,7 @@ fn quieted(value: f32) -> u64 {
 }
 
 impl FloatOp {
+    #[inline(always)]
     pub const fn arity(self) -> usize {
         use FloatOp::*;
         match self {
@@ -114,6 +115,10 @@ impl FloatOp {
             (Exp2, Format::F32) => exp2(left).to_bits().into(),
             (Scale, Format::F32) if is_nearest => {
                 ((f64::from(left) * power_of_two((second as i32).clamp(-512, 512))) as f32).to_bits().into()
+            }
+            (ReciprocalSquareRoot, Format::F32) if is_nearest => {
+                let root = f64::from(left).sqrt().recip() as f32;
+                (if left < 0.0 { -f32::NAN } else { root }).to_bits().into()
             }
             (Add, Format::F64) if is_nearest => (wide_left + wide_right).to_bits(),
             (Multiply, Format::F64) if is_nearest => (wide_left * wide_right).to_bits(),
@@ -229,6 +234,7 @@ fn extreme(format: Format, rule: NanRule, is_max: bool, first: u64, second: u64)
 
 /// The class of a float, from 0 to 9: a signalling NaN, a quiet one, and then from negative infinity through the zeros
 /// to positive infinity.
+#[inline(always)]
 fn class(format: Format, bits: u64) -> u32 {
     let (magnitude, infinity) = (bits & format.magnitude_mask(), format.exponent_mask());
     if magnitude > infinity {

@@ -93,6 +93,7 @@ macro_rules! apply_in {
 }
 
 impl IntOp {
+    #[inline(always)]
     pub const fn arity(self) -> usize {
         match self {
             IntOp::Carries | IntOp::Borrows | IntOp::PermuteBytes => 3,
@@ -112,11 +113,25 @@ impl IntOp {
         match int {
             Int::U32 => apply_in!(u32, u32, u64, self, first, second, third),
             Int::I32 => apply_in!(i32, u32, i64, self, first, second, third),
-            // Registers hold the two words of a wide value apart, so vector instructions add them fastest apart.
+            // Registers hold the two words of a wide value apart, so vector instructions work on them fastest apart.
             Int::U64 if self == IntOp::Add => {
                 let low = (first as u32).wrapping_add(second as u32);
                 let high = ((first >> 32) as u32).wrapping_add((second >> 32) as u32);
                 u64::from(low) | u64::from(high.wrapping_add((low < first as u32).into())) << 32
+            }
+            Int::U64 if self == IntOp::ShiftLeft => {
+                let (low, high, amount) = (first as u32, (first >> 32) as u32, second as u32 % 32);
+                let (low, high) = (low << amount, high << amount | low >> 1 >> (31 - amount));
+                let (low, high) = if second as u32 & 32 == 0 { (low, high) } else { (0, low) };
+                u64::from(low) | u64::from(high) << 32
+            }
+            Int::U64 if self == IntOp::Carries => {
+                let carries = |left: u32, right: u32, carry: u32| {
+                    let sum = left.wrapping_add(right).wrapping_add(carry);
+                    (left & right | (left | right) & !sum) >> 31
+                };
+                carries((first >> 32) as u32, (second >> 32) as u32, carries(first as u32, second as u32, third as u32))
+                    .into()
             }
             Int::U64 => apply_in!(u64, u64, u128, self, first, second, third),
             Int::I64 => apply_in!(i64, u64, i128, self, first, second, third),

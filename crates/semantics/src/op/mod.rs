@@ -37,6 +37,7 @@ impl Relation {
         Relation(self.0 ^ 15)
     }
 
+    #[inline(always)]
     pub const fn includes(self, other: Relation) -> bool {
         self.0 & other.0 == other.0
     }
@@ -85,6 +86,7 @@ pub enum Op {
 }
 
 impl Op {
+    #[inline(always)]
     pub const fn arity(self) -> usize {
         match self {
             Op::Int(op, _) => op.arity(),
@@ -96,6 +98,7 @@ impl Op {
     }
 
     /// `None` for `Select`, whose result has the type of its choices.
+    #[inline(always)]
     pub const fn result_type(self) -> Option<Type> {
         Some(match self {
             Op::Select => return None,
