@@ -53,7 +53,9 @@ fn names_each_limit_and_its_goal() {
         ("gfx1030 +wavefrontsize64", (65, 8, 0), 256, 7, vec![vgprs(65, 64)]),
         ("gfx900", (8, 96, 0), 256, 7, vec![Limit::Sgprs { allocated: 102, goal: 100 }]),
         ("gfx900", (129, 8, 40000), 256, 1, vec![vgprs(129, 128), lds(40000, 32768)]),
-        ("gfx700", (8, 8, 5000), 192, 10, vec![]),
+        ("gfx700", (8, 8, 4608), 192, 10, vec![]),
+        // Thirteen times 5,000 bytes would fit, but each workgroup takes ten whole granules of 512.
+        ("gfx700", (8, 8, 5000), 192, 9, vec![lds(5000, 4608)]),
         ("gfx900", (8, 8, 30000), 64, 1, vec![lds(30000, 12800)]),
         ("gfx950", (8, 8, 0), 1024, 8, vec![]),
         ("gfx900", (8, 8, 0), 1024, 8, vec![Limit::WorkgroupSize]),
