@@ -84,6 +84,7 @@ impl<'a> Checker<'a> {
         let edited = |(file, source): (FileId, &amdgcn_assembler::SourceFile)| {
             (file, rewrites.get(&file).map_or_else(|| source.document.clone(), |new| new.apply(&source.document)))
         };
+        self.cancellation.check().map_err(cancelled)?;
         let files = EditedFiles { before, documents: before.files().map(edited).collect(), others: self.files };
         let main = &files.documents[&FileId::MAIN];
         let after = self.analyzer.analyze(main, &self.options, &files, &self.cancellation).map_err(cancelled)?;
