@@ -2,7 +2,7 @@
 
 use amdgcn_emulator::{AccessKind, Fault, RaceCause};
 
-use crate::kernel::{launch, only_fault, silent_result};
+use crate::kernel::{faults, launch, only_fault, run, silent_result};
 
 /// Each of two waves reads what the other wrote.
 const EXCHANGE: &str = "ds_write_b32 v1, v0 | s_waitcnt lgkmcnt(0) | s_barrier
@@ -18,8 +18,10 @@ fn a_wave_sees_what_another_wrote_before_the_barrier() {
 fn a_buffer_that_is_used_again_needs_a_second_barrier() {
     let again = format!("{EXCHANGE} | s_barrier | ds_write_b32 v1, v1");
     silent_result(&launch("gfx942", 1, 128, &again));
-    let fault = only_fault(&launch("gfx942", 1, 128, &format!("{EXCHANGE} | ds_write_b32 v1, v1")));
-    assert!(matches!(fault, Fault::Race { cause: RaceCause::Unordered, .. }), "{fault:?}");
+    // One wave's read meets the other's second write, and the other way round.
+    let faults = faults(&run(&launch("gfx942", 1, 128, &format!("{EXCHANGE} | ds_write_b32 v1, v1"))));
+    let is_unordered = |fault: &Fault| matches!(fault, Fault::Race { cause: RaceCause::Unordered, .. });
+    assert!(faults.len() == 2 && faults.iter().all(is_unordered), "{faults:?}");
 }
 
 #[test]

@@ -51,3 +51,13 @@ fn a_sum_without_atomics_races() {
     let is_race = |fault: &Fault| matches!(fault, Fault::Race { cause: RaceCause::Unordered, .. });
     assert_eq!(machine.findings().iter().filter(|finding| is_race(&finding.fault)).count(), 2);
 }
+
+/// Compilers make a sum of halves this way. The first load is only a guess, which the swap checks.
+#[test]
+fn a_plain_load_before_a_compare_and_swap_does_not_race() {
+    let code = "v_mov_b32 v6, 0 | global_load_dword v3, v6, s[4:5] | s_waitcnt vmcnt(0)
+        1: v_add_u32 v2, 1, v3 | global_atomic_cmpswap v4, v6, v[2:3], s[4:5] sc0 | s_waitcnt vmcnt(0)
+        v_cmp_ne_u32 vcc, v4, v3 | v_mov_b32 v3, v4 | s_and_b64 exec, exec, vcc | s_cbranch_execnz 1b";
+    let machine = run(&launch("gfx942", 4, 128, code));
+    assert_eq!((words(&machine, DATA)[0], machine.findings()), (4 * 128, &[][..]));
+}
