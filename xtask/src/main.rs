@@ -12,6 +12,7 @@ mod objects;
 mod quiet;
 mod recall;
 mod tables;
+mod triton_package;
 
 use clap::Parser;
 

@@ -2,6 +2,7 @@
 
 mod copies;
 mod cost;
+mod emulation;
 mod files;
 mod gemm;
 mod generated;
@@ -32,6 +33,9 @@ pub(crate) struct Args {
     /// Measure this binary, and build none
     #[arg(long)]
     binary: Option<PathBuf>,
+    /// Time `amdgcn-ls run` against scalar C loops
+    #[arg(long, conflicts_with = "files")]
+    emulation: bool,
     /// Time the debugger's steps. A file and flags of `run` may follow, to the end of the line
     #[arg(long, value_name = "LAUNCH", num_args = 0.., allow_hyphen_values = true, conflicts_with = "files")]
     stepping: Option<Vec<String>>,
@@ -41,6 +45,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let binary = args.binary.clone().map_or_else(|| build_server("release"), Ok)?;
     if let Some(launch) = &args.stepping {
         return stepping::run(&binary, launch);
+    }
+    if args.emulation {
+        return emulation::run(&binary, args.runs.get());
     }
     if !args.on_files.files.is_empty() {
         return files::run(&binary, &args.on_files, args.runs.get());

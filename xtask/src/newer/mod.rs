@@ -62,7 +62,7 @@ struct Tally {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let triton = Triton::in_folder(&arguments.triton.clone().unwrap_or_else(|| root().join("target/triton")))?;
+    let triton = Triton::in_folder(arguments.triton.as_deref())?;
     let seed = arguments.seed.unwrap_or_else(|| u64::from(fastrand::u32(..)));
     println!("seed {seed}");
     let (module, mut rng, mut tally) = (kernels()?, Rng::with_seed(seed), Tally::default());

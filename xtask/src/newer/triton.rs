@@ -9,9 +9,6 @@ use anyhow::{Context, Result, ensure};
 use object::read::elf::ElfFile64;
 use object::{Endianness, Object, ObjectSection, ObjectSymbol};
 
-use crate::corpus::run;
-
-const PACKAGE: &str = "triton==3.9.0";
 const LIBRARY: &str = "triton/backends/amd/lib/libtriton_amd_codegen.so";
 /// The blank lines stop LLVM from reading on into the next case after an error.
 const LINES_PER_CASE: usize = 4;
@@ -19,12 +16,8 @@ const LINES_PER_CASE: usize = 4;
 pub(super) struct Triton(PathBuf);
 
 impl Triton {
-    /// Installs the package into the folder, unless it is there.
-    pub(super) fn in_folder(folder: &Path) -> Result<Triton> {
-        if !folder.join(LIBRARY).exists() {
-            run(Command::new("python3").args(["-m", "pip", "install", "--no-deps", PACKAGE, "--target"]).arg(folder))?;
-        }
-        Ok(Triton(folder.join(LIBRARY)))
+    pub(super) fn in_folder(folder: Option<&Path>) -> Result<Triton> {
+        Ok(Triton(crate::triton_package::installed(folder)?.join(LIBRARY)))
     }
 
     /// In a process of its own, since this build of LLVM has assertions and aborts on some input.
