@@ -70,6 +70,26 @@ fn a_baseline_survives_moved_lines_and_shows_new_findings() {
 }
 
 #[test]
+fn writing_a_baseline_renews_the_checked_files_and_keeps_the_others() {
+    let (faulty, mended) = (for_target("gfx900", UNWAITED), for_target("gfx900", "s_endpgm"));
+    let includer = for_target("gfx900", ".include \"shared.inc\"");
+    let project = Project::new().file("a.s", &faulty).file("b.s", &faulty).file("shared.inc", UNWAITED);
+    let project = project.file("c.s", &includer).file("d.s", &includer);
+    let files_after_writing = |paths: &str| {
+        assert_eq!(project.run(&format!("check --write-baseline known.json {paths}")).status, 0);
+        let text = std::fs::read_to_string(project.path("known.json")).unwrap();
+        let baseline: Value = serde_json::from_str(&text).unwrap();
+        Value::from_iter(baseline["findings"].as_array().unwrap().iter().map(|finding| finding["file"].clone()))
+    };
+    assert_eq!(files_after_writing("."), json!(["a.s", "b.s", "shared.inc"]));
+    project.write("a.s", &mended);
+    project.write("c.s", &mended);
+    assert_eq!(files_after_writing("a.s c.s"), json!(["b.s", "shared.inc"]));
+    project.write("shared.inc", "s_endpgm");
+    assert_eq!(files_after_writing("d.s"), json!(["b.s"]));
+}
+
+#[test]
 fn a_baseline_accepts_no_error_and_replaces_no_other_file() {
     let source = for_target("gfx900", WRONG_SIZE);
     let project = Project::new().file("a.s", &source);

@@ -81,13 +81,9 @@ impl Baseline {
         Ok(Baseline(stored.findings.into_iter().map(|entry| (entry.fingerprint, entry.count)).collect()))
     }
 
-    pub(super) fn write(self, path: &Path) -> Result<(), Failure> {
-        self.write_for(path, &[])
-    }
-
     /// Renews the entries of the `checked` files in the baseline at `path`, and keeps those of other files. It replaces
     /// no file that is not a baseline.
-    pub(super) fn write_for(mut self, path: &Path, checked: &[PathBuf]) -> Result<(), Failure> {
+    pub(super) fn write(mut self, path: &Path, checked: &[PathBuf]) -> Result<(), Failure> {
         if path.metadata().is_ok_and(|old| old.len() > 0) {
             let root = disk::identity(Path::new(".").join(path).parent().unwrap_or(Path::new(".")));
             let checked = BTreeSet::from_iter(checked.iter().map(|path| disk::identity(path)));

@@ -104,7 +104,8 @@ pub(super) fn run(args: &Args, out: &mut impl Write) -> Result<Status, Failure> 
         reports.retain(|report| !can_be_accepted(report) || !baseline.covers(&report.fingerprint, &present));
     } else if let Some(path) = args.write_baseline.as_deref().filter(|_| failures.is_empty()) {
         let accepted: Vec<_> = reports.extract_if(.., |report| can_be_accepted(report)).collect();
-        Baseline::of(accepted.iter().map(|report| &report.fingerprint)).write(path)?;
+        let files = Vec::from_iter(args.paths.files(&args.flags).into_iter().flatten());
+        Baseline::of(accepted.iter().map(|report| &report.fingerprint)).write(path, &files)?;
     }
 
     if args.format == Format::Text {
