@@ -145,6 +145,17 @@ fn a_branch_in_a_macro_that_no_call_takes_is_listed() {
 }
 
 #[test]
+fn a_macro_that_nothing_calls_is_unfinished_in_a_library_and_a_note_beside_a_kernel() {
+    let definition = ".macro dot sum\nv_dot4_i32_i8 \\sum, v1, v2, \\sum\n.endm\n";
+    let leftovers = unfinished("gfx1030", "gfx1100", definition);
+    assert!(leftovers.len() == 1 && leftovers[0].starts_with("2: nothing here calls"), "{leftovers:?}");
+
+    let (_, leftovers) = ported(&Build::new("gfx1030", &kernel("gfx1030", definition, "")), "gfx1100", None);
+    assert!(leftovers.iter().any(|left| left.starts_with("4: note: nothing here calls")), "{leftovers:?}");
+    assert!(leftovers.iter().all(|left| left.contains(": note: ")), "{leftovers:?}");
+}
+
+#[test]
 fn an_addend_follows_the_code_that_the_port_adds() {
     let text = |wait: &str, add: &str, addend: u32| {
         format!(

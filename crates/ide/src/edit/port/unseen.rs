@@ -18,6 +18,10 @@ pub(super) fn list(program: &Program, to: &Target, round: &mut Round) {
             let remark = match why {
                 // An include may well have macros for other files.
                 Skipped::NeverCalled if file != FileId::MAIN => continue,
+                // A file without a kernel is there to be included or linked, so other files may call its macros.
+                Skipped::NeverCalled if program.kernels().is_empty() => Remark::unfinished(
+                    "nothing here calls this macro, so it is not ported for the files that include this one".into(),
+                ),
                 Skipped::NeverCalled => Remark::note("nothing here calls this macro, so it is not ported".into()),
                 Skipped::Always => Remark::note("this branch is never assembled, and so is not ported".into()),
                 Skipped::InThisBuild => Remark::unfinished(
