@@ -46,10 +46,6 @@ command, and its other lines are FILE; for kernel.s they replace `...` in this t
 command must give the code and no other error or warning. With the `+` lines, it must give neither the code nor any error
 or warning. Then write the manual's page again: UPDATE_DOCS=1 cargo test -p amdgcn-ls documentation";
 
-/// Only `amdgcn-ls run` can give these codes, so their examples come with that command.
-const AWAITING_RUN: [&str; 7] =
-    ["cannot-run", "first-nan", "global-race", "kernel-abort", "out-of-bounds", "unwritten-memory", "wrong-result"];
-
 #[track_caller]
 fn assert_current(name: &str, generated: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(name);
@@ -101,9 +97,7 @@ fn each_example_gives_its_code_and_its_mend_is_clean() {
     for code in all_codes() {
         let explanation = explanation(&Project::new(), &code);
         let Some((_, example)) = explanation.split_once("```diff\n") else {
-            if !AWAITING_RUN.contains(&code.name) {
-                faults.push(format!("{0} has no example: add the section `## {0}`", code.name));
-            }
+            faults.push(format!("{0} has no example: add the section `## {0}`", code.name));
             continue;
         };
         let [faulty, mended] = ['-', '+'].map(|sign| diagnostics_of(example, sign));

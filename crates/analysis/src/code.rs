@@ -9,7 +9,6 @@ pub fn all_codes() -> Vec<FindingCode> {
         .chain([crate::inline::ASM_CONSTRAINT, crate::lit::EXPECTED_BYTES]);
     let mut codes: Vec<FindingCode> = declared.chain(crate::run_codes::ALL).collect();
     codes.sort_by_key(|code| code.name);
-    codes.dedup();
     codes
 }
 

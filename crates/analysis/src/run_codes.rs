@@ -1,18 +1,11 @@
 //! The codes that only a run of a kernel reports. They stand here so that settings and `explain` know them.
 
 use amdgcn_assembler::{FindingCode, Severity};
+// A run shares these two codes with the lints.
+pub use amdgcn_lints::{ENDLESS_LOOP, MISALIGNED_ACCESS};
 
-pub(crate) const ALL: [FindingCode; 9] = [
-    OUT_OF_BOUNDS,
-    MISALIGNED_ACCESS,
-    UNWRITTEN_MEMORY,
-    GLOBAL_RACE,
-    ENDLESS_LOOP,
-    WRONG_RESULT,
-    FIRST_NAN,
-    KERNEL_ABORT,
-    CANNOT_RUN,
-];
+pub(crate) const ALL: [FindingCode; 7] =
+    [OUT_OF_BOUNDS, UNWRITTEN_MEMORY, GLOBAL_RACE, WRONG_RESULT, FIRST_NAN, KERNEL_ABORT, CANNOT_RUN];
 
 pub const OUT_OF_BOUNDS: FindingCode = FindingCode {
     name: "out-of-bounds",
@@ -21,13 +14,6 @@ pub const OUT_OF_BOUNDS: FindingCode = FindingCode {
         GPU it would touch whatever lies there, or fault. The run goes on: such a load gives zeros, and such a store is \
         dropped. Look for a missing `exec` mask at the end of the data, and for a 32-bit offset that has wrapped. An \
         access that the range check of a buffer resource drops is no finding.",
-};
-
-pub const MISALIGNED_ACCESS: FindingCode = FindingCode {
-    name: "misaligned-access",
-    severity: Severity::Warning,
-    documentation: "In a run, an address is not a multiple of what its instruction needs. A GPU faults on such an atomic, \
-        and drops the low bits of a scalar load's address.",
 };
 
 pub const UNWRITTEN_MEMORY: FindingCode = FindingCode {
@@ -47,14 +33,6 @@ pub const GLOBAL_RACE: FindingCode = FindingCode {
         back before it sets a flag, and the reader must invalidate its cache after it has seen the flag, as LLVM's memory \
         model gives for the target. The message names the first of these steps that is missing. It is only a hint where \
         both waves write the same value.",
-};
-
-pub const ENDLESS_LOOP: FindingCode = FindingCode {
-    name: "endless-loop",
-    severity: Severity::Warning,
-    documentation: "A run does not end. Either every wave has come back to a state that it was in before, as when it polls \
-        a flag that nothing sets, or the limit of instructions has passed in which some workgroup must finish. \
-        `--max-steps` raises that limit.",
 };
 
 pub const WRONG_RESULT: FindingCode = FindingCode {
