@@ -71,8 +71,10 @@ impl<'a> View<'a> {
     pub fn has_local_hover(self, point: Point) -> bool {
         let line = self.line(point.line);
         let is_local = |Run { item, instruction, .. }: Run| {
-            let reads_flow = self.knows_flow() && has_flow_page(&instruction);
-            item.is_some() && instruction.fixup().is_none() && !instruction.has_unknown() && !reads_flow
+            item.is_some()
+                && instruction.fixup().is_none()
+                && !instruction.has_unknown()
+                && !has_flow_page(&instruction)
         };
         line.token_at(point.column) == Some(line.head)
             && self.runs_once(point.line)
