@@ -50,7 +50,7 @@ impl Explainer<'_> {
             };
             return (&codes::TRUE16, format!("{message}; the line is valid only {setting}"));
         }
-        if self.offer_without_suffix() {
+        if self.offer_without_suffix(true) {
             return (code, format!("{message}; another encoding takes these operands, so drop the suffix"));
         }
         self.renamed_here().unwrap_or_else(|| self.with_other_targets((code, message)))
@@ -96,11 +96,13 @@ impl Explainer<'_> {
         }
     }
 
-    pub(super) fn offer_without_suffix(&mut self) -> bool {
+    pub(super) fn offer_without_suffix(&mut self, may_be_preferred: bool) -> bool {
         let span = self.mnemonic_span();
         let (stem, suffix) = split_suffix(span.text(self.text));
         // Without `_dpp` or `_sdwa`, a line that lacks their modifiers would mean something else.
         let is_size_only = suffix.eq_ignore_ascii_case("_e32") || suffix.eq_ignore_ascii_case("_e64");
-        !suffix.is_empty() && self.offer_at(span, stem, is_size_only)
+        // A line that lacks its mask may fit the short encoding, which would then overwrite or read `vcc` unasked.
+        let keeps_meaning = may_be_preferred && is_size_only && !self.would_imply_vcc(stem);
+        !suffix.is_empty() && self.offer_at(span, stem, keeps_meaning)
     }
 }

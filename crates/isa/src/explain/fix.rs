@@ -46,6 +46,15 @@ impl Explainer<'_> {
         })
     }
 
+    /// Whether the line would use `vcc` without naming it, if it had this mnemonic.
+    pub(super) fn would_imply_vcc(&mut self, mnemonic: &str) -> bool {
+        let operands = self.text.get(self.mnemonic_span().end as usize..self.line_end().end as usize).unwrap_or("");
+        let (line, mut tokens) = (format!("{mnemonic}{operands}"), Vec::new());
+        lex_line(&line, LexState::Code, &mut tokens);
+        let instruction = assemble(&line, &tokens, self.target, &mut Relocated(self.scope, self.span));
+        instruction.is_ok_and(|instruction| instruction.form().leaves_out_vcc())
+    }
+
     /// Says whether the fix works.
     pub(super) fn offer(&mut self, title: String, edits: Vec<(Span, String)>, preferred: bool) -> bool {
         let works = !edits.is_empty() && self.is_mended_by(&edits);

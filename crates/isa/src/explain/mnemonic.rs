@@ -100,7 +100,8 @@ impl Explainer<'_> {
                 format!("{} exists on {processor} only with the feature `{sign}real-true16`", self.found()),
             );
         }
-        self.offer_without_suffix();
+        // A 16-bit instruction in an encoding that is gone was written for a target that clears its register's other half.
+        self.offer_without_suffix(!stem.ends_with("16"));
         let selected =
             |bit: u8| name.mnemonic.forms().any(|form| form.is_on(self.target) && form.row().suffixes >> bit & 1 != 0);
         let suffixes =
@@ -129,9 +130,13 @@ impl Explainer<'_> {
             .into_iter()
             .filter(|(_, processors)| processors.contains(self.target.processor()));
         let names = Vec::from_iter(here.map(|(name, _)| name));
-        let fitting = Vec::from_iter(names.iter().copied().filter(|name| self.offer_mnemonic(name, suffix, true)));
+        let difference = renames::difference_once_renamed(stem, self.target);
+        let fits = |name: &&str| self.offer_mnemonic(name, suffix, difference.is_none());
+        let fitting = Vec::from_iter(names.iter().copied().filter(fits));
         let shown = if fitting.is_empty() { names } else { fitting };
-        (!shown.is_empty()).then(|| format!("here it is called {}", joined(shown.into_iter().map(quoted), "or")))
+        let clause = difference.map_or(String::new(), |words| format!(", {words}"));
+        (!shown.is_empty())
+            .then(|| format!("here it is called {}{clause}", joined(shown.into_iter().map(quoted), "or")))
     }
 
     fn counterpart(&mut self, stem: &str, suffix: &str) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use self::Difference::*;
 use crate::tables::{MNEMONICS, Mnemonic, SPELLINGS};
-use crate::{ProcessorSet, Target, processors_with};
+use crate::{Feature, ProcessorSet, Target, processors_with};
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
@@ -150,6 +150,29 @@ pub fn names_elsewhere(mnemonic: &str) -> Vec<(&'static str, ProcessorSet)> {
         ))
     });
     with_processors.filter(|(_, processors)| !processors.is_empty()).collect()
+}
+
+/// How an instruction of other targets would differ if it only took its name on `target`. An alias of llvm-mc says that
+/// two names are one opcode, and not that they compute the same. The clause is one such as [`Difference::words`] gives.
+pub(crate) fn difference_once_renamed(mnemonic: &str, target: &Target) -> Option<&'static str> {
+    let has = |part: &str| mnemonic.contains(part);
+    let is_16_bit_sum = ["v_add_u16", "v_sub_u16", "v_add_nc_u16", "v_sub_nc_u16"].contains(&mnemonic);
+    let is_scalar_load = mnemonic.starts_with("s_load_") || mnemonic.starts_with("s_buffer_load_");
+    if has("_i32_iu") {
+        Some("whose factors are always signed")
+    } else if has("_num_") || mnemonic.starts_with("v_dual_max") || mnemonic.starts_with("v_dual_min") {
+        Some("which treats a signalling NaN differently")
+    } else if mnemonic.starts_with("tbuffer_") {
+        Some("whose formats have other numbers")
+    } else if is_16_bit_sum || has("load") && has("_d16") && target.has(Feature::SrameccSupport) {
+        Some("which treats the other half of its register differently")
+    } else if mnemonic.starts_with("v_cmpx_") && target.generation() < 10 {
+        Some("which writes its result to a second mask besides `exec`")
+    } else if is_scalar_load && target.generation() < 8 {
+        Some("whose constant offset counts dwords, not bytes")
+    } else {
+        None
+    }
 }
 
 /// What `to` calls the operation that `from` calls `mnemonic`. Some names have gone from one operation to another.

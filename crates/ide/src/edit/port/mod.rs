@@ -9,6 +9,8 @@ mod entry;
 mod equality_tests;
 mod instructions;
 mod quiet;
+#[cfg(test)]
+mod renaming_tests;
 mod surroundings;
 mod target_names;
 mod unseen;
