@@ -29,13 +29,6 @@ fn cover(spans: impl Iterator<Item = Span>) -> Option<Span> {
 }
 
 impl SpanMap {
-    /// For text that is a copy of `source`.
-    pub fn verbatim(source: Span) -> SpanMap {
-        let mut map = SpanMap::default();
-        map.push_copy(source);
-        map
-    }
-
     fn end(&self) -> u32 {
         self.stretches.last().map_or(0, |last| last.expanded.end)
     }
