@@ -261,7 +261,7 @@ impl Expansion {
         &self.launch_settings
     }
 
-    /// In the order of their lines.
+    /// The file's launch comments, in the order of their lines.
     pub fn launch_comments(&self) -> Vec<LaunchComment> {
         let document = &self.file(FileId::MAIN).document;
         let lines = self.output.lines.first().into_iter().flat_map(|lines| (0..).zip(lines.iter()));

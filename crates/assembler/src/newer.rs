@@ -13,7 +13,8 @@ impl Program {
         self.novelty.processor.as_ref()
     }
 
-    /// The same, unless it is a twin of its stand-in. Nothing is then known of its encodings, hazards and registers.
+    /// The newer processor that the file is for, unless it is a twin of its stand-in. Nothing is then known of its
+    /// encodings, hazards and registers.
     pub fn unknown_processor(&self) -> Option<&NewerProcessor> {
         self.newer_processor().filter(|newer| !newer.is_twin)
     }

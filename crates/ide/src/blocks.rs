@@ -30,7 +30,7 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    /// Its directives are included.
+    /// The block's lines, with those of its directives.
     pub(crate) fn lines(&self) -> Range<u32> {
         self.directives[0]..self.directives[self.directives.len() - 1] + 1
     }
@@ -108,7 +108,7 @@ impl Blocks {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Skipped {
     NeverCalled,
-    /// Its condition is the same in every build.
+    /// The code is skipped under a condition that is the same in every build.
     Always,
     InThisBuild,
 }

@@ -31,7 +31,7 @@ pub(crate) struct InlineView<'a> {
 struct Cursor<'a> {
     statement: &'a Statement,
     offset: u32,
-    /// Of the statement by itself.
+    /// The analysis of the asm statement by itself.
     analysis: Analysis,
     point: Point,
 }

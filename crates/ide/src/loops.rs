@@ -8,7 +8,7 @@ use crate::performance::{LoopView, bottleneck_text};
 /// A sentence names the lines of this many waits.
 const WAITS_NAMED: usize = 4;
 
-/// Of a round that takes every branch with work in it. Spills do not count as bytes.
+/// The arithmetic intensity of a round that takes every branch with work in it. Spills do not count as bytes.
 pub fn operations_per_byte(cost: &LoopCost) -> Option<f64> {
     let bytes = cost.memory_bytes + cost.conditional_memory_bytes;
     (bytes > 0).then(|| (cost.operations + cost.conditional_operations) as f64 / bytes as f64)

@@ -29,7 +29,7 @@ pub struct Pictures {
     pub banks: Option<BankPicture>,
     pub layouts: Vec<LayoutPicture>,
     pub live: Option<LivePicture>,
-    /// Of the loop that the cursor is in.
+    /// The timeline of the loop that the cursor is in.
     pub timeline: Option<TimelinePicture>,
 }
 
@@ -50,7 +50,7 @@ pub struct LaneBanks {
     /// `None` if the lane is off.
     pub address: Option<u32>,
     pub banks: Vec<u32>,
-    /// Those of `banks` that the group asks for another word too.
+    /// The banks among `banks` that the lane's group also asks for another word.
     pub colliding_banks: Vec<u32>,
 }
 
@@ -63,7 +63,7 @@ pub struct LayoutPicture {
     pub columns: u32,
     /// The names of the operand's registers.
     pub registers: Vec<String>,
-    /// Of the first block, each in the lowest lane that holds it.
+    /// The elements of the first block, each in the lowest lane that holds it.
     pub elements: Vec<Element>,
 }
 
@@ -174,7 +174,7 @@ fn lanes_against_banks(rule: &BankRule, addresses: &[Option<u32>]) -> Vec<LaneBa
     lanes
 }
 
-/// Of the operand in this role, or else of the factors and the result.
+/// The layout of the operand in this role, or else of the factors and the result.
 fn layout_pictures(instruction: &Instruction, role: Option<Role>) -> Result<Vec<LayoutPicture>, String> {
     let is_chosen =
         |matrix: &Matrix| Some(matrix.role()) == role && MatrixLayout::of_operand(instruction, *matrix).is_ok();

@@ -2,7 +2,8 @@
 
 use crate::Processor;
 
-/// Those that run the instructions of a processor in the tables: name, version, and that processor.
+/// The newer processors that run the instructions of one in the tables. Each has its name, its version, and that one's
+/// name.
 const TWINS: [(&str, (u8, u8, u8), &str); 3] = [
     ("gfx1154", (11, 5, 4), "gfx1153"),
     ("gfx1250-strict", (12, 5, 0), "gfx1250"),
@@ -15,7 +16,8 @@ pub struct NewerProcessor {
     pub name: String,
     pub version: (u8, u8, u8),
     pub stand_in: Processor,
-    /// It has no instruction that the stand-in lacks. Otherwise the stand-in is only the nearest older processor.
+    /// Whether the processor has no instruction that the stand-in lacks. Otherwise the stand-in is only the nearest older
+    /// processor.
     pub is_twin: bool,
 }
 
@@ -38,7 +40,7 @@ impl NewerProcessor {
     }
 }
 
-/// Of `gfx1310`, `gfx1250-strict`, `gfx11-7-generic` or `gfx13-generic`.
+/// The version in a name such as `gfx1310`, `gfx1250-strict`, `gfx11-7-generic` or `gfx13-generic`.
 fn version_in(name: &str) -> Option<(u8, u8, u8)> {
     let mut parts = name.strip_prefix("gfx")?.split('-');
     let digits = parts.next().filter(|digits| digits.is_ascii())?;

@@ -32,7 +32,7 @@ const ELF_MACHINES: &[(u8, &str)] = &[
 ];
 
 impl Processor {
-    /// Its place among the processors that most assembly is written for, where 0 is the commonest.
+    /// The processor's place among those that most assembly is written for, where 0 is the commonest.
     pub fn usage_rank(self) -> Option<usize> {
         MOST_USED.iter().position(|(name, _)| *name == self.name())
     }

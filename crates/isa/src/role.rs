@@ -139,7 +139,7 @@ pub enum Property {
     /// `op_sel:` holds `fi` and `bound_ctrl`.
     LanePermute,
     LaneWrite, RelativeSource, DivisionScale,
-    /// Its result may start at an odd register even where every other range must not.
+    /// The instruction's result may start at an odd register even where every other range must not.
     UnalignedResult,
     /// Modifiers give the formats, and so the sizes, of its two matrices.
     MixedFormats,

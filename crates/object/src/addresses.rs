@@ -25,7 +25,7 @@ struct Counter {
 
 #[derive(Clone, Copy)]
 struct Literal {
-    /// Of its instruction, among the lines of the sweep.
+    /// The index of the literal's instruction among the lines of the sweep.
     line: usize,
     place: Place,
     bits: i64,

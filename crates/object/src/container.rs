@@ -27,7 +27,7 @@ pub fn is_binary(start: &[u8]) -> bool {
 pub struct CodeObject<'a> {
     bytes: Cow<'a, [u8]>,
     pub target: TargetId,
-    /// Their symbols, without `.kd`.
+    /// The kernels' symbols, without `.kd`.
     pub kernels: Vec<String>,
 }
 

@@ -23,14 +23,14 @@ pub(crate) struct Image<'a> {
     pub(crate) os_abi: u8,
     pub(crate) abi_version: u8,
     pub(crate) flags: u32,
-    /// Those that are loaded, but for the ones that the linker makes.
+    /// The sections that are loaded, except the ones that the linker makes.
     pub(crate) sections: Vec<Section<'a>>,
     pub(crate) symbols: Vec<Symbol<'a>>,
     pub(crate) relocations: BTreeMap<Place, Relocation>,
     /// What each entry of the global offset table points to, by the entry's address.
     pub(crate) offset_table: BTreeMap<u64, Base>,
     pub(crate) kernels: Vec<Kernel>,
-    /// Those of the kernels too.
+    /// Where each function starts, kernels included.
     pub(crate) function_starts: BTreeSet<Place>,
     /// MessagePack documents. A linker keeps one for each of its inputs.
     pub(crate) metadata: Vec<&'a [u8]>,
@@ -75,7 +75,7 @@ pub(crate) enum Home {
     /// These two have an alignment, and the linker places them.
     Lds(u64),
     Common(u64),
-    /// It stands for a file or a section, or lies in a section that is left out.
+    /// The symbol stands for a file or a section, or lies in a section that is left out.
     None,
 }
 

@@ -36,7 +36,8 @@ impl Reference {
         Reference { base, addend, form: Form::Relocated(kind) }
     }
 
-    /// It must name a local label: for any other, the assembler leaves a relocation where the original has none.
+    /// Whether the reference must name a local label. For any other label, the assembler leaves a relocation where the
+    /// original has none.
     pub(crate) fn is_local(&self) -> bool {
         matches!(self.form, Form::Distance(..) | Form::Relocated(RelocationKind::Branch | RelocationKind::Relative32))
     }

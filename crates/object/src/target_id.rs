@@ -12,7 +12,7 @@ const OS_HSA: u8 = 64;
 const OS_PAL: u8 = 65;
 const OS_MESA: u8 = 66;
 
-/// It prints as in `gfx942:sramecc+:xnack-`.
+/// A processor with its features. It prints as in `gfx942:sramecc+:xnack-`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TargetId {
     pub name: String,

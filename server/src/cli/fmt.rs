@@ -39,7 +39,7 @@ fn parse_indentation(text: &str) -> Result<Indentation, String> {
 }
 
 enum Formatting {
-    /// It is not source for an AMD GPU.
+    /// The file is not source for an AMD GPU.
     Skipped(String),
     Unchanged,
     /// With its name and, if that was asked for, the diff.

@@ -98,7 +98,7 @@ impl Notes {
         self.entries().filter_map(|(symbol, _, entry)| Some((symbol.strip_suffix(".kd")?, entry))).collect()
     }
 
-    /// The same for kernels with an `.amd_kernel_code_t`.
+    /// The metadata's entry for each kernel with an `.amd_kernel_code_t`.
     pub(super) fn legacy_entries_by_kernel(&self) -> FxHashMap<&str, Entry> {
         self.kernels().filter_map(|(kernel, entry)| Some((kernel.legacy_name.as_deref()?, entry))).collect()
     }

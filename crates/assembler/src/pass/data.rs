@@ -178,7 +178,7 @@ impl Pass<'_> {
         if statement.cursor.eat(TokenKind::Comma) { self.number(statement) } else { Ok(Some(default)) }
     }
 
-    /// The same, but it may be left out between two commas.
+    /// Reads a number that may be left out between two commas.
     pub(super) fn optional_number(&mut self, statement: &mut Statement, default: i64) -> DirectiveResult<Option<i64>> {
         let is_given = statement.cursor.eat(TokenKind::Comma) && !statement.cursor.at(TokenKind::Comma);
         if is_given { self.number(statement) } else { Ok(Some(default)) }

@@ -39,10 +39,10 @@ pub(crate) struct Write {
 /// How closely a run follows the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Detail {
-    /// It follows one lane of any wave, takes that lane to be on, and takes every branch both ways. That is enough for
-    /// constants and pointers, and cheap enough for every kernel.
+    /// The run follows one lane of any wave, takes that lane to be on, and takes every branch both ways. That is enough
+    /// for constants and pointers, and cheap enough for every kernel.
     Outline,
-    /// It follows every lane of a workgroup, and assumes nothing that the launch leaves open.
+    /// The run follows every lane of a workgroup, and assumes nothing that the launch leaves open.
     Full,
     /// As `Full`, for one possible launch, whose size and shape are taken as they stand even if they are a guess.
     Witness,

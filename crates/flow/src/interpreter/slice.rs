@@ -32,7 +32,7 @@ pub(crate) trait Goals {
 pub(crate) struct Needs {
     /// These are needed only in the lanes that are on now, so the next write meets the need.
     in_active_lanes: RegisterSet,
-    /// These are needed also in lanes that a write may leave alone.
+    /// The registers that are needed also in lanes that a write may leave alone.
     in_any_lane: RegisterSet,
 }
 

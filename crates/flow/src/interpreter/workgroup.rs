@@ -46,7 +46,7 @@ impl WorkgroupState {
 /// Which way a branch goes.
 #[derive(Clone, Copy)]
 pub(crate) enum Decision {
-    /// These waves take it, and the others do not.
+    /// The waves in `taking` take the branch, and the others do not.
     Known { taking: u32 },
     /// The branch is taken if this value is not 0.
     Unknown(ValueId),

@@ -23,7 +23,7 @@ pub struct GlobalAccess {
     pub bytes: u32,
     /// What the instruction adds to the address.
     pub offset: i64,
-    /// Its buffer is the wave's scratch memory, as that of a spill is before gfx942.
+    /// Whether the access's buffer is the wave's scratch memory, as that of a spill is before gfx942.
     pub is_scratch: bool,
     /// The low word of the address or the offset in its VGPR, the first time that it runs.
     pub address: Option<Held>,
@@ -42,14 +42,14 @@ pub struct Footprint {
     pub longest_run: u32,
     /// The distance between the runs is an unknown, which is taken to be a whole number of lines.
     pub rests_on_stride: bool,
-    /// Of the lanes that are on, from the start of a line and without the instruction's offset. Sorted.
+    /// The sorted addresses of the lanes that are on, from the start of a cache line and without the instruction's offset.
     pub addresses: Arc<[i64]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UnknownAddress {
     NotReached,
-    /// It is loaded, or computed in a way that the dry run does not follow.
+    /// The address is loaded, or computed in a way that the dry run does not follow.
     PerLaneData,
     /// The buffer's descriptor holds the stride from lane to lane.
     InDescriptor,
@@ -108,7 +108,7 @@ impl GlobalAccess {
         Some(i64::from(distance) + self.offset - other.offset)
     }
 
-    /// Its address, with the instruction's offset and without the unknowns that all lanes of a wave share.
+    /// The access's address, with the instruction's offset and without the unknowns that all lanes of a wave share.
     pub fn lane_dependent_address(&self) -> Option<Value> {
         let mut address = self.address.as_ref()?.value.clone();
         address.terms.retain(|(_, unknown)| depends_on_lane(unknown));
@@ -117,7 +117,7 @@ impl GlobalAccess {
     }
 }
 
-/// Of an address whose footprint is known, so that every result in it is a scalar one.
+/// The unknown must belong to an address whose footprint is known, so that every result in it is a scalar one.
 fn depends_on_lane(unknown: &Unknown) -> bool {
     let varies = |value: &Value| value.numbers.len() > 1 || value.terms.iter().any(|(_, it)| depends_on_lane(it));
     match unknown {
@@ -142,7 +142,7 @@ impl Function<'_> {
 }
 
 impl Graph {
-    /// Those among `steps`, which are sorted, as the kernel runs them.
+    /// The accesses to global memory among `steps`, as the kernel runs them. `steps` must be sorted.
     pub fn global_accesses(
         &self,
         program: &Program,

@@ -19,7 +19,7 @@ const STRAY_ARITHMETIC: u32 = 3;
 pub struct LoopCost {
     /// The step at which a round starts.
     pub header: usize,
-    /// Its first and last steps. Compilers often put the header between them.
+    /// The loop's first and last steps. Compilers often put the header between them.
     pub first: usize,
     pub last: usize,
     /// How many loops are around it.
@@ -28,10 +28,10 @@ pub struct LoopCost {
     /// The loops inside it that count once, because it is not known how often they go round.
     pub unknown_inner_loops: u32,
     pub instructions: BTreeMap<Unit, u64>,
-    /// Those that some rounds branch around.
+    /// The instructions that some rounds branch around.
     pub conditional_instructions: u64,
     pub waits: u64,
-    /// It calls a function, whose instructions no figure counts.
+    /// Whether the loop calls a function, whose instructions no figure counts.
     pub has_calls: bool,
     pub matrix_cycles: u64,
     /// With the conflicts.
@@ -59,7 +59,7 @@ pub struct LoopCost {
 pub struct LoopFacts<'a> {
     /// In the order of [`Function::loops`].
     pub trip_counts: &'a [Option<TripCount>],
-    /// Those of the LDS access at a step, if they are known.
+    /// Gives the cycles that bank conflicts cost the LDS access at a step, if they are known.
     pub conflict_cycles: &'a dyn Fn(usize) -> Option<u32>,
     /// Whether the buffer of the access at a step is scratch memory.
     pub has_scratch_buffer: &'a dyn Fn(usize) -> bool,

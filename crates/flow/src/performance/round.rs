@@ -16,7 +16,7 @@ const LONG_ROUND: usize = 4096;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RoundStep {
     pub step: usize,
-    /// It is a branch, and the round follows it.
+    /// Whether the step is a branch that the round takes.
     pub is_taken: bool,
 }
 

@@ -47,7 +47,8 @@ impl Graph {
     }
 }
 
-/// Those on the ways from the entry to the loop's first round. There are none to look for if the loop has no barrier.
+/// The barriers on the ways from the entry to the loop's first round. There are none to look for if the loop has no
+/// barrier.
 fn barriers_before(function: &Function, one: &Loop, barriers: &[usize]) -> Vec<usize> {
     let is_inside = |block: usize| one.blocks.binary_search(&block).is_ok();
     if !barriers.iter().any(|&step| is_inside(function.block_of(step))) {

@@ -25,7 +25,7 @@ const MOST_DESCRIBED: usize = 100;
 pub struct Completions {
     /// The text that a candidate replaces.
     pub replaced: Location,
-    /// Those that fit what has been typed, best first.
+    /// The candidates that fit what has been typed, best first.
     pub candidates: Vec<Candidate>,
 }
 
@@ -35,7 +35,7 @@ pub struct Candidate {
     pub kind: CandidateKind,
     /// What is inserted, where that is not the label.
     pub text: Option<String>,
-    /// The same with placeholders, in the snippet syntax of TextMate.
+    /// The candidate's text with placeholders, in the snippet syntax of TextMate.
     pub snippet: Option<String>,
     /// A few words of plain text, such as a symbol's value.
     pub detail: String,

@@ -84,7 +84,7 @@ impl Trial<'_> {
         if is_same { Ok(()) } else { Err("That would change a symbol's name or the metadata.".into()) }
     }
 
-    /// Those of `new` whose line has more diagnostics of their code and severity than it had among `old`.
+    /// The diagnostics of `new` whose line has more diagnostics of their code and severity than it had among `old`.
     pub(crate) fn added<'d>(&self, old: &[Diagnostic], new: &'d [Diagnostic]) -> impl Iterator<Item = &'d Diagnostic> {
         let mut counts: FxHashMap<_, usize> = FxHashMap::default();
         for found in old {

@@ -92,7 +92,7 @@ enum Layout<'a> {
         level: usize,
         comment: &'a str,
     },
-    /// It goes on with the trailing comment of the line above, in the same column.
+    /// The line continues the trailing comment of the line above, in the same column.
     Continuation(&'a str),
 }
 

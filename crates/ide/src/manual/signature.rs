@@ -21,9 +21,9 @@ pub struct Signature {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parameter {
-    /// Its name in the label.
+    /// Where the parameter's name stands in the signature's label.
     pub span: Span,
-    /// Its role, and what may stand there.
+    /// The parameter's role, and what may stand there.
     pub description: String,
 }
 

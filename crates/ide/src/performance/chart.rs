@@ -29,7 +29,7 @@ pub struct TimelineSpan {
 }
 
 impl View<'_> {
-    /// Of the innermost loop around an item.
+    /// The picture of the innermost loop around an item.
     pub(crate) fn timeline_picture(self, item: u32, assumptions: Assumptions) -> Option<TimelinePicture> {
         let graph = self.analysis.graph();
         let position = graph.position_of(self.program, item)?;

@@ -56,7 +56,7 @@ pub struct KernelComparison {
 
 #[derive(Clone, Debug)]
 pub struct LoopComparison {
-    /// Its first and last lines in each build that has it.
+    /// The loop's first and last lines in each build that has it.
     pub lines: [Option<[u32; 2]>; 2],
     /// How many of the first build's rounds one round of the second does the work of. The second's figures are divided by it.
     pub work_ratio: f64,

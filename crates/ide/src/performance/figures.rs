@@ -16,7 +16,7 @@ use super::prediction::{self, Assumptions, NoPrediction, Prediction, Subject};
 
 /// The cache starts afresh once its functions have this many instructions.
 const MOST_STEPS_KEPT: usize = 1 << 19;
-/// It keeps the functions of this many files.
+/// The cache keeps the functions of this many files.
 const MOST_FILES_KEPT: usize = 4;
 
 #[derive(Debug)]
@@ -31,7 +31,7 @@ struct LoopFigures {
 pub struct LoopView<'a> {
     pub(super) analysis: &'a Analysis,
     pub(super) function: FunctionId,
-    /// Of all the loops of the function.
+    /// The figures of all the loops of the function.
     figures: Arc<[LoopFigures]>,
     index: usize,
 }
@@ -80,7 +80,7 @@ pub fn loops_in(analysis: &Analysis, items: Range<u32>, assumptions: Assumptions
     loops
 }
 
-/// Those that hold one of these items, in the order of their addresses.
+/// The functions that hold one of these items, in the order of their addresses.
 pub(crate) fn functions_in(analysis: &Analysis, items: Range<u32>) -> Vec<FunctionId> {
     let code = items.filter(|&item| analysis.items()[item as usize].instruction().is_some());
     let mut functions = Vec::new();

@@ -31,7 +31,7 @@ pub struct KernelAccesses {
     pub accesses: Vec<GlobalAccessView>,
 }
 
-/// Those in each kernel's own code, without spills. A kernel that has none is left out.
+/// The accesses to global memory in each kernel's own code, without spills. A kernel that has none is left out.
 pub fn global_accesses(analysis: &Analysis) -> Vec<KernelAccesses> {
     let (program, view) = (analysis.program(), View::new(analysis, FileId::MAIN));
     let of_kernel = |kernel: &KernelEntry| {

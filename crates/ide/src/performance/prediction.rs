@@ -24,7 +24,7 @@ pub struct Assumptions {
 
 #[derive(Debug)]
 pub struct Prediction {
-    /// Of one wave's round.
+    /// The cycles of one wave's round.
     pub cycles: u64,
     /// The part of those that further rounds of inner loops take, which the timeline does not list.
     pub unlisted_cycles: u64,

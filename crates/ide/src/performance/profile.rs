@@ -16,7 +16,7 @@ use crate::{Hint, View};
 const NOTABLE_SHARE: f64 = 0.001;
 const NOTABLE_STALL: u64 = 100;
 
-/// It holds items, so it is of use only with the analysis that it was made for.
+/// A trace that is matched to a file. It holds items, so it is of use only with the analysis that it was made for.
 #[derive(Debug)]
 pub struct Profile {
     pub trace: Arc<Trace>,
@@ -47,7 +47,7 @@ impl HotLoop {
 #[derive(Clone, Copy, Debug)]
 pub struct LineHeat {
     pub line: u32,
-    /// Of the time of all instructions, from 0 to 1.
+    /// The line's share of the time of all instructions, from 0 to 1.
     pub share: f64,
     /// What one run of the line loses, by [`Trace::lost_cycles`].
     pub lost_cycles: u64,
@@ -63,7 +63,7 @@ impl Profile {
         times.cycles() as f64 / self.total.cycles().max(1) as f64
     }
 
-    /// Those that ran and are in the file, each with its item.
+    /// The trace's instructions that ran and are in the file, each with its item.
     fn matched_rows(&self) -> impl Iterator<Item = (u32, &TracedInstruction)> {
         let rows = self.items.iter().zip(&self.trace.instructions);
         rows.filter_map(|(item, row)| Some(((*item)?, row))).filter(|(_, row)| row.times.hits > 0)

@@ -124,7 +124,7 @@ impl InstructionTime {
     }
 }
 
-/// Its key in JSON, and its name in a sentence.
+/// A resource's key in JSON, and its name in a sentence.
 pub fn resource_name(resource: Resource) -> (&'static str, &'static str) {
     match resource {
         Resource::MatrixUnit => ("matrix_unit", "the matrix unit"),
@@ -135,7 +135,7 @@ pub fn resource_name(resource: Resource) -> (&'static str, &'static str) {
     }
 }
 
-/// Its key in JSON, and its name in a sentence.
+/// An activity's key in JSON, and its name in a sentence.
 pub(super) fn activity_name(activity: Activity) -> (&'static str, &'static str) {
     match activity {
         Activity::Issuing => ("issue", "issuing instructions"),
@@ -147,7 +147,7 @@ pub(super) fn activity_name(activity: Activity) -> (&'static str, &'static str) 
     }
 }
 
-/// Its key in JSON, and its name in a sentence.
+/// The bottleneck's key in JSON, and its name in a sentence.
 pub fn bottleneck_name(prediction: &Prediction) -> (&'static str, &'static str) {
     match prediction.timeline.bottleneck {
         Bottleneck::Saturated(resource) => resource_name(resource),

@@ -14,7 +14,7 @@ const MOST_RUNS: usize = 16;
 #[derive(Clone, Copy)]
 pub(super) struct Subject {
     pub(super) position: Position,
-    /// Its position among the instruction's accesses.
+    /// The register's position among the instruction's accesses.
     access: u8,
 }
 

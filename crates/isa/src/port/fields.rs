@@ -6,10 +6,10 @@ use crate::descriptor::{DescriptorField, Key};
 #[derive(Clone, Copy, Debug)]
 pub enum FieldChange {
     Keep,
-    /// It has to be written, with this value.
+    /// The field has to be written, with this value.
     Set(u64),
     Rename(&'static DescriptorField),
-    /// It `matters` if the kernel loses a behaviour that it asked for.
+    /// The field has to go. That `matters` if the kernel loses a behaviour that it asked for.
     Remove {
         matters: bool,
     },
@@ -32,7 +32,7 @@ pub fn field_change(field: &DescriptorField, value: Option<u64>, from: &Target, 
         IeeeMode | Dx10Clamp if !field.is_on(to) => FieldChange::Remove { matters: false },
         // Without IEEE mode, a minimum or a maximum treats NaNs as gfx12 always does.
         IeeeMode if !field.is_on(from) => FieldChange::Set(0),
-        // It only restates the target.
+        // This field only restates the target.
         ReserveXnack if from.processor() != to.processor() => FieldChange::Remove { matters: false },
         _ if !field.is_on(to) => FieldChange::Remove { matters: value != field.default(from) },
         Wave32 if !field.is_on(from) || from.wave_size() != to.wave_size() => {

@@ -19,7 +19,7 @@ use crate::semantics::class::{BVH, SAMPLER, VMEM, WMMA, WRITES_MEMORY};
 use crate::semantics::{Barrier, WORKGROUP_BARRIER};
 use crate::{Instruction, Target, assemble, processors_with};
 
-/// They change the speed or pad the code, and can be left out where they do not exist.
+/// These instructions change the speed or pad the code, and can be left out where they do not exist.
 const DISPENSABLE: [&str; 12] = [
     "s_clause",
     "s_code_end",
@@ -69,7 +69,8 @@ pub struct Counterpart {
     pub general_caveat: Option<String>,
     /// What the new text assembles to. `None` if it does not.
     pub instructions: Option<Vec<Instruction>>,
-    /// It is a wait, a barrier, cache control or a hint, whose new form follows from a rule and has another formula.
+    /// Whether the instruction is a wait, a barrier, cache control or a hint, whose new form follows from a rule and has
+    /// another formula.
     pub follows_rule: bool,
 }
 

@@ -136,7 +136,8 @@ impl Porter<'_> {
         }
     }
 
-    /// It rounds after each step, as the two instructions do. The product needs a register that the addend is not in.
+    /// A legacy multiply-add rounds after each step, as a product followed by a sum does. The product needs a register
+    /// that the addend is not in.
     fn split_legacy_multiply_add(&mut self) {
         let [result, factor, addend] = [Role::Vdst, Role::Src1, Role::Src2].map(|role| self.old.operand(role));
         let (Some(result), Some(factor), Some(addend)) = (result, factor, addend) else { return };

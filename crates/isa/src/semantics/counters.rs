@@ -25,7 +25,7 @@ pub enum Counter {
     MemorySources,
 }
 
-/// Those that `s_waitcnt` has fields for, in the order of `counter_masks`.
+/// The counters that `s_waitcnt` has fields for, in the order of `counter_masks`.
 const PACKED: [Counter; 3] = [Counter::Load, Counter::Export, Counter::Ds];
 
 impl Counter {
@@ -68,7 +68,8 @@ impl Counter {
         }
     }
 
-    /// It is a field of `s_waitcnt_depctr`. The hardware waits on those by itself, except in expert scheduling mode.
+    /// Whether the counter is a field of `s_waitcnt_depctr`. The hardware waits on those by itself, except in expert
+    /// scheduling mode.
     pub fn is_dependency(self) -> bool {
         matches!(self, Counter::ValuResults | Counter::MemorySources)
     }
@@ -83,7 +84,7 @@ impl Counter {
         }
     }
 
-    /// Its bits in the operand of `s_waitcnt` or `s_waitcnt_depctr`.
+    /// The counter's bits in the operand of `s_waitcnt` or `s_waitcnt_depctr`.
     pub(super) fn field(self, target: &Target) -> Option<u16> {
         match self.is_dependency() {
             true => dependency_field(self.name(target), target),

@@ -114,7 +114,7 @@ classes! {
     ACC_READ,
     ACC_WRITE,
     WMMA,
-    /// It is issued as two instructions, of which the first loads the scales, and each counts on `va_vdst`.
+    /// A WMMA that is issued as two instructions, of which the first loads the scales, and each counts on `va_vdst`.
     SCALED_WMMA,
     /// A WMMA that takes half as many cycles from the B0 stepping of gfx1250 on.
     WMMA_FASTER_ON_B0,

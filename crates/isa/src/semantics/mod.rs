@@ -1,7 +1,8 @@
 //! What each form means: its unit and classes, its effect on control, its memory access and its counters.
 //!
-//! `declaration` is the one place that reads a meaning from a mnemonic. Hovers, lints and the dry run all ask the
-//! methods that the other modules add to [`Instruction`](crate::Instruction), which join that meaning to the operands.
+//! `declaration` reads those facts from a mnemonic, and the crate `semantics` reads what it computes. Hovers, lints and
+//! the dry run all ask the methods that the other modules add to [`Instruction`](crate::Instruction), which join that
+//! meaning to the operands.
 
 mod addresses;
 mod caches;

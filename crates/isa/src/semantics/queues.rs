@@ -103,7 +103,8 @@ impl Instruction {
         queues(self.form, Variant { is_gds: self.is_gds(), returns }, &self.target, candidates)
     }
 
-    /// Its place on `xcnt`. Until that falls, a page fault would run it again, so it still needs all its sources.
+    /// The instruction's place on `xcnt`. Until that counter falls, a page fault would run the instruction again, so it
+    /// still needs all its sources.
     pub fn translation_queue(&self) -> Option<Queue> {
         let semantics = self.form.semantics();
         let order = match semantics.completion {

@@ -106,7 +106,7 @@ impl BadLoad {
         }
     }
 
-    /// The same for all accesses through one value.
+    /// A key that is the same for all accesses through one value.
     pub(super) fn cause(&self) -> usize {
         match self.kind {
             Kind::ValueAsPointer { load: Some(load), .. } => load,

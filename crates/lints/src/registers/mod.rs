@@ -108,7 +108,7 @@ impl Fault {
         }
     }
 
-    /// The same for faults that one edit mends.
+    /// A key that is the same for all faults that one edit mends.
     fn cause(&self) -> Option<usize> {
         match self {
             Fault::BadLoad(_, load) if load.is_past_the_end() => None,

@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 pub struct Trace {
     /// In the order of their addresses. Some traces have only those that ran.
     pub instructions: Vec<TracedInstruction>,
-    /// They cover all the instructions, in order.
+    /// The functions cover all the instructions, in order.
     pub functions: Vec<TracedFunction>,
     /// Traces of May 2025 and earlier have only the latency.
     pub has_stalls: bool,

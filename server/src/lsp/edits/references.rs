@@ -12,9 +12,9 @@ use crate::lsp::context::Context;
 
 /// A name, wherever it is written.
 pub(super) struct Uses {
-    /// Those that have a file with the name in it. The requested one is the first.
+    /// The builds that have a file with the name in it. The requested one is the first.
     pub(super) builds: Vec<Context>,
-    /// Those that may have such a file, but did not read it here.
+    /// The builds that may have such a file, but did not read it here.
     pub(super) unrelated: Vec<Context>,
     /// In the order in which the files were met.
     pub(super) files: Vec<FileUses>,

@@ -249,7 +249,7 @@ impl<'p> Inspector<'p> {
         self.barrier_faults.extend(fault.filter(is_new));
     }
 
-    /// These waves come to no further access or barrier.
+    /// Records that `waves` come to no further access or barrier.
     pub(super) fn leave(&mut self, group: &Workgroup, path: &mut Path, waves: u32) {
         let traffic = &mut path.traffic;
         self.retire(group, traffic, waves, &Waits::IDLE);

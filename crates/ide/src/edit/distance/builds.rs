@@ -29,7 +29,7 @@ type OwnedLine = (FileId, Option<u32>, u32);
 struct Variation {
     /// Another build may have other code there.
     forks: bool,
-    /// It has an alignment, whose padding depends on all the code before it.
+    /// Whether the source has an alignment, whose padding depends on all the code before it.
     aligns: bool,
     /// How many bytes the distances in that other code may span.
     reach: u32,
@@ -194,7 +194,7 @@ impl<'a> Builds<'a> {
         }
     }
 
-    /// Of the lines from `start` to before `end`.
+    /// What the lines from `start` to before `end` may do in another build.
     fn variation_on(&self, start: OwnedLine, end: u32) -> Variation {
         let lines = self.varying_lines.range(start..(start.0, start.1, end.max(start.2)));
         lines.fold(Variation::default(), |all, (_, line)| all | *line)

@@ -53,7 +53,8 @@ struct Trail {
     /// The register that holds its low word.
     register: Scalars,
     address: Place,
-    /// It is a label's address or a return address, so whoever receives it needs no count of bytes to use it.
+    /// Whether the value is a label's address or a return address, so that whoever receives it needs no count of bytes to
+    /// use it.
     is_symbolic: bool,
     /// A distance to a label that is being prepared in another register, as Tensile's long branches do it.
     offset: Option<PreparedOffset>,

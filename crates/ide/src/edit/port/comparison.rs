@@ -22,7 +22,7 @@ pub(super) enum Difference {
     /// The old instruction clears this half of its 16-bit result's register, and the new one keeps it. Nothing else
     /// differs, and every active lane is written.
     HalfIsNoLongerCleared(Half),
-    /// They treat that half differently in some other way.
+    /// The two instructions treat that half differently in some other way.
     OtherHalf,
     Formats(Format, Format),
     SignallingNans,
@@ -99,7 +99,7 @@ pub(super) enum Bits {
     Of(NodeId, Half),
 }
 
-/// It looks through the masks and shifts that put a 16-bit result in its place.
+/// What one half of a node's value holds. This looks through the masks and shifts that put a 16-bit result in its place.
 pub(super) fn half_of(formula: &Formula, id: NodeId, half: Half) -> Bits {
     let (op, first, second) = match formula[id].expression {
         Expression::Constant(bits) => return Bits::Constant((bits >> if half == Half::High { 16 } else { 0 }) as u16),

@@ -80,7 +80,7 @@ pub enum Weight {
 struct Remark {
     weight: Weight,
     words: String,
-    /// It is listed only on the first line that it concerns.
+    /// Whether the remark is listed only on the first line that it concerns.
     is_said_once: bool,
 }
 

@@ -8,7 +8,7 @@ use amdgcn_semantics::{Expression, FloatOp, Format, Formula, IntOp, Location, No
 pub(super) struct FloatRead {
     pub(super) location: Location,
     pub(super) format: Format,
-    /// It counts only for a 16-bit format.
+    /// The half of the register that is read, which matters only for a 16-bit format.
     pub(super) half: Half,
 }
 

@@ -18,7 +18,7 @@ pub(super) fn parse(text: &str) -> Option<Register> {
     Some(Register::new(file, first?, u8::try_from(last?.checked_sub(first?)?).ok()?.checked_add(1)?))
 }
 
-/// Those on a source line. A suffix such as `.l` is not a part of their place.
+/// The registers that are written as numbers on a source line. A suffix such as `.l` is not a part of their place.
 pub(super) fn on_line(program: &Program, file: FileId, line: u32) -> Vec<(Location, Register)> {
     let text = program.file(file).document.line(line);
     let (tokens, mut found) = (LineTree::parse(text, program.lex_state(file, line)).tokens, Vec::new());

@@ -49,7 +49,7 @@ fn format_name(format: Format) -> String {
     format!("{format:?}").to_lowercase()
 }
 
-/// Of the outcomes less, equal and greater.
+/// A comparison of integers, whose only outcomes are less, equal and greater.
 fn comparison(relation: Relation, left: Term, right: Term) -> Term {
     match relation {
         Relation::LESS => left.infix("<", right),
