@@ -110,7 +110,9 @@ impl Explainer<'_> {
             if narrows {
                 self.offer_at(word, "sc0 sc1", true);
             }
-            self.offer_at(word, name, !narrows);
+            // gfx90a's `scc` does not get a load past the compute unit's cache, as `sc1` does.
+            let loses_scope = narrows || name == "scc" && !is_atomic;
+            self.offer_at(word, name, !loses_scope);
             let reach = if narrows { " for a workgroup, `sc1` for the device, or both for the system" } else { "" };
             return (&codes::UNSUPPORTED_MODIFIER, format!("{absent}; here it is `{name}`{reach}"));
         }

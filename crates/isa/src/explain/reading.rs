@@ -88,10 +88,10 @@ impl Explainer<'_> {
         if near.is_empty() && processors.is_empty() {
             near = nearest(short, names.iter().copied());
         }
-        let is_renamed = near.len() == 1 && !processors.is_empty() && vocabulary == Vocabulary::HardwareRegister;
         let prefix = &written[..written.len() - short.len()];
         let near = Vec::from_iter(near.into_iter().take(3).map(|name| format!("{prefix}{name}")));
-        near.iter().for_each(|name| _ = self.offer_instead(name, is_renamed || name.eq_ignore_ascii_case(written)));
+        // A hardware register that has another name on this target may have other fields too, so that fix is not preferred.
+        near.iter().for_each(|name| _ = self.offer_instead(name, name.eq_ignore_ascii_case(written)));
         let mut message = match processors.is_empty() {
             true => format!("expected {subject}, found {}", self.found_or_end()),
             false => format!("{} is {subject} on {processors}, but not on {}", self.found(), self.target.processor()),
