@@ -11,7 +11,8 @@ use super::state::InFlight;
 
 pub(crate) fn missing_waits(function: &Function, machine: &Machine, feasibility: Feasibility) -> Vec<MissingWait> {
     let instruction = |step: usize| function.instruction(step);
-    let conflicts = Conflicts::new(Scoreboard::of_function(function, machine), &instruction);
+    let conflicts =
+        Conflicts::new(Scoreboard::of_function(function, machine).without_harmless_operations(), &instruction);
     let found = on_all_paths(function, &conflicts, |_, _| {});
     if found.iter().all(|wait| is_straight(function, wait.operation(), wait.step)) {
         return causes::one_for_each(found, function, &conflicts.scoreboard);

@@ -7,7 +7,7 @@ use amdgcn_isa::Feature;
 use amdgcn_isa::semantics::class::*;
 use amdgcn_isa::semantics::{Counter, Order, Queue, UNLIMITED, Waits};
 
-use super::state::InFlight;
+use super::state::{InFlight, Pending};
 
 pub(super) struct Scoreboard<'a> {
     pub(super) code: &'a [&'a Summary],
@@ -20,6 +20,8 @@ pub(super) struct Scoreboard<'a> {
     keeps_sources_for_replay: bool,
     /// By step, or empty if no step is in expert scheduling mode.
     is_expert: Vec<bool>,
+    /// An operation that no instruction ever has to wait for is counted, but is not put in flight.
+    skips_harmless: bool,
 }
 
 /// Whether expert scheduling mode is on, on every path.
@@ -45,6 +47,7 @@ impl<'a> Scoreboard<'a> {
             flat_may_be_lds: machine.all_have(Feature::FlatGlobalInsts) && code.iter().any(|it| it.is(USES_LDS)),
             keeps_sources_for_replay: false,
             is_expert: Vec::new(),
+            skips_harmless: false,
         }
     }
 
@@ -69,6 +72,20 @@ impl<'a> Scoreboard<'a> {
         Scoreboard { keeps_sources_for_replay, is_expert, ..Scoreboard::new(&function.code, machine) }
     }
 
+    /// For finding missing waits. An epilogue may have hundreds of stores in flight, which would slow every step.
+    pub(super) fn without_harmless_operations(self) -> Scoreboard<'a> {
+        Scoreboard { skips_harmless: true, ..self }
+    }
+
+    /// Whether the step's operation leaves every register, and the wave's scratch memory, free for any use.
+    fn is_harmless(&self, step: usize) -> bool {
+        let summary = self.code[step];
+        let holds_sources = summary.queues.iter().any(|&queue| Pending::issued(step as u32, queue).holds_sources())
+            || self.keeps_sources_for_replay
+            || self.is_expert.get(step) == Some(&true);
+        !holds_sources && !summary.is(SCRATCH) && summary.writes().next().is_none()
+    }
+
     /// Retires what the step waits for before it starts.
     pub(super) fn wait(&self, step: usize, in_flight: &mut InFlight) {
         let summary = self.code[step];
@@ -85,7 +102,11 @@ impl<'a> Scoreboard<'a> {
 
     /// Puts the step's operation in flight.
     pub(super) fn issue(&self, step: usize, in_flight: &mut InFlight) {
-        self.count(step, in_flight, |in_flight, queue| in_flight.join_queue(step, queue, self.code));
+        self.count(step, in_flight, |in_flight, queue| {
+            if !(self.skips_harmless && self.is_harmless(step)) {
+                in_flight.join_queue(step, queue, self.code);
+            }
+        });
     }
 
     /// Counts the step's operation behind those that are in flight, and calls `joined` for each queue that it joins.

@@ -63,14 +63,15 @@ impl InFlight {
 
     pub(super) fn join_queue(&mut self, step: usize, queue: Queue, code: &[&Summary]) {
         let new = Pending::issued(step as u32, queue);
-        self.add(new);
+        self.add(new, self.pending.partition_point(|pending| pending.key() < new.key()));
         self.guarded = self.guarded | guarded_by(&new, code);
     }
 
-    fn add(&mut self, new: Pending) -> bool {
-        match self.pending.binary_search_by_key(&new.key(), Pending::key) {
-            Ok(index) if new.younger < self.pending[index].younger => self.pending[index] = new,
-            Err(index) if self.pending.len() < MOST_PENDING => self.pending.insert(index, new),
+    /// `index` is the place of `new` in the order.
+    fn add(&mut self, new: Pending, index: usize) -> bool {
+        match self.pending.get(index).filter(|old| old.key() == new.key()) {
+            Some(old) if new.younger < old.younger => self.pending[index] = new,
+            None if self.pending.len() < MOST_PENDING => self.pending.insert(index, new),
             _ => return false,
         }
         true
@@ -93,6 +94,11 @@ impl FlowState for InFlight {
 
     fn join(&mut self, other: &InFlight, _: bool) -> bool {
         self.guarded = self.guarded | other.guarded;
-        other.pending.iter().fold(false, |changed, pending| changed | self.add(*pending))
+        let (mut index, mut has_changed) = (0, false);
+        for &new in &other.pending {
+            index += self.pending[index..].iter().take_while(|old| old.key() < new.key()).count();
+            has_changed |= self.add(new, index);
+        }
+        has_changed
     }
 }
