@@ -140,6 +140,16 @@ struct Reader<'a> {
     asked: &'a Asked,
     /// By question.
     readings: Vec<Option<Readings>>,
+    scope: Scope,
+    /// How many questions have no reading yet.
+    unanswered: usize,
+}
+
+/// How many of the times that an instruction runs are read.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    FirstTime,
+    EveryTime,
 }
 
 impl Observer for Reader<'_> {
@@ -148,12 +158,21 @@ impl Observer for Reader<'_> {
     fn visit(&mut self, group: &mut Workgroup, visit: Visit) {
         let Visit { action, is_after, state, facts, round, is_in_summary } = visit;
         for (index, cell) in self.asked.at(action.position, is_after) {
+            if self.readings[index].is_none() {
+                self.unanswered -= 1;
+            } else if self.scope == Scope::FirstTime {
+                continue;
+            }
             let lanes = group.active_lanes(state);
             let value = group.read_in(state, cell, lanes);
             let value = facts.resolve(value, &mut group.values);
             let first = || Readings::new(value, lanes, state.waves, is_in_summary, &group.values);
             self.readings[index].get_or_insert_with(first).add(value, round, &mut group.values);
         }
+    }
+
+    fn is_satisfied(&self) -> bool {
+        self.scope == Scope::FirstTime && self.unanswered == 0
     }
 }
 
@@ -166,6 +185,29 @@ impl Graph {
         questions: &[Question],
         cancellation: &Cancellation,
     ) -> Result<Answers, Cancelled> {
+        self.answers(program, kernel, questions, Scope::EveryTime, cancellation)
+    }
+
+    /// As [`Graph::values_at`], without saying how the values change. The run ends once it has come to each question,
+    /// which spares it the later rounds of loops.
+    pub fn first_values_at(
+        &self,
+        program: &Program,
+        kernel: &KernelEntry,
+        questions: &[Question],
+        cancellation: &Cancellation,
+    ) -> Result<Vec<Option<Held>>, Cancelled> {
+        Ok(self.answers(program, kernel, questions, Scope::FirstTime, cancellation)?.held)
+    }
+
+    fn answers(
+        &self,
+        program: &Program,
+        kernel: &KernelEntry,
+        questions: &[Question],
+        scope: Scope,
+        cancellation: &Cancellation,
+    ) -> Result<Answers, Cancelled> {
         let mut asked: FxHashMap<Position, Vec<(usize, bool, Cell)>> = FxHashMap::default();
         for (index, question) in questions.iter().enumerate() {
             let cell = cells_of(question.register).map(|cells| (index, question.is_after, cells.start));
@@ -176,20 +218,27 @@ impl Graph {
         let asked = Asked { questions: asked, routines };
         let slice = Slice::new(&region, Detail::Full, &asked);
         let mut group = Workgroup::new(&kernel.launch, Detail::Full, region.length(), cancellation);
-        let mut reader = Reader { asked: &asked, readings: questions.iter().map(|_| None).collect() };
+        let readings = questions.iter().map(|_| None).collect();
+        let mut reader = Reader { asked: &asked, readings, scope, unanswered: questions.len() };
         let is_complete = all_paths::run(&slice, &mut group, &mut reader)?;
         let values = &mut group.values;
         let mut held = |readings: Readings| {
             let possible = values.lanes_that_may_be_on(readings.lanes).0;
             let sure_bits = values.sure_bits(readings.first);
             let (tables, numbers) = (&values.tables, values.sum(possible).numbers);
-            let is_on = |item| readings.waves >> (item / tables.wave_size) & 1 != 0 && tables.at(numbers, item) != 0;
+            let mut lanes = Vec::from_iter(tables.expanded(numbers, tables.items()).iter().map(|&flag| flag != 0));
+            let waves = lanes.chunks_mut(tables.wave_size).enumerate();
+            waves.filter(|(wave, _)| readings.waves >> wave & 1 == 0).for_each(|(_, absent)| absent.fill(false));
             Held {
                 value: values.spelt_out(readings.first, DEEPEST),
                 sure_bits,
-                lanes: (0..tables.items()).map(is_on).collect(),
+                lanes,
                 lanes_are_exact: possible == readings.lanes,
-                change: if is_complete { readings.change(values) } else { Change::Otherwise },
+                change: if is_complete && scope == Scope::EveryTime {
+                    readings.change(values)
+                } else {
+                    Change::Otherwise
+                },
             }
         };
         Ok(Answers { held: reader.readings.into_iter().map(|readings| readings.map(&mut held)).collect(), is_complete })

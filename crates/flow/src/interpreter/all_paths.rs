@@ -45,6 +45,11 @@ pub(crate) trait Observer {
     fn enter(&mut self, _node: usize, _trail: TrailId) {}
 
     fn visit(&mut self, _group: &mut Workgroup, _visit: Visit) {}
+
+    /// Whether the observer has seen all that it wants, so that the run may end.
+    fn is_satisfied(&self) -> bool {
+        false
+    }
 }
 
 /// Stands for all the paths that have met at one place.
@@ -86,7 +91,7 @@ pub(crate) fn run<O: Observer>(slice: &Slice, group: &mut Workgroup, observer: &
     }
     let mut run = Run { slice, group, waiting, loops: FxHashMap::default(), loops_entered: 0 };
     let mut turn = 0;
-    while let Some(&kind) = turns.get(turn) {
+    while let Some(&kind) = turns.get(turn).filter(|_| !observer.is_satisfied()) {
         match (kind, run.waiting[turn].take()) {
             (Turn::Node(node), Some(paths)) => {
                 if !run.group.budget.charge(slice.actions(node).len(), &run.group.values)? {
@@ -147,7 +152,7 @@ impl Run<'_> {
                 }
                 let [first, second] = node.successors;
                 second.into_iter().for_each(|next| self.send(turn, next, paths.clone()));
-                return first.into_iter().for_each(|next| self.send(turn, next, paths.clone()));
+                return first.map_or((), |next| self.send(turn, next, paths));
             }
         };
         for (next, is_taken) in node.successors.into_iter().zip([false, true]) {

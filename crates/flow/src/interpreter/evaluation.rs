@@ -3,7 +3,7 @@
 use amdgcn_isa::semantics::{Control, PLACEMENT_BITS, first_placement};
 use amdgcn_semantics::memory::Address;
 use amdgcn_semantics::{Expression, Int, IntOp, Logic, NodeId, Op, Type};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::action::{Action, Cell, Detail};
 use super::workgroup::{Workgroup, WorkgroupState};
@@ -29,10 +29,11 @@ pub(super) struct Evaluation<'e> {
     lanes: ValueId,
     /// The words that the formula's access reads.
     pub(super) loaded: SmallVec<[ValueId; 4]>,
-    known: SmallVec<[Option<Words>; 24]>,
+    known: Vec<Option<Words>>,
 }
 
 impl<'e> Evaluation<'e> {
+    #[inline]
     pub(super) fn new(
         group: &'e mut Workgroup,
         state: &'e mut WorkgroupState,
@@ -40,12 +41,12 @@ impl<'e> Evaluation<'e> {
         meaning: &'e Meaning,
         lanes: ValueId,
     ) -> Evaluation<'e> {
-        let known = smallvec![None; meaning.formula.nodes.len()];
+        let known = vec![None; meaning.formula.nodes.len()];
         Evaluation { group, state, action, meaning, lanes, loaded: SmallVec::new(), known }
     }
 
     /// The formula's writes that the run needs.
-    pub(super) fn assignments(mut self) -> Assignments {
+    pub(super) fn assignments(&mut self) -> Assignments {
         let mut assignments = Assignments::new();
         for write in &self.meaning.formula.writes {
             let is_needed = |cell: &Cell| self.action.writes.iter().any(|it| it.is_needed && it.cells.contains(cell));
@@ -73,6 +74,7 @@ impl<'e> Evaluation<'e> {
         self.group.values.with_constant(Primitive::Add, sum, address.constant as u32)
     }
 
+    #[inline]
     fn words(&mut self, id: NodeId) -> Words {
         if let Some(words) = self.known[id.index()] {
             return words;
@@ -155,7 +157,7 @@ impl<'e> Evaluation<'e> {
             }
             _ => {}
         }
-        let operands = operands.map(|operand| self.words(operand));
+        let operands = [self.words(first), self.words(second), self.words(third)];
         self.group.values.operate(op, operands)
     }
 

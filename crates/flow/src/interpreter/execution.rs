@@ -22,12 +22,12 @@ impl Workgroup {
             return self.forget(state, |cell| !is_kept(cell));
         };
         let lanes = if action.uses_lanes() { self.active_lanes(state) } else { ValueId::ONE };
-        let evaluation = match action.alu_meaning() {
+        let mut evaluation = match action.alu_meaning() {
             Some(meaning) => Some(Evaluation::new(self, state, action, meaning, lanes)),
             None if action.is_followed => self.known_load(state, action, lanes),
             None => None,
         };
-        let mut results = evaluation.map(Evaluation::assignments).unwrap_or_default();
+        let mut results = evaluation.as_mut().map(Evaluation::assignments).unwrap_or_default();
         for write in action.writes.iter().filter(|write| write.is_needed) {
             if write.cells.start == SCRATCH {
                 self.spill(state, action, lanes);

@@ -25,10 +25,18 @@ pub(super) struct Example<'a> {
 impl Example<'_> {
     /// One number for each work-item. `None` if the value rests on data that differ from lane to lane.
     pub(super) fn of(&self, value: &Value) -> Option<Vec<u32>> {
-        let mut sums = Vec::from_iter(value.numbers.iter().copied().cycle().take(self.work_items));
-        for (factor, unknown) in &value.terms {
-            for (sum, number) in sums.iter_mut().zip(self.of_unknown(unknown)?) {
-                *sum = sum.wrapping_add(number.wrapping_mul(*factor));
+        Some(widened(self.of_sum(value)?, self.work_items))
+    }
+
+    /// Most parts of an address are the same in all lanes. Here and below, those have one number for all.
+    fn of_sum(&self, value: &Value) -> Option<Vec<u32>> {
+        let mut sums = value.numbers.clone();
+        for &(factor, ref unknown) in &value.terms {
+            let numbers = self.of_unknown(unknown)?;
+            let length = sums.len().max(numbers.len());
+            sums = widened(sums, length);
+            for (sum, number) in sums.iter_mut().zip(widened(numbers, length)) {
+                *sum = sum.wrapping_add(number.wrapping_mul(factor));
             }
         }
         Some(sums)
@@ -45,7 +53,7 @@ impl Example<'_> {
             Unknown::Uniform => self.large(()),
             _ => return None,
         };
-        Some(vec![shared; self.work_items])
+        Some(vec![shared])
     }
 
     fn of_operation(&self, primitive: Primitive, operands: &[Value]) -> Option<Vec<u32>> {
@@ -58,18 +66,19 @@ impl Example<'_> {
         };
         let has_known_choice = primitive == Select && operands[0].terms.is_empty();
         if !choices.is_empty() && !has_known_choice {
-            let choices: Vec<Vec<u32>> = choices.iter().map(|choice| self.of(choice)).collect::<Option<_>>()?;
+            let choices: Vec<Vec<u32>> = choices.iter().map(|choice| self.of_sum(choice)).collect::<Option<_>>()?;
             let varies = |numbers: &&Vec<u32>| numbers.iter().any(|&number| number != numbers[0]);
             return match Vec::from_iter(choices.iter().filter(varies))[..] {
                 [] if primitive != Select => Some(choices[0].clone()),
-                [] => self.of(&operands[0]).filter(|it| !varies(&it)).map(|_| choices[0].clone()),
+                [] => self.of_sum(&operands[0]).filter(|it| !varies(&it)).map(|_| choices[0].clone()),
                 [only] => Some(only.clone()),
                 _ => None,
             };
         }
-        let operands: Vec<Vec<u32>> = operands.iter().map(|operand| self.of(operand)).collect::<Option<_>>()?;
-        let at = |operand: usize, item: usize| operands.get(operand).map_or(0, |numbers| numbers[item]);
-        Some((0..self.work_items).map(|item| primitive.apply(at(0, item), at(1, item), at(2, item))).collect())
+        let operands: Vec<Vec<u32>> = operands.iter().map(|operand| self.of_sum(operand)).collect::<Option<_>>()?;
+        let length = operands.iter().map(Vec::len).max()?;
+        let operands = Vec::from_iter(operands.into_iter().map(|numbers| widened(numbers, length)));
+        Some(primitive.apply_to_lanes([0, 1, 2].map(|index| &**operands.get(index).unwrap_or(&operands[0]))))
     }
 
     fn large(&self, name: impl Hash) -> u32 {
@@ -77,6 +86,12 @@ impl Example<'_> {
         name.hash(&mut hasher);
         ALIGNMENT * (65 + 64 * self.seed + 2 * (hasher.finish() % 32) as u32)
     }
+}
+
+/// `numbers` has one for all work-items, or `length` already.
+fn widened(mut numbers: Vec<u32>, length: usize) -> Vec<u32> {
+    numbers.resize(length, numbers[0]);
+    numbers
 }
 
 /// Whether two such values that are written alike are the same value.

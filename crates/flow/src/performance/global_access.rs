@@ -158,7 +158,9 @@ impl Graph {
             let known = |role: Role| instruction.register(role).filter(|register| register.known);
             let descriptor = known(Role::Srsrc).filter(|_| may_spill);
             let size = descriptor.map(|register| Register::new(register.file, register.first + SIZE_WORD, 1));
-            [address_register(instruction), size, known(Role::Srsrc).or(known(Role::Saddr)), known(Role::Soffset)]
+            // What all lanes share is of no use without each lane's own part.
+            let address = address_register(instruction);
+            [address, size, address.and(known(Role::Srsrc).or(known(Role::Saddr))), address.and(known(Role::Soffset))]
         };
         let mut questions = Vec::new();
         for &(step, instruction) in &accesses {
@@ -168,7 +170,7 @@ impl Graph {
         }
         let mut answers = match questions.is_empty() {
             true => Vec::new().into_iter(),
-            false => self.values_at(program, kernel, &questions, cancellation)?.held.into_iter(),
+            false => self.first_values_at(program, kernel, &questions, cancellation)?.into_iter(),
         };
 
         let is_scalar = |position| {

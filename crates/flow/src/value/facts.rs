@@ -89,14 +89,17 @@ impl Facts {
     }
 
     fn range_of(&self, value: ValueId, values: &mut Values) -> Ranges {
-        let bounds = Ranges::of([values.bounds(value)]);
+        let bounds = Ranges::between(values.bounds(value));
         let (offset, subject) = (values.sum(value).numbers.as_constant(), values.unknown_part(value));
         let stated = offset.zip(self.about(subject)).map(|(offset, ranges)| ranges.plus(offset));
-        stated.map_or(bounds.clone(), |stated| stated.shared_with(&bounds))
+        stated.map(|stated| stated.shared_with(&bounds)).unwrap_or(bounds)
     }
 
     /// The value, with the unknowns that these facts settle put in.
     pub(crate) fn resolve(&self, value: ValueId, values: &mut Values) -> ValueId {
+        if values.numbers(value).is_some() {
+            return value;
+        }
         let subjects = self.0.iter().fold(0, |bits, fact| bits | own_bits(fact.0, values));
         self.resolve_sum(value, values, &mut Search { subjects, effort: EFFORT })
     }
@@ -172,7 +175,7 @@ impl Facts {
             facts.0.extend(offset.map(|offset| (values.unknown_part(value), ranges.plus(offset.wrapping_neg()))));
         }
         facts.0.retain(|(subject, ranges)| {
-            let bounds = Ranges::of([values.bounds(*subject)]);
+            let bounds = Ranges::between(values.bounds(*subject));
             ranges.shared_with(&bounds) != bounds
         });
         facts.0.splice(..0, self.0[..common].iter().cloned());
@@ -198,10 +201,10 @@ fn comparison(outcome: ValueId, values: &Values) -> Option<(ValueId, Ranges)> {
     let (compared, holds) = match (primitive, values.as_constant(left), values.as_constant(right)) {
         (Primitive::Equal, _, Some(word)) => (left, Ranges::only(word)),
         (Primitive::Less | Primitive::LessSigned, _, Some(word)) => {
-            (left, Ranges::of([(word ^ bias, !0)]).complement())
+            (left, Ranges::between((word ^ bias, !0)).complement())
         }
         (Primitive::Less | Primitive::LessSigned, Some(word), _) => {
-            (right, Ranges::of([(0, word ^ bias)]).complement())
+            (right, Ranges::between((0, word ^ bias)).complement())
         }
         _ => return None,
     };

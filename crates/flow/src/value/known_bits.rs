@@ -48,6 +48,16 @@ impl Values {
     }
 
     pub(crate) fn known_bits(&mut self, value: ValueId) -> KnownBits {
+        let index = value.0 as usize;
+        if let Some(&Some(bits)) = self.bits.get(index) {
+            return bits;
+        }
+        let bits = self.bits_of_sum(value);
+        self.bits.resize(self.sums.len(), None);
+        *self.bits[index].insert(bits)
+    }
+
+    fn bits_of_sum(&mut self, value: ValueId) -> KnownBits {
         let sum = self.sum(value).clone();
         if let (Numbers::Same(number), &[(unknown, factor)]) = (sum.numbers, &sum.terms[..])
             && self.is_flag(unknown)

@@ -19,7 +19,7 @@ mod words;
 use amdgcn_assembler::SectionId;
 use amdgcn_isa::launch::LaunchValue;
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::Position;
 pub(crate) use facts::Facts;
@@ -57,10 +57,17 @@ impl UnknownId {
 /// Unknowns in rising order, each with its factor.
 pub(crate) type Terms = SmallVec<[(UnknownId, u32); 2]>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Sum {
     pub(crate) numbers: Numbers,
     pub(crate) terms: Terms,
+}
+
+/// Most operations copy a sum, and the derived clone goes term by term.
+impl Clone for Sum {
+    fn clone(&self) -> Sum {
+        Sum { numbers: self.numbers, terms: Terms::from_slice(&self.terms) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -127,7 +134,12 @@ pub(crate) struct Values {
     /// How many operations have been asked for, and how many unknowns made.
     pub(crate) work: usize,
     sums: Vec<Sum>,
+    /// The values that have unknowns.
     ids: FxHashMap<Sum, ValueId>,
+    /// The values that have none. They are looked up far more often, and a table of their own stays in the cache.
+    known_ids: FxHashMap<Numbers, ValueId>,
+    /// By value: its known bits, once they have been asked for.
+    bits: Vec<Option<KnownBits>>,
     unknowns: Vec<UnknownData>,
     named: FxHashMap<Source, ValueId>,
     results: FxHashMap<Application, ValueId>,
@@ -135,8 +147,9 @@ pub(crate) struct Values {
 
 impl Values {
     pub(crate) fn new(waves: usize, wave_size: usize) -> Values {
-        let (sums, ids, unknowns, named, results) = Default::default();
-        let mut values = Values { tables: Tables::new(waves, wave_size), work: 0, sums, ids, unknowns, named, results };
+        let (sums, ids, known_ids, bits, unknowns, named, results) = Default::default();
+        let tables = Tables::new(waves, wave_size);
+        let mut values = Values { tables, work: 0, sums, ids, known_ids, bits, unknowns, named, results };
         let constants = [0, 1, u32::MAX].map(|number| values.constant(number));
         debug_assert_eq!(constants, [ValueId::ZERO, ValueId::ONE, ValueId::ALL_ONES]);
         values
@@ -165,17 +178,24 @@ impl Values {
     }
 
     fn intern(&mut self, sum: Sum) -> ValueId {
-        if let (Numbers::Same(0), &[(unknown, 1)]) = (sum.numbers, &sum.terms[..]) {
-            return self.pure(unknown);
+        match (sum.numbers, &sum.terms[..]) {
+            (numbers, []) => self.known(numbers),
+            (Numbers::Same(0), &[(unknown, 1)]) => self.pure(unknown),
+            _ => *self.ids.entry(sum).or_insert_with_key(|sum| {
+                self.sums.push(sum.clone());
+                ValueId(self.sums.len() as u32 - 1)
+            }),
         }
-        *self.ids.entry(sum).or_insert_with_key(|sum| {
-            self.sums.push(sum.clone());
-            ValueId(self.sums.len() as u32 - 1)
-        })
     }
 
     pub(crate) fn known(&mut self, numbers: Numbers) -> ValueId {
-        self.intern(Sum { numbers, terms: Terms::new() })
+        if let Some(&value) = self.known_ids.get(&numbers) {
+            return value;
+        }
+        let value = ValueId(self.sums.len() as u32);
+        self.sums.push(Sum { numbers, terms: Terms::new() });
+        self.known_ids.insert(numbers, value);
+        value
     }
 
     pub(crate) fn constant(&mut self, number: u32) -> ValueId {
@@ -208,7 +228,7 @@ impl Values {
         let ancestry = operands.iter().fold(id.bit(), |ancestry, &operand| ancestry | self.ancestry(operand));
         // Being new, it needs no search.
         let value = ValueId(self.sums.len() as u32);
-        self.sums.push(Sum { numbers: Numbers::Same(0), terms: smallvec![(id, 1)] });
+        self.sums.push(Sum { numbers: Numbers::Same(0), terms: Terms::from_slice(&[(id, 1)]) });
         self.unknowns.push(UnknownData { source, uniformity, bits, value, ancestry });
         value
     }
@@ -231,7 +251,7 @@ impl Values {
     pub(crate) fn unknown_part(&mut self, value: ValueId) -> ValueId {
         match self.sum(value) {
             Sum { numbers: Numbers::Same(0), .. } => value,
-            Sum { terms, .. } => self.intern(Sum { numbers: Numbers::Same(0), terms: terms.clone() }),
+            Sum { terms, .. } => self.intern(Sum { numbers: Numbers::Same(0), terms: Terms::from_slice(terms) }),
         }
     }
 
@@ -277,11 +297,34 @@ impl Values {
     /// Operands beyond the primitive's arity are not looked at.
     pub(crate) fn apply(&mut self, primitive: Primitive, mut operands: [ValueId; 3]) -> ValueId {
         operands[primitive.arity()..].fill(ValueId::ZERO);
-        if matches!(primitive, Primitive::And | Primitive::Or | Primitive::Xor | Primitive::Multiply) {
-            // What is known comes second.
-            operands[..2].sort_by_key(|&operand| (self.numbers(operand).is_some(), self.as_constant(operand), operand));
+        if let Some(result) = self.obvious(primitive, operands) {
+            self.work += 1;
+            return result;
+        }
+        // What is known comes second.
+        let rank = |operand: ValueId| (self.numbers(operand).is_some(), self.as_constant(operand), operand);
+        if matches!(primitive, Primitive::And | Primitive::Or | Primitive::Xor | Primitive::Multiply)
+            && rank(operands[0]) > rank(operands[1])
+        {
+            operands.swap(0, 1);
         }
         self.remembered(Application::Apply(primitive, operands), |values| values.work_out(primitive, operands))
+    }
+
+    /// The result, where it takes less time to work out than to look up.
+    fn obvious(&mut self, primitive: Primitive, [first, second, third]: [ValueId; 3]) -> Option<ValueId> {
+        match (primitive, second) {
+            (Primitive::Add | Primitive::Subtract, ValueId::ZERO) | (Primitive::Multiply, ValueId::ONE) => Some(first),
+            (Primitive::Add, _) if first == ValueId::ZERO => Some(second),
+            (Primitive::Select, _) if second == third => Some(second),
+            (Primitive::Select, _) => Some(if self.as_constant(first)? != 0 { second } else { third }),
+            // A float's result may depend on the mode for denormals.
+            (Primitive::Other(_), _) => None,
+            _ => {
+                let number = primitive.apply(self.as_constant(first)?, self.as_constant(second)?, 0);
+                Some(self.constant(number))
+            }
+        }
     }
 
     pub(crate) fn binary(&mut self, primitive: Primitive, left: ValueId, right: ValueId) -> ValueId {

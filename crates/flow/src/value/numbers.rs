@@ -40,13 +40,22 @@ pub(crate) struct Tables {
     pub(crate) wave_size: usize,
     tables: Vec<Table>,
     ids: FxHashMap<Rc<[u32]>, u32>,
+    /// A loop repeats its operations on the same tables, though the unknowns beside them change.
+    results: FxHashMap<(Primitive, [Numbers; 3]), Numbers>,
     /// How many numbers are stored.
     pub(crate) size: usize,
 }
 
 impl Tables {
     pub(super) fn new(waves: usize, wave_size: usize) -> Tables {
-        Tables { waves, wave_size, tables: Vec::new(), ids: FxHashMap::default(), size: 0 }
+        Tables {
+            waves,
+            wave_size,
+            tables: Vec::new(),
+            ids: FxHashMap::default(),
+            results: FxHashMap::default(),
+            size: 0,
+        }
     }
 
     /// The lanes of all waves, with or without a work-item.
@@ -111,15 +120,28 @@ impl Tables {
             Numbers::Same(number) => vec![number; length].into(),
             Numbers::Table(index) => match &self.tables[index as usize].numbers {
                 stored if stored.len() == length => Cow::Borrowed(stored),
-                stored => stored.iter().flat_map(|&number| std::iter::repeat_n(number, self.wave_size)).collect(),
+                stored => {
+                    let mut lanes = vec![0; length];
+                    lanes.chunks_mut(self.wave_size).zip(&**stored).for_each(|(wave, &number)| wave.fill(number));
+                    lanes.into()
+                }
             },
         }
     }
 
+    #[inline]
     pub(super) fn apply(&mut self, primitive: Primitive, operands: [Numbers; 3]) -> Numbers {
+        match operands {
+            [Numbers::Same(first), Numbers::Same(second), Numbers::Same(third)] => {
+                Numbers::Same(primitive.apply(first, second, third))
+            }
+            _ => self.apply_to_tables(primitive, operands),
+        }
+    }
+
+    fn apply_to_tables(&mut self, primitive: Primitive, operands: [Numbers; 3]) -> Numbers {
         use {Numbers::Same, Primitive::*};
         let length = match (primitive, operands) {
-            (_, [Same(first), Same(second), Same(third)]) => return Same(primitive.apply(first, second, third)),
             (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight, [kept, Same(0), _])
             | (Add | Or | Xor, [Same(0), kept, _])
             | (And, [kept, Same(u32::MAX), _])
@@ -128,21 +150,37 @@ impl Tables {
             _ if operands.iter().any(|&numbers| self.uniformity(numbers) == Uniformity::Lane) => self.items(),
             _ => self.waves,
         };
+        if let Some(&result) = self.results.get(&(primitive, operands)) {
+            return result;
+        }
         let (first, second) = (self.expanded(operands[0], length), self.expanded(operands[1], length));
         let third = if primitive.arity() == 3 { self.expanded(operands[2], length) } else { Cow::Borrowed(&*first) };
         let results = primitive.apply_to_lanes([&first, &second, &third]);
-        self.intern(results)
+        let result = self.intern(results);
+        self.results.insert((primitive, operands), result);
+        result
     }
 
+    #[inline]
     pub(super) fn binary(&mut self, primitive: Primitive, left: Numbers, right: Numbers) -> Numbers {
         self.apply(primitive, [left, right, Numbers::Same(0)])
     }
 
     pub(super) fn cross(&mut self, step: CrossLane, operands: [Numbers; 2]) -> Numbers {
+        use Numbers::Same;
+        // Compilers keep a uniform condition in a mask, so most steps have all lanes alike.
+        match (step, operands) {
+            (CrossLane::MaskBit, [Same(low @ (0 | u32::MAX)), Same(high)]) if low == high => return Same(low & 1),
+            (CrossLane::Ballot, [Same(bit @ (0 | 1)), Same(word)]) if (word as usize) < self.wave_size / 32 => {
+                return Same(bit.wrapping_neg());
+            }
+            _ => {}
+        }
         let [first, second] = operands.map(|numbers| self.expanded(numbers, self.items()));
         let lanes = if step == CrossLane::Ballot { 1 } else { self.wave_size };
         let waves = first.chunks(self.wave_size).zip(second.chunks(self.wave_size));
-        let results = waves.flat_map(|(first, second)| (0..lanes).map(move |lane| step.apply(first, second, lane)));
-        self.intern(results.collect())
+        let mut results = Vec::with_capacity(self.waves * lanes);
+        waves.for_each(|(first, second)| results.extend((0..lanes).map(|lane| step.apply(first, second, lane))));
+        self.intern(results)
     }
 }

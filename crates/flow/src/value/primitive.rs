@@ -85,18 +85,19 @@ impl Primitive {
 
     /// [`apply`](Self::apply) on slices of one length.
     pub fn apply_to_lanes(self, [first, second, third]: [&[u32]; 3]) -> Vec<u32> {
+        let lanes = first.iter().zip(second).zip(third);
         // A loop of its own lets the compiler use vector instructions for the primitives that addresses are made of.
         macro_rules! with_own_loops {
             ($($common:ident)*) => {
                 match self {
                     $(Primitive::$common => {
-                        first.iter().zip(second).map(|(&left, &right)| Primitive::$common.apply(left, right, 0)).collect()
+                        lanes.map(|((&first, &second), &third)| Primitive::$common.apply(first, second, third)).collect()
                     })*
-                    _ => (0..first.len()).map(|lane| self.apply(first[lane], second[lane], third[lane])).collect(),
+                    _ => lanes.map(|((&first, &second), &third)| self.apply(first, second, third)).collect(),
                 }
             };
         }
-        with_own_loops!(Add Subtract Multiply ShiftLeft ShiftRight And Or Xor Equal Less)
+        with_own_loops!(Add Subtract Multiply MultiplyHigh ShiftLeft ShiftRight And Or Xor Equal Less LessSigned Select)
     }
 
     /// For a float operation that keeps denormals, the same one in the mode that flushes them.
@@ -125,6 +126,7 @@ pub(crate) enum CrossLane {
 
 impl CrossLane {
     /// The result in `lane`, given the operands in all lanes of a wave.
+    #[inline]
     pub(super) fn apply(self, first: &[u32], second: &[u32], lane: usize) -> u32 {
         match self {
             CrossLane::Gather => first[second[lane] as usize % first.len()],

@@ -1,6 +1,6 @@
 //! Sets of 32-bit words.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// Inclusive ranges in rising order that do not touch.
 #[derive(Debug, PartialEq, Eq)]
@@ -28,7 +28,11 @@ impl Ranges {
     }
 
     pub(super) fn only(word: u32) -> Ranges {
-        Ranges(smallvec![(word, word)])
+        Ranges::between((word, word))
+    }
+
+    pub(super) fn between(bounds: (u32, u32)) -> Ranges {
+        Ranges(SmallVec::from_slice(&[bounds]))
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (u32, u32)> {
@@ -36,17 +40,32 @@ impl Ranges {
     }
 
     pub(super) fn complement(&self) -> Ranges {
-        let starts = [Some(0)].into_iter().chain(self.iter().map(|range| range.1.checked_add(1)));
-        let ends = self.iter().map(|range| range.0.checked_sub(1)).chain([Some(u32::MAX)]);
-        Ranges(starts.zip(ends).filter_map(|(first, last)| first.zip(last)).collect())
+        let (mut gaps, mut start) = (SmallVec::new(), Some(0));
+        for (first, last) in self.iter() {
+            if let Some(gap) = start.zip(first.checked_sub(1)) {
+                gaps.push(gap);
+            }
+            start = last.checked_add(1);
+        }
+        if let Some(start) = start {
+            gaps.push((start, u32::MAX));
+        }
+        Ranges(gaps)
     }
 
     pub(super) fn shared_with(&self, other: &Ranges) -> Ranges {
-        let pairs = self.iter().flat_map(|own| other.iter().map(move |other| (own.0.max(other.0), own.1.min(other.1))));
-        Ranges(pairs.filter(|(first, last)| first <= last).collect())
+        let mut shared = SmallVec::new();
+        for own in self.iter() {
+            let overlaps = other.iter().map(|other| (own.0.max(other.0), own.1.min(other.1)));
+            overlaps.filter(|(first, last)| first <= last).for_each(|overlap| shared.push(overlap));
+        }
+        Ranges(shared)
     }
 
     pub(super) fn plus(&self, amount: u32) -> Ranges {
+        if amount == 0 {
+            return self.clone();
+        }
         let moved = self.iter().map(|(first, last)| (first.wrapping_add(amount), last.wrapping_add(amount)));
         Ranges::of(
             moved.flat_map(|(first, last)| if first <= last { [(first, last); 2] } else { [(first, !0), (0, last)] }),

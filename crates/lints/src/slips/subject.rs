@@ -59,8 +59,8 @@ impl Subject<'_> {
             Some(((step, access), question))
         };
         let (asked, questions): (Vec<_>, Vec<_>) = operands.iter().take(MOST_SUSPECTS).filter_map(question).unzip();
-        let answers = self.graph.values_at(self.program, self.kernel, &questions, self.cancellation)?;
-        let pairs = asked.into_iter().zip(answers.held);
+        let answers = self.graph.first_values_at(self.program, self.kernel, &questions, self.cancellation)?;
+        let pairs = asked.into_iter().zip(answers);
         Ok(pairs.filter_map(|((step, access), held)| Some(Confirmed { step, access, held: held? })).collect())
     }
 }
