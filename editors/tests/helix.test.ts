@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterEach, beforeEach, describe, it } from "node:test";
 import { stripVTControlCharacters } from "node:util";
 import { COLOUR_SAMPLE, type Colour, wrongColours } from "./support/colours.js";
+import { SUMS } from "./support/kernels.js";
 import { NewUser, documented } from "./support/user.js";
 import { eventually } from "./support/wait.js";
 
@@ -177,6 +178,34 @@ describe("Helix", () => {
     type("r8:open a.gcn\r");
     await shows(/a\.gcn .* amdgcn *$/m);
     await assertHover(/gfx908, wave64/);
+  });
+
+  it("debugs from a wrong result back to its cause", async () => {
+    optIn();
+    user.copyExample(SUMS);
+    const stopsAt = (text: string): Promise<void> => shows(new RegExp(`${SUMS} .* ${user.lineOf(SUMS, text)}:\\d+ +amdgcn *$`, "m"));
+    user.write(user.home, ".config/helix/config.toml", CONFIG.replace('"file-type"', '"position", "file-type"'));
+    await open(SUMS, "amdgcn");
+    type(`:debug-start file ${SUMS}\r`);
+    await stopsAt("s_load_dwordx4");
+    // `Space G` opens the debugger's menu, which stays open until Escape.
+    type(" Gn");
+    await stopsAt("v_lshl_add_u32");
+    type("c");
+    await stopsAt("global_store_dword");
+    await shows(/wrong-result/);
+    tmux("send-keys", "Escape");
+    await eventually(() => {
+      assert.doesNotMatch(screen(), /Toggle breakpoint/);
+    });
+    type(":debug-eval back\r");
+    await stopsAt("v_mov_b32 v2");
+    type(":debug-eval writer s3\r");
+    await stopsAt("v_readlane_b32");
+    type(":debug-eval v1[63]\r");
+    await shows(/^2016\.0/m);
+    type(" Gv");
+    await shows(/v1.* = \[0\.0, 1\.0, 3\.0/);
   });
 
   it("attaches to lit tests on request", async () => {

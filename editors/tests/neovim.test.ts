@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { afterEach, beforeEach, describe, it } from "node:test";
 import { COLOUR_SAMPLE, type Colour, wrongColours } from "./support/colours.js";
+import { SUMS, writeKernelsToRun } from "./support/kernels.js";
 import { Neovim } from "./support/neovim.js";
 import { DETECTION, type NewUser } from "./support/user.js";
 import { eventually } from "./support/wait.js";
@@ -33,6 +34,13 @@ const COLOURS: Record<string, Colour> = {
 describe("Neovim", () => {
   let user: NewUser;
   const { setUp, start, stop, press, lua, becomes, open, attached, assertHover } = new Neovim();
+
+  function says(message: string): Promise<void> {
+    return eventually(() => {
+      const messages = lua("vim.fn.execute('messages')") as string;
+      assert(messages.includes(message), messages);
+    });
+  }
 
   function colourMistakes(nameAt: (line: number, column: number) => string, skip?: Colour): string[] {
     user.write(user.project, "colours.gcn", COLOUR_SAMPLE);
@@ -132,7 +140,7 @@ describe("Neovim", () => {
     await becomes("vim.bo.filetype", "amdgcn");
     open("sizes.inc | set filetype=asm");
     press("ggO; unsaved<Esc>:edit outer.gcn<CR>2GfC:lua vim.lsp.buf.rename('WAITS')<CR>");
-    await becomes("vim.fn.execute('messages'):find('sizes.inc has unsaved changes') ~= nil", true);
+    await says("sizes.inc has unsaved changes");
     assert.deepEqual(lua("{ vim.fn.getbufvar('sizes.inc', '&filetype'), vim.fn.getline(2) }"), ["asm", "s_nop COUNT"]);
   });
 
@@ -144,7 +152,7 @@ describe("Neovim", () => {
     press('ggO.include "sizes.inc"<Esc>:edit outer.gcn<CR>');
     await becomes("vim.b.amdgcn_target ~= nil", true);
     press("2GfC:lua vim.lsp.buf.rename('WAITS')<CR>");
-    await becomes("vim.fn.execute('messages'):find('notes.txt has unsaved changes') ~= nil", true);
+    await says("notes.txt has unsaved changes");
     assert.equal(lua("vim.fn.getline(2)"), "s_nop COUNT");
   });
 
@@ -165,6 +173,45 @@ describe("Neovim", () => {
     open("matrix/tile.s");
     const marks = "vim.inspect(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true }))";
     await becomes(`{ ${marks}:find('waves per SIMD') ~= nil, #vim.lsp.inlay_hint.get({ bufnr = 0 }) > 0 }`, [true, true]);
+  });
+
+  it("shows a symbol's comment in a hover with its own lines, and no backslash", async () => {
+    user.write(user.project, "a.gcn", "; rows_per_tile * 2 (see [1]).\n; - at_most <64>\nROWS = 7\ns_nop ROWS\n");
+    await start("Neovim");
+    open("a.gcn");
+    await attached();
+    press("4GfR");
+    await assertHover(/^rows_per_tile \* 2 \(see \[1\]\)\.\n- at_most <64>$/m);
+  });
+
+  it("writes launch comments, runs the unsaved text, and stops a run", async () => {
+    writeKernelsToRun(user);
+    await start("Neovim");
+    const run = async (name: string): Promise<void> => {
+      open(name);
+      await attached();
+      press(":AmdgcnRun<CR>");
+    };
+    await run("unlaunched.s");
+    await says("saxpy ran");
+    assert.notEqual(lua("vim.fn.search('amdgcn-ls: arg x=f32', 'nw')"), 0);
+
+    await run("endless.s");
+    await becomes("vim.lsp.status():find('saxpy') ~= nil", true);
+    press(":AmdgcnStop<CR>");
+    await says("The run was stopped.");
+
+    await run(SUMS);
+    const marks = "vim.tbl_map(function(one) return { one.lnum + 1, one.code } end, vim.diagnostic.get(0, { severity = { min = 'WARN' } }))";
+    const store = user.lineOf(SUMS, "global_store_dword");
+    await becomes(marks, [[store, "wrong-result"]]);
+    await becomes("vim.fn.line('.')", store);
+    press(":%s/v1, 31/v1, 63/<CR>:messages clear<CR>");
+    await becomes(marks, []);
+    press(":AmdgcnRun<CR>");
+    await says("with no finding");
+    press(":AmdgcnDebug<CR>");
+    await says("needs the plugin nvim-dap");
   });
 
   it("works from the nvim-lspconfig entry alone, and is silent on x86", async () => {

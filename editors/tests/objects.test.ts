@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copyFileSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { VsCode } from "./support/code-server.js";
@@ -7,16 +7,14 @@ import { Neovim } from "./support/neovim.js";
 import { type NewUser, ROOT } from "./support/user.js";
 import { eventually } from "./support/wait.js";
 
-const FIXTURES = join(ROOT, "tests/objects");
-
 function addBinaries(user: NewUser): void {
-  copyFileSync(join(FIXTURES, "faulty.co"), join(user.project, "faulty.co"));
-  copyFileSync(join(FIXTURES, "kernels.o"), join(user.project, "kernels.o"));
+  user.copyObject("faulty.co");
+  user.copyObject("kernels.o");
   user.write(user.project, "dialogue.co", "define flow greeting\n");
 }
 
 function assertBinaryIsUnchanged(user: NewUser): void {
-  assert.deepEqual(readFileSync(join(user.project, "faulty.co")), readFileSync(join(FIXTURES, "faulty.co")));
+  assert.deepEqual(readFileSync(join(user.project, "faulty.co")), readFileSync(join(ROOT, "tests/objects/faulty.co")));
 }
 
 describe("A code object in Neovim", () => {

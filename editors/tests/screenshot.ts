@@ -2,42 +2,75 @@
 
 import { join } from "node:path";
 import { VsCode } from "./support/code-server.js";
+import { SUMS } from "./support/kernels.js";
 import { ROOT } from "./support/user.js";
 
-const EXAMPLE = "gemm_tile.s";
-const SUMS = "column_sums.s";
+const GEMM = "gemm_tile.s";
+const COLUMNS = "column_sums.s";
+
+const SETTINGS = {
+  "breadcrumbs.enabled": false,
+  "debug.toolBarLocation": "docked",
+  "debug.internalConsoleOptions": "neverOpen",
+  "editor.fontSize": 13,
+  "editor.stickyScroll.enabled": false,
+  "security.workspace.trust.enabled": false,
+  "window.commandCenter": false,
+  "window.title": "${activeEditorShort}",
+  "workbench.activityBar.location": "hidden",
+  "workbench.colorTheme": "Dark Modern",
+};
 
 const code = new VsCode();
-try {
-  code.user.copyExample(EXAMPLE);
-  code.user.copyExample(SUMS);
-  await code.start(
-    {
-      "breadcrumbs.enabled": false,
-      "editor.fontSize": 13,
-      "editor.stickyScroll.enabled": false,
-      "window.commandCenter": false,
-      "window.title": "${activeEditorShort}",
-      "workbench.activityBar.location": "hidden",
-      "workbench.colorTheme": "Dark Modern",
-    },
-    { width: 1360, height: 720 },
-  );
-  await code.open(EXAMPLE);
-  await code.command("View: Toggle Primary Side Bar Visibility");
-  await code.command("AMDGCN: Show Pictures");
-  await code.goTo(code.user.lineOf(EXAMPLE, "ds_read_b64"), 5);
-  await code.panel.getByText("16-way").waitFor();
-  await code.shows(".view-line", "16-way");
-  await code.page.screenshot({ path: join(ROOT, "docs/images/vscode.png") });
+const { user } = code;
 
-  await code.command("View: Close All Editors");
+async function save(name: string): Promise<void> {
+  await code.page.screenshot({ path: join(ROOT, "docs/images", name), animations: "disabled" });
+}
+
+async function takeBankConflict(): Promise<void> {
+  await code.open(GEMM);
+  await code.command("AMDGCN: Show Pictures");
+  await code.goTo(user.lineOf(GEMM, "ds_read_b64"), 5);
+  await code.panel.getByText("16-way").first().waitFor();
+  await code.shows(".view-line", "16-way");
+  await save("vscode.png");
+}
+
+async function takeRegisterHover(): Promise<void> {
   await code.page.setViewportSize({ width: 1000, height: 680 });
-  await code.open(SUMS);
-  await code.goTo(code.user.lineOf(SUMS, "buffer_load_dword"), 28);
+  await code.open(COLUMNS);
+  await code.goTo(user.lineOf(COLUMNS, "buffer_load_dword"), 28);
   await code.shows(".view-line", "rows, columns");
   await code.hover(/each round adds/);
-  await code.page.screenshot({ path: join(ROOT, "docs/images/registers.png"), animations: "disabled" });
+  await save("registers.png");
+}
+
+async function takeDebugger(): Promise<void> {
+  await code.page.setViewportSize({ width: 1360, height: 720 });
+  await code.open(SUMS);
+  await code.shows(".codelens-decoration a", "Debug");
+  await code.page.keyboard.press("F5");
+  await code.stopsAt(user.lineOf(SUMS, "s_load_dwordx4"));
+  await code.page.keyboard.press("F5");
+  await code.stopsAt(user.lineOf(SUMS, "global_store_dword"));
+  await code.goToLastWrite("s3");
+  await code.stopsAt(user.lineOf(SUMS, "v_readlane_b32"));
+  await code.command("AMDGCN: Show Pictures");
+  await code.panel.getByRole("cell", { name: "2016" }).scrollIntoViewIfNeeded();
+  await save("debugger.png");
+}
+
+try {
+  for (const example of [GEMM, COLUMNS, SUMS]) {
+    user.copyExample(example);
+  }
+  await code.start(SETTINGS, { width: 1360, height: 720 });
+  await code.command("View: Toggle Primary Side Bar Visibility");
+  for (const take of [takeBankConflict, takeRegisterHover, takeDebugger]) {
+    await take();
+    await code.command("View: Close All Editors");
+  }
 } finally {
   await code.stop();
 }

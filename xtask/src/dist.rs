@@ -20,10 +20,7 @@ const EXTENSION_FILES: [&str; 5] =
 
 pub(crate) fn run() -> Result<()> {
     // A release packs the wheel's binary, which was linked against an older C library than the build machine has.
-    let server = match std::env::var_os("AMDGCN_LS") {
-        Some(path) => PathBuf::from(path),
-        None => build_server("dist")?,
-    };
+    let server = given_or_built_server("dist")?;
     let folder = root().join("target/dist");
     fs::create_dir_all(&folder)?;
     println!("{}", archive(&server, &folder)?.display());
@@ -33,6 +30,14 @@ pub(crate) fn run() -> Result<()> {
 
 pub(crate) fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
+}
+
+/// The binary that the environment variable `AMDGCN_LS` names, or else one that is built with this Cargo profile.
+pub(crate) fn given_or_built_server(profile: &str) -> Result<PathBuf> {
+    match std::env::var_os("AMDGCN_LS") {
+        Some(path) => Ok(std::path::absolute(path)?),
+        None => build_server(profile),
+    }
 }
 
 /// Builds `amdgcn-ls` with a Cargo profile, and gives the binary's path.

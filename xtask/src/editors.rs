@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::dist::{build_server, execute, root, vsix};
+use crate::dist::{execute, given_or_built_server, root, vsix};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -41,13 +41,15 @@ impl Suite {
                 "tests/vscode-completion.test.ts",
                 "tests/vscode-editing.test.ts",
                 "tests/vscode-pictures.test.ts",
+                "tests/vscode-running.test.ts",
+                "tests/vscode-timing.test.ts",
             ],
         }
     }
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let server = build_server("dev")?;
+    let server = given_or_built_server("dev")?;
     let packages = tempfile::tempdir()?;
     let mut node = Command::new("node");
     node.args(["--import", "tsx"])

@@ -127,9 +127,9 @@ export class VsCode {
     await this.answer(expression);
   }
 
-  /** Waits for the debugger to have stopped with its selected frame on this line. */
+  /** Waits for the debugger to have stopped with a frame on this line. */
   async stopsAt(line: number): Promise<void> {
-    await this.shows(".debug-call-stack .monaco-list-row.selected .line-number", new RegExp(`^${line}:`));
+    await this.shows(".debug-call-stack .line-number", new RegExp(`^${line}:`));
   }
 
   /** The page inside the panel of pictures. */

@@ -54,6 +54,11 @@ export class NewUser {
     cpSync(join(ROOT, "examples", name), join(this.project, name), { recursive: true });
   }
 
+  /** Copies a compiled file of tests/objects into the project. */
+  copyObject(name: string): void {
+    cpSync(join(ROOT, "tests/objects", name), join(this.project, name));
+  }
+
   read(name: string): string {
     return readFileSync(join(this.project, name), "utf8");
   }
