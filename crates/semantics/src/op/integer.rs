@@ -67,13 +67,14 @@ macro_rules! apply_in {
             IntOp::MultiplyHigh => ((left as $double * right as $double) >> <$type>::BITS) as $type,
             IntOp::SaturatingAdd => left.saturating_add(right),
             IntOp::SaturatingSubtract => left.saturating_sub(right),
-            IntOp::Carries => {
-                let sum = left.wrapping_add(right);
-                ((sum < left) ^ (right as i128).is_negative() ^ (sum.wrapping_add(carry) < sum)).into()
-            }
-            IntOp::Borrows => {
-                let rest = left.wrapping_sub(right);
-                ((rest > left) ^ (right as i128).is_negative() ^ (rest.wrapping_sub(carry) > rest)).into()
+            // The top bits tell a carry. Comparisons would too, but the compiler does those one lane at a time.
+            IntOp::Carries | IntOp::Borrows => {
+                let left = if $op == IntOp::Borrows { !left } else { left };
+                let sum = left.wrapping_add(right).wrapping_add(carry);
+                let is_signed = <$type>::MIN != 0;
+                let outside =
+                    if is_signed { (left ^ sum) & (right ^ sum) } else { left & right | (left | right) & !sum };
+                (outside as $unsigned >> (<$type>::BITS - 1)) as $type
             }
             IntOp::ShiftLeft => left.wrapping_shl(right as u32),
             IntOp::ShiftRight => left.wrapping_shr(right as u32),
