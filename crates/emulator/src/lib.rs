@@ -9,6 +9,7 @@ mod code;
 mod device;
 mod execute;
 mod finding;
+mod lanes;
 mod launch;
 pub mod limits;
 mod machine;

@@ -12,7 +12,7 @@ use crate::address_space::area_of;
 use crate::checks::Releases;
 use crate::code::Code;
 use crate::device::{Device, Halt, Record};
-use crate::execute::{Execution, Matrices, Pause, Plan, run_wave};
+use crate::execute::{Execution, Matrices, Pause, Plan, SpareRows, run_wave};
 use crate::memory::{PAGE_BYTES, WRITTEN};
 use crate::start::Starter;
 use crate::workgroup::Workgroup;
@@ -35,6 +35,7 @@ pub struct Machine {
     pub(crate) steps: u64,
     steps_at_last_finish: u64,
     matrices: Matrices,
+    spare_rows: SpareRows,
 }
 
 impl Machine {
@@ -80,6 +81,7 @@ impl Machine {
             steps: 0,
             steps_at_last_finish: 0,
             matrices: Matrices::default(),
+            spare_rows: SpareRows::default(),
         })
     }
 
@@ -120,6 +122,7 @@ impl Machine {
             lds,
             wave,
             matrices: &mut self.matrices,
+            spare_rows: &mut self.spare_rows,
             is_first_at_barrier,
             observer: observer.as_deref_mut(),
         });

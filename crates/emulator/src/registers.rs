@@ -6,9 +6,10 @@ use std::ops::Range;
 use amdgcn_isa::RegisterFile;
 use amdgcn_semantics::Location;
 
+use crate::lanes::{LANES, Row, Words};
+
 /// What a register holds until something writes it. It is a NaN as a float, and far from any region as an address.
 pub const UNSET: u32 = 0xffba_dbad;
-pub(crate) const LANES: usize = 64;
 
 const TTMPS: u16 = 128;
 /// From here on, each of the other scalar files has two words.
@@ -20,29 +21,11 @@ pub(crate) const MODE: u16 = special(RegisterFile::Mode);
 
 /// The rows that are registers. Rows are made as they are needed, so the usual few temporaries come before these, and
 /// the temporaries of long formulas after them.
-pub(crate) const VECTOR_REGISTERS: Range<u16> = 16..16 + 1024;
+pub(crate) const VECTOR_REGISTERS: Range<u16> = 12..12 + 1024;
 
 const fn special(file: RegisterFile) -> u16 {
     SPECIALS + 2 * (file as u16 - RegisterFile::Vcc as u16)
 }
-
-/// One word for each lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(align(64))]
-pub(crate) struct Row(pub(crate) [u32; LANES]);
-
-/// Arithmetic goes through a row in halves, so that a wave of 32 lanes does half the work.
-pub(crate) type HalfRow = [u32; LANES / 2];
-
-/// Each lane's bit in its half of a mask. With this table, loops that make or use a mask become vector instructions.
-pub(crate) static LANE_BITS: HalfRow = {
-    let (mut bits, mut lane) = ([0; LANES / 2], 0);
-    while lane < bits.len() {
-        bits[lane] = 1 << lane;
-        lane += 1;
-    }
-    bits
-};
 
 /// Where a step finds 32 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,19 +78,22 @@ impl Word {
 #[derive(Clone)]
 pub(crate) struct Registers {
     scalars: [u32; SCALAR_TEMPORARIES.end as usize],
+    /// The words past the wave's size mean nothing.
     pub(crate) rows: Vec<Row>,
     pub(crate) wave_size: usize,
+    all_lanes: u64,
 }
 
 impl Registers {
     pub(crate) fn new(wave_size: usize) -> Registers {
-        Registers { scalars: [UNSET; SCALAR_TEMPORARIES.end as usize], rows: Vec::new(), wave_size }
+        let all_lanes = u64::MAX >> (LANES - wave_size);
+        Registers { scalars: [UNSET; SCALAR_TEMPORARIES.end as usize], rows: Vec::new(), wave_size, all_lanes }
     }
 
     #[inline(always)]
     pub(crate) fn reserve_rows(&mut self, count: usize) {
         if self.rows.len() < count {
-            self.rows.resize(count, Row([UNSET; LANES]));
+            self.rows.resize(count, Row::new([UNSET; LANES]));
         }
     }
 
@@ -137,7 +123,7 @@ impl Registers {
 
     #[inline(always)]
     pub(crate) fn all_lanes(&self) -> u64 {
-        u64::MAX >> (LANES - self.wave_size)
+        self.all_lanes
     }
 
     #[inline(always)]
@@ -146,30 +132,33 @@ impl Registers {
     }
 
     #[inline(always)]
-    pub(crate) fn row(&self, word: Word) -> [u32; LANES] {
-        match word {
-            Word::Row(index) => self.rows[usize::from(index)].0,
-            _ => [self.scalar(word); LANES],
-        }
+    pub(crate) fn row(&self, word: Word) -> Words {
+        let mut words = [0; LANES];
+        self.copy_words(word, &mut words);
+        words
     }
 
     /// A scalar is spread over the lanes of `spread`.
     #[inline(always)]
-    pub(crate) fn half<'a>(&'a self, word: Word, half: usize, spread: &'a mut Option<HalfRow>) -> &'a HalfRow {
-        match word {
-            Word::Row(index) => &self.rows[usize::from(index)].0.as_chunks().0[half],
-            _ => spread.insert([self.scalar(word); LANES / 2]),
+    pub(crate) fn words<'a>(&'a self, word: Word, spread: &'a mut Words) -> &'a Words {
+        if let Word::Row(index) = word {
+            return &self.rows[usize::from(index)];
         }
+        *spread = [self.scalar(word); LANES];
+        spread
     }
 
     #[inline(always)]
-    pub(crate) fn half_mut(&mut self, row: u16, half: usize) -> &mut HalfRow {
-        &mut self.rows[usize::from(row)].0.as_chunks_mut().0[half]
+    pub(crate) fn copy_words(&self, word: Word, to: &mut Words) {
+        match word {
+            Word::Row(index) => *to = *self.rows[usize::from(index)],
+            _ => *to = [self.scalar(word); LANES],
+        }
     }
 
     pub(crate) fn lane(&self, word: Word, lane: usize) -> u32 {
         match word {
-            Word::Row(index) => self.rows.get(usize::from(index)).map_or(UNSET, |row| row.0[lane % self.wave_size]),
+            Word::Row(index) => self.rows.get(usize::from(index)).map_or(UNSET, |row| row[lane % self.wave_size]),
             _ => self.scalar(word),
         }
     }
@@ -178,7 +167,7 @@ impl Registers {
         match word {
             Word::Row(index) => {
                 self.reserve_rows(usize::from(index) + 1);
-                self.rows[usize::from(index)].0[lane % self.wave_size] = value;
+                self.rows[usize::from(index)][lane % self.wave_size] = value;
             }
             Word::Scalar(index) => self.set_scalar(index, value),
             Word::Constant(_) => {}
@@ -189,43 +178,7 @@ impl Registers {
     pub(crate) fn hash_state(&self, hasher: &mut impl Hasher) {
         self.scalars[..SCALAR_TEMPORARIES.start.into()].hash(hasher);
         for row in self.rows.iter().take(VECTOR_REGISTERS.end.into()).skip(VECTOR_REGISTERS.start.into()) {
-            row.hash(hasher);
+            row[..self.wave_size].hash(hasher);
         }
     }
-}
-
-/// The lanes whose bits are set, from the lowest.
-#[inline(always)]
-pub(crate) fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize % LANES);
-        lanes &= lanes.wrapping_sub(1);
-        lane
-    })
-}
-
-/// Those of `lanes` whose word passes the test.
-#[inline(always)]
-pub(crate) fn lanes_where(lanes: u64, words: &[u32; LANES], test: impl Fn(u32) -> bool) -> u64 {
-    let mut passed = 0;
-    for (half, words) in words.as_chunks::<{ LANES / 2 }>().0.iter().enumerate() {
-        if (lanes >> (32 * half)) as u32 == 0 {
-            continue;
-        }
-        let mut bits = 0_u32;
-        for (lane, &word) in words.iter().enumerate() {
-            bits |= u32::from(test(word)).wrapping_neg() & LANE_BITS[lane];
-        }
-        passed |= u64::from(bits) << (32 * half);
-    }
-    passed & lanes
-}
-
-/// Each lane's word, with a number added.
-#[inline(always)]
-pub(crate) fn plus(mut words: [u32; LANES], addend: u32) -> [u32; LANES] {
-    for word in &mut words {
-        *word = word.wrapping_add(addend);
-    }
-    words
 }

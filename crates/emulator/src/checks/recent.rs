@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::{Horizon, Shadow, Stamp};
-use crate::registers::{LANES, each_lane};
+use crate::lanes::{LANES, each_lane};
 
 /// Past this many, writes of one wave are kept as one range.
 const MOST_WRITES: usize = 32;

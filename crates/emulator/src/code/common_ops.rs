@@ -4,6 +4,8 @@
 
 use amdgcn_semantics::{Arithmetic, FloatOp, Format, Int, IntOp, NanRule, Op, Relation, Rounding};
 
+use super::chain::Chain;
+
 /// Code that is compiled once for each common operation.
 pub(crate) trait OpUser {
     /// `COMMON` is a position in [`CommonOp::ALL`].
@@ -28,7 +30,7 @@ fn like(op: Op, format: Format) -> Arithmetic {
 }
 
 macro_rules! common_ops {
-    (|$op:ident| $($name:ident = $pattern:expr,)*) => {
+    (|$op:ident| $($name:ident = $first:expr $(=> $second:expr)?,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum CommonOp {
             $($name,)*
@@ -38,17 +40,17 @@ macro_rules! common_ops {
         impl CommonOp {
             pub(crate) const ALL: &[CommonOp] = &[$(CommonOp::$name,)* CommonOp::Other];
 
-            pub(crate) fn of($op: Op) -> CommonOp {
-                $(if $op == $pattern { return CommonOp::$name; })*
-                CommonOp::Other
+            pub(crate) fn of(chain: Chain) -> CommonOp {
+                CommonOp::ALL.iter().copied().find(|common| common.spell_out(chain) == chain).unwrap_or(CommonOp::Other)
             }
 
-            /// Gives `op` again, in a form that the compiler can see through.
+            /// Gives a chain of this kind again, in a form that the compiler can see through.
             #[cfg_attr(not(debug_assertions), inline(always))]
-            pub(crate) fn spell_out(self, $op: Op) -> Op {
+            pub(crate) fn spell_out(self, chain: Chain) -> Chain {
+                let $op = chain.first;
                 match self {
-                    $(CommonOp::$name => $pattern,)*
-                    CommonOp::Other => $op,
+                    $(CommonOp::$name => Chain { $(second: Some($second),)? ..Chain::of($first) },)*
+                    CommonOp::Other => Chain::of($op),
                 }
             }
 
@@ -93,6 +95,14 @@ common_ops! { |op|
     AndWide = Op::Int(IntOp::And, Int::U64),
     OrWide = Op::Int(IntOp::Or, Int::U64),
     XorWide = Op::Int(IntOp::Xor, Int::U64),
+    AddThree = Op::Int(IntOp::Add, Int::U32) => Op::Int(IntOp::Add, Int::U32),
+    AddAndShift = Op::Int(IntOp::Add, Int::U32) => Op::Int(IntOp::ShiftLeft, Int::U32),
+    MultiplyAndAdd = Op::Int(IntOp::Multiply, Int::U32) => Op::Int(IntOp::Add, Int::U32),
+    ShiftAndAdd = Op::Int(IntOp::ShiftLeft, Int::U32) => Op::Int(IntOp::Add, Int::U32),
+    ShiftAndOr = Op::Int(IntOp::ShiftLeft, Int::U32) => Op::Int(IntOp::Or, Int::U32),
+    ShiftAndMask = Op::Int(IntOp::ShiftRight, Int::U32) => Op::Int(IntOp::And, Int::U32),
+    MaskAndOr = Op::Int(IntOp::And, Int::U32) => Op::Int(IntOp::Or, Int::U32),
+    ShiftAndAddWide = Op::Int(IntOp::ShiftLeft, Int::U64) => Op::Int(IntOp::Add, Int::U64),
     Compare = Op::Compare(relation_of(op), Int::U32),
     CompareSigned = Op::Compare(relation_of(op), Int::I32),
     CompareWide = Op::Compare(relation_of(op), Int::U64),

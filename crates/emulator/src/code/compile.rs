@@ -3,9 +3,10 @@
 use amdgcn_semantics::memory::{self, Action, Tile};
 use amdgcn_semantics::{Expression, Formula, Int, IntOp, Location, Logic, NodeId, Op, Type};
 
-use super::common_ops::CommonOp;
+use super::chain::Chain;
 use super::step::{Access, Apply, Destination, NanSearch, Reading, Space, Step, TensorCopy};
-use crate::registers::{EXEC, LANES, Row, SCALAR_TEMPORARIES, VECTOR_REGISTERS, Value, Word};
+use crate::lanes::{LANES, Row};
+use crate::registers::{EXEC, SCALAR_TEMPORARIES, VECTOR_REGISTERS, Value, Word};
 
 /// Where an instruction stands, and what the launch adds to its meaning.
 #[derive(Clone, Copy)]
@@ -27,6 +28,8 @@ pub(super) struct Compiler<'a> {
     values: Vec<Option<Value>>,
     /// By node, what each lane gets from a node that depends on nothing but the lane's number.
     tables: Vec<Option<Box<[u64; LANES]>>>,
+    /// By node, the row that holds a truth value as 0 or 1.
+    numbers: Vec<Option<Word>>,
     next_row: u16,
     next_scalar: u16,
     /// One more than the highest row that the steps use.
@@ -49,6 +52,7 @@ impl<'a> Compiler<'a> {
             steps: Vec::new(),
             values: vec![None; formula.nodes.len()],
             tables: vec![None; formula.nodes.len()],
+            numbers: vec![None; formula.nodes.len()],
             next_row: 0,
             next_scalar: SCALAR_TEMPORARIES.start,
             rows_needed: 0,
@@ -135,7 +139,7 @@ impl<'a> Compiler<'a> {
         let table = **self.tables[id.index()].as_ref().expect("a node's operands come before it");
         let value_type = self.formula[id].value_type;
         let mut words = |shift: u32| {
-            let row = Box::new(Row(table.map(|bits| (bits >> shift) as u32)));
+            let row = Row::new(table.map(|bits| (bits >> shift) as u32));
             self.produce(true, |to| Step::Table { to, row })
         };
         let value = match value_type {
@@ -156,7 +160,10 @@ impl<'a> Compiler<'a> {
         if node.value_type != Type::Bool || node.is_uniform {
             return value;
         }
-        narrow(self.select(value, [Word::Constant(1), Word::ZERO]))
+        if self.numbers[id.index()].is_none() {
+            self.numbers[id.index()] = Some(self.select(value, [Word::Constant(1), Word::ZERO]));
+        }
+        narrow(self.numbers[id.index()].unwrap_or(Word::ZERO))
     }
 
     /// A truth value becomes a bit for each lane.
@@ -183,7 +190,7 @@ impl<'a> Compiler<'a> {
         let is_row = !is_uniform && !is_mask;
         let results = [self.temporary(is_row), self.temporary(is_row && has_high)];
         let operands = [0, 1, 2].map(|position| given.get(position).copied().unwrap_or(constant(0)));
-        let apply = Apply { op, common: CommonOp::of(op), operands, results };
+        let apply = Apply::new(Chain::of(op), operands, results);
         self.steps.push(if is_uniform { Step::Scalar(apply) } else { Step::Lanes(apply) });
         [results[0].word(), if has_high { results[1].word() } else { Word::ZERO }]
     }
@@ -308,6 +315,8 @@ impl<'a> Compiler<'a> {
         // A formatted access converts in its result's rows, where memory may hold four components.
         let words = if access.components.is_some() { 4 } else { access.bytes.div_ceil(4) as u16 };
         let is_after_load = self.formula.accesses[0].action == Action::Load;
+        let lanes = access.lanes.map(|id| self.mask(id));
+        let is_converted = access.components.is_some() || access.transpose.is_some();
         let step = Access {
             instruction: self.setting.instruction,
             action: access.action,
@@ -317,7 +326,8 @@ impl<'a> Compiler<'a> {
             offset: self.value(access.address.offset),
             constant: access.address.constant,
             bytes: access.bytes,
-            lanes: access.lanes.map(|id| self.mask(id)),
+            lanes,
+            is_plain_load: access.action == Action::Load && !is_converted && lanes.is_some_and(|it| self.is_exec(it)),
             data: (self.in_rows(&data), data.len() as u16),
             result: self.rows(words),
             scalar_result: self.scalars(if access.lanes.is_none() { words } else { 0 }),
@@ -347,6 +357,7 @@ impl<'a> Compiler<'a> {
             constant: 0,
             bytes: Tile::LARGEST_UNIT,
             lanes: None,
+            is_plain_load: false,
             data: (rows, words),
             result: rows,
             scalar_result: 0,
@@ -369,6 +380,10 @@ impl<'a> Compiler<'a> {
         self.produce(matches!(word, Word::Row(_)), |to| Step::Copy { to, from: word })
     }
 
+    fn is_exec(&self, mask: Value) -> bool {
+        mask[0] == Word::Scalar(EXEC) && (self.setting.wave_size < LANES || mask[1] == Word::Scalar(EXEC + 1))
+    }
+
     fn write_results(&mut self, control: Option<NodeId>) -> Option<Value> {
         let (mut overwritten, mut writes) = (Vec::new(), Vec::new());
         for write in &self.formula.writes {
@@ -376,8 +391,7 @@ impl<'a> Compiler<'a> {
             let from = self.saved(from, &overwritten);
             let lanes = write.lanes.map_or(constant(u64::MAX), |id| self.mask(id));
             let lanes = lanes.map(|word| self.saved(word, &overwritten));
-            let is_exec = lanes[0] == Word::Scalar(EXEC)
-                && (self.setting.wave_size < LANES || lanes[1] == Word::Scalar(EXEC + 1));
+            let is_exec = self.is_exec(lanes);
             let to = Destination::of(register);
             writes.push(match write.index.map(|id| self.word(id)) {
                 Some(index) => {

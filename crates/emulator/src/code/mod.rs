@@ -1,5 +1,6 @@
 //! Compiles the image into blocks of steps, each when it is first reached.
 
+mod chain;
 mod common_ops;
 mod compile;
 mod step;
@@ -10,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 use amdgcn_isa::{Instruction, RegisterFile, Target};
 use amdgcn_semantics::{Control, Formula, Modes};
 
+pub(crate) use chain::Chain;
 pub(crate) use common_ops::{CommonOp, OpUser};
 use compile::{Compiler, Setting};
 pub(crate) use step::{Access, Apply, Destination, NanSearch, Reading, Space, Step, TensorCopy};

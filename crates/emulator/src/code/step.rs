@@ -6,9 +6,11 @@ use amdgcn_semantics::memory::{Action, Components, Scope, TENSOR_DESCRIPTOR_WORD
 use amdgcn_semantics::{Op, Product};
 use smallvec::{SmallVec, smallvec};
 
+use super::chain::Chain;
 use super::common_ops::CommonOp;
 use crate::checks::{Issue, Usage};
-use crate::registers::{EXEC, Row, Value, Word};
+use crate::lanes::Row;
+use crate::registers::{EXEC, Value, Word};
 
 /// Where a step puts 32 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,11 +37,17 @@ impl Destination {
 
 #[derive(Debug)]
 pub(crate) struct Apply {
-    pub(crate) op: Op,
+    pub(crate) chain: Chain,
     pub(crate) common: CommonOp,
     pub(crate) operands: [Value; 3],
     /// The second is for the high word of a wide value, or for the truth values of lanes 32 to 63.
     pub(crate) results: [Destination; 2],
+}
+
+impl Apply {
+    pub(super) fn new(chain: Chain, operands: [Value; 3], results: [Destination; 2]) -> Apply {
+        Apply { chain, common: CommonOp::of(chain), operands, results }
+    }
 }
 
 /// As [`amdgcn_semantics::memory::Space`], with the places of its operands.
@@ -63,9 +71,11 @@ pub(crate) struct Access {
     pub(crate) bytes: u32,
     /// `None` for a scalar access, which goes through lane 0 of its rows.
     pub(crate) lanes: Option<Value>,
+    /// It is a load that does nothing but fill its result's rows in the lanes that are on in `exec`.
+    pub(crate) is_plain_load: bool,
     /// The first of the rows that are stored, and their number.
     pub(crate) data: (u16, u16),
-    /// The first of the temporary rows that get what is read.
+    /// The first of the rows that get what is read.
     pub(crate) result: u16,
     /// The first of the scalars that get what a scalar access reads.
     pub(crate) scalar_result: u16,
@@ -125,7 +135,7 @@ pub(crate) enum Step {
     },
     Table {
         to: Destination,
-        row: Box<Row>,
+        row: Row,
     },
     /// Each lane reads the lane that `lane` names. A scalar destination reads one lane.
     Gather {

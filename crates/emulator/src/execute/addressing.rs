@@ -6,8 +6,9 @@ use super::Execution;
 use super::routing::{Addresses, at_addresses};
 use crate::address_space::nearest_area;
 use crate::code::{Access, Space};
+use crate::lanes::{LANES, each_lane, lanes_where, plus};
 use crate::memory::Piece;
-use crate::registers::{LANES, Registers, Value, Word, each_lane, lanes_where, plus};
+use crate::registers::{Registers, Value, Word};
 use crate::{Contents, Fault, Place, Region};
 
 vectorised! {
@@ -17,18 +18,14 @@ vectorised! {
 }
 
 impl Addresses {
-    #[inline(always)]
-    fn sum(low: [u32; LANES], mut high: [u32; LANES], addend: u64) -> Addresses {
-        let sum = plus(low, addend as u32);
-        for lane in 0..LANES {
-            high[lane] = high[lane].wrapping_add((addend >> 32) as u32).wrapping_add((sum[lane] < low[lane]).into());
-        }
-        Addresses { low: sum, high }
-    }
-
-    #[inline(always)]
+    #[inline(never)]
     fn of(registers: &Registers, [low, high]: Value, addend: u64) -> Addresses {
-        Addresses::sum(registers.row(low), registers.row(high), addend)
+        let (low, mut high) = (plus(registers.row(low), addend as u32), registers.row(high));
+        for lane in 0..LANES {
+            high[lane] =
+                high[lane].wrapping_add((addend >> 32) as u32).wrapping_add((low[lane] < addend as u32).into());
+        }
+        Addresses { low, high }
     }
 }
 
@@ -52,9 +49,7 @@ impl Execution<'_, '_> {
         let registers = &self.wave.registers;
         let base = registers.wide(access.base).wrapping_add_signed(access.constant);
         match access.space {
-            Space::Global | Space::Flat => {
-                self.route(access, lanes, &Addresses::of(registers, access.offset, base), piece)
-            }
+            Space::Global | Space::Flat => self.at_sums(access, lanes, access.offset, base, piece),
             Space::Lds { limit } => {
                 let limit = limit.map_or(u32::MAX, |limit| registers.scalar(limit));
                 self.in_lds(access, lanes, &plus(registers.row(access.offset[0]), base as u32), piece, limit);
@@ -63,6 +58,14 @@ impl Execution<'_, '_> {
                 self.in_own_scratch(access, lanes, &plus(registers.row(access.offset[0]), base as u32), piece)
             }
             Space::Buffer { .. } => in_buffer(self, access, lanes, piece),
+        }
+    }
+
+    /// Each lane's address is its `offset` plus `addend`.
+    #[inline(always)]
+    fn at_sums(&mut self, access: &Access, lanes: u64, offset: Value, addend: u64, piece: Piece) {
+        if !self.in_one_area(access, lanes, offset, addend, piece) {
+            at_addresses(self, access, lanes, &Addresses::of(&self.wave.registers, offset, addend), piece);
         }
     }
 
@@ -171,13 +174,7 @@ impl Execution<'_, '_> {
             let reach = u64::from(scalar_offset) + access.constant as u64 + u64::from(piece.bytes);
             if let Some(last) = size.min(u32::MAX.into()).checked_sub(reach) {
                 let inside = lanes_where(lanes, &offsets, |offset| offset <= last as u32);
-                at_addresses(
-                    self,
-                    access,
-                    inside,
-                    &Addresses::sum(offsets, [0; LANES], base + access.constant as u64),
-                    piece,
-                );
+                self.at_sums(access, inside, [access.offset[0], Word::ZERO], base + access.constant as u64, piece);
                 lanes &= !inside;
             }
         }

@@ -6,17 +6,17 @@ use super::Execution;
 use super::addressing::in_buffer;
 use crate::Fault;
 use crate::code::Access;
+use crate::lanes::{LANES, Row, each_lane};
 use crate::memory::Piece;
-use crate::registers::{LANES, Row, each_lane};
 
 /// Up to four words of a lane.
 fn joined(rows: &[Row], lane: usize) -> u128 {
-    rows.iter().rev().fold(0, |bits, row| bits << 32 | u128::from(row.0[lane]))
+    rows.iter().rev().fold(0, |bits, row| bits << 32 | u128::from(row[lane]))
 }
 
 fn split(bits: u128, rows: &mut [Row], lane: usize) {
     for (row, shift) in rows.iter_mut().zip([0, 32, 64, 96]) {
-        row.0[lane] = (bits >> shift) as u32;
+        row[lane] = (bits >> shift) as u32;
     }
 }
 
@@ -33,7 +33,7 @@ impl Execution<'_, '_> {
         let (result, piece) =
             (usize::from(access.result)..usize::from(access.result) + 4, Piece::whole(format.bytes()));
         let rows = &mut self.wave.registers.rows;
-        rows[result.clone()].fill(Row([0; LANES]));
+        rows[result.clone()].iter_mut().for_each(|row| **row = [0; LANES]);
         if access.action == Action::Store {
             for lane in each_lane(lanes) {
                 let data = joined(&rows[access.data.0.into()..][..access.data.1.into()], lane);
@@ -47,7 +47,7 @@ impl Execution<'_, '_> {
         let rows = &mut self.wave.registers.rows[result];
         for lane in each_lane(lanes) {
             let loaded = format.load(joined(rows, lane), selectors, components.is_16_bit);
-            rows.iter_mut().zip(loaded).for_each(|(row, word)| row.0[lane] = word);
+            rows.iter_mut().zip(loaded).for_each(|(row, word)| row[lane] = word);
         }
     }
 

@@ -33,9 +33,10 @@ use amdgcn_semantics::memory::ResourceLayout;
 use crate::checks::Usage;
 use crate::code::{Block, Code, Exit, Reading, Step};
 use crate::device::Device;
+use crate::lanes::each_lane;
 use crate::memory::Storage;
-use crate::registers::each_lane;
 use crate::{Actor, Fault, Launch, PRIVATE_APERTURE, Place, SHARED_APERTURE, Wave};
+pub(crate) use arithmetic::SpareRows;
 use arithmetic::{OnLanes, OnScalars};
 pub(crate) use product::Matrices;
 
@@ -80,6 +81,7 @@ pub(crate) struct Execution<'a, 'observer> {
     pub(crate) lds: &'a mut Storage,
     pub(crate) wave: &'a mut Wave,
     pub(crate) matrices: &'a mut Matrices,
+    pub(crate) spare_rows: &'a mut SpareRows,
     pub(crate) is_first_at_barrier: bool,
     /// With one, the wave runs a single instruction.
     pub(crate) observer: Option<&'a mut (dyn Observer + 'observer)>,
@@ -123,16 +125,16 @@ impl Execution<'_, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn step(&mut self, step: &Step) {
         let wave = &mut *self.wave;
-        let registers = &mut wave.registers;
+        let (registers, spare) = (&mut wave.registers, &mut *self.spare_rows);
         match *step {
             Step::Scalar(ref apply) => apply.common.pass_to(OnScalars(apply, registers)),
-            Step::Lanes(ref apply) => apply.common.pass_to(OnLanes(apply, registers)),
-            Step::Copy { to, from } => arithmetic::copy(registers, to, from),
-            Step::Select { to, mask, choices } => arithmetic::select(registers, to, mask, choices),
-            Step::Table { to, ref row } => arithmetic::put_row(registers, to, &row.0),
-            Step::Gather { to, from, lane } => arithmetic::gather(registers, to, from, lane),
-            Step::Scatter { to, from, lane } => arithmetic::scatter(registers, to, from, lane),
-            Step::ReadIndexed { to, first, index } => arithmetic::read_indexed(registers, to, first, index),
+            Step::Lanes(ref apply) => apply.common.pass_to(OnLanes(apply, registers, spare)),
+            Step::Copy { to, from } => arithmetic::copy(registers, spare, to, from),
+            Step::Select { to, ref mask, ref choices } => arithmetic::select(registers, spare, to, mask, choices),
+            Step::Table { to, ref row } => arithmetic::put_words(registers, spare, to, row),
+            Step::Gather { to, from, lane } => arithmetic::gather(registers, spare, to, from, lane),
+            Step::Scatter { to, from, lane } => arithmetic::scatter(registers, spare, to, from, lane),
+            Step::ReadIndexed { to, first, index } => arithmetic::read_indexed(registers, spare, to, first, index),
             Step::WriteIndexed { first, index, from, lanes } => {
                 arithmetic::write_indexed(registers, first, index, from, lanes)
             }

@@ -5,7 +5,7 @@ use amdgcn_semantics::{FloatOp, Format, Op, Type};
 use super::Execution;
 use crate::Fault;
 use crate::code::NanSearch;
-use crate::registers::each_lane;
+use crate::lanes::each_lane;
 
 /// The format of an operation's result, and of those operands that are floats.
 fn formats(op: Op) -> Option<(Format, [Option<Format>; 3])> {

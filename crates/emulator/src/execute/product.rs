@@ -47,7 +47,7 @@ fn decode_runs<const N: usize>(wave: &Wave, operand: &Operand, singles: &mut [f3
     for (&run, singles) in operand.runs.iter().zip(singles.as_chunks_mut::<N>().0) {
         match first {
             Some(first) if run.bit % 32 + bits <= 32 && operand.source_lanes.is_none() => {
-                let words = &wave.registers.rows[first + run.bit as usize / 32].0[run.first_lane..run.first_lane + N];
+                let words = &wave.registers.rows[first + run.bit as usize / 32][run.first_lane..run.first_lane + N];
                 operand.decode_singles(words, run.bit % 32, singles);
             }
             _ => decode_one_by_one(wave, operand, run, singles),
@@ -82,7 +82,7 @@ fn decode_doubles(wave: &Wave, operand: &Operand, width: usize, doubles: &mut Ve
     for &run in &operand.runs {
         match first_row(wave, operand).filter(|_| operand.element == Element::Signed(32)) {
             Some(first) => {
-                let words = &wave.registers.rows[first + run.bit as usize / 32].0[run.first_lane..][..width];
+                let words = &wave.registers.rows[first + run.bit as usize / 32][run.first_lane..][..width];
                 doubles.extend(words.iter().map(|&word| f64::from(word as i32)));
             }
             None => doubles.extend((0..width).map(|position| operand.value(operand.bits(run, position, reader(wave))))),
@@ -99,7 +99,7 @@ fn encode<Sum: Copy>(wave: &mut Wave, product: &Product, sums: &[Sum], bits: imp
         let kept = !(u32::MAX >> 32_u32.saturating_sub(width) << low);
         for word in 0..width.div_ceil(32) {
             let words =
-                &mut wave.registers.rows[first + (run.bit / 32 + word) as usize].0[run.first_lane..][..sums.len()];
+                &mut wave.registers.rows[first + (run.bit / 32 + word) as usize][run.first_lane..][..sums.len()];
             for (old, &sum) in words.iter_mut().zip(sums) {
                 *old = *old & kept | ((bits(sum) >> (32 * word)) as u32) << low;
             }

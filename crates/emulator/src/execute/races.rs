@@ -1,11 +1,13 @@
 //! Holds an access against the earlier ones to the same bytes, and leaves its own stamps.
 
+use std::ops::Range;
+
 use amdgcn_semantics::memory::{Action, AtomicOp, Scope};
 
 use super::visit::Visit;
 use crate::checks::{Coherence, Operation, Span, Stamp, UnstampedRead};
+use crate::lanes::each_lane;
 use crate::memory::Storage;
-use crate::registers::each_lane;
 use crate::{AccessKind, Fault, Finding, Place, RaceCause, Region};
 
 /// Two accesses to one cell.
@@ -42,8 +44,9 @@ impl Visit<'_> {
         earlier.has_workgroup_of(own) && self.wave.knowledge.horizon_of(earlier).covers(earlier, writes_lds)
     }
 
+    /// `bytes` is the range of the touch.
     #[inline(always)]
-    pub(super) fn check_races(&mut self, storage: &mut Storage) {
+    pub(super) fn check_races(&mut self, storage: &mut Storage, bytes: Range<usize>) {
         let (touch, writes, coherence) = (self.touch, self.access.action != Action::Load, self.coherence());
         let (own, size) = (Stamp::new(self.actor(0), self.wave.knowledge.clock, coherence), storage.bytes.len());
         let reads_lds = !writes && self.region == Region::Lds;
@@ -51,7 +54,7 @@ impl Visit<'_> {
         let oldest_copy = oldest_copy.unwrap_or(u32::MAX);
         let mut may_clash = true;
         if self.region == Region::Lds {
-            let (span, Storage { recent, shadow, .. }) = (Span { stamp: own, bytes: touch.range() }, &mut *storage);
+            let (span, Storage { recent, shadow, .. }) = (Span { stamp: own, bytes }, &mut *storage);
             may_clash = recent.may_clash(&span, |write| self.is_plainly_ordered(write, true, own, oldest_copy));
             if writes {
                 recent.add_write(span, |read| self.is_plainly_ordered(read, false, own, oldest_copy), shadow, size);

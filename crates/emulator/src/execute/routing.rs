@@ -7,8 +7,9 @@ use super::visit::{Visit, visit};
 use crate::address_space::{FLAT_SCRATCH_BASE, SCRATCH_ADDRESS, nearest_area, region_of};
 use crate::code::{Access, Space};
 use crate::device::{FAR_LDS_OFFSET, Halt};
+use crate::lanes::{LANES, each_lane, first_lane, lanes_where, pairs, plus};
 use crate::memory::{PAGE_BYTES, Piece, Touch};
-use crate::registers::{LANES, each_lane, lanes_where, plus};
+use crate::registers::Value;
 use crate::{AccessKind, Contents, Fault, PRIVATE_APERTURE, Place, Region, SHARED_APERTURE};
 
 /// Each lane's address. Lanes with the same high word are in the same region.
@@ -33,22 +34,52 @@ impl Access {
     }
 }
 
-#[inline(always)]
-fn first_lane(lanes: u64) -> usize {
-    lanes.trailing_zeros() as usize % LANES
-}
-
 /// The lanes that end within so many bytes.
 #[inline(always)]
 fn lanes_within(lanes: u64, offsets: &[u32; LANES], piece: Piece, size: u64) -> u64 {
     let Some(last) = size.checked_sub(piece.bytes.into()) else { return 0 };
     let last = last.min(u32::MAX.into()) as u32;
-    lanes_where(lanes, offsets, |offset| offset <= last)
+    let is_any_past = pairs(lanes).fold(false, |any, [low, high]| any | (offsets[low].max(offsets[high]) > last));
+    if is_any_past { lanes_where(lanes, offsets, |offset| offset <= last) } else { lanes }
 }
 
 impl Execution<'_, '_> {
+    /// Serves the usual access in one pass over its lanes: each lane's address is `offset` plus `addend`, and all of them
+    /// lie within one area. `false` if they do not, and then nothing has happened.
     #[inline(always)]
-    pub(super) fn route(&mut self, access: &Access, mut lanes: u64, addresses: &Addresses, piece: Piece) {
+    pub(super) fn in_one_area(
+        &mut self,
+        access: &Access,
+        lanes: u64,
+        offset: Value,
+        addend: u64,
+        piece: Piece,
+    ) -> bool {
+        let (registers, [spread_low, spread_high, ..]) = (&self.wave.registers, &mut self.spare_rows.spreads);
+        let (low, high) = (registers.words(offset[0], spread_low), registers.words(offset[1], spread_high));
+        let (first_low, first_high) = (low[first_lane(lanes)], high[first_lane(lanes)]);
+        let address = (u64::from(first_high) << 32 | u64::from(first_low)).wrapping_add(addend);
+        let (number, start) = nearest_area(address >> 32 << 32);
+        let size = self.device.areas.get(number).map_or(0, |area| area.size.saturating_sub(start as u64));
+        let last = size.checked_sub(piece.bytes.into()).map(|last| last.min(u32::MAX.into()) as u32);
+        let (Some(last), addend) = (last.filter(|&last| address as u32 <= last), addend as u32) else { return false };
+        // A lane keeps the first lane's high word only if the sum of its low words carries as that lane's does.
+        let (least, most) = if (address as u32) < addend { (0, last.min(addend - 1)) } else { (addend, last) };
+        let (lowest, span) = (least.wrapping_sub(addend), most - least);
+        let strays = |lane: usize| (low[lane].wrapping_sub(lowest) > span) | (high[lane] != first_high);
+        // The lanes that are off seldom matter, so they are left out only in a second look.
+        if pairs(lanes).fold(false, |any, [one, other]| any | strays(one) | strays(other))
+            && each_lane(lanes).any(strays)
+        {
+            return false;
+        }
+        let offsets = plus(*low, addend);
+        self.within_area(access, number, start as u64, Touch { lanes, offsets: &offsets, piece });
+        true
+    }
+
+    #[inline(always)]
+    fn route(&mut self, access: &Access, mut lanes: u64, addresses: &Addresses, piece: Piece) {
         while lanes != 0 {
             let high = addresses.high[first_lane(lanes)];
             let together = lanes_where(lanes, &addresses.high, |other| other == high);
@@ -89,15 +120,20 @@ impl Execution<'_, '_> {
         let inside = lanes_within(touch.lanes, touch.offsets, touch.piece, size.saturating_sub(start as u64));
         let place = |lane: usize| Place { region: region_of(number), offset: start + i64::from(touch.offsets[lane]) };
         self.refuse(access, touch.lanes & !inside, touch.piece, size, place);
+        self.within_area(access, number, start as u64, Touch { lanes: inside, ..touch });
+    }
+
+    #[inline(always)]
+    fn within_area(&mut self, access: &Access, number: usize, start: u64, touch: Touch) {
         self.wave.spaces.memory = true;
-        let (area, touch) = (&mut self.device.areas[number], Touch { lanes: inside, ..touch });
+        let area = &mut self.device.areas[number];
         match &area.contents {
-            _ if inside == 0 => {}
+            _ if touch.lanes == 0 => {}
             Contents::Bytes(bytes) if !area.is_paged && access.action == Action::Load && !access.is_coherent() => {
                 area.has_unrecorded_reads = true;
                 touch.load(&bytes[start as usize..], &mut self.wave.registers.rows[access.result.into()..]);
             }
-            _ => in_pages(self, access, number, start as u64, touch),
+            _ => in_pages(self, access, number, start, touch),
         }
     }
 
@@ -192,6 +228,9 @@ impl Execution<'_, '_> {
 
     #[inline(always)]
     fn visit_lds(&mut self, access: &Access, touch: Touch) {
+        if access.action == Action::Load && !self.device.record.looks_for_unwritten() {
+            return touch.load(&self.lds.bytes, &mut self.wave.registers.rows[access.result.into()..]);
+        }
         let mut visitor = Visit::new(access, touch, Region::Lds, self.wave, &mut self.device.record);
         visit(&mut visitor, Some(self.lds), self.observer.as_deref_mut());
     }

@@ -6,8 +6,8 @@ use super::Execution;
 use super::routing::{Addresses, at_addresses};
 use crate::Fault;
 use crate::code::TensorCopy;
+use crate::lanes::LANES;
 use crate::memory::Piece;
-use crate::registers::LANES;
 
 impl Execution<'_, '_> {
     #[inline(never)]

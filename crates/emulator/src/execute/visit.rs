@@ -5,8 +5,8 @@ use amdgcn_semantics::memory::{Action, AtomicOp, Scope};
 
 use crate::code::Access;
 use crate::device::Record;
+use crate::lanes::each_lane;
 use crate::memory::{READ, Storage, Touch, WRITTEN};
-use crate::registers::each_lane;
 use crate::{Actor, Fault, Observer, Place, Region, Wave};
 
 pub(super) struct Visit<'a> {
@@ -70,12 +70,14 @@ impl<'a> Visit<'a> {
         let is_shared = !matches!(self.region, Region::Lds | Region::Scratch);
         if touch.lanes == 0 {
             return;
-        } else if self.record.checks && self.region != Region::Scratch {
-            self.check_races(storage);
+        }
+        let range = touch.range();
+        if self.record.checks && self.region != Region::Scratch {
+            self.check_races(storage, range.clone());
         }
         let may_be_unwritten = self.starts_unwritten && self.record.looks_for_unwritten();
         let unwritten =
-            if may_be_unwritten && access.action != Action::Store { storage.unwritten_lanes(touch) } else { 0 };
+            if may_be_unwritten && access.action != Action::Store { storage.unwritten_lanes(touch, range) } else { 0 };
         let rows = &mut self.wave.registers.rows;
         match access.action {
             _ if unwritten != 0 => self.meet_unwritten(storage, unwritten),
@@ -136,7 +138,7 @@ impl<'a> Visit<'a> {
             let operand = |position: usize| {
                 let own =
                     rows[access.data.0.into()..][..access.data.1.into()].iter().skip(position * words).take(words);
-                own.rev().fold(0, |bits, row| bits << 32 | u64::from(row.0[lane]))
+                own.rev().fold(0, |bits, row| bits << 32 | u64::from(row[lane]))
             };
             let bytes = &mut storage.bytes[self.touch.offsets[lane] as usize..][..length];
             let old = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
@@ -144,7 +146,7 @@ impl<'a> Visit<'a> {
             self.record.changes += u64::from(*bytes != new[..length]);
             bytes.copy_from_slice(&new[..length]);
             for (row, shift) in rows[access.result.into()..][..words].iter_mut().zip([0, 32]) {
-                row.0[lane] = (old >> shift) as u32;
+                row[lane] = (old >> shift) as u32;
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Bytes that a kernel can write, with what is known of their past: a page of a buffer, an LDS, or a wave's scratch.
 
+use std::ops::Range;
+
 use super::Touch;
 use crate::checks::{Recent, Shadow};
 
@@ -41,13 +43,13 @@ impl Storage {
         );
     }
 
-    /// The lanes that meet a byte which nothing has written.
+    /// The lanes that meet a byte which nothing has written. `range` is that of the touch.
     #[inline(always)]
-    pub(crate) fn unwritten_lanes(&self, touch: Touch) -> u64 {
+    pub(crate) fn unwritten_lanes(&self, touch: Touch, range: Range<usize>) -> u64 {
         // A look at a short range as a whole is quicker than one at each lane's bytes.
         const SHORT_RANGE: usize = 2048;
         let is_written = |marks: &[u8]| marks.iter().fold(WRITTEN, |all, marks| all & marks) != 0;
-        let (range, mut lanes) = (touch.range(), 0);
+        let mut lanes = 0;
         if range.len() <= SHORT_RANGE && is_written(&self.marks[range]) {
             return 0;
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::registers::{LANE_BITS, LANES, Row, each_lane};
+use crate::lanes::{LANES, Row, copy_lanes, each_lane, first_lane, is_whole, pairs, reach};
 
 /// Some of the bytes that each lane moves. An access goes piece by piece where its bytes do not lie side by side.
 #[derive(Clone, Copy, Debug)]
@@ -25,13 +25,13 @@ impl Piece {
     /// One of the piece's bytes in a lane. `rows` starts with the access's first row.
     pub(crate) fn byte(self, rows: &[Row], lane: usize, index: usize) -> u8 {
         let position = self.first_byte as usize + index;
-        (rows[position / 4].0[lane] >> (8 * (position % 4))) as u8
+        (rows[position / 4][lane] >> (8 * (position % 4))) as u8
     }
 
     /// Bytes are set from the lowest, and each clears those above it in its word, so a short load is extended with zeros.
     pub(crate) fn set_byte(self, rows: &mut [Row], lane: usize, index: usize, byte: u8) {
         let position = self.first_byte as usize + index;
-        let (word, shift) = (&mut rows[position / 4].0[lane], 8 * (position % 4));
+        let (word, shift) = (&mut rows[position / 4][lane], 8 * (position % 4));
         *word = *word & ((1 << shift) - 1) | u32::from(byte) << shift;
     }
 }
@@ -47,11 +47,12 @@ pub(crate) struct Touch<'a> {
 /// Neighbouring lanes often read one word, or one word after another. Kernels of two dimensions do so in runs of this many.
 const RUN: usize = 16;
 
+/// Whether each lane's offset lies so far after the first lane's.
 #[inline(always)]
-fn has_stride(offsets: &[u32; RUN], stride: u32) -> bool {
-    let mut differences = 0;
-    for (lane, offset) in offsets.iter().enumerate() {
-        differences |= offset ^ offsets[0].wrapping_add(stride * lane as u32);
+fn has_distances(offsets: &[u32; RUN], distances: &[u32; RUN]) -> bool {
+    let (first, mut differences) = (std::hint::black_box(offsets)[0], 0);
+    for lane in 0..RUN {
+        differences |= offsets[lane].wrapping_sub(distances[lane]) ^ first;
     }
     differences == 0
 }
@@ -75,29 +76,31 @@ fn set_words_at<const WORDS: usize>(bytes: &mut [u8], offset: u32, words: &[u32;
 }
 
 impl Touch<'_> {
-    /// Folds the offsets of the lanes that are on. Those that are off count as `neutral`.
+    /// Folds the offsets of the lanes that are on, of which there is at least one. Some are folded more than once.
     #[inline(always)]
-    fn fold(self, neutral: u32, combine: impl Fn(u32, u32) -> u32) -> u32 {
-        let mut all = neutral;
-        for (half, offsets) in self.offsets.as_chunks::<{ LANES / 2 }>().0.iter().enumerate() {
-            let lanes = (self.lanes >> (32 * half)) as u32;
-            for (&offset, bit) in offsets.iter().zip(&LANE_BITS) {
-                all = combine(all, if lanes & bit != 0 { offset } else { neutral });
-            }
+    fn fold<Sum>(self, mut sum: Sum, add: impl Fn(Sum, u32) -> Sum) -> Sum {
+        let (mut offsets, mut filled) = (self.offsets, [self.offsets[first_lane(self.lanes)]; LANES]);
+        if !is_whole(self.lanes) {
+            copy_lanes(self.lanes, self.offsets, &mut filled);
+            offsets = &filled;
         }
-        all
+        for [low, high] in pairs(self.lanes) {
+            sum = add(add(sum, offsets[low]), offsets[high]);
+        }
+        sum
     }
 
-    /// From the first byte that any lane meets to the last. At least one lane is on.
+    /// From the first byte that any lane meets to the last.
     #[inline(always)]
     pub(crate) fn range(self) -> Range<usize> {
-        self.fold(u32::MAX, u32::min) as usize..self.fold(0, u32::max) as usize + self.piece.bytes as usize
+        let (least, most) = self.fold((u32::MAX, 0), |(least, most), offset| (least.min(offset), offset.max(most)));
+        least as usize..most as usize + self.piece.bytes as usize
     }
 
     /// How many low bits are zero in every offset, and in the length.
     #[inline(always)]
     pub(crate) fn alignment_bits(self) -> u32 {
-        (self.fold(0, |all, offset| all | offset) | self.piece.bytes).trailing_zeros()
+        self.fold(self.piece.bytes, |all, offset| all | offset).trailing_zeros()
     }
 
     /// Calls `visit` with each lane, its offset and the piece's length. The usual lengths reach it as constants.
@@ -129,7 +132,7 @@ impl Touch<'_> {
             (0, 2) => {
                 for lane in each_lane(self.lanes) {
                     let offset = self.offsets[lane] as usize;
-                    rows[first].0[lane] = u16::from_le_bytes([bytes[offset], bytes[offset + 1]]).into();
+                    rows[first][lane] = u16::from_le_bytes([bytes[offset], bytes[offset + 1]]).into();
                 }
             }
             _ => self.load_bytes(bytes, rows),
@@ -138,27 +141,32 @@ impl Touch<'_> {
 
     #[inline(always)]
     fn load_words<const WORDS: usize>(self, bytes: &[u8], rows: &mut [Row]) {
+        // A compiler that knows these numbers simplifies each lane in its own way, and then cannot vectorise the test.
+        let [same, successive] =
+            std::hint::black_box(&[[0; RUN], [0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60]]);
         let rows = &mut rows[..WORDS];
-        for (run, offsets) in self.offsets.as_chunks::<RUN>().0.iter().enumerate() {
-            let mut put = |index: usize, words: [u32; RUN]| rows[index].0.as_chunks_mut().0[run] = words;
-            match (self.lanes >> (RUN * run)) as u16 {
-                0 => {}
-                u16::MAX if WORDS == 1 && has_stride(offsets, 4) => put(0, words_at(bytes, offsets[0])),
-                u16::MAX if has_stride(offsets, 0) => {
-                    let words: [u32; WORDS] = words_at(bytes, offsets[0]);
-                    (0..WORDS).for_each(|index| put(index, [words[index]; RUN]));
-                }
-                u16::MAX => {
-                    let mut by_lane = [[0; WORDS]; RUN];
-                    for lane in 0..RUN {
-                        by_lane[lane] = words_at(bytes, offsets[lane]);
+        for (run, offsets) in self.offsets.as_chunks::<RUN>().0.iter().enumerate().take(reach(self.lanes) / RUN) {
+            let lanes = (self.lanes >> (RUN * run)) as u16;
+            if lanes != u16::MAX {
+                for lane in each_lane(u64::from(lanes) << (RUN * run)) {
+                    for (row, word) in rows.iter_mut().zip(words_at::<WORDS>(bytes, self.offsets[lane])) {
+                        row[lane] = word;
                     }
-                    (0..WORDS).for_each(|index| put(index, std::array::from_fn(|lane| by_lane[lane][index])));
                 }
-                lanes => {
-                    for lane in each_lane(u64::from(lanes) << (RUN * run)) {
-                        let words: [u32; WORDS] = words_at(bytes, self.offsets[lane]);
-                        (0..WORDS).for_each(|index| rows[index].0[lane] = words[index]);
+            } else if WORDS == 1 && has_distances(offsets, successive) {
+                rows[0].as_chunks_mut::<RUN>().0[run] = words_at(bytes, offsets[0]);
+            } else if has_distances(offsets, same) {
+                for (row, word) in rows.iter_mut().zip(words_at::<WORDS>(bytes, offsets[0])) {
+                    row.as_chunks_mut().0[run] = [word; RUN];
+                }
+            } else {
+                let mut by_lane = [[0; WORDS]; RUN];
+                for lane in 0..RUN {
+                    by_lane[lane] = words_at(bytes, offsets[lane]);
+                }
+                for (index, row) in rows.iter_mut().enumerate() {
+                    for (word, words) in row.as_chunks_mut::<RUN>().0[run].iter_mut().zip(&by_lane) {
+                        *word = words[index];
                     }
                 }
             }
@@ -182,7 +190,7 @@ impl Touch<'_> {
             (0, 16) => self.store_words::<4>(bytes, &rows[first..]),
             (0, 2) => {
                 for lane in each_lane(self.lanes) {
-                    let half = (rows[first].0[lane] as u16).to_le_bytes();
+                    let half = (rows[first][lane] as u16).to_le_bytes();
                     bytes[self.offsets[lane] as usize..][..2].copy_from_slice(&half);
                 }
             }
@@ -196,7 +204,7 @@ impl Touch<'_> {
         for lane in each_lane(self.lanes) {
             let mut words = [0; WORDS];
             for index in 0..WORDS {
-                words[index] = rows[index].0[lane];
+                words[index] = rows[index][lane];
             }
             set_words_at(bytes, self.offsets[lane], &words);
         }
