@@ -49,6 +49,15 @@ fn a_section_in_a_group_is_written_and_one_of_several_is_chosen_by_its_function(
 }
 
 #[test]
+fn a_section_is_written_with_its_subsections() {
+    let project =
+        Project::new().file("a.s", for_target("gfx900", ".text 1\n.type k,@function\nk: s_endpgm\n.text 0\n.long 7"));
+    for flags in ["", "--section k"] {
+        assert_eq!(written(&project, flags), [[7, 0, 0, 0], END].concat());
+    }
+}
+
+#[test]
 fn no_other_source_file_is_overwritten() {
     let project = Project::new().file("a.s", for_target("gfx900", "s_endpgm")).file("b.s", "s_nop 0");
     let outcome = project.run("encode -o b.s a.s");

@@ -129,16 +129,18 @@ fn unread_characters(analysis: &Analysis, main: &Source) -> Vec<Location> {
 /// `name` is that of a section, or of a function in it. Several sections may have one name, each in its own group.
 fn chosen_section(analysis: &Analysis, name: Option<&str>) -> Result<SectionId, String> {
     let (program, wanted) = (analysis.program(), name.unwrap_or(".text"));
-    let sections = || (0..).zip(analysis.sections());
-    let functions = || program.functions().iter().filter_map(|&it| Some((program.name(it), program.label_of(it)?)));
+    let sections = || (0..).zip(analysis.sections()).filter(|&(id, _)| program.whole_section(id) == id);
+    let with_section =
+        |&function| Some((program.name(function), program.whole_section(program.label_of(function)?.place.section)));
+    let functions = || program.functions().iter().filter_map(with_section);
     let Some((first, _)) = sections().find(|(_, section)| section.name == wanted) else {
-        let holder = functions().find(|(function, _)| *function == wanted).map(|(_, label)| label.place.section);
+        let holder = functions().find(|(function, _)| *function == wanted).map(|(_, section)| section);
         let known = listed(sections().map(|(_, section)| section.name.as_str()));
         return holder.ok_or_else(|| format!("there is no section `{wanted}`, only {known}"));
     };
     let filled = Vec::from_iter(sections().filter(|(_, it)| it.name == wanted && it.size > 0).map(|(id, _)| id));
     if filled.len() > 1 {
-        let held = functions().filter(|(_, label)| filled.contains(&label.place.section));
+        let held = functions().filter(|(_, section)| filled.contains(section));
         return Err(format!(
             "{} sections are named `{wanted}`; give `--section` the name of a function in one of them: {}",
             filled.len(),
