@@ -33,6 +33,27 @@ fn the_example_has_a_conflict_that_its_padding_cures() {
 }
 
 #[test]
+fn a_division_through_floats_is_followed_while_some_lanes_are_off() {
+    let kernel = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"
+        k:
+        ; amdgcn-ls: workgroup-size=4
+        v_cmpx_ne_u32 vcc, 1, v0
+        v_cvt_f32_u32 v0, v0
+        v_mul_f32 v0, 4.0, v0
+        v_cvt_u32_f32 v0, v0
+        ds_read_b32 v1, v0
+        s_endpgm
+        .rodata
+        .amdhsa_kernel k
+        .amdhsa_group_segment_fixed_size 16
+        .amdhsa_next_free_vgpr 2
+        .amdhsa_next_free_sgpr 1
+        .end_amdhsa_kernel";
+    let records = Project::new().file("k.s", kernel).run("lds --format json k.s").records();
+    assert_eq!(records[0]["addresses"], json!([0, null, 8, 12]));
+}
+
+#[test]
 fn the_example_races_without_its_second_barrier() {
     let project = Project::new().file("tile.s", TILE.replace("s_barrier  ", "s_nop 0"));
     let records = project.run("check --format json -D PAD=8 tile.s").records();

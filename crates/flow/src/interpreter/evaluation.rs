@@ -157,8 +157,22 @@ impl<'e> Evaluation<'e> {
             }
             _ => {}
         }
-        let operands = [self.words(first), self.words(second), self.words(third)];
+        let mut operands = [self.words(first), self.words(second), self.words(third)];
+        if matches!(op, Op::Float(..) | Op::FloatCompare(..)) {
+            operands.iter_mut().for_each(|[word, _]| *word = self.without_inactive_lanes(*word));
+        }
         self.group.values.operate(op, operands)
+    }
+
+    /// A denormal operand makes a result unknown. The small integers that inactive lanes still hold must not count as such.
+    fn without_inactive_lanes(&mut self, word: ValueId) -> ValueId {
+        let values = &mut self.group.values;
+        let is_table = values.numbers(word).is_some() && values.uniformity(word) == Uniformity::Lane;
+        if !is_table {
+            return word;
+        }
+        let possible = values.lanes_that_may_be_on(self.lanes).0;
+        values.apply(Primitive::Select, [possible, word, ValueId::ZERO])
     }
 
     fn across(&mut self, step: CrossLane, operands: [NodeId; 2]) -> ValueId {
