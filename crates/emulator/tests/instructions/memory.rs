@@ -116,6 +116,19 @@ fn pairs_and_copies_in_the_lds() {
     );
 }
 
+/// The words are `ds_max_u32 v10, v1`, with registers in the two fields that it does not use.
+#[test]
+fn unused_register_fields_are_ignored() {
+    check("gfx1100", "0xd8200000; 0x0203010a; ds_load_b32 v4, v10 | v1=7 v2=9 | v2=9 v4=7");
+}
+
+#[test]
+fn a_copy_to_an_address_beyond_any_lds_reads_no_memory() {
+    let copy = "global_load_async_to_lds_b32 v2, v3, s[20:21] | exec=1 v2=7fffffff v3=100000 | v3=100000";
+    let findings = crate::table::failures("gfx1250", copy, true);
+    assert!(findings.contains("region: Lds") && !findings.contains("kind: Read"), "{findings}");
+}
+
 /// Each lane reads the bytes that follow those of the lane before it.
 #[test]
 fn transposing_loads() {

@@ -172,11 +172,17 @@ pub(super) fn lower<'a>(registers: Registers<'a>, atomic: Option<AtomicOp>) -> O
     if memory.through_lds {
         let lds = Access {
             address: lds_addresses()?[0],
-            bytes: access.bytes.max(in_lds?.bytes.min(4)),
+            bytes: access.bytes.max(in_lds.as_ref()?.bytes.min(4)),
             components: None,
             ..access.clone()
         };
-        let (from, to) = if action == Action::Load { (access, lds) } else { (lds, access) };
+        let (mut from, to) = if action == Action::Load { (access, lds) } else { (lds, access) };
+        if let (Action::Load, LdsBase::Register(role)) = (action, in_lds?.base) {
+            // Triton switches a lane off with an address beyond any LDS, and leaves its address in memory as it is.
+            let most = hardware::lds_bytes_per_workgroup(registers.target());
+            let address = registers.read(role, 0)? + u64::from(to.address.constant as u32);
+            from.lanes = Some((active & address.below(u64::from(most))).id);
+        }
         let words = load(registers, Access { action: Action::Load, ..from }, element);
         registers.builder.access(Access {
             action: Action::Store,
