@@ -93,7 +93,7 @@ impl Code {
     }
 
     pub(crate) fn mnemonic_at(&self, offset: u32) -> &'static str {
-        amdgcn_isa::decode(&self.image[offset as usize..], &self.target)
+        Instruction::from_machine_code(&self.image[offset as usize..], &self.target)
             .map_or("", |instruction| instruction.mnemonic())
     }
 
@@ -129,7 +129,7 @@ impl Code {
             let (offset, position) = (block.next, block.instructions);
             (block.last, block.instructions) = (offset, position + 1);
             let bytes = self.image.get(offset as usize..).unwrap_or_default();
-            let Some(instruction) = amdgcn_isa::decode(bytes, &self.target) else {
+            let Some(instruction) = Instruction::from_machine_code(bytes, &self.target) else {
                 block.exit = Exit::Stop(Fault::NoInstruction { address: IMAGE_ADDRESS + u64::from(offset) });
                 break;
             };

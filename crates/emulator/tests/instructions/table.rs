@@ -1,6 +1,7 @@
 //! Runs a table whose rows are `CODE | BEFORE | AFTER`.
 //!
-//! `CODE` has instructions with `;` between them. The other two columns set and expect registers, in hexadecimal:
+//! `CODE` has instructions, or machine words such as `0xbf800000`, with `;` between them. The other two columns set
+//! and expect registers, in hexadecimal:
 //! `v2=1,ff` means `v2` and `v3`, and `v2@17=1` one lane. With no lane named, all lanes are set and lane 0 is checked.
 //!
 //! One full wave runs with the mode that compilers ask for. Its registers start as 0, except that `v0` holds each lane's
@@ -72,6 +73,10 @@ fn check_row(target: &Target, code: &str, before: &str, after: &str, checks: boo
 fn launch(target: &Target, code: &str) -> Result<Launch, String> {
     let mut image = Vec::new();
     for line in code.split(';').chain(["s_endpgm"]) {
+        if let Some(word) = line.trim().strip_prefix("0x") {
+            image.extend(u32::from_str_radix(word, 16).unwrap().to_le_bytes());
+            continue;
+        }
         let mut tokens = Vec::new();
         lex_line(line, LexState::Code, &mut tokens);
         let instruction = assemble(line, &tokens, target, &mut NoSymbols).map_err(|_| format!("{line} is refused"))?;

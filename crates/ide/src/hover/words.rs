@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use amdgcn_assembler::directive::Directive;
 use amdgcn_assembler::{Item, ItemKind};
-use amdgcn_isa::{Instruction, Target, decode};
+use amdgcn_isa::{Instruction, Target};
 use amdgcn_syntax::{NoSymbols, Token, TokenKind, parse_integer};
 
 use super::Answer;
@@ -103,7 +103,7 @@ pub(super) fn bytes_hover(line: &SourceLine, tokens: &[Token], under: Token, tar
     let bytes: Vec<u8> = numbers.iter().map(byte).collect::<Option<_>>()?;
     let mut start = 0;
     while start + WORD_BYTES as usize <= bytes.len() {
-        let instruction = decode(&bytes[start..], target);
+        let instruction = Instruction::from_machine_code(&bytes[start..], target);
         let end = start + instruction.as_ref().map_or(WORD_BYTES as usize, |instruction| instruction.bytes().len());
         let span = span_of(numbers.get(start..end)?);
         if under.span.start < span.end || end == bytes.len() {
