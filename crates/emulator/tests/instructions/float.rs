@@ -145,3 +145,24 @@ fn a_whole_division_rounds_correctly() {
     }
     check("gfx1100", &rows);
 }
+
+/// The sequence is the one that compilers emit for `v[2:3] = v[4:5] / v[6:7]`.
+#[test]
+fn a_whole_division_of_doubles_rounds_correctly() {
+    let code = "v_div_scale_f64 v[8:9], s0, v[6:7], v[6:7], v[4:5]; v_rcp_f64 v[10:11], v[8:9]; \
+                v_div_scale_f64 v[12:13], vcc_lo, v[4:5], v[6:7], v[4:5]; \
+                v_fma_f64 v[14:15], -v[8:9], v[10:11], 1.0; v_fma_f64 v[10:11], v[10:11], v[14:15], v[10:11]; \
+                v_fma_f64 v[14:15], -v[8:9], v[10:11], 1.0; v_fma_f64 v[10:11], v[10:11], v[14:15], v[10:11]; \
+                v_mul_f64 v[14:15], v[12:13], v[10:11]; v_fma_f64 v[8:9], -v[8:9], v[14:15], v[12:13]; \
+                v_div_fmas_f64 v[8:9], v[8:9], v[10:11], v[14:15]; v_div_fixup_f64 v[2:3], v[8:9], v[6:7], v[4:5]";
+    let numbers = [5e-324_f64, -3e-310, 2.3e-308, 7e-295, 3e-100, 1.0, -3.0, 19.6, 7e100, -9e239, 9e307, f64::MAX];
+    let words = |number: f64| format!("{:x},{:x}", number.to_bits() as u32, number.to_bits() >> 32);
+    let mut rows = String::new();
+    for above in numbers {
+        for below in numbers {
+            let [above, below, quotient] = [above, below, above / below].map(words);
+            rows += &format!("{code} | v4={above} v6={below} | v2={quotient}\n");
+        }
+    }
+    check("gfx1100", &rows);
+}

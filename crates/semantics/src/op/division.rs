@@ -48,7 +48,8 @@ pub(super) fn unscale(arithmetic: Arithmetic, left: f64, right: f64, quotient: f
     }
     // A denormal double is rounded a second time, which goes wrong only if the first rounding has made a tie.
     let lost = nearest - scale(result, -exponent);
-    let is_false_tie = lost.abs() == scale(1.0, -1075 - exponent) && error != 0.0 && (error > 0.0) == (lost > 0.0);
+    let is_tie = scale(lost.abs(), exponent + 1075) == 1.0;
+    let is_false_tie = is_tie && error != 0.0 && (error > 0.0) == (lost > 0.0);
     match (is_false_tie, lost > 0.0) {
         (false, _) => result.to_bits(),
         (true, true) => result.next_up().to_bits(),
