@@ -200,7 +200,7 @@ describe("Helix", () => {
     });
     type(":debug-eval back\r");
     await stopsAt("v_mov_b32 v2");
-    type(":debug-eval writer s3\r");
+    type(":debug-eval 'writer s3'\r");
     await stopsAt("v_readlane_b32");
     type(":debug-eval v1[63]\r");
     await shows(/^2016\.0/m);
