@@ -54,7 +54,7 @@ describe("Pictures in VS Code", () => {
 
   it("go to the line of a bar that is clicked", async () => {
     const line = user.lineOf(GEMM, "s_barrier");
-    await code.panel.locator(`[data-line="${line - 1}"]`).click();
+    await code.panel.locator(`g[data-line="${line - 1}"]`).click();
     await code.shows(".active-line-number", `${line}`);
     await says(`At line ${line}:`);
   });

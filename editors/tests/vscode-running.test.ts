@@ -23,14 +23,14 @@ describe("Running and debugging in VS Code", () => {
 
   async function endSession(): Promise<void> {
     await code.command("Debug: Stop");
-    await code.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+    await code.page.locator(".statusbar.debugging").waitFor({ state: "detached" });
   }
 
   before(async () => {
     writeKernelsToRun(user);
     user.copyObject("faulty.co");
-    // VS Code debugs only in a workspace that it trusts.
-    await code.start({ "security.workspace.trust.enabled": false }, { width: 1500, height: 900 });
+    // VS Code debugs only in a workspace that it trusts, and its floating toolbar would cover the tabs.
+    await code.start({ "security.workspace.trust.enabled": false, "debug.toolBarLocation": "docked" }, { width: 1500, height: 900 });
   });
 
   after(() => code.stop());
@@ -83,7 +83,7 @@ describe("Running and debugging in VS Code", () => {
 
   it("reads a lane in the variables and in the panel", async () => {
     await (await code.shows(VARIABLE, /^v1 =/)).locator(".monaco-tl-twistie").click();
-    await code.shows(VARIABLE, /^\D*3 = 6\.0/);
+    await code.shows(VARIABLE, /^\[3\] =\s*6\.0/);
     await code.command("AMDGCN: Show Pictures");
     await laneBecomes(31, ["496.0"]);
     await laneBecomes(63, ["2016.0"]);
@@ -133,9 +133,9 @@ describe("Running and debugging in VS Code", () => {
     await code.page.keyboard.press("F1");
     await code.pick("faulty.co");
     await (await code.shows(LENS, /^Debug$/)).click();
-    await code.shows(VARIABLE, /^s2 = unset/);
+    await code.shows(VARIABLE, /^s\[0:1\] =\s*&args/);
     await code.page.keyboard.press("F10");
-    await code.shows(VARIABLE, /^v0 = lane/);
+    await code.shows(VARIABLE, /^v0 =\s*lane/);
     await code.shows(".view-line", /v_lshlrev_b32.*v0\s=\slane/);
     await endSession();
   });
