@@ -24,6 +24,9 @@ pub(super) async fn run<T: Send + 'static>(
     let permit = share.acquire().await;
     let outcome = tokio::task::spawn_blocking(move || {
         let _held_until_done = permit;
+        // Linux often gives this thread the core of the thread that woke it, which takes the messages. That thread would
+        // then wait for milliseconds, and could neither answer the next keystroke nor cancel this work.
+        std::thread::yield_now();
         work()
     });
     outcome.await
