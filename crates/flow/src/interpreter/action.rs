@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use amdgcn_assembler::{Place, Resolved};
 use amdgcn_isa::semantics::class::{DS, VALU, VMEM, WRITES_MEMORY};
-use amdgcn_isa::semantics::{Direction, Space, VgprAddressing};
+use amdgcn_isa::semantics::{Direction, MemoryAccess, Space, VgprAddressing};
 use amdgcn_isa::{Instruction, Register, RegisterFile, Role};
 use amdgcn_semantics::Computation;
 use amdgcn_semantics::operation::{LaneOperation, Operation};
@@ -66,6 +66,7 @@ pub(crate) struct Action<'a> {
     /// If false, its results are taken as unknown, so that the run need not work out its inputs.
     pub(crate) is_followed: bool,
     pub(crate) writes: SmallVec<[Write; 2]>,
+    pub(crate) memory: Option<MemoryAccess>,
     addressing: VgprAddressing,
     reads: OnceCell<SmallVec<[Range<Cell>; 4]>>,
 }
@@ -96,6 +97,7 @@ impl<'a> Action<'a> {
             is_opaque: summary.is_unknown() || summary.control.is_call(),
             is_followed: true,
             writes: SmallVec::new(),
+            memory: instruction.and_then(Instruction::memory),
             addressing,
             reads: OnceCell::new(),
         };
@@ -132,7 +134,7 @@ impl<'a> Action<'a> {
 
     /// For an access that may be to the work-item's own memory.
     pub(crate) fn scratch_access(&self) -> Option<Direction> {
-        let memory = self.instruction?.memory().filter(|memory| !memory.scalar && !memory.through_lds)?;
+        let memory = self.memory.filter(|memory| !memory.scalar && !memory.through_lds)?;
         matches!(memory.space, Space::Scratch | Space::Buffer | Space::Flat).then_some(memory.direction)
     }
 
@@ -187,7 +189,7 @@ impl<'a> Action<'a> {
 
     /// As `meaning`, unless it accesses memory. Most loads give unknown words, and need no formula.
     pub(crate) fn alu_meaning(&self) -> Option<&'a Meaning> {
-        self.instruction?.memory().is_none().then(|| self.meaning())?
+        self.memory.is_none().then(|| self.meaning())?
     }
 
     /// The cells that its results depend on. They are worked out only for the instructions whose results are needed.

@@ -29,7 +29,7 @@ pub(super) struct Evaluation<'e> {
     lanes: ValueId,
     /// The words that the formula's access reads.
     pub(super) loaded: SmallVec<[ValueId; 4]>,
-    known: Vec<Option<Words>>,
+    known: SmallVec<[Option<Words>; 24]>,
 }
 
 impl<'e> Evaluation<'e> {
@@ -41,7 +41,7 @@ impl<'e> Evaluation<'e> {
         meaning: &'e Meaning,
         lanes: ValueId,
     ) -> Evaluation<'e> {
-        let known = vec![None; meaning.formula.nodes.len()];
+        let known = SmallVec::from_elem(None, meaning.formula.nodes.len());
         Evaluation { group, state, action, meaning, lanes, loaded: SmallVec::new(), known }
     }
 

@@ -65,7 +65,7 @@ impl Workgroup {
         let cells = action.reads().iter().cloned().flatten().filter(|cell| !EXEC.contains(cell) && *cell != SCRATCH);
         let inputs: Box<[ValueId]> = cells.map(|cell| self.read_in(state, cell, lanes)).collect();
         let is_vector = VECTORS.contains(&write.cells.start);
-        let follows_from_inputs = match instruction.memory() {
+        let follows_from_inputs = match action.memory {
             Some(memory) => {
                 let is_shared = memory.scalar || matches!(memory.space, Space::Global | Space::Lds);
                 is_shared

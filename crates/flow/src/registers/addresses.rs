@@ -1,7 +1,6 @@
 //! What a kernel's memory instructions address on every path: which of its arguments they load, which pointers among
 //! the arguments they go through, and what their buffer resources hold. One run of the kernel's outline finds it all.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use amdgcn_assembler::Cancellation;
@@ -97,20 +96,21 @@ pub fn memory_uses(
     let mut survey = Survey {
         is_wanted: &goals.0,
         unused,
-        uses: BTreeMap::new(),
+        uses: vec![None; function.code.len()],
+        drops_carry: vec![None; function.code.len()],
         loads: FxHashMap::default(),
         provenances: Provenances::default(),
         summands: SmallVec::new(),
     };
     match all_paths::run(&slice, &mut group, &mut survey) {
-        Ok(true) => survey.uses.into_values().collect(),
+        Ok(true) => survey.uses.into_iter().flatten().map(|used| *used).collect(),
         _ => Vec::new(),
     }
 }
 
 /// The operand that holds a 64-bit address, or a buffer resource.
 fn base_of(action: &Action) -> Option<Registers> {
-    let length = match action.instruction?.memory()?.space {
+    let length = match action.memory?.space {
         Space::Global | Space::Flat => 2,
         Space::Buffer => 4,
         _ => return None,
@@ -167,7 +167,10 @@ impl<F: Fn(usize) -> bool> Goals for Addresses<F> {
 struct Survey<'a> {
     is_wanted: &'a dyn Fn(usize) -> bool,
     unused: &'a UnusedWrites,
-    uses: BTreeMap<usize, MemoryUse>,
+    /// By step.
+    uses: Vec<Option<Box<MemoryUse>>>,
+    /// By step, once it has been worked out. A step in nested loops is visited many times.
+    drops_carry: Vec<Option<bool>>,
     /// By the offset of an argument word: the step that loaded it last.
     loads: FxHashMap<u32, usize>,
     provenances: Provenances,
@@ -179,11 +182,16 @@ impl Observer for Survey<'_> {
     fn visit(&mut self, group: &mut Workgroup, Visit { action, is_after, state, .. }: Visit) {
         let step = action.position.step;
         if is_after {
-            self.mark_lost_carries(group, state, action);
+            if !self.summands.is_empty() {
+                self.mark_lost_carries(group, state, action);
+            }
         } else if (self.is_wanted)(step) {
             let found = self.memory_use(group, state, action);
-            self.uses.entry(step).and_modify(|known| known.join(found.clone())).or_insert(found);
-        } else if self.drops_carry(action) {
+            match &mut self.uses[step] {
+                Some(known) => known.join(found),
+                first => *first = Some(Box::new(found)),
+            }
+        } else if *self.drops_carry[step].get_or_insert_with(|| drops_carry(action, self.unused)) {
             self.summands = action.reads().iter().map(|cells| group.read(state, cells.start)).collect();
         }
     }
@@ -229,19 +237,11 @@ impl Survey<'_> {
         })
     }
 
-    /// Whether the action is a 32-bit sum whose carry nothing reads.
-    fn drops_carry(&self, action: &Action) -> bool {
-        let mut results = action.summary.all_accesses().filter(|access| access.writes);
-        results.next().is_some_and(|result| result.registers.count == 1)
-            && (action.summary.is(DUAL) || results.all(|carry| self.unused.contains(action.position.step, carry)))
-            && action.instruction.is_some_and(|instruction| Computation::all(instruction).any(|it| is_sum(&it)))
-    }
-
     /// Adds an unknown to the result of a sum that may have needed its carry. Like the pointer itself, that unknown then
     /// stays in the value through copies and further sums, and shows where the value is used as an address.
     fn mark_lost_carries(&mut self, group: &mut Workgroup, state: &mut WorkgroupState, action: &Action) {
         let summands = std::mem::take(&mut self.summands);
-        for write in action.writes.iter().filter(|write| write.is_needed && !summands.is_empty()) {
+        for write in action.writes.iter().filter(|write| write.is_needed) {
             let mut sum = group.read(state, write.cells.start);
             if summands.contains(&sum) {
                 continue;
@@ -259,6 +259,14 @@ impl Survey<'_> {
     }
 }
 
+/// Whether the action is a 32-bit sum whose carry nothing reads.
+fn drops_carry(action: &Action, unused: &UnusedWrites) -> bool {
+    let mut results = action.summary.all_accesses().filter(|access| access.writes);
+    results.next().is_some_and(|result| result.registers.count == 1)
+        && (action.summary.is(DUAL) || results.all(|carry| unused.contains(action.position.step, carry)))
+        && action.instruction.is_some_and(|instruction| Computation::all(instruction).any(|it| is_sum(&it)))
+}
+
 /// Without metadata, or inside a structure, any aligned pair of words may be a pointer.
 fn may_start_pointer(offset: u32, launch: &Launch) -> bool {
     match launch.argument_at(offset) {
@@ -268,7 +276,7 @@ fn may_start_pointer(offset: u32, launch: &Launch) -> bool {
 }
 
 fn argument_load(group: &mut Workgroup, state: &mut WorkgroupState, action: &Action) -> Option<ArgumentLoad> {
-    let memory = action.instruction.filter(|_| action.summary.is(SMEM))?.memory()?;
+    let memory = action.memory.filter(|_| action.summary.is(SMEM))?;
     ((memory.space, memory.direction) == (Space::Global, Direction::Load)).then_some(())?;
     let start = i64::from(group.argument_offset(state, action)?);
     Some(ArgumentLoad {

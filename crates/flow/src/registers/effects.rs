@@ -60,17 +60,22 @@ impl<'a> EffectTracer<'a> {
     fn trace(&mut self, after: usize, undefined: RegisterSet) -> Option<Effect> {
         let function = self.function;
         let mut seen: FxHashMap<usize, RegisterSet> = FxHashMap::default();
-        let mut pending = vec![(function.block_of(after), after + 1, undefined)];
+        let mut pending =
+            Vec::from_iter((!undefined.is_empty()).then(|| (function.block_of(after), after + 1, undefined)));
         'paths: while let Some((block, first, mut undefined)) = pending.pop() {
             for step in first..function.blocks[block].steps.end {
-                if undefined.is_empty() {
-                    continue 'paths;
-                }
                 self.steps_left = self.steps_left.checked_sub(1)?;
+                let summary = function.code[step];
+                if !summary.may_access_any() && summary.all_accesses().all(|it| undefined.among(it.registers) == 0) {
+                    continue;
+                }
                 if let Some(effect) = self.effect_at(step, &undefined) {
                     return Some(effect);
                 }
                 undef::pass(function, step, &mut undefined);
+                if undefined.is_empty() {
+                    continue 'paths;
+                }
             }
             for next in function.blocks[block].successors() {
                 let known = seen.entry(next).or_default();

@@ -219,11 +219,12 @@ impl Traffic {
             if own_list.len() >= MOST_ENTRIES {
                 own_list.drain(..MOST_ENTRIES / 4);
             }
-            own_list.push(entry.clone());
+            own_list.push(entry);
+            let entry = self.settled[usize::from(writes)].last().expect("the entry has just been added");
             let (bounds, rivals) = (entry.event.bounds, &self.settled[usize::from(!writes)..]);
             for other in rivals.iter().flat_map(|list| list.iter()) {
                 if bounds.0 < other.event.bounds.1 && other.event.bounds.0 < bounds.1 {
-                    if other.issued.serial <= entry.issued.serial { meet(other, &entry) } else { meet(&entry, other) }
+                    if other.issued.serial <= entry.issued.serial { meet(other, entry) } else { meet(entry, other) }
                 }
             }
         }
@@ -255,9 +256,9 @@ impl Traffic {
             |entry: &mut Entry| (entry.waited, entry.signalled) = (entry.waited - passed, entry.signalled - passed);
         self.unsettled.iter_mut().for_each(renumber);
         for list in self.settled.iter_mut().filter(|list| !list.is_empty()) {
-            let mut kept = Vec::from_iter(list.iter().filter(|entry| entry.end() >= oldest).cloned());
+            let kept = Rc::make_mut(list);
+            kept.retain(|entry| entry.end() >= oldest);
             kept.iter_mut().for_each(renumber);
-            *list = Rc::new(kept);
         }
         // The counts of waves that do not exist stay 0.
         let waves = self.running | self.skip.map_or(0, |skip| skip.present | skip.absent);
