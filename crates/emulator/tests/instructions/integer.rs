@@ -41,6 +41,19 @@ fn products() {
     );
 }
 
+/// The words are `v_dot4_u32_u8`, `v_dot4_i32_iu8` and `v_dot8_u32_u4` of `v1, v2, v3, v4`, with bits of `op_sel_hi` clear.
+#[test]
+fn rdna_4_repeats_the_low_half_of_a_dot_products_factor() {
+    check(
+        "gfx1201",
+        "0xcc174001; 0x14120702 | v2=04030201 v3=01000000 v4=10000 | v1=10002
+         0xcc174001; 0x0c120702 | v2=04030201 v3=00000001 v4=10000 | v1=10004
+         0xcc170001; 0x1c120702 | v2=04030201 v3=01000000 v4=10000 | v1=10004
+         0xcc164001; 0x34120702 | v2=0403ff01 v3=02000000          | v1=fffffffe
+         0xcc194001; 0x14120702 | v2=87654321 v3=00100000          | v1=2",
+    );
+}
+
 #[test]
 fn negating_a_packed_integer_flips_only_its_top_bit() {
     check(

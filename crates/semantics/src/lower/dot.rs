@@ -1,6 +1,6 @@
 //! Dot products of the elements that are packed in two words.
 
-use amdgcn_isa::{Half, Role};
+use amdgcn_isa::{Encoding, Half, Role};
 
 use super::float::with_output_modifiers;
 use super::operands::{Operands, with_sign};
@@ -15,7 +15,8 @@ pub(super) fn value<'a>(operands: &Operands<'a>, count: u32) -> Option<Value<'a>
         2 => Operands { half: Some([Half::Low, Half::High][position as usize]), ..*operands }.source(index),
         _ => {
             let is_signed = opcode.sources[index].is_signed() || is_chosen && operands.is_listed(Role::NegLo, index);
-            Some(operands.word(index, 0)?.field(position * bits, bits, is_signed))
+            let low = if repeats_low_half(operands, index) { position * bits % 16 } else { position * bits };
+            Some(operands.word(index, 0)?.field(low, bits, is_signed))
         }
     };
     let addend = operands.source_as(2, opcode.result)?;
@@ -42,4 +43,12 @@ pub(super) fn value<'a>(operands: &Operands<'a>, count: u32) -> Option<Value<'a>
     let rounded = total.unary(Op::Convert(Format::F64, Arithmetic::exact(format)));
     // RDNA 4 ignores `clamp` here, as results recorded on gfx1200 show.
     Some(if operands.target().generation() >= 12 { rounded } else { with_output_modifiers(operands, rounded, format) })
+}
+
+/// RDNA 4 obeys `op_sel_hi` for bytes and nibbles too, as results recorded on gfx1200 show. LLVM 22 has no syntax for it
+/// there, so only the machine code tells.
+fn repeats_low_half(operands: &Operands, index: usize) -> bool {
+    const OP_SEL_HI: usize = 59;
+    let is_obeyed = operands.target().generation() >= 12 && operands.opcode.result.format().is_none();
+    is_obeyed && operands.instruction.encoding() == Encoding::Vop3p && !operands.has_encoded_bit(OP_SEL_HI + index)
 }

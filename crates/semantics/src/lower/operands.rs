@@ -66,6 +66,10 @@ impl<'a> Operands<'a> {
         bits >> position & 1 != 0
     }
 
+    pub(super) fn has_encoded_bit(&self, bit: usize) -> bool {
+        self.instruction.bytes()[bit / 8] >> (bit % 8) & 1 != 0
+    }
+
     /// One word of a source, from the lane that DPP names and from the part that SDWA names.
     pub(super) fn word(&self, index: usize, word: u32) -> Option<Value<'a>> {
         self.fetched(index, self.read(self.sources[index]?, word)?)
