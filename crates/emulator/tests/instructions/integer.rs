@@ -63,6 +63,25 @@ fn negating_a_packed_integer_flips_only_its_top_bit() {
     );
 }
 
+/// The words are `v_add_nc_u16` and `v_ldexp_f32` of `v1, v2, v3`, with bits of `abs` and `neg` set.
+#[test]
+fn rdna_4_applies_the_sign_modifiers_to_an_integers_top_bit() {
+    check(
+        "gfx1201",
+        "0xd7030001; 0x20020702 | v2=5 v3=2               | v1=8007
+         0xd7030201; 0x00020702 | v2=5 v3=8002            | v1=7
+         0xd7030101; 0x20020702 | v2=8005 v3=2            | v1=8007
+         0xd7030801; 0x20020702 | v2=00050001 v3=2        | v1=8007
+         0xd71c0001; 0x40020702 | v2=40000000 v3=80000002 | v1=41000000
+         0xd71c0201; 0x00020702 | v2=40000000 v3=ffffffff | v1=7f800000",
+    );
+    check(
+        "gfx1250",
+        "v_bitop3_b32 v1, v2, v3, v4 bitop3:0x3f | v2=80000000 v3=80000001 | v1=7fffffff
+         v_add_co_u32 v1, s3, v2, v3             | v2=80000000 v3=1        | v1=80000001",
+    );
+}
+
 #[test]
 fn operations_on_bits() {
     check(

@@ -114,8 +114,10 @@ impl<'a> Operands<'a> {
         let list = if self.half == Some(Half::High) { Role::NegHi } else { Role::NegLo };
         // The hardware flips the top bit of a packed 16-bit integer too, although that does not negate it.
         let obeys_list = self.half.is_some() && (element.format().is_some() || element.bits() == 16);
-        let is_negated = operand.is_negated() || obeys_list && self.is_listed(list, index);
-        let signed = |value: Value<'a>, bits: u32| with_sign(value, bits, operand.is_absolute(), is_negated);
+        let (is_absolute, is_negated) =
+            self.encoded_sign(operand.role, element).unwrap_or((operand.is_absolute(), operand.is_negated()));
+        let is_negated = is_negated || obeys_list && self.is_listed(list, index);
+        let signed = |value: Value<'a>, bits: u32| with_sign(value, bits, is_absolute, is_negated);
         let value = match element.bits() {
             64 if operand.is_short_literal() => {
                 let word = self.word(index, 0)?;
@@ -139,6 +141,21 @@ impl<'a> Operands<'a> {
             bits => self.word(index, 0)?.field(0, bits, is_signed),
         };
         Some(signed(value, element.bits()))
+    }
+
+    /// The `abs` and `neg` bits of an integer source. They act on its top bit, as results recorded on gfx1200 show.
+    /// Assembly has no syntax for them, so only the machine code tells.
+    fn encoded_sign(&self, role: Role, element: Element) -> Option<(bool, bool)> {
+        const ABS: usize = 8;
+        const NEG: usize = 61;
+        let instruction = self.instruction;
+        let source = [Role::Src0, Role::Src1, Role::Src2].iter().position(|&source| source == role)?;
+        let is_integer = element.format().is_none() && matches!(element.bits(), 16 | 32 | 64);
+        // A truth table or a second destination lies where those bits would.
+        let is_overlaid =
+            instruction.takes(Role::Bitop3) || instruction.takes(Role::Vdst) && instruction.takes(Role::Sdst);
+        let has_bits = self.target().generation() >= 12 && instruction.encoding() == Encoding::Vop3 && !is_overlaid;
+        (is_integer && has_bits).then(|| (self.has_encoded_bit(ABS + source), self.has_encoded_bit(NEG + source)))
     }
 
     /// On gfx1250, both singles of a packed operation get the same word of a scalar operand.
