@@ -134,7 +134,8 @@ fn redirect_load(steps: &mut Vec<Step>, load: usize) -> Option<()> {
         };
         if !is_plain || !is_copy_of(&steps[position], first + word) || readers(steps, Word::Row(first + word)) > 1 {
             return None;
-        } else if steps[load + 1..first_copy].iter_mut().any(is_in_the_way) {
+        }
+        if steps[load + 1..first_copy].iter_mut().any(is_in_the_way) {
             return None;
         }
     }
