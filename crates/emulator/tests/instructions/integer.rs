@@ -41,12 +41,44 @@ fn products() {
     );
 }
 
+/// The words are `v_dot4_u32_u8`, `v_dot4_i32_iu8` and `v_dot8_u32_u4` of `v1, v2, v3, v4`, with bits of `op_sel_hi` clear.
+#[test]
+fn rdna_4_repeats_the_low_half_of_a_dot_products_factor() {
+    check(
+        "gfx1201",
+        "0xcc174001; 0x14120702 | v2=04030201 v3=01000000 v4=10000 | v1=10002
+         0xcc174001; 0x0c120702 | v2=04030201 v3=00000001 v4=10000 | v1=10004
+         0xcc170001; 0x1c120702 | v2=04030201 v3=01000000 v4=10000 | v1=10004
+         0xcc164001; 0x34120702 | v2=0403ff01 v3=02000000          | v1=fffffffe
+         0xcc194001; 0x14120702 | v2=87654321 v3=00100000          | v1=2",
+    );
+}
+
 #[test]
 fn negating_a_packed_integer_flips_only_its_top_bit() {
     check(
         "gfx1201",
         "v_pk_add_u16 v1, v2, v3 neg_lo:[0,1]       | v2=00010001 v3=00020002 | v1=00038003
          v_pk_max_i16 v1, v2, v3 neg_hi:[1,0]       | v2=00050005 v3=00020002 | v1=00020005",
+    );
+}
+
+/// The words are `v_add_nc_u16` and `v_ldexp_f32` of `v1, v2, v3`, with bits of `abs` and `neg` set.
+#[test]
+fn rdna_4_applies_the_sign_modifiers_to_an_integers_top_bit() {
+    check(
+        "gfx1201",
+        "0xd7030001; 0x20020702 | v2=5 v3=2               | v1=8007
+         0xd7030201; 0x00020702 | v2=5 v3=8002            | v1=7
+         0xd7030101; 0x20020702 | v2=8005 v3=2            | v1=8007
+         0xd7030801; 0x20020702 | v2=00050001 v3=2        | v1=8007
+         0xd71c0001; 0x40020702 | v2=40000000 v3=80000002 | v1=41000000
+         0xd71c0201; 0x00020702 | v2=40000000 v3=ffffffff | v1=7f800000",
+    );
+    check(
+        "gfx1250",
+        "v_bitop3_b32 v1, v2, v3, v4 bitop3:0x3f | v2=80000000 v3=80000001 | v1=7fffffff
+         v_add_co_u32 v1, s3, v2, v3             | v2=80000000 v3=1        | v1=80000001",
     );
 }
 
