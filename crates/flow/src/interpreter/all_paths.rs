@@ -148,6 +148,7 @@ impl Run<'_> {
                 match ending {
                     Ending::Forget => paths.state.slots.clear(),
                     Ending::Jump => paths.trail = self.group.trails.push(paths.trail, jump),
+                    Ending::Branch(_) | Ending::Fork if node.successors.contains(&None) => self.leave_region(turn),
                     _ => {}
                 }
                 let [first, second] = node.successors;
@@ -156,7 +157,6 @@ impl Run<'_> {
             }
         };
         for (next, is_taken) in node.successors.into_iter().zip([false, true]) {
-            let Some(next) = next else { continue };
             let all = paths.state.waves;
             let (waves, condition, facts) = match decision {
                 Decision::Known { taking } => {
@@ -166,12 +166,22 @@ impl Run<'_> {
                     (all, Some(taken), paths.facts.assuming(taken, is_taken, &mut self.group.values))
                 }
             };
-            if let Some(facts) = facts.filter(|_| waves != 0) {
-                let choice = Choice { is_taken, condition, only_waves: (waves != all).then_some(waves), ..jump };
-                let trail = self.group.trails.push(paths.trail, choice);
-                let state = WorkgroupState { waves, slots: paths.state.slots.clone() };
-                self.send(turn, next, Paths { state, facts, trail });
-            }
+            let Some(facts) = facts.filter(|_| waves != 0) else { continue };
+            let Some(next) = next else {
+                self.leave_region(turn);
+                continue;
+            };
+            let choice = Choice { is_taken, condition, only_waves: (waves != all).then_some(waves), ..jump };
+            let trail = self.group.trails.push(paths.trail, choice);
+            let state = WorkgroupState { waves, slots: paths.state.slots.clone() };
+            self.send(turn, next, Paths { state, facts, trail });
+        }
+    }
+
+    /// A path to code without a goal is not followed, but it leaves its loops like any other.
+    fn leave_region(&mut self, from: usize) {
+        for first in self.slice.region.schedule.loops_around(from) {
+            self.loops.entry(first).and_modify(|left| left.was_left = true);
         }
     }
 
