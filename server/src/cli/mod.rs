@@ -35,7 +35,6 @@ mod timeline;
 mod values;
 
 use std::io::{self, BufWriter, Write};
-use std::process::ExitCode;
 
 use amdgcn_analysis::Analysis;
 use amdgcn_assembler::FileId;
@@ -45,6 +44,7 @@ pub(crate) use binary::is_binary_file;
 pub(crate) use targets::{processor_record, target_record};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Report the errors, missing waits and hazards in files and folders
     Check(check::Args),
@@ -147,13 +147,17 @@ fn print_to_stderr(text: &str) {
     let _ = Guarded::new(anstream::stderr()).write_all(text.as_bytes());
 }
 
-pub(crate) fn run(command: Command) -> ExitCode {
+pub(crate) fn run(command: Command) -> ! {
     let threads = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_BYTES).build();
     let threads = threads.map_err(|error| {
         Failure::new(&format!("cannot start a thread for each core: {error}; set RAYON_NUM_THREADS to fewer"))
     });
     let status = threads.and_then(|threads| threads.install(|| dispatch(&command)));
-    ExitCode::from(status.unwrap_or_else(|failure| failure.print()) as u8)
+    let status = status.unwrap_or_else(|failure| failure.print());
+    // Only a command that has failed already can leave anything to flush.
+    let _ = io::stdout().flush();
+    // On an ordinary exit, the allocator returns its pages piece by piece, which takes a twentieth of a `check`.
+    signal_hook::low_level::exit(status as i32)
 }
 
 fn dispatch(command: &Command) -> Result<Status, Failure> {

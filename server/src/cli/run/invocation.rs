@@ -18,7 +18,7 @@ const ARGUMENT_HELP: &str =
     "Give an argument one of the values below, by its name in the metadata, its position (arg0) or its byte offset";
 
 #[derive(clap::Parser)]
-#[command(name = "run", no_binary_name = true, about = None, long_about = None)]
+#[command(name = "run", no_binary_name = true)]
 #[command(mut_arg("workgroup_size", |flag| flag.help_heading("Launch")))]
 #[command(mut_arg("arguments", |flag| flag.help_heading("Launch").help(ARGUMENT_HELP)))]
 pub(crate) struct Invocation {
