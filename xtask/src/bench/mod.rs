@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: the release binary against llvm-mc, in one run on one machine.
+//! `cargo xtask bench`: the binary of the packages against llvm-mc, in one run on one machine.
 
 mod copies;
 mod cost;
@@ -42,7 +42,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let binary = args.binary.clone().map_or_else(|| build_server("release"), Ok)?;
+    let binary = args.binary.clone().map_or_else(|| build_server("dist"), Ok)?;
     if let Some(launch) = &args.stepping {
         return stepping::run(&binary, launch);
     }
