@@ -130,8 +130,7 @@ describe("Running and debugging in VS Code", () => {
   });
 
   it("steps through the source view of a code object", async () => {
-    await code.page.keyboard.press("F1");
-    await code.pick("faulty.co");
+    await code.pickInPalette("faulty.co");
     await (await code.shows(LENS, /^Debug$/)).click();
     await code.shows(VARIABLE, /^s\[0:1\] =\s*&args/);
     await code.page.keyboard.press("F10");

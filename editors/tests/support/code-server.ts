@@ -92,20 +92,27 @@ export class VsCode {
     await (await this.shows(".quick-input-list .monaco-list-row", entry)).click();
   }
 
+  /** As `pick`, in the palette. That closes if an earlier action moves the focus late, and is then opened again. */
+  async pickInPalette(typed: string, entry = typed): Promise<void> {
+    const timeout = PATIENCE_MS / 12;
+    await eventually(async () => {
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(typed, { timeout });
+      await this.page.locator(".quick-input-list .monaco-list-row").filter({ hasText: entry, visible: true }).first().click({ timeout });
+    });
+  }
+
   async command(title: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(`>${title}`, title);
+    await this.pickInPalette(`>${title}`, title);
   }
 
   async open(name: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(name);
+    await this.pickInPalette(name);
     await this.page.locator(`.editor-instance .monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
   }
 
   async goTo(line: number, column: number): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(`:${line}:${column}`, `line ${line}`);
+    await this.pickInPalette(`:${line}:${column}`, `line ${line}`);
     await this.shows(".statusbar-item", `Ln ${line}, Col ${column}`);
   }
 
