@@ -3,7 +3,7 @@
 //! It goes by file names alone, whatever conditions surround them, so it is quick and may name too many. Assembling
 //! those files tells which really do.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
@@ -17,6 +17,7 @@ use bstr::ByteSlice;
 use dashmap::DashMap;
 use ignore::WalkBuilder;
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::disk::{self, Disk};
 
@@ -51,9 +52,9 @@ static REMEMBERED: LazyLock<DashMap<PathBuf, (Stamp, Arc<Includes>)>> = LazyLock
 
 pub(crate) struct IncludeGraph {
     /// By identity: the assembly files, and all that they may include.
-    includes: BTreeMap<PathBuf, Arc<Includes>>,
+    includes: FxHashMap<PathBuf, Arc<Includes>>,
     /// By name: the identities of the files that go by it. A symbolic link gives a file a second name.
-    files: HashMap<OsString, BTreeSet<PathBuf>>,
+    files: FxHashMap<OsString, BTreeSet<PathBuf>>,
     pub(crate) is_complete: bool,
 }
 
@@ -67,7 +68,7 @@ impl IncludeGraph {
         let walk =
             |root: &PathBuf| WalkBuilder::new(root).standard_filters(false).hidden(true).follow_links(true).build();
         let mut entries = roots.iter().flat_map(walk);
-        let (mut files, mut linked_folders) = (HashMap::<OsString, BTreeSet<PathBuf>>::new(), Vec::new());
+        let (mut files, mut linked_folders) = (FxHashMap::<OsString, BTreeSet<PathBuf>>::default(), Vec::new());
         for entry in entries.by_ref().take(MOST_ENTRIES).flatten() {
             let is_linked = entry.path_is_symlink() || linked_folders.iter().any(|it| entry.path().starts_with(it));
             if entry.file_type().is_some_and(|kind| !kind.is_dir()) {
@@ -80,7 +81,7 @@ impl IncludeGraph {
         for path in open.keys() {
             files.entry(path.file_name().unwrap_or_default().to_owned()).or_default().insert(path.clone());
         }
-        let mut graph = IncludeGraph { includes: BTreeMap::new(), files, is_complete: entries.next().is_none() };
+        let mut graph = IncludeGraph { includes: FxHashMap::default(), files, is_complete: entries.next().is_none() };
         graph.read_all(open);
         graph
     }
@@ -88,7 +89,7 @@ impl IncludeGraph {
     /// Reads the assembly files, and then whatever they include, since a header may have any name.
     fn read_all(&mut self, open: &BTreeMap<PathBuf, Document>) {
         let read = |path: &Path| open.get(path).map_or_else(|| includes_on_disk(path), |text| includes_in(text).into());
-        let (mut assembly, mut others) = (BTreeSet::new(), BTreeSet::new());
+        let (mut assembly, mut others) = (FxHashSet::default(), FxHashSet::default());
         for (name, paths) in &self.files {
             let name = Path::new(name);
             for path in paths.iter().map(PathBuf::as_path) {
@@ -179,7 +180,7 @@ impl IncludeGraph {
 
 /// The names that a build's files include, where the build has read no file of that name.
 pub(crate) fn unread_names(build: &Analysis) -> Vec<OsString> {
-    let read: HashSet<&OsStr> = build.files().filter_map(|(_, file)| file.path.as_deref()?.file_name()).collect();
+    let read: FxHashSet<&OsStr> = build.files().filter_map(|(_, file)| file.path.as_deref()?.file_name()).collect();
     let names = build.files().flat_map(|(_, file)| includes_in(&file.document).names);
     names.filter(|name| !read.contains(name.as_os_str())).collect()
 }
