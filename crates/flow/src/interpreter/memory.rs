@@ -18,7 +18,7 @@ const DISPATCH_PACKET_BYTES: u32 = 64;
 
 /// The formula of an instruction that makes one plain access, with that access.
 fn plain_access<'a>(action: &Action<'a>) -> Option<(&'a Meaning, &'a Access)> {
-    action.instruction?.memory().filter(|memory| memory.layout == Layout::Plain && !memory.through_lds)?;
+    action.memory.filter(|memory| memory.layout == Layout::Plain && !memory.through_lds)?;
     let meaning = action.meaning()?;
     let [access] = &meaning.formula.accesses[..] else { return None };
     Some((meaning, access))
@@ -46,7 +46,7 @@ impl Workgroup {
         action: &'e Action<'e>,
         lanes: ValueId,
     ) -> Option<Evaluation<'e>> {
-        let memory = action.instruction?.memory().filter(|memory| memory.direction == Direction::Load)?;
+        let memory = action.memory.filter(|memory| memory.direction == Direction::Load)?;
         let is_spill = self.is_spill(state, action);
         (is_spill || matches!(memory.space, Space::Global | Space::Flat)).then_some(())?;
         let (meaning, access) = plain_access(action)?;
@@ -91,10 +91,7 @@ impl Workgroup {
         // The resource's base may have been moved; its last word still shows what it is.
         let last_word = action.operand(Role::Srsrc).map(|resource| self.read(state, resource.end - 1));
         let source = last_word.and_then(|word| self.values.source(word));
-        action
-            .instruction
-            .and_then(|instruction| instruction.memory())
-            .is_some_and(|memory| memory.space == Space::Scratch)
+        action.memory.is_some_and(|memory| memory.space == Space::Scratch)
             || source == Some(&Source::Launch(LaunchValue::ScratchResource, 3))
     }
 
@@ -121,7 +118,7 @@ impl Workgroup {
         // Where a global store would do, a flat address may well be a local variable's.
         let may_be_private = action.instruction.is_some_and(|instruction| {
             hardware::has_global_instructions(instruction.target())
-                && instruction.memory().is_some_and(|memory| memory.space == Space::Flat)
+                && action.memory.is_some_and(|memory| memory.space == Space::Flat)
         });
         if may_be_private || self.is_private(state, action) {
             self.forget(state, |cell| cell == SCRATCH);
