@@ -180,17 +180,21 @@ impl Run<'_> {
 
     /// A path to code without a goal is not followed, but it leaves its loops like any other.
     fn leave_region(&mut self, from: usize) {
-        for first in self.slice.region.schedule.loops_around(from) {
+        self.note_exit(self.slice.region.schedule.loops_around(from));
+    }
+
+    /// `loops` are given by their first turns.
+    fn note_exit(&mut self, loops: impl Iterator<Item = usize>) {
+        for first in loops {
             self.loops.entry(first).and_modify(|left| left.was_left = true);
         }
     }
 
     fn send(&mut self, from: usize, node: usize, mut paths: Paths) {
-        let (schedule, group) = (&self.slice.region.schedule, &mut *self.group);
+        let schedule = &self.slice.region.schedule;
         let turn = schedule.next(from, node);
-        for first in schedule.loops_left(from, turn) {
-            self.loops.entry(first).and_modify(|left| left.was_left = true);
-        }
+        self.note_exit(schedule.loops_left(from, turn));
+        let group = &mut *self.group;
         group.keep_only(&mut paths.state, &self.slice.needs[node]);
         let Some(earlier) = &mut self.waiting[turn] else { return self.waiting[turn] = Some(paths) };
         earlier.trail = group.trails.merge(earlier.trail, paths.trail, &mut group.values.work);
