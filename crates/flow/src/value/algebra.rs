@@ -61,16 +61,12 @@ impl Values {
             Primitive::Subtract => self.add_multiple(first, u32::MAX, second),
             Primitive::Multiply => self.add_multiple(ValueId::ZERO, self.as_constant(second)?, first),
             Primitive::ShiftLeft => self.add_multiple(ValueId::ZERO, 1 << (self.as_constant(second)? % 32), first),
-            Primitive::Select if second == third => Some(second),
-            Primitive::Select => match self.numbers(first)? {
-                Numbers::Same(flag) => Some(if flag != 0 { second } else { third }),
-                flags => {
-                    let (one, other) = (self.sum(second).clone(), self.sum(third));
-                    let operands = (one.terms == other.terms).then_some([flags, one.numbers, other.numbers])?;
-                    let numbers = self.tables.apply(primitive, operands);
-                    Some(self.intern(Sum { numbers, ..one }))
-                }
-            },
+            Primitive::Select => {
+                let (flags, one, other) = (self.numbers(first)?, self.sum(second).clone(), self.sum(third));
+                let operands = (one.terms == other.terms).then_some([flags, one.numbers, other.numbers])?;
+                let numbers = self.tables.apply(primitive, operands);
+                Some(self.intern(Sum { numbers, ..one }))
+            }
             _ => None,
         }
     }
