@@ -68,6 +68,25 @@ impl Instruction {
             _ => self.number(Role::OpSel).unwrap_or(0) as u32,
         }
     }
+
+    /// The bit of `op_sel_hi` for source 0 or 1 in a VOP3P instruction's machine code, also where the text has no syntax
+    /// for it. `None` in another encoding.
+    pub fn op_sel_hi_bit(&self, source: usize) -> Option<bool> {
+        (self.encoding() == Encoding::Vop3p).then(|| self.has_bit(59 + source))
+    }
+
+    /// The bits of `abs` and `neg` for a source in a VOP3 instruction's machine code, also where the text has no syntax
+    /// for them. `None` in another encoding, and where a truth table or a second destination lies in their place.
+    pub fn abs_and_neg_bits(&self, role: Role) -> Option<(bool, bool)> {
+        let source = [Role::Src0, Role::Src1, Role::Src2].iter().position(|&source| source == role)?;
+        let is_overlaid = self.takes(Role::Bitop3) || self.takes(Role::Vdst) && self.takes(Role::Sdst);
+        (self.encoding() == Encoding::Vop3 && !is_overlaid)
+            .then(|| (self.has_bit(8 + source), self.has_bit(61 + source)))
+    }
+
+    fn has_bit(&self, bit: usize) -> bool {
+        self.bytes[bit / 8] >> (bit % 8) & 1 != 0
+    }
 }
 
 /// The data format and the number format that a buffer's format stands for, numbered as before gfx10.

@@ -1,6 +1,6 @@
 //! Dot products of the elements that are packed in two words.
 
-use amdgcn_isa::{Encoding, Half, Role};
+use amdgcn_isa::{Half, Role};
 
 use super::float::with_output_modifiers;
 use super::operands::{Operands, with_sign};
@@ -48,7 +48,6 @@ pub(super) fn value<'a>(operands: &Operands<'a>, count: u32) -> Option<Value<'a>
 /// RDNA 4 obeys `op_sel_hi` for bytes and nibbles too, as results recorded on gfx1200 show. LLVM 22 has no syntax for it
 /// there, so only the machine code tells.
 fn repeats_low_half(operands: &Operands, index: usize) -> bool {
-    const OP_SEL_HI: usize = 59;
     let is_obeyed = operands.target().generation() >= 12 && operands.opcode.result.format().is_none();
-    is_obeyed && operands.instruction.encoding() == Encoding::Vop3p && !operands.has_encoded_bit(OP_SEL_HI + index)
+    is_obeyed && operands.instruction.op_sel_hi_bit(index) == Some(false)
 }

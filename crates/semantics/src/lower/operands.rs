@@ -66,10 +66,6 @@ impl<'a> Operands<'a> {
         bits >> position & 1 != 0
     }
 
-    pub(super) fn has_encoded_bit(&self, bit: usize) -> bool {
-        self.instruction.bytes()[bit / 8] >> (bit % 8) & 1 != 0
-    }
-
     /// One word of a source, from the lane that DPP names and from the part that SDWA names.
     pub(super) fn word(&self, index: usize, word: u32) -> Option<Value<'a>> {
         self.fetched(index, self.read(self.sources[index]?, word)?)
@@ -146,16 +142,8 @@ impl<'a> Operands<'a> {
     /// The `abs` and `neg` bits of an integer source. They act on its top bit, as results recorded on gfx1200 show.
     /// Assembly has no syntax for them, so only the machine code tells.
     fn encoded_sign(&self, role: Role, element: Element) -> Option<(bool, bool)> {
-        const ABS: usize = 8;
-        const NEG: usize = 61;
-        let instruction = self.instruction;
-        let source = [Role::Src0, Role::Src1, Role::Src2].iter().position(|&source| source == role)?;
         let is_integer = element.format().is_none() && matches!(element.bits(), 16 | 32 | 64);
-        // A truth table or a second destination lies where those bits would.
-        let is_overlaid =
-            instruction.takes(Role::Bitop3) || instruction.takes(Role::Vdst) && instruction.takes(Role::Sdst);
-        let has_bits = self.target().generation() >= 12 && instruction.encoding() == Encoding::Vop3 && !is_overlaid;
-        (is_integer && has_bits).then(|| (self.has_encoded_bit(ABS + source), self.has_encoded_bit(NEG + source)))
+        (is_integer && self.target().generation() >= 12).then(|| self.instruction.abs_and_neg_bits(role))?
     }
 
     /// On gfx1250, both singles of a packed operation get the same word of a scalar operand.
