@@ -87,18 +87,16 @@ export class VsCode {
   }
 
   /** Types into the open pick list and clicks the entry with this text. */
-  async pick(typed: string, entry = typed): Promise<void> {
-    await this.page.locator(".quick-input-box input").fill(typed);
-    await (await this.shows(".quick-input-list .monaco-list-row", entry)).click();
+  async pick(typed: string, entry = typed, timeout = PATIENCE_MS): Promise<void> {
+    await this.page.locator(".quick-input-box input").fill(typed, { timeout });
+    await this.page.locator(".quick-input-list .monaco-list-row").filter({ hasText: entry, visible: true }).first().click({ timeout });
   }
 
   /** As `pick`, in the palette. That closes if an earlier action moves the focus late, and is then opened again. */
   async pickInPalette(typed: string, entry = typed): Promise<void> {
-    const timeout = PATIENCE_MS / 12;
     await eventually(async () => {
       await this.page.keyboard.press("F1");
-      await this.page.locator(".quick-input-box input").fill(typed, { timeout });
-      await this.page.locator(".quick-input-list .monaco-list-row").filter({ hasText: entry, visible: true }).first().click({ timeout });
+      await this.pick(typed, entry, PATIENCE_MS / 12);
     });
   }
 
